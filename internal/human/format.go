@@ -1,0 +1,97 @@
+// Package human owns how figures and text are spelled for people, and how
+// people spell sizes and times. Both commands use it, so they speak alike.
+package human
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Bytes spells a size in binary units, with about three figures.
+func Bytes(n uint64) string {
+	if n < 1024 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, unit := float64(n)/1024, 0
+	for size >= 1023.5 {
+		size /= 1024
+		unit++
+	}
+	return fmt.Sprintf("%s %ciB", Number(size), "KMGTPE"[unit])
+}
+
+// Number spells x with about three figures, and never with an exponent.
+func Number(x float64) string {
+	decimals := 0
+	if x > 0 && x < 100 {
+		decimals = min(2-int(math.Floor(math.Log10(x))), 6)
+	}
+	text := strconv.FormatFloat(x, 'f', decimals, 64)
+	if decimals > 0 {
+		text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+	}
+	return text
+}
+
+// Percent spells a percentage. One that is small but not zero stays visible.
+func Percent(pct float64) string {
+	if pct > 0 && pct < 0.5 {
+		return "<1%"
+	}
+	return fmt.Sprintf("%.0f%%", pct)
+}
+
+// Seconds spells a length of time in its two largest units.
+func Seconds(sec float64) string {
+	whole := int64(math.Round(sec))
+	switch {
+	case whole < 60:
+		return Number(sec) + "s"
+	case whole < 3600:
+		return fmt.Sprintf("%dm%02ds", whole/60, whole%60)
+	}
+	minutes := (whole + 30) / 60
+	return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
+}
+
+// CoreTime spells CPU time in core-hours, or in core-seconds if it is short.
+func CoreTime(sec float64) string {
+	if sec < 360 {
+		return Number(sec) + " core-seconds"
+	}
+	return Number(sec/3600) + " core-hours"
+}
+
+// Count spells "1 node" and "2 nodes".
+func Count[N int | uint64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List spells the first few names, and says how many more there are.
+func List(names []string) string {
+	const most = 6
+	if len(names) <= most {
+		return Text(strings.Join(names, ", "))
+	}
+	return fmt.Sprintf("%s and %d more", Text(strings.Join(names[:most], ", ")), len(names)-most)
+}
+
+// Text escapes whatever in s could move the cursor, restyle a terminal or
+// reorder a line, so that a user's text stays text.
+func Text(s string) string {
+	var out strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,88 @@
+// Package kernelfile owns the fast way to read /proc and /sys: a file is opened
+// once, and each reading is one pread into a buffer that is used again. It also
+// parses the few text forms that those files share, without allocating.
+package kernelfile
+
+import (
+	"errors"
+	"io/fs"
+	"syscall"
+)
+
+// File is a kernel file that is kept open. A nil *File reads as absent.
+// It bypasses os.File, whose poller would wake for every change to a cgroup.
+type File struct {
+	fd   int
+	path string
+}
+
+// Open opens path for reading.
+func Open(path string) (*File, error) {
+	for {
+		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if err != nil {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+		return &File{fd: fd, path: path}, nil
+	}
+}
+
+// Path returns the name that the file was opened by.
+func (f *File) Path() string { return f.path }
+
+// Descriptor returns the file's descriptor, which stays the File's.
+func (f *File) Descriptor() int { return f.fd }
+
+// Close releases the descriptor.
+func (f *File) Close() {
+	if f != nil && f.fd >= 0 {
+		_ = syscall.Close(f.fd) // nothing was written
+		f.fd = -1
+	}
+}
+
+// Buffer holds one reading at a time. Its zero value is ready to use.
+type Buffer struct{ data []byte }
+
+// Read returns the whole of a file that the kernel makes in one piece. The
+// text is valid until the Buffer's next use.
+func (b *Buffer) Read(f *File) ([]byte, error) { return b.read(f, false) }
+
+// ReadList is Read for a file that the kernel makes a page at a time, where a
+// short read is not the end: cgroup.procs and /proc/net/dev, for example.
+func (b *Buffer) ReadList(f *File) ([]byte, error) { return b.read(f, true) }
+
+// ReadPath opens, reads and closes a file that is not worth keeping open.
+func (b *Buffer) ReadPath(path string) ([]byte, error) {
+	f, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return b.ReadList(f)
+}
+
+func (b *Buffer) read(f *File, toEOF bool) ([]byte, error) {
+	if f == nil {
+		return nil, fs.ErrNotExist
+	}
+	for size := 0; ; {
+		if size == len(b.data) {
+			b.data = append(b.data, make([]byte, max(size, 4096))...)
+		}
+		n, err := syscall.Pread(f.fd, b.data[size:], int64(size))
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if err != nil {
+			return nil, &fs.PathError{Op: "read", Path: f.path, Err: err}
+		}
+		size += n
+		if n == 0 || !toEOF && size < len(b.data) {
+			return b.data[:size], nil
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package ndjson
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"sync"
+)
+
+// maxPending bounds what a stalled file system can make a Writer hold.
+const maxPending = 1 << 20
+
+// ErrFull means that a line was dropped because earlier ones are still unwritten.
+var ErrFull = errors.New("too many lines are waiting to be written")
+
+// A Writer appends lines to one file, and never truncates it. Append only
+// touches memory, so one goroutine can sample while another is stuck in Flush.
+type Writer struct {
+	path string
+
+	mu      sync.Mutex
+	pending bytes.Buffer
+	encoder *json.Encoder
+
+	flushing sync.Mutex
+	file     *os.File
+	unsent   []byte
+	midLine  bool // unsent begins in the middle of a line
+}
+
+// NewWriter returns a Writer for path, which the first Flush opens or creates.
+func NewWriter(path string) *Writer {
+	w := &Writer{path: path}
+	w.encoder = json.NewEncoder(&w.pending)
+	w.encoder.SetEscapeHTML(false)
+	return w
+}
+
+// Append queues record as one line of JSON, or returns ErrFull.
+func (w *Writer) Append(record any) error { return w.append(record, maxPending) }
+
+// AppendVital is Append for the few lines that give the others their meaning.
+// It has room of its own, which other lines cannot use up.
+func (w *Writer) AppendVital(record any) error { return w.append(record, 2*maxPending) }
+
+func (w *Writer) append(record any, limit int) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.pending.Len() >= limit {
+		return ErrFull
+	}
+	return w.encoder.Encode(record)
+}
+
+// Flush writes the queued lines. What it cannot write stays queued, and the
+// next Flush opens the file anew, which also mends a stale NFS handle.
+func (w *Writer) Flush() error {
+	w.flushing.Lock()
+	defer w.flushing.Unlock()
+	if err := w.send(); err != nil {
+		return err
+	}
+	w.mu.Lock()
+	w.unsent = append(w.unsent[:0], w.pending.Bytes()...)
+	w.pending.Reset()
+	w.mu.Unlock()
+	return w.send()
+}
+
+// Close flushes and closes the file. Network file systems may report a full
+// quota only here.
+func (w *Writer) Close() error {
+	err := w.Flush()
+	w.flushing.Lock()
+	defer w.flushing.Unlock()
+	if w.file != nil {
+		err = errors.Join(err, w.file.Close())
+		w.file = nil
+	}
+	return err
+}
+
+func (w *Writer) send() error {
+	if len(w.unsent) == 0 {
+		return nil
+	}
+	if w.file == nil {
+		if err := w.open(); err != nil {
+			return err
+		}
+	}
+	n, err := w.file.Write(w.unsent)
+	if n > 0 {
+		w.midLine = w.unsent[n-1] != '\n'
+	}
+	w.unsent = w.unsent[:copy(w.unsent, w.unsent[n:])]
+	if err != nil {
+		_ = w.file.Close() // the write's error is the one that matters
+		w.file = nil
+	}
+	return err
+}
+
+// open makes the unsent bytes fit the end of the file: they finish a line that
+// this Writer tore, and leave alone one that another did.
+func (w *Writer) open() error {
+	file, err := os.OpenFile(w.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	torn, err := endsMidLine(file)
+	if err != nil {
+		return errors.Join(err, file.Close())
+	}
+	switch {
+	case torn && !w.midLine:
+		w.unsent = append([]byte{'\n'}, w.unsent...)
+		w.midLine = true
+	case !torn && w.midLine:
+		_, w.unsent, _ = bytes.Cut(w.unsent, []byte{'\n'})
+		w.midLine = false
+	}
+	w.file = file
+	return nil
+}
+
+func endsMidLine(file *os.File) (bool, error) {
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil || size == 0 {
+		return false, err
+	}
+	var last [1]byte
+	_, err = file.ReadAt(last[:], size-1)
+	return last[0] != '\n', err
+}

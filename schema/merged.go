@@ -1,0 +1,158 @@
+package schema
+
+// Merged is the whole job. Usage adds up over nodes, segments and attempts.
+// Size, node coverage and exit are the last attempt's.
+type Merged struct {
+	// "job_summary".
+	Event string `json:"event"`
+	// "merged-v1".
+	Schema string `json:"schema"`
+	Identity
+	Lineage
+	// "summaries" if jobmon merged at the job's end; "logs" if jobsum did. Only "logs" has the simultaneous peaks.
+	MergedFrom string `json:"merged_from"`
+	// The time limit as HH:MM:SS; "00:00:00" if unknown.
+	BookedWalltime string `json:"booked_walltime"`
+	// The time limit; 0 if unknown.
+	BookedWalltimeSec uint64 `json:"booked_walltime_sec"`
+	// When the first node began measuring.
+	TStart string `json:"t_start"`
+	// When the last one ended.
+	TEnd string `json:"t_end"`
+	// The longest node's time measured, added up over attempts.
+	DurationSec float64 `json:"duration_sec"`
+	Exit
+
+	// Nodes with a log or a summary.
+	NumNodesReporting int `json:"num_nodes_reporting"`
+	// Nodes in the job.
+	NumNodesAllocated *int `json:"num_nodes_allocated"`
+	// Nodes with neither log nor summary. They are in no total.
+	NodesMissing []string `json:"nodes_missing"`
+	// Nodes whose log has no job_end. They count up to their last sample.
+	NodesPartial []string `json:"nodes_partial"`
+	// The CPUs that the job may use, over reporting nodes.
+	TotalCPUs int `json:"total_cpus"`
+	// Samples, over all nodes.
+	SamplesTotal uint64 `json:"samples_total"`
+	// Lines of the logs that could not be read.
+	LinesSkipped uint64 `json:"lines_skipped"`
+
+	Scopes
+	Totals
+	// 100 x cpu_core_seconds / (duration_sec x total_cpus), with each attempt at its own size.
+	CPUEfficiencyPctAvg float64 `json:"cpu_efficiency_pct_avg"`
+	// CPU time used, as a share of the booked CPUs over the time that each node was measured.
+	CPUBookingUsedPct *float64 `json:"cpu_booking_used_pct,omitempty"`
+	// The highest CPU use summed over nodes at one time; 100 for each busy CPU.
+	CPUPctSumPeak *float64 `json:"cpu_pct_sum_peak,omitempty"`
+	// The highest peak of any node: a lower bound on the job's.
+	CPUPctSumPeakMaxNode float64 `json:"cpu_pct_sum_peak_max_node"`
+	// The nodes' peaks added up: an upper bound on the job's.
+	CPUPctSumPeakSumOfNodes float64 `json:"cpu_pct_sum_peak_sum_of_nodes"`
+
+	// The most memory (the cgroup's, page cache included, else RSS) summed over nodes at one time.
+	MemPeakBytes *uint64 `json:"mem_peak_bytes,omitempty"`
+	// The highest such peak of any node.
+	MemPeakBytesMaxNode uint64 `json:"mem_peak_bytes_max_node"`
+	// The nodes' peaks added up.
+	MemPeakBytesSumOfNodes uint64 `json:"mem_peak_bytes_sum_of_nodes"`
+	// The most working memory summed over nodes at one time.
+	MemWorkingPeakBytes *uint64 `json:"mem_working_peak_bytes,omitempty"`
+	// The working peak of the fullest node: the figure to request memory from.
+	MemWorkingPeakBytesMaxNode *uint64 `json:"mem_working_peak_bytes_max_node,omitempty"`
+	// The most swap on any node.
+	SwapPeakBytesMaxNode *uint64 `json:"swap_peak_bytes_max_node,omitempty"`
+	// The most processes on any node.
+	NProcsPeakMaxNode uint64 `json:"n_procs_peak_max_node"`
+	// The most threads on any node.
+	NThreadsPeakMaxNode uint64 `json:"n_threads_peak_max_node"`
+
+	// The last attempt's time measured, as a share of the time limit; 0 if that is unknown.
+	WalltimeEfficiencyPct float64 `json:"walltime_efficiency_pct"`
+	// Booked CPUs x walltime used, in hours, added up over attempts.
+	ReservedCoreHours *float64 `json:"reserved_core_hours,omitempty"`
+	// What a charge needs: the last attempt's booking, and the walltime of all attempts.
+	SUInputs *SUInputs `json:"su_inputs,omitempty"`
+	// Each run of the job, in order.
+	Attempts []Attempt `json:"attempts"`
+	// The last attempt's reporting nodes, by rank and then name. Their figures cover their whole logs.
+	PerNode []MergedNode `json:"per_node"`
+	// How to read the figures, in prose.
+	Notes MergedNotes `json:"notes"`
+}
+
+// SUInputs is what a site needs to charge a job in Service Units.
+type SUInputs struct {
+	// The queue or partition.
+	Queue string `json:"queue"`
+	// Booked CPUs, over all nodes, missing ones too.
+	NCPUs *int `json:"ncpus,omitempty"`
+	// "booking", or "cpusets" where the booking is unknown and the nodes' allowed_cpus stand for it.
+	NCPUsSource string `json:"ncpus_source,omitempty"`
+	// Booked memory, over all nodes; the nodes' limits where the booking is unknown.
+	MemBytes *uint64 `json:"mem_bytes,omitempty"`
+	// Booked GPUs, over all nodes.
+	NGPUs *int `json:"ngpus,omitempty"`
+	// From the job's start to the end of measuring.
+	WalltimeUsedSec float64 `json:"walltime_used_sec"`
+	// "scheduler" if that told the job's start. With "measured" the first sample stands for it: a lower bound.
+	WalltimeSource string `json:"walltime_source"`
+}
+
+// Attempt is one run of a job.
+type Attempt struct {
+	// The attempt's number, from 1.
+	Attempt int `json:"attempt"`
+	// The nodes that reported.
+	Hosts []string `json:"hosts"`
+	Span
+	// What the scheduler gave the attempt.
+	Booking *Booking `json:"booking,omitempty"`
+	// What a charge for this attempt needs.
+	SUInputs SUInputs `json:"su_inputs"`
+	Exit
+}
+
+// MergedNode is one node's line in a merged summary.
+type MergedNode struct {
+	// As in job_start.
+	Hostname string `json:"hostname"`
+	// The node's place in the job's node list.
+	NodeRank *int `json:"node_rank"`
+	// Time measured.
+	DurationSec float64 `json:"duration_sec"`
+	// Samples folded.
+	Samples uint64 `json:"samples"`
+	// The CPUs that the job may use here.
+	CPUs int `json:"cpus"`
+	Scopes
+	// CPU time used.
+	CPUCoreSeconds float64 `json:"cpu_core_seconds"`
+	// As in the node summary.
+	CPUPctSumPeak float64 `json:"cpu_pct_sum_peak"`
+	// As in the node summary.
+	CPUEfficiencyPctAvg float64 `json:"cpu_efficiency_pct_avg"`
+	// The cgroup's peak, page cache included, else the peak of RSS.
+	MemPeakBytes uint64 `json:"mem_peak_bytes"`
+	// The peak of working memory.
+	MemWorkingPeakBytes *uint64 `json:"mem_working_peak_bytes,omitempty"`
+	// The node's memory limit.
+	MemLimitBytes *uint64 `json:"mem_limit_bytes,omitempty"`
+	// Processes killed here for lack of memory.
+	OOMKills *uint64 `json:"oom_kills,omitempty"`
+	// The status that this node recorded. Null if unknown.
+	ExitStatus *int `json:"exit_status" schema:"signed"`
+	// True if the log has no job_end.
+	Partial bool `json:"partial"`
+}
+
+// MergedNotes explains a merged summary.
+type MergedNotes struct {
+	// What the totals add up.
+	Totals string `json:"totals"`
+	// How the peaks differ.
+	Peaks string `json:"peaks"`
+	// What missing and partial nodes do to the totals.
+	MissingNodes string `json:"missing_nodes"`
+}
