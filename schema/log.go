@@ -38,6 +38,19 @@ type Start struct {
 	UTCOffsetSec *int `json:"utc_offset_sec,omitempty" schema:"signed"`
 }
 
+// The names of the sources.
+const (
+	SourceCPU       = "cpu"
+	SourceCpuset    = "cpuset"
+	SourceCores     = "cores"
+	SourceMemory    = "memory"
+	SourceBlockIO   = "block-io"
+	SourcePressure  = "pressure"
+	SourceProcesses = "processes"
+	SourceNetwork   = "network"
+	SourceScheduler = "scheduler"
+)
+
 // The scopes of a figure.
 const (
 	ScopeJob         = "job"          // the job's cgroup
@@ -64,6 +77,8 @@ type Source struct {
 	Scope string `json:"scope,omitempty"`
 	// The file or directory that is read.
 	Path string `json:"path,omitempty"`
+	// "cgroup-v1" or "cgroup-v2", where path is in a cgroup.
+	CgroupVersion string `json:"cgroup_version,omitempty"`
 	// Why the source is missing, or has a scope other than the job.
 	Reason string `json:"reason,omitempty"`
 }

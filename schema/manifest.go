@@ -30,7 +30,7 @@ type NodeFiles struct {
 	Hostname string `json:"hostname"`
 	// The scheduler's name for the node, where it differs from hostname.
 	NodeName string `json:"node_name,omitempty"`
-	// The node's place in the job's node list, or by name where that is unknown.
+	// The node's place in the job's node list, or in the order of joining where that is unknown.
 	NodeRank int `json:"node_rank"`
 	// This node's share of the booked CPUs.
 	BookedCPUs *int `json:"booked_cpus,omitempty"`

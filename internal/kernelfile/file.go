@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // File is a kernel file that is kept open. A nil *File reads as absent.
@@ -14,10 +16,27 @@ import (
 type File struct {
 	fd   int
 	path string
+	copy bool // an ordinary file that stands for a kernel's, and may be replaced
 }
 
 // Open opens path for reading.
 func Open(path string) (*File, error) {
+	f, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	var system unix.Statfs_t
+	if unix.Fstatfs(f.fd, &system) == nil {
+		switch system.Type {
+		case unix.PROC_SUPER_MAGIC, unix.SYSFS_MAGIC, unix.CGROUP_SUPER_MAGIC, unix.CGROUP2_SUPER_MAGIC:
+		default:
+			f.copy = true
+		}
+	}
+	return f, nil
+}
+
+func open(path string) (*File, error) {
 	for {
 		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 		if errors.Is(err, syscall.EINTR) {
@@ -29,9 +48,6 @@ func Open(path string) (*File, error) {
 		return &File{fd: fd, path: path}, nil
 	}
 }
-
-// Path returns the name that the file was opened by.
-func (f *File) Path() string { return f.path }
 
 // Descriptor returns the file's descriptor, which stays the File's.
 func (f *File) Descriptor() int { return f.fd }
@@ -57,7 +73,7 @@ func (b *Buffer) ReadList(f *File) ([]byte, error) { return b.read(f, true) }
 
 // ReadPath opens, reads and closes a file that is not worth keeping open.
 func (b *Buffer) ReadPath(path string) ([]byte, error) {
-	f, err := Open(path)
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +84,9 @@ func (b *Buffer) ReadPath(path string) ([]byte, error) {
 func (b *Buffer) read(f *File, toEOF bool) ([]byte, error) {
 	if f == nil {
 		return nil, fs.ErrNotExist
+	}
+	if f.copy {
+		return b.ReadPath(f.path)
 	}
 	for size := 0; ; {
 		if size == len(b.data) {

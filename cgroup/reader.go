@@ -1,0 +1,147 @@
+package cgroup
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/jobmon/jobmon/internal/kernelfile"
+)
+
+// ErrGone means that the cgroup has been removed since the Reader was opened.
+var ErrGone = errors.New("the cgroup is gone")
+
+// noLimit is where v1's "unlimited" begins; its value depends on the page size.
+const noLimit = 1 << 62
+
+// A Reader reads a Group through files that it keeps open. It is not safe for
+// concurrent use.
+type Reader struct {
+	group  Group
+	buffer kernelfile.Buffer
+	files  []*kernelfile.File
+	parts  []func(*Stats)
+	oom    *oomTally
+	gone   bool
+
+	hasCPUStat bool
+}
+
+// Open returns a Reader of the given controllers. What cannot be opened is
+// absent from its readings.
+func (g Group) Open(wanted ...Controller) *Reader {
+	r := &Reader{group: g}
+	for _, c := range wanted {
+		switch dir := g.dirs[c]; {
+		case dir.Path == "":
+		case dir.V2:
+			r.openV2(c)
+		default:
+			r.openV1(c)
+		}
+	}
+	return r
+}
+
+// Read fills s, reusing its slice. With [ErrGone], s has what was still there.
+func (r *Reader) Read(s *Stats) error {
+	*s = Stats{PerCPUNsec: s.PerCPUNsec[:0]}
+	r.gone = false
+	for _, read := range r.parts {
+		read(s)
+	}
+	if r.gone {
+		return ErrGone
+	}
+	return nil
+}
+
+// Limits reads the cpuset and the memory limit, which seldom change.
+func (r *Reader) Limits() Limits {
+	var limits Limits
+	if dir := r.group.dirs[Cpuset]; dir.Path != "" {
+		for _, name := range Cpuset.telltales(dir.V2) {
+			if text, err := r.buffer.ReadPath(filepath.Join(dir.Path, name)); err == nil && limits.CPUs == nil {
+				limits.CPUs = kernelfile.CPUList(text)
+			}
+		}
+	}
+	if dir := r.group.dirs[Memory]; dir.Path != "" {
+		name := "memory.limit_in_bytes"
+		if dir.V2 {
+			name = "memory.max"
+		}
+		text, _ := r.buffer.ReadPath(filepath.Join(dir.Path, name))
+		if n, ok := kernelfile.Uint(text); ok && n < noLimit {
+			limits.MemoryBytes = Value{N: n, OK: true}
+		}
+	}
+	return limits
+}
+
+// PIDs returns the job's processes in order. It visits every cgroup below the
+// job's, since Slurm keeps none at the job level, and so costs far more than Read.
+func (r *Reader) PIDs() []int {
+	var pids []int
+	if top := r.group.dirs[Procs].Path; top != "" {
+		walk(top, func(dir string) {
+			text, _ := r.buffer.ReadPath(filepath.Join(dir, "cgroup.procs"))
+			for word, rest := kernelfile.Field(text); len(word) > 0; word, rest = kernelfile.Field(rest) {
+				if pid, _ := kernelfile.Uint(word); pid > 0 { // 0 is in another PID namespace
+					pids = append(pids, int(pid))
+				}
+			}
+		})
+	}
+	if r.oom != nil {
+		r.oom.count()
+	}
+	slices.Sort(pids)
+	return slices.Compact(pids)
+}
+
+// Close releases the Reader's files.
+func (r *Reader) Close() {
+	for _, f := range r.files {
+		f.Close()
+	}
+	if r.oom != nil {
+		r.oom.close()
+	}
+}
+
+// keep has parse called with the text of the first of names that opens, at each Read.
+func (r *Reader) keep(c Controller, parse func(text []byte, s *Stats), names ...string) {
+	read := r.buffer.Read
+	if c == IO {
+		read = r.buffer.ReadList // a line for each device
+	}
+	for _, name := range names {
+		f, err := kernelfile.Open(filepath.Join(r.group.dirs[c].Path, name))
+		if err != nil {
+			continue
+		}
+		r.files = append(r.files, f)
+		r.parts = append(r.parts, func(s *Stats) {
+			text, err := read(f)
+			if err == nil {
+				parse(text, s)
+			}
+			r.gone = r.gone || errors.Is(err, syscall.ENODEV) || errors.Is(err, fs.ErrNotExist)
+		})
+		return
+	}
+}
+
+func number(text []byte) Value { return valueOf(kernelfile.Uint(text)) }
+
+func keyed(text []byte, key string) Value { return valueOf(kernelfile.Keyed(text, key)) }
+
+// splitMemory moves shared memory, which the kernel files under page cache,
+// to the working set: it cannot be dropped as cache can.
+func (s *Stats) splitMemory(anon, cache, shared Value) {
+	s.WorkingBytes = Value{N: anon.N + shared.N, OK: anon.OK}
+	s.CacheBytes = cache.less(shared)
+}

@@ -1,0 +1,42 @@
+package cgroup
+
+// Value is a reading that may be absent.
+type Value struct {
+	N  uint64
+	OK bool
+}
+
+func valueOf(n uint64, ok bool) Value { return Value{N: n, OK: ok} }
+
+func (v Value) times(factor uint64) Value { return Value{N: v.N * factor, OK: v.OK} }
+
+// less is v-other, and no less than zero: the two are not read at one instant.
+func (v Value) less(other Value) Value { return Value{N: v.N - min(v.N, other.N), OK: v.OK} }
+
+// Stats is one reading of a Group. Counters run from the cgroup's creation.
+type Stats struct {
+	CPUNsec Value
+	// UserNsec and SystemNsec are coarse on v1 and need not add up to CPUNsec.
+	UserNsec, SystemNsec Value
+	// PerCPUNsec is indexed by CPU id. Only v1 has it.
+	PerCPUNsec                      []uint64
+	ThrottledNsec, ThrottledPeriods Value
+
+	// MemoryBytes and PeakBytes include page cache. v2 has a peak from Linux 5.19.
+	MemoryBytes, PeakBytes Value
+	// WorkingBytes is anonymous plus shared memory; CacheBytes is the rest of the page cache.
+	WorkingBytes, CacheBytes Value
+	SwapBytes                Value
+	OOMKills                 Value
+
+	ReadBytes, WriteBytes, ReadOps, WriteOps Value
+
+	// Time in which some tasks, or all, were stalled.
+	CPUSomeUsec, MemorySomeUsec, MemoryFullUsec, IOSomeUsec, IOFullUsec Value
+}
+
+// Limits is what a Group may use.
+type Limits struct {
+	CPUs        []int // nil without a cpuset
+	MemoryBytes Value // absent if unlimited
+}

@@ -1,0 +1,62 @@
+package cgroup
+
+import (
+	"bytes"
+
+	"github.com/jobmon/jobmon/internal/kernelfile"
+)
+
+func (r *Reader) openV2(c Controller) {
+	switch c {
+	case CPU, Quota:
+		// One file serves both.
+		if !r.hasCPUStat {
+			r.hasCPUStat = true
+			r.keep(c, parseCPUStatV2, "cpu.stat")
+		}
+	case Memory:
+		r.keep(c, func(text []byte, s *Stats) { s.MemoryBytes = number(text) }, "memory.current")
+		r.keep(c, func(text []byte, s *Stats) { s.PeakBytes = number(text) }, "memory.peak")
+		r.keep(c, func(text []byte, s *Stats) { s.SwapBytes = number(text) }, "memory.swap.current")
+		r.keep(c, func(text []byte, s *Stats) { s.OOMKills = keyed(text, "oom_kill") }, "memory.events")
+		r.keep(c, func(text []byte, s *Stats) {
+			s.splitMemory(keyed(text, "anon"), keyed(text, "file"), keyed(text, "shmem"))
+		}, "memory.stat")
+	case IO:
+		r.keep(c, parseIOStat, "io.stat")
+	case Pressure:
+		r.keep(c, func(text []byte, s *Stats) { s.CPUSomeUsec = stalled(text, "some") }, "cpu.pressure")
+		r.keep(c, func(text []byte, s *Stats) {
+			s.MemorySomeUsec, s.MemoryFullUsec = stalled(text, "some"), stalled(text, "full")
+		}, "memory.pressure")
+		r.keep(c, func(text []byte, s *Stats) {
+			s.IOSomeUsec, s.IOFullUsec = stalled(text, "some"), stalled(text, "full")
+		}, "io.pressure")
+	}
+}
+
+func parseCPUStatV2(text []byte, s *Stats) {
+	s.CPUNsec = keyed(text, "usage_usec").times(1000)
+	s.UserNsec = keyed(text, "user_usec").times(1000)
+	s.SystemNsec = keyed(text, "system_usec").times(1000)
+	s.ThrottledNsec = keyed(text, "throttled_usec").times(1000)
+	s.ThrottledPeriods = keyed(text, "nr_throttled")
+}
+
+// parseIOStat adds up the devices. An empty file is a job with no I/O yet.
+func parseIOStat(text []byte, s *Stats) {
+	total := func(key string) Value {
+		sum := Value{OK: true}
+		for line := range bytes.Lines(text) {
+			n, _ := kernelfile.Assigned(line, key)
+			sum.N += n
+		}
+		return sum
+	}
+	s.ReadBytes, s.WriteBytes, s.ReadOps, s.WriteOps = total("rbytes"), total("wbytes"), total("rios"), total("wios")
+}
+
+func stalled(text []byte, kind string) Value {
+	line, _ := kernelfile.After(text, kind)
+	return valueOf(kernelfile.Assigned(line, "total"))
+}

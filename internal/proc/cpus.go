@@ -1,0 +1,86 @@
+package proc
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/jobmon/jobmon/internal/kernelfile"
+)
+
+// CPUTicks is one CPU's line of /proc/stat.
+type CPUTicks struct {
+	Online bool
+	// Busy leaves out idle, iowait and steal: nothing here ran in that time.
+	Busy, Total uint64
+}
+
+// CPUTimes reads /proc/stat.
+type CPUTimes struct {
+	file   *kernelfile.File
+	buffer kernelfile.Buffer
+}
+
+// OpenCPUTimes keeps /proc/stat open.
+func (fs FS) OpenCPUTimes() (*CPUTimes, error) {
+	file, err := kernelfile.Open(fs.path("proc/stat"))
+	return &CPUTimes{file: file}, err
+}
+
+// Read returns the CPUs indexed by id, in the memory of reuse. An offline CPU has no line.
+func (c *CPUTimes) Read(reuse []CPUTicks) ([]CPUTicks, error) {
+	text, err := c.buffer.Read(c.file)
+	cpus := reuse[:0]
+	for line := range bytes.Lines(text) {
+		name, rest := kernelfile.Field(line)
+		number, isCPU := bytes.CutPrefix(name, []byte("cpu"))
+		if !isCPU {
+			break
+		}
+		id, ok := kernelfile.Uint(number)
+		if !ok || id > 1<<16 {
+			continue
+		}
+		for uint64(len(cpus)) <= id {
+			cpus = append(cpus, CPUTicks{})
+		}
+		// Later columns are guest time, which user and nice hold already.
+		var t [8]uint64 // user nice system idle iowait irq softirq steal
+		kernelfile.Uints(rest, t[:])
+		busy := t[0] + t[1] + t[2] + t[5] + t[6]
+		cpus[id] = CPUTicks{Online: true, Busy: busy, Total: busy + t[3] + t[4] + t[7]}
+	}
+	return cpus, err
+}
+
+// Close releases the file.
+func (c *CPUTimes) Close() { c.file.Close() }
+
+// Affinity returns the CPUs that this process may run on, and the file that says so.
+func (fs FS) Affinity() (cpus []int, path string) {
+	var buffer kernelfile.Buffer
+	path = fs.path("proc/self/status")
+	text, _ := buffer.ReadPath(path)
+	list, _ := kernelfile.After(text, "Cpus_allowed_list:")
+	return kernelfile.CPUList(list), path
+}
+
+// PhysicalCores counts the cores that cpus are threads of, or returns 0.
+func (fs FS) PhysicalCores(cpus []int) int {
+	var buffer kernelfile.Buffer
+	counted := map[int]bool{}
+	cores := 0
+	for _, cpu := range cpus {
+		if counted[cpu] {
+			continue
+		}
+		text, err := buffer.ReadPath(fs.path(fmt.Sprintf("sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu)))
+		if err != nil {
+			return 0
+		}
+		for _, sibling := range kernelfile.CPUList(text) {
+			counted[sibling] = true
+		}
+		cores++
+	}
+	return cores
+}

@@ -1,0 +1,91 @@
+package proc
+
+import (
+	"os"
+	"syscall"
+
+	"github.com/jobmon/jobmon/internal/kernelfile"
+)
+
+// process is one member of a Census.
+type process struct {
+	pid              int
+	statFile, ioFile *kernelfile.File // nil once the Census has used up its descriptors
+	stat             Stat
+	io               [ioCounters]uint64
+	readable         bool // its I/O can be read, so it is the user's own
+	fds              uint64
+	working, swap    uint64
+
+	counted ledgerEntry // as of the last scan
+	scan    uint64      // the last scan that found it alive
+}
+
+func (c *Census) read(p *process, kept *kernelfile.File, name string) ([]byte, error) {
+	if kept != nil {
+		return c.buffer.Read(kept)
+	}
+	return c.buffer.ReadPath(c.fs.pidPath(p.pid, name))
+}
+
+// refresh reads p again. It reports false if p has gone, even where another
+// process now has its PID.
+func (c *Census) refresh(p *process, depth Depth) bool {
+	text, err := c.read(p, p.statFile, "stat")
+	if err != nil {
+		return false
+	}
+	stat, err := parseStat(text)
+	isNew := p.scan == 0
+	if err != nil || !isNew && stat.StartTicks != p.stat.StartTicks {
+		return false
+	}
+	// A process that has neither run nor grown is not worth more reads.
+	if isNew || stat != p.stat || depth.Full {
+		c.readIO(p)
+		if depth.Memory {
+			c.readMemory(p)
+		}
+	}
+	if p.readable && (isNew || depth.Full) {
+		p.fds = countDescriptors(c.fs.pidPath(p.pid, "fd"))
+	}
+	p.stat = stat
+	return true
+}
+
+// readIO keeps the last figures of a process that can no longer be read.
+func (c *Census) readIO(p *process) {
+	text, err := c.read(p, p.ioFile, "io")
+	if err != nil {
+		return
+	}
+	p.readable = true
+	for i, key := range [ioCounters]string{"read_bytes:", "write_bytes:", "syscr:", "syscw:", "rchar:", "wchar:"} {
+		p.io[i], _ = kernelfile.Keyed(text, key)
+	}
+}
+
+// readMemory uses status: smaps would walk the page tables and stall the job.
+func (c *Census) readMemory(p *process) {
+	text, _ := c.buffer.ReadPath(c.fs.pidPath(p.pid, "status"))
+	anon, _ := kernelfile.Keyed(text, "RssAnon:")
+	shared, _ := kernelfile.Keyed(text, "RssShmem:")
+	swap, _ := kernelfile.Keyed(text, "VmSwap:")
+	p.working, p.swap = (anon+shared)<<10, swap<<10
+}
+
+func countDescriptors(dir string) uint64 {
+	// From Linux 6.2 the directory's size is the count. An ordinary directory has blocks.
+	var info syscall.Stat_t
+	if syscall.Stat(dir, &info) == nil && info.Size > 0 && info.Blocks == 0 && info.Mode&0o200 == 0 {
+		return uint64(info.Size)
+	}
+	listing, err := os.Open(dir)
+	if err != nil {
+		return 0
+	}
+	defer listing.Close()
+	names, _ := listing.Readdirnames(-1)
+	return uint64(len(names))
+}

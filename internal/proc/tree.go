@@ -1,0 +1,167 @@
+package proc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/jobmon/jobmon/internal/kernelfile"
+)
+
+// A Tree finds a job's processes where there is no cgroup to list them: the
+// descendants of its roots, and the owner's processes that carry the job's id.
+// A process stays a member when it is orphaned.
+type Tree struct {
+	fs       FS
+	variable string
+	owner    int
+	roots    map[int]bool
+	excluded map[int]bool
+	groups   map[int]uint64 // process groups that a root leads, and when it began
+
+	seen    map[int]*sighting
+	listing uint64
+	buffer  kernelfile.Buffer
+	entries []byte
+}
+
+// sighting is the verdict on a PID, kept so that strangers are not read again.
+type sighting struct {
+	inode   uint64 // a new process at an old PID has a new one
+	start   uint64
+	member  bool
+	looks   int
+	judged  uint64 // the listing in which it was last looked at
+	listing uint64
+}
+
+// NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
+func NewTree(fs FS, variable string, owner int) *Tree {
+	return &Tree{
+		fs: fs, variable: variable, owner: owner,
+		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]uint64{}, seen: map[int]*sighting{},
+		entries: make([]byte, 32<<10),
+	}
+}
+
+// AddRoot makes pid and its descendants members.
+func (t *Tree) AddRoot(pid int) {
+	t.roots[pid] = true
+	if stat, err := t.fs.Stat(pid); err == nil && stat.Group == pid {
+		t.groups[pid] = stat.StartTicks
+	}
+	for _, s := range t.seen {
+		if !s.member {
+			s.looks = 0
+		}
+	}
+}
+
+// Exclude keeps pid and its descendants out.
+func (t *Tree) Exclude(pid int) {
+	t.excluded[pid] = true
+	if s := t.seen[pid]; s != nil {
+		s.member = false
+	}
+}
+
+// PIDs returns the members, in order.
+func (t *Tree) PIDs() ([]int, error) {
+	t.listing++
+	if err := t.list(); err != nil {
+		return nil, err
+	}
+	var pids []int
+	for pid, s := range t.seen {
+		if s.listing != t.listing {
+			delete(t.seen, pid)
+			delete(t.roots, pid)
+			delete(t.excluded, pid)
+		} else if t.isMember(pid) {
+			pids = append(pids, pid)
+		}
+	}
+	if len(t.seen) == 0 {
+		return nil, fmt.Errorf("%s shows no process", t.fs.path("proc"))
+	}
+	slices.Sort(pids)
+	return pids, nil
+}
+
+func (t *Tree) isMember(pid int) bool {
+	s := t.seen[pid]
+	if s == nil || t.excluded[pid] {
+		return false
+	}
+	// A task is forked before it is given the job's environment, so a
+	// stranger gets a second look.
+	if s.looks < 2 && s.judged != t.listing {
+		s.looks, s.judged = s.looks+1, t.listing
+		if stat, err := t.fs.readStat(pid, &t.buffer); err == nil {
+			s.member = s.member && s.start == stat.StartTicks || t.belongs(pid, stat)
+			s.start = stat.StartTicks
+		}
+		if s.member {
+			s.looks = 2
+		}
+	}
+	return s.member
+}
+
+func (t *Tree) belongs(pid int, stat Stat) bool {
+	if t.roots[pid] || t.isMember(stat.Parent) {
+		return true
+	}
+	if t.excluded[stat.Parent] {
+		return false
+	}
+	// An orphan that was never seen with its parent is still in its group.
+	if began, led := t.groups[stat.Group]; led && stat.Parent == 1 && stat.StartTicks >= began {
+		return true
+	}
+	var info syscall.Stat_t
+	return t.variable != "" && syscall.Stat(t.fs.pidPath(pid, ""), &info) == nil &&
+		int(info.Uid) == t.owner && t.fs.Carries(pid, t.variable)
+}
+
+// list reads the directory itself, as package os does not give inode numbers.
+func (t *Tree) list() error {
+	dir, err := os.Open(t.fs.path("proc"))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	for {
+		n, err := syscall.ReadDirent(int(dir.Fd()), t.entries)
+		if err != nil {
+			return &fs.PathError{Op: "list", Path: dir.Name(), Err: err}
+		}
+		if n == 0 {
+			return nil
+		}
+		for rest := t.entries[:n]; len(rest) > 0; { // struct linux_dirent64
+			size := binary.NativeEndian.Uint16(rest[16:])
+			name, _, _ := bytes.Cut(rest[19:size], []byte{0})
+			if pid, ok := kernelfile.Uint(name); ok {
+				t.sight(int(pid), binary.NativeEndian.Uint64(rest))
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+func (t *Tree) sight(pid int, inode uint64) {
+	s := t.seen[pid]
+	if s == nil {
+		s = &sighting{}
+		t.seen[pid] = s
+	}
+	if s.inode != inode {
+		s.inode, s.looks = inode, 0
+	}
+	s.listing = t.listing
+}

@@ -1,0 +1,110 @@
+package sampler
+
+import (
+	"time"
+
+	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/proc"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The process scan reads about scanBudget processes a second, whatever their number.
+const (
+	scanBudget   = 16
+	shortestScan = 5 * time.Second
+	longestScan  = 30 * time.Second
+)
+
+// processes scans the job's processes: seldom where its cgroup gives CPU and
+// memory, and at every reading where they come from here.
+type processes struct {
+	census  *proc.Census
+	tree    *proc.Tree
+	usage   proc.Usage
+	failure string // why there is no usage
+
+	since, next time.Time
+}
+
+func (p *processes) open(fs proc.FS, config Config) {
+	p.census, p.tree = proc.NewCensus(fs), proc.NewTree(fs, config.Variable, config.Owner)
+}
+
+func (p *processes) due(now time.Time) bool { return !now.Before(p.next) }
+
+// scanPeriod is shorter in the first seconds, when the job's processes are starting.
+func scanPeriod(procs uint64, age time.Duration) time.Duration {
+	period := min(max(time.Duration(procs)*time.Second/scanBudget, shortestScan), longestScan)
+	if age < shortestScan {
+		period = time.Duration(float64(period) * age.Seconds() / shortestScan.Seconds())
+	}
+	return period * 19 / 20 // so that a tick that comes a little early still scans
+}
+
+func (p *processes) scan(s *Sampler, now time.Time, full, baseline bool) {
+	if !s.enabled(schema.SourceProcesses) {
+		p.failure = "the process scan is disabled"
+		p.next = now.Add(longestScan)
+		return
+	}
+	lacks := func(source string, c cgroup.Controller) bool { return !s.config.disables(source) && !s.group.has(c) }
+	if !full && !lacks(schema.SourceCPU, cgroup.CPU) && !lacks(schema.SourceMemory, cgroup.Memory) {
+		return
+	}
+	p.usage = p.census.Scan(p.list(s), proc.Depth{Full: full, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
+	if baseline || s.group.unsettled == settlingReads {
+		p.since = now
+	}
+	if full {
+		p.next = now.Add(scanPeriod(p.usage.Procs, now.Sub(p.since)))
+	}
+}
+
+func (p *processes) list(s *Sampler) []int {
+	if s.group.lists() {
+		p.failure = ""
+		s.sources.set(s.group.source(schema.SourceProcesses, cgroup.Procs))
+		if !s.InCgroup() {
+			return nil
+		}
+		return s.group.reader.PIDs()
+	}
+	pids, err := p.tree.PIDs()
+	if err != nil {
+		p.failure = "processes cannot be listed: " + err.Error()
+		s.sources.unavailable(schema.SourceProcesses, p.failure)
+		return nil
+	}
+	p.failure = ""
+	s.sources.set(treeSource(schema.SourceProcesses, s.group.lacks("list of processes")))
+	return pids
+}
+
+// follow scans before and after, so that only the newcomers' past is left out.
+func (p *processes) follow(s *Sampler, root Root) {
+	for _, pid := range root.Helpers {
+		p.tree.Exclude(pid)
+	}
+	if p.failure != "" {
+		return
+	}
+	p.census.Scan(p.list(s), proc.Depth{Memory: true})
+	p.tree.AddRoot(root.PID)
+	if !root.Counted {
+		p.census.CountOnlyChildrenOf(root.PID)
+	}
+	p.usage = p.census.Scan(p.list(s), proc.Depth{Memory: true, Baseline: true})
+}
+
+func (p *processes) fill(sample *schema.Sample) {
+	if p.failure != "" {
+		return
+	}
+	u := &p.usage
+	sample.NProcs, sample.NProcsUnreadable, sample.NThreads, sample.NOpenFDs = u.Procs, u.Unreadable, u.Threads, u.Descriptors
+	sample.RSSBytesSum = u.RSSBytes
+	sample.MajorFaults, sample.MinorFaults = u.Totals[proc.MajorFaults], u.Totals[proc.MinorFaults]
+	sample.IOReadBytes, sample.IOWriteBytes = u.Totals[proc.ReadBytes], u.Totals[proc.WriteBytes]
+	sample.IOReadOps, sample.IOWriteOps = u.Totals[proc.ReadCalls], u.Totals[proc.WriteCalls]
+	sample.IOReadSyscallBytes, sample.IOWriteSyscallBytes = new(u.Totals[proc.ReadCallBytes]), new(u.Totals[proc.WriteCallBytes])
+}

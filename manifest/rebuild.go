@@ -1,0 +1,140 @@
+package manifest
+
+import (
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/ndjson"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Rebuild makes a job's manifest from its logs in the top directory of fsys:
+// those with the usual names, and any that are named in also. The error
+// matches [fs.ErrNotExist] if the job has none.
+func Rebuild(fsys fs.FS, jobID string, also ...string) (schema.Manifest, error) {
+	logs, err := listLogs(fsys, prefix+Safe(jobID)+"_", logSuffix)
+	if err != nil {
+		return schema.Manifest{}, err
+	}
+	logs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(logs, also))))
+	var m schema.Manifest
+	var found []sighted
+	for _, log := range logs {
+		if start := lastStart(fsys, log); start != nil && Safe(start.JobID) == Safe(jobID) {
+			found = append(found, sighted{log, start})
+			if m.JobID == "" || start.Attempt > m.Attempt {
+				m = New(start.Identity)
+				m.Lineage, m.Booking, m.LoggerVersion = start.Lineage, start.Booking, start.LoggerVersion
+			}
+		}
+	}
+	if found == nil {
+		return m, jobfile.Fault(Name(jobID), fs.ErrNotExist)
+	}
+	for _, s := range found {
+		if s.start.Attempt == m.Attempt {
+			enlist(&m, s)
+		} else {
+			m.EarlierFiles = append(m.EarlierFiles, s.entry())
+		}
+	}
+	return m, nil
+}
+
+// sighted is a log and the job_start that is its entry.
+type sighted struct {
+	log   string
+	start *schema.Start
+}
+
+func (s sighted) entry() schema.NodeFiles {
+	entry := entryFor(s.start.Hostname, s.log)
+	entry.NodeName, entry.BookedCPUs = s.start.NodeName, s.start.BookedCPUs
+	if s.start.NodeRank != nil {
+		entry.NodeRank = *s.start.NodeRank
+	}
+	return entry
+}
+
+// enlist adds a node that has started. It takes the place of the entry that was
+// made for it under the scheduler's name.
+func enlist(m *schema.Manifest, s sighted) {
+	entry := s.entry()
+	if s.start.NodeRank == nil {
+		for _, other := range m.Files {
+			entry.NodeRank = max(entry.NodeRank, other.NodeRank+1)
+		}
+	}
+	m.Files = slices.DeleteFunc(m.Files, func(other schema.NodeFiles) bool {
+		return other.Log == entry.Log || nodeName(other) == nodeName(entry)
+	})
+	m.Files = append(m.Files, entry)
+	settle(m)
+}
+
+func nodeName(entry schema.NodeFiles) string {
+	if entry.NodeName != "" {
+		return entry.NodeName
+	}
+	return entry.Hostname
+}
+
+// settle restores what always holds of a manifest's lists.
+func settle(m *schema.Manifest) {
+	slices.SortStableFunc(m.Files, func(a, b schema.NodeFiles) int { return a.NodeRank - b.NodeRank })
+	m.NodesExpected = len(m.Files)
+	if len(m.EarlierFiles) > 0 {
+		current := logsOf(m.Files)
+		m.EarlierFiles = slices.DeleteFunc(m.EarlierFiles, func(e schema.NodeFiles) bool { return current[e.Log] })
+	}
+}
+
+func logsOf(entries []schema.NodeFiles) map[string]bool {
+	logs := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		logs[entry.Log] = true
+	}
+	return logs
+}
+
+// listLogs compares strings, since a job id may hold what a glob would expand.
+func listLogs(fsys fs.FS, before, after string) ([]string, error) {
+	entries, err := fs.ReadDir(fsys, ".")
+	var logs []string
+	for _, entry := range entries {
+		if name := jobfile.Plain(entry.Name()); strings.HasPrefix(name, before) && strings.HasSuffix(name, after) {
+			logs = append(logs, name)
+		}
+	}
+	return logs, err
+}
+
+// lastStart returns the job_start of a log's last segment, or nil. Where that
+// line is lost, the first sample says whose log it is.
+func lastStart(fsys fs.FS, log string) (start *schema.Start) {
+	text, _, err := jobfile.OpenLog(fsys, log, 0)
+	if err != nil {
+		return nil
+	}
+	defer text.Close()
+	for lines := ndjson.NewScanner(text, ndjson.Position{}); ; {
+		line, err := lines.Next()
+		if err != nil {
+			return start
+		}
+		if start != nil && record.IsSample(line) {
+			continue
+		}
+		switch r, _ := record.Decode(line); r := r.(type) {
+		case *schema.Start:
+			start = r
+		case *schema.Sample:
+			if start == nil {
+				start = &schema.Start{Identity: r.Identity, Hostname: r.Hostname}
+			}
+		}
+	}
+}

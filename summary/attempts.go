@@ -1,0 +1,120 @@
+package summary
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// attempt is one run of the job, as its nodes saw it.
+type attempt struct {
+	number  int
+	parts   []part
+	booking *schema.Booking
+	missing int // nodes that did not report; known for the last attempt only
+}
+
+type part struct {
+	node *node
+	schema.NodeAttempt
+}
+
+// gatherAttempts returns the attempts in order. The last is the manifest's,
+// even if none of its nodes has reported.
+func gatherAttempts(m schema.Manifest, nodes []*node) []*attempt {
+	byNumber := map[int]*attempt{}
+	get := func(number int) *attempt {
+		if byNumber[number] == nil {
+			byNumber[number] = &attempt{number: number}
+		}
+		return byNumber[number]
+	}
+	for _, n := range nodes {
+		if n.summary == nil {
+			continue
+		}
+		for _, seen := range n.summary.Attempts {
+			a := get(seen.Attempt)
+			a.parts, a.booking = append(a.parts, part{n, seen}), better(a.booking, seen.Booking)
+		}
+	}
+	lastNumber := m.Attempt
+	if lastNumber == 0 {
+		lastNumber = slices.Max(append(slices.Collect(maps.Keys(byNumber)), 1))
+	}
+	last := get(lastNumber)
+	last.booking = better(last.booking, m.Booking)
+	delete(byNumber, lastNumber)
+	return append(slices.SortedFunc(maps.Values(byNumber), func(a, b *attempt) int { return a.number - b.number }), last)
+}
+
+// better prefers a booking that the scheduler confirmed.
+func better(a, b *schema.Booking) *schema.Booking {
+	if a == nil || b != nil && a.Source != schema.SourceScheduler && b.Source == schema.SourceScheduler {
+		return b
+	}
+	return a
+}
+
+func addAttempts(job *schema.Merged, attempts []*attempt) {
+	var allowedSeconds, bookedSeconds, walltime float64
+	for _, a := range attempts {
+		if len(a.parts) == 0 {
+			continue
+		}
+		merged := a.merge(job.Queue)
+		job.Attempts = append(job.Attempts, merged)
+		job.DurationSec = round(job.DurationSec+merged.DurationSec, 3)
+		for _, p := range a.parts {
+			allowedSeconds += merged.DurationSec * float64(p.CPUs)
+			bookedSeconds += p.DurationSec * a.bookedCPUs(p)
+		}
+		inputs := merged.SUInputs
+		walltime = round(walltime+inputs.WalltimeUsedSec, 3)
+		if inputs.NCPUs != nil {
+			job.ReservedCoreHours = new(valueOr(job.ReservedCoreHours, 0) + float64(*inputs.NCPUs)*inputs.WalltimeUsedSec/3600)
+		}
+		if job.SUInputs != nil && job.SUInputs.WalltimeSource == measured {
+			inputs.WalltimeSource = measured
+		}
+		inputs.WalltimeUsedSec, job.SUInputs = walltime, &inputs
+		if a == attempts[len(attempts)-1] {
+			job.Exit = merged.Exit
+			job.WalltimeEfficiencyPct = percent(merged.DurationSec, float64(job.BookedWalltimeSec))
+		}
+	}
+	job.CPUEfficiencyPctAvg = percent(job.CPUCoreSeconds, allowedSeconds)
+	if job.CPUScope != "" && bookedSeconds > 0 {
+		job.CPUBookingUsedPct = new(percent(job.CPUCoreSeconds, bookedSeconds))
+	}
+}
+
+func (a *attempt) merge(queue string) schema.Attempt {
+	merged := schema.Attempt{Attempt: a.number, Booking: a.booking, Exit: a.exit(), Span: schema.Span{Start: a.parts[0].Start}}
+	for _, p := range a.parts {
+		merged.Hosts = append(merged.Hosts, p.node.hostname())
+		merged.Start, merged.End = min(merged.Start, p.Start), max(merged.End, p.End)
+		merged.DurationSec = max(merged.DurationSec, p.DurationSec)
+		merged.CPUCoreSeconds = round(merged.CPUCoreSeconds+p.CPUCoreSeconds, 6)
+	}
+	merged.SUInputs = a.suInputs(queue, merged.Span)
+	return merged
+}
+
+// exit is the first failure; else unknown if any node's is; else success.
+func (a *attempt) exit() schema.Exit {
+	severity := func(p part) int {
+		switch {
+		case p.ExitStatus == nil:
+			return 1
+		case *p.ExitStatus != 0:
+			return 2
+		}
+		return 0
+	}
+	worst := slices.MaxFunc(a.parts, func(x, y part) int { return severity(x) - severity(y) }).Exit
+	worst.ExitReason = cmp.Or(worst.ExitReason, schema.ExitOf(worst.ExitStatus).ExitReason)
+	return worst
+}

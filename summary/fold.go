@@ -1,0 +1,90 @@
+// Package summary owns the arithmetic of a job: folding a node's records into
+// its summary, aligning nodes in time, and merging them. The logger runs the
+// fold as it samples and jobsum runs it on the log, with equal results.
+//
+// It reads through fs.FS, writes nothing, and holds no more for a long log
+// than for a short one.
+package summary
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// A Fold turns one node's records into its summary. Its zero value is empty
+// and ready to use.
+type Fold struct {
+	first   *schema.Start // of the first segment
+	segment *segment      // the last one; it is added to the rest only when another begins
+	earlier tally
+	peaks   peaks
+	skipped uint64
+}
+
+// Add folds in a pointer to a log record of package schema, which must not be
+// changed afterwards. Records that bear on no figure are ignored.
+func (f *Fold) Add(record any) {
+	switch r := record.(type) {
+	case *schema.Start:
+		f.begin(*r)
+	case *schema.Sample:
+		if f.segment == nil || !f.segment.takes(r) {
+			f.begin(f.lostStart(r))
+		}
+		f.peaks.add(r, f.segment.add(r))
+	}
+	if f.segment == nil {
+		return
+	}
+	switch r := record.(type) {
+	case *schema.SourceChange:
+		f.segment.note(r.Source)
+	case *schema.Signal:
+		f.segment.signal = r.Signal
+	case *schema.End:
+		f.segment.close(r)
+	}
+}
+
+func (f *Fold) begin(start schema.Start) {
+	if f.segment == nil {
+		f.first = &start
+	} else {
+		f.earlier.add(f.segment)
+	}
+	f.segment = newSegment(start)
+}
+
+// lostStart stands in for a job_start line that is missing or damaged.
+func (f *Fold) lostStart(s *schema.Sample) schema.Start {
+	start := schema.Start{Identity: s.Identity, Hostname: s.Hostname, Booked: s.Booked, Topology: s.Topology}
+	if f.segment != nil {
+		start = f.segment.start
+	}
+	start.T = s.T - *cmp.Or(s.ElapsedSec, &s.DtSec)
+	return start
+}
+
+// tally adds up segments.
+type tally struct {
+	usage
+	attempts []schema.NodeAttempt
+}
+
+func (t *tally) add(s *segment) {
+	t.usage.add(&s.usage)
+	number := max(s.start.Attempt, 1)
+	i := slices.IndexFunc(t.attempts, func(a schema.NodeAttempt) bool { return a.Attempt == number })
+	if i < 0 {
+		i = len(t.attempts)
+		t.attempts = append(t.attempts, schema.NodeAttempt{Attempt: number, Span: schema.Span{Start: s.start.T}})
+	}
+	a := &t.attempts[i]
+	a.End, a.Exit = s.last, s.exit()
+	a.DurationSec = round(a.DurationSec+s.duration, 3)
+	a.CPUCoreSeconds = round(a.CPUCoreSeconds+s.CPUCoreSeconds, 6)
+	a.Booking, a.BookedCPUs = cmp.Or(s.start.Booking, a.Booking), s.start.BookedCPUs
+	a.CPUs = cmp.Or(len(s.start.AllowedCPUs), a.CPUs, valueOr(a.BookedCPUs, 0))
+}

@@ -1,0 +1,74 @@
+package summary
+
+import "github.com/jobmon/jobmon/schema"
+
+// shortestRateWindow keeps noise out of the peaks: the kernel charges CPU time
+// in steps of up to 10 ms, which would double the rate of a window that short.
+const shortestRateWindow = 0.05
+
+// peaks is everything that a node's summary takes across its segments as it goes.
+type peaks struct {
+	interval                   float64
+	cpuPct                     float64
+	perCPUPct, perCPUSeconds   []float64
+	working, memory, groupSwap *uint64
+	rss, swap                  uint64
+	procs, threads, fds        uint64
+
+	gpuUtil, gpuTemperature, gpuPower []float64
+	gpuMemory                         []uint64
+	gpus                              schema.GPUInventory
+}
+
+func (p *peaks) add(s *schema.Sample, dt float64) {
+	if s.IntervalSec > 0 {
+		p.interval = max(p.interval, s.IntervalSec)
+	} else if p.interval == 0 {
+		p.interval = round(dt, 1) // logger-rs does not log its interval
+	}
+	if dt >= shortestRateWindow {
+		p.cpuPct = max(p.cpuPct, s.CPUPctSum)
+		p.perCPUPct = raiseEach(p.perCPUPct, s.SystemPerCPUPct)
+	}
+	p.perCPUSeconds = grow(p.perCPUSeconds, len(s.SystemPerCPUPct))
+	for id, pct := range s.SystemPerCPUPct {
+		p.perCPUSeconds[id] += min(max(pct, 0), 100) * dt / 100
+	}
+
+	raise(&p.working, s.MemWorkingBytes)
+	raise(&p.memory, s.CgroupMemBytes)
+	raise(&p.memory, s.CgroupMemPeakBytes)
+	raise(&p.groupSwap, s.CgroupSwapBytes)
+	p.rss, p.swap = max(p.rss, s.RSSBytesSum, valueOr(s.RSSLargestProcessBytes, 0)), max(p.swap, s.SwapBytes)
+	p.procs, p.threads, p.fds = max(p.procs, s.NProcs), max(p.threads, s.NThreads), max(p.fds, s.NOpenFDs)
+	p.addGPUs(s)
+}
+
+func (p *peaks) addGPUs(s *schema.Sample) {
+	p.gpuUtil, p.gpuMemory = raiseEach(p.gpuUtil, s.GPUUtilization), raiseEach(p.gpuMemory, s.GPUMemoryUsed)
+	p.gpuTemperature, p.gpuPower = raiseEach(p.gpuTemperature, s.GPUTemperature), raiseEach(p.gpuPower, s.GPUPower)
+	p.gpus.GPUMemoryTotal = raiseEach(p.gpus.GPUMemoryTotal, s.GPUMemoryTotal)
+	p.gpus.GPUPowerAvailable = grow(p.gpus.GPUPowerAvailable, len(s.GPUPowerAvailable))
+	for i, available := range s.GPUPowerAvailable {
+		p.gpus.GPUPowerAvailable[i] = p.gpus.GPUPowerAvailable[i] || available
+	}
+	if len(s.GPUIndices) > 0 {
+		p.gpus.GPUIndices = s.GPUIndices
+	}
+	p.gpus.GPUIsNodeScoped = s.GPUIsNodeScoped
+}
+
+func raiseEach[N uint64 | float64](highest, values []N) []N {
+	highest = grow(highest, len(values))
+	for i, value := range values {
+		highest[i] = max(highest[i], value)
+	}
+	return highest
+}
+
+func grow[T any](list []T, length int) []T {
+	return append(list, make([]T, max(length-len(list), 0))...)
+}
+
+// copyOf is never nil: the contract has [] where Go would write null.
+func copyOf[T any](list []T) []T { return append([]T{}, list...) }

@@ -1,0 +1,70 @@
+package summary
+
+import (
+	"math"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// measured marks a walltime that runs from the first sample, not the job's start.
+const measured = "measured"
+
+// suInputs says what was booked and for how long. It takes the nodes' word
+// only for what the scheduler did not tell.
+func (a *attempt) suInputs(queue string, span schema.Span) schema.SUInputs {
+	booking := valueOr(a.booking, schema.Booking{})
+	inputs := schema.SUInputs{
+		Queue: queue, NCPUs: booking.NCPUs, MemBytes: booking.MemBytes, NGPUs: booking.NGPUs,
+		NCPUsSource: "booking", WalltimeSource: measured,
+	}
+	began := span.Start
+	if booking.JobStart != nil {
+		began, inputs.WalltimeSource = min(*booking.JobStart, began), schema.SourceScheduler
+	}
+	inputs.WalltimeUsedSec = round(max(span.End-began, span.DurationSec), 3)
+
+	if inputs.NCPUs == nil {
+		inputs.NCPUsSource = ""
+		if cpus := int(a.overAllNodes(func(p part) float64 { return float64(p.CPUs) })); cpus > 0 {
+			inputs.NCPUs, inputs.NCPUsSource = &cpus, "cpusets"
+		}
+	}
+	if inputs.MemBytes == nil {
+		if bytes := a.nodesMemory(); bytes > 0 {
+			inputs.MemBytes = &bytes
+		}
+	}
+	return inputs
+}
+
+// overAllNodes takes a missing node to be like the others: it was booked too.
+func (a *attempt) overAllNodes(share func(part) float64) float64 {
+	var sum float64
+	for _, p := range a.parts {
+		sum += share(p)
+	}
+	return math.Round(sum * float64(len(a.parts)+a.missing) / float64(len(a.parts)))
+}
+
+// nodesMemory adds limits up only if each node has its own. A figure that is
+// not a node's own is the whole job's already.
+func (a *attempt) nodesMemory() uint64 {
+	for _, p := range a.parts {
+		if s := p.node.summary; !s.BookedMemIsPerNode {
+			return s.BookedMemBytes
+		}
+	}
+	return uint64(a.overAllNodes(func(p part) float64 { return float64(p.node.summary.BookedMemBytes) }))
+}
+
+// bookedCPUs is a node's share of the booking.
+func (a *attempt) bookedCPUs(p part) float64 {
+	switch {
+	case p.BookedCPUs != nil:
+		return float64(*p.BookedCPUs)
+	case a.booking != nil && a.booking.NCPUs != nil:
+		nodes := max(valueOr(p.node.summary.NumNodesAllocated, 0), len(a.parts)+a.missing)
+		return float64(*a.booking.NCPUs) / float64(nodes)
+	}
+	return float64(p.CPUs)
+}

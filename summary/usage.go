@@ -1,0 +1,121 @@
+package summary
+
+import (
+	"math"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// usage is everything that adds up over segments.
+type usage struct {
+	schema.Totals
+	samples                  uint64
+	duration                 float64
+	readOps, writeOps        uint64
+	blockReads, blockWrites  *uint64
+	recvPackets, sentPackets uint64
+}
+
+// observe takes a sample's cumulative keys. It keeps the highest, since those
+// of logger-rs fall when a process ends.
+func (u *usage) observe(s *schema.Sample) {
+	zipCounters(&u.Counters, &s.Counters, raise, raise)
+	u.MajorFaultsTotal, u.MinorFaultsTotal = max(u.MajorFaultsTotal, s.MajorFaults), max(u.MinorFaultsTotal, s.MinorFaults)
+	u.IOReadBytesTotal, u.IOWriteBytesTotal = max(u.IOReadBytesTotal, s.IOReadBytes), max(u.IOWriteBytesTotal, s.IOWriteBytes)
+	u.readOps, u.writeOps = max(u.readOps, s.IOReadOps), max(u.writeOps, s.IOWriteOps)
+	raise(&u.CgroupIOReadBytesTotal, s.CgroupIOReadBytes)
+	raise(&u.CgroupIOWriteBytesTotal, s.CgroupIOWriteBytes)
+	raise(&u.blockReads, s.CgroupIOReadOps)
+	raise(&u.blockWrites, s.CgroupIOWriteOps)
+	u.NetRecvBytesTotal = valueOr(s.NetRecvBytesTotal, u.NetRecvBytesTotal+s.NetRecvBytes)
+	u.NetSentBytesTotal = valueOr(s.NetSentBytesTotal, u.NetSentBytesTotal+s.NetSentBytes)
+	u.recvPackets = valueOr(s.NetRecvPacketsTotal, u.recvPackets+s.NetRecvPackets)
+	u.sentPackets = valueOr(s.NetSentPacketsTotal, u.sentPackets+s.NetSentPackets)
+}
+
+func (u *usage) add(other *usage) {
+	addTotals(&u.Totals, &other.Totals)
+	u.samples += other.samples
+	u.duration = round(u.duration+other.duration, 3)
+	u.readOps += other.readOps
+	u.writeOps += other.writeOps
+	add(&u.blockReads, other.blockReads)
+	add(&u.blockWrites, other.blockWrites)
+	u.recvPackets += other.recvPackets
+	u.sentPackets += other.sentPackets
+}
+
+// addTotals serves for segments and for nodes.
+func addTotals(sum, part *schema.Totals) {
+	sum.CPUCoreSeconds = round(sum.CPUCoreSeconds+part.CPUCoreSeconds, 6)
+	sum.CPUCoreHours = sum.CPUCoreSeconds / 3600
+	sum.MajorFaultsTotal += part.MajorFaultsTotal
+	sum.MinorFaultsTotal += part.MinorFaultsTotal
+	sum.IOReadBytesTotal += part.IOReadBytesTotal
+	sum.IOWriteBytesTotal += part.IOWriteBytesTotal
+	add(&sum.CgroupIOReadBytesTotal, part.CgroupIOReadBytesTotal)
+	add(&sum.CgroupIOWriteBytesTotal, part.CgroupIOWriteBytesTotal)
+	sum.NetRecvBytesTotal += part.NetRecvBytesTotal
+	sum.NetSentBytesTotal += part.NetSentBytesTotal
+	zipCounters(&sum.Counters, &part.Counters, addSeconds, add)
+}
+
+// zipCounters is the one list of the counters: a new one is added here.
+func zipCounters(to, from *schema.Counters, seconds func(**float64, *float64), count func(**uint64, *uint64)) {
+	seconds(&to.CPUUserSec, from.CPUUserSec)
+	seconds(&to.CPUSystemSec, from.CPUSystemSec)
+	seconds(&to.CPUThrottledSec, from.CPUThrottledSec)
+	count(&to.CPUThrottledPeriods, from.CPUThrottledPeriods)
+	seconds(&to.CPUPressureSomeSec, from.CPUPressureSomeSec)
+	seconds(&to.MemPressureSomeSec, from.MemPressureSomeSec)
+	seconds(&to.MemPressureFullSec, from.MemPressureFullSec)
+	seconds(&to.IOPressureSomeSec, from.IOPressureSomeSec)
+	seconds(&to.IOPressureFullSec, from.IOPressureFullSec)
+	count(&to.IOReadSyscallBytes, from.IOReadSyscallBytes)
+	count(&to.IOWriteSyscallBytes, from.IOWriteSyscallBytes)
+	count(&to.OOMKills, from.OOMKills)
+}
+
+// The operations on optional figures never write through a pointer, so a
+// summary that has been handed out does not change. Absent stays absent.
+
+func raise[N uint64 | float64](highest **N, n *N) {
+	if n != nil && (*highest == nil || *n > **highest) {
+		*highest = n
+	}
+}
+
+func add(sum **uint64, n *uint64) {
+	if n != nil {
+		*sum = new(valueOr(*sum, 0) + *n)
+	}
+}
+
+func addSeconds(sum **float64, n *float64) {
+	if n != nil {
+		*sum = new(round(valueOr(*sum, 0)+*n, 6))
+	}
+}
+
+func valueOr[T any](p *T, otherwise T) T {
+	if p == nil {
+		return otherwise
+	}
+	return *p
+}
+
+// round keeps the noise of floating-point sums out of the files.
+func round(x float64, decimals int) float64 {
+	scale := math.Pow10(decimals)
+	return math.Round(x*scale) / scale
+}
+
+// percent returns part as a share of whole, or the placeholder 0 with no whole.
+func percent(part, whole float64) float64 {
+	if whole <= 0 {
+		return 0
+	}
+	return round(100*part/whole, 4)
+}
+
+func gib(bytes uint64) float64 { return float64(bytes) / (1 << 30) }
