@@ -19,7 +19,8 @@ func Rebuild(fsys fs.FS, jobID string, also ...string) (schema.Manifest, error) 
 	if err != nil {
 		return schema.Manifest{}, err
 	}
-	logs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(logs, also))))
+	// Of two logs of one host, the later stands.
+	logs = append(slices.DeleteFunc(logs, func(log string) bool { return slices.Contains(also, log) }), also...)
 	var m schema.Manifest
 	var found []sighted
 	for _, log := range logs {
@@ -109,7 +110,8 @@ func listLogs(fsys fs.FS, before, after string) ([]string, error) {
 			logs = append(logs, name)
 		}
 	}
-	return logs, err
+	slices.Sort(logs)
+	return slices.Compact(logs), err
 }
 
 // lastStart returns the job_start of a log's last segment, or nil. Where that

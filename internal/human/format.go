@@ -95,3 +95,14 @@ func Text(s string) string {
 	}
 	return out.String()
 }
+
+// ShellWord quotes s, if need be, so that a command that holds it can be pasted.
+func ShellWord(s string) string {
+	isPlain := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("/._-+:=@", r)
+	}
+	if s != "" && strings.TrimFunc(s, isPlain) == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

@@ -11,7 +11,7 @@ import (
 // AwaitExit returns true when the process pid ends, or false when ctx does.
 // It works for any process, not just a child.
 func AwaitExit(ctx context.Context, pid int) bool {
-	if watched := awaitPidfd(ctx, pid); watched {
+	if watched := WatchExit(ctx, pid); watched {
 		return ctx.Err() == nil
 	}
 	first, _ := FS("").Stat(pid)
@@ -24,8 +24,10 @@ func AwaitExit(ctx context.Context, pid int) bool {
 	return false
 }
 
-// awaitPidfd reports false if the kernel has no pidfd, as before Linux 5.3.
-func awaitPidfd(ctx context.Context, pid int) bool {
+// WatchExit returns the moment that the process pid ends, or ctx does. It
+// reports false, at once, if pid has gone already or the kernel cannot watch
+// it, as before Linux 5.3.
+func WatchExit(ctx context.Context, pid int) bool {
 	fd, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
 		return false

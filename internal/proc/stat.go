@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 
@@ -108,4 +109,10 @@ func (fs FS) Carries(pid int, variable string) bool {
 		}
 	}
 	return false
+}
+
+// OwnName returns this program's name, as [Stat.Name] gives it.
+func OwnName() string {
+	stat, _ := FS("").Stat(os.Getpid()) // without /proc nothing has a name
+	return stat.Name()
 }

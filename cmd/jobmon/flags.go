@@ -1,0 +1,89 @@
+package main
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/client"
+)
+
+// policy marks a flag that can also be set in the environment. Those that
+// describe one job cannot: a job that resubmits itself would pass them on.
+const policy = "policy"
+
+func variableOf(flag string) string {
+	return "JOBMON_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+func markPolicy(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		flag := cmd.Flags().Lookup(name)
+		flag.Usage += " [$" + variableOf(name) + "]"
+		flag.Annotations = map[string][]string{policy: nil}
+	}
+}
+
+// set returns a flag's setter, which leaves the field alone if the value is bad.
+func set[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		if err == nil {
+			*field = value
+		}
+		return err
+	}
+}
+
+// addManners adds the flags that every command has.
+func addManners(cmd *cobra.Command, c *client.Client) {
+	cmd.Flags().SortFlags = false
+	cmd.Flags().BoolFunc("quiet", "print warnings only", set(&c.Quiet, parseSwitch))
+	cmd.Flags().BoolFunc("strict", "make jobmon's own trouble a failure", set(&c.Strict, parseSwitch))
+	markPolicy(cmd, "quiet", "strict")
+}
+
+// addMeasuring adds the flags of the commands that start a logger.
+func addMeasuring(cmd *cobra.Command, c *client.Client) {
+	s, flags := &c.Settings, cmd.Flags()
+	s.SummaryEvery = 30 * time.Second
+	flags.Func("dir", "write in `DIR`, made if missing; expands {user}, {project}, {jobid}, {arrayid}\n"+
+		"and {date} (default $HPC_DASHBOARD_DIR, then the working directory)", set(&s.Dir, parseDir))
+	flags.Func("interval", "sample every `D`, from 0.1 s (default auto: 1 s for ten minutes, then 5 s)", set(&s.Interval, parseInterval))
+	flags.Func("summary-every", "rewrite the node summary every `D`; 0 is never (default 30s)", set(&s.SummaryEvery, parsePeriod))
+	flags.Func("disable", "leave out `SOURCE,...`: "+strings.Join(sourceNames()[:5], ", ")+",\n"+strings.Join(sourceNames()[5:], ", "), disable(s))
+	flags.BoolFunc("single-node", "measure this node only", set(&s.SingleNode, parseSwitch))
+	flags.BoolFunc("no-merge", "leave the merged summary to jobsum merge", set(&s.NoMerge, parseSwitch))
+	flags.Func("sysroot", "read /proc and /sys under `DIR`", set(&s.Sysroot, parsePath))
+	markPolicy(cmd, "dir", "interval", "summary-every", "disable", "single-node", "no-merge", "sysroot")
+	flags.Func("cgroup", "read the job's cgroup files in `DIR`, and skip discovery", set(&s.CgroupDir, parsePath))
+
+	o := &s.Overrides
+	flags.StringVar(&o.JobID, "job-id", "", "call the job `ID`")
+	flags.StringVar(&o.Queue, "queue", "", "the job's queue is `NAME`")
+	flags.StringVar(&o.Project, "project", "", "the job's project is `NAME`")
+	flags.Func("total-cpus", "the job booked `N` CPUs over all nodes", set(&o.CPUs, countFrom(1)))
+	flags.Func("total-gpus", "the job booked `N` GPUs over all nodes", set(&o.GPUs, countFrom(0)))
+	flags.Func("total-mem", "the job booked `SIZE` of memory over all nodes, such as 16G", set(&o.MemBytes, parseSize))
+	flags.Func("walltime", "the job's time limit is `TIME`, such as 02:30:00 or 90m", set(&o.WalltimeSec, parseWalltime))
+
+	for _, name := range []string{"dir", "sysroot", "cgroup"} {
+		_ = cmd.MarkFlagDirname(name) // these fail only for a flag that does not exist
+	}
+	_ = cmd.RegisterFlagCompletionFunc("disable", cobra.FixedCompletions(sourceNames(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// defaultDir gives the output directory its default, once flags and variables have had their say.
+func defaultDir(c *client.Client, otherwise string) {
+	if c.Settings.Dir != "" {
+		return
+	}
+	dir, err := filepath.Abs(cmp.Or(c.Env.Get("HPC_DASHBOARD_DIR"), otherwise))
+	if err != nil {
+		dir = "/proc/self/cwd" // it has been removed, and the logger will say so
+	}
+	c.Settings.Dir = dir
+}

@@ -1,0 +1,172 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/jobmon/jobmon/internal/client"
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/wrap"
+)
+
+// lenient gives cmd a client, and has it parse its own flags. A parser that
+// stops at a typo would cost a job its two days in the queue; this one warns,
+// and goes on with the rest. act is given the arguments that are not flags.
+func lenient(cmd *cobra.Command, env []string, act func(c *client.Client, args []string) error) *client.Client {
+	c := &client.Client{Env: env, Stderr: os.Stderr}
+	cmd.DisableFlagParsing, cmd.DisableFlagsInUseLine = true, true
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		p := parser{flags: cmd.Flags(), rest: args, wrapsCommand: cmd.Name() == "run", interspersed: cmd.Name() == "mark"}
+		if p.parse(); p.help {
+			return cmd.Help()
+		}
+		p.readVariables(c)
+		for _, problem := range p.problems {
+			if c.Strict {
+				return errors.New(problem)
+			}
+			c.Warn("%s; ignoring it", problem)
+		}
+		return act(c, p.arguments)
+	}
+	return c
+}
+
+// noArguments adapts a command that takes only flags.
+func noArguments(act func(c *client.Client) int) func(*client.Client, []string) error {
+	return func(c *client.Client, args []string) error {
+		if len(args) > 0 && c.Strict {
+			return fmt.Errorf("unexpected argument %q", args[0])
+		}
+		if len(args) > 0 {
+			c.Warn("unexpected argument %q; ignoring it and what follows", args[0])
+		}
+		return command.Exit(act(c))
+	}
+}
+
+type parser struct {
+	flags        *pflag.FlagSet
+	wrapsCommand bool // the arguments are a command line
+	interspersed bool // flags may follow arguments
+
+	rest      []string
+	arguments []string
+	problems  []string
+	help      bool
+}
+
+func (p *parser) parse() {
+	for len(p.rest) > 0 {
+		word := p.rest[0]
+		switch {
+		case word == "--":
+			p.arguments, p.rest = append(p.arguments, p.rest[1:]...), nil
+		case word == "--help" || word == "-h":
+			p.help, p.rest = true, nil
+		case len(word) > 1 && word[0] == '-':
+			p.parseFlag(p.next())
+		case p.interspersed:
+			p.arguments = append(p.arguments, p.next())
+		case p.wrapsCommand && slices.Contains(p.rest, "--") && !isProgram(word):
+			p.complain("unexpected argument %q before --", p.next())
+		default:
+			p.arguments, p.rest = p.rest, nil
+		}
+	}
+}
+
+func (p *parser) parseFlag(word string) {
+	spelled, value, hasValue := strings.Cut(word, "=")
+	flag := p.flags.Lookup(strings.TrimPrefix(spelled, "--"))
+	switch {
+	case flag == nil:
+		if !hasValue && p.nextIsStrayValue() {
+			p.next()
+		}
+		p.complain("unknown flag %s%s", spelled, p.suggestion(spelled))
+	case hasValue:
+		p.set(flag, spelled, value)
+	case flag.NoOptDefVal != "":
+		p.set(flag, spelled, flag.NoOptDefVal)
+	case len(p.rest) == 0 || strings.HasPrefix(p.rest[0], "--"):
+		p.complain("%s needs a value", spelled)
+	default:
+		p.set(flag, spelled, p.next())
+	}
+}
+
+// nextIsStrayValue guesses whether the word after an unknown flag is its value.
+func (p *parser) nextIsStrayValue() bool {
+	switch {
+	case len(p.rest) == 0 || strings.HasPrefix(p.rest[0], "-"):
+		return false
+	case p.wrapsCommand:
+		return len(p.rest) > 1 && (strings.HasPrefix(p.rest[1], "--") && slices.Contains(p.rest, "--") || !isProgram(p.rest[0]))
+	}
+	return !p.interspersed || len(p.arguments) > 0 || len(p.rest) > 1
+}
+
+func isProgram(word string) bool {
+	path, err := wrap.Find(word)
+	if err != nil {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+}
+
+// suggestion names the flag that shares the most with a misspelt one.
+func (p *parser) suggestion(spelled string) string {
+	spelled = strings.TrimLeft(spelled, "-")
+	best, most := "", max(len(spelled)/2, 1)
+	p.flags.VisitAll(func(flag *pflag.Flag) {
+		shared := 0
+		for i := range len(spelled) - 1 {
+			if strings.Contains(flag.Name, spelled[i:i+2]) {
+				shared++
+			}
+		}
+		if !flag.Hidden && shared >= most && (best == "" || shared > most) {
+			best, most = flag.Name, shared
+		}
+	})
+	if best == "" {
+		return ""
+	}
+	return " (did you mean --" + best + "?)"
+}
+
+func (p *parser) set(flag *pflag.Flag, spelled, value string) {
+	if err := flag.Value.Set(value); err != nil {
+		p.complain("%s %q: %v", spelled, value, err)
+	} else {
+		flag.Changed = true
+	}
+}
+
+// readVariables sets the policy that no flag has.
+func (p *parser) readVariables(c *client.Client) {
+	p.flags.VisitAll(func(flag *pflag.Flag) {
+		_, isPolicy := flag.Annotations[policy]
+		if value := c.Env.Get(variableOf(flag.Name)); isPolicy && !flag.Changed && !flag.Hidden && value != "" {
+			p.set(flag, variableOf(flag.Name), value)
+		}
+	})
+}
+
+func (p *parser) next() string {
+	word := p.rest[0]
+	p.rest = p.rest[1:]
+	return word
+}
+
+func (p *parser) complain(format string, args ...any) {
+	p.problems = append(p.problems, fmt.Sprintf(format, args...))
+}

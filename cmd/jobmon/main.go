@@ -1,0 +1,31 @@
+// Jobmon measures a batch job on each of its nodes, and writes logs that jobsum
+// and dashboards read. See "jobmon --help".
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/command"
+)
+
+func main() { os.Exit(command.Execute(newRoot(os.Environ()), os.Args[1:])) }
+
+func newRoot(env []string) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "jobmon",
+		Short: "Measure a batch job on every node",
+		Long: `jobmon samples a Slurm or PBS job's cgroup on every node, and writes one log for
+each behind a manifest. jobsum reads them. Outside a scheduler it measures a
+command's process tree.
+
+Trouble in jobmon costs a warning, never the job: see --strict.`,
+		Example: `  jobmon run -- srun ./model         measure all nodes while a command runs
+  jobmon start; ./model; jobmon stop measure a region of a script
+  jobmon mark solve                  name the phase that begins now
+  jobsum                             show the newest job`,
+	}
+	root.AddCommand(runCommand(env), startCommand(env), stopCommand(env), markCommand(env), nodeCommand(env))
+	return root
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/jobmon/jobmon/internal/client"
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/daemon"
+)
+
+const longestMark = 200
+
+func runCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARG]...",
+		Short: "Measure every node of the job while a command runs",
+		Long: `Measure every node of the job while COMMAND runs, merge, and print the result on
+standard error. COMMAND keeps its input, output, signals and exit status.`,
+		Example: `  jobmon run -- srun ./model
+  jobmon run --dir '/scratch/{user}/jobmon' -- mpirun ./model
+  srun jobmon run -- ./model     one logger on each node, not one for each rank`,
+	}
+	c := lenient(cmd, env, func(c *client.Client, args []string) error {
+		if len(args) == 0 {
+			return errors.New("no command to run: put one after --")
+		}
+		defaultDir(c, ".")
+		return command.Exit(c.Run(args))
+	})
+	addMeasuring(cmd, c)
+	addManners(cmd, c)
+	return cmd
+}
+
+func startCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "start [flags]",
+		Short: "Begin measuring a region of a script",
+		Long: `Begin measuring every node of the job, and return. Measuring ends with jobmon
+stop, or with the script. A later region adds to the same files.`,
+		Example: `  jobmon start
+  srun ./model
+  jobmon stop --status $?`,
+	}
+	c := lenient(cmd, env, noArguments(func(c *client.Client) int {
+		defaultDir(c, ".")
+		c.Start()
+		return c.Status()
+	}))
+	addMeasuring(cmd, c)
+	addManners(cmd, c)
+	return cmd
+}
+
+func stopCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "stop [--status N]",
+		Short:   "End the region that start began",
+		Long:    "End the region that jobmon start began, merge, and print the result on standard error.",
+		Example: "  jobmon stop --status $?",
+	}
+	var status *int
+	c := lenient(cmd, env, noArguments(func(c *client.Client) int {
+		c.Stop(status)
+		return c.Status()
+	}))
+	tolerateMeasuring(cmd, c)
+	cmd.Flags().Func("status", "record `N` as the exit status (default unknown)", set(&status, countFrom(0)))
+	addManners(cmd, c)
+	return cmd
+}
+
+func markCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mark NAME",
+		Short: "Name the phase that begins now",
+		Long: `Name the phase that begins now. From a job script it reaches every node. The same
+mark from many ranks is one mark.`,
+		Example: "  jobmon mark preprocess\n  ./prepare\n  jobmon mark solve\n  srun ./model",
+	}
+	c := lenient(cmd, env, func(c *client.Client, args []string) error {
+		name := strings.Join(args, " ")
+		switch {
+		case name == "" && c.Strict:
+			return errors.New("a mark needs a name")
+		case name == "":
+			c.Warn("a mark needs a name, as in: jobmon mark solve")
+		case len(name) > longestMark:
+			c.Warn("the mark's name is cut to %d bytes", longestMark)
+			c.Mark(strings.ToValidUTF8(name[:longestMark], ""))
+		default:
+			c.Mark(name)
+		}
+		return command.Exit(c.Status())
+	})
+	tolerateMeasuring(cmd, c)
+	addManners(cmd, c)
+	return cmd
+}
+
+// tolerateMeasuring lets a script give all its jobmon commands the same flags.
+func tolerateMeasuring(cmd *cobra.Command, c *client.Client) {
+	addMeasuring(cmd, c)
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
+}
+
+func nodeCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "node [flags]",
+		Short: "Run one node's logger in the foreground",
+		Long: `Run one node's logger in the foreground, until it is sent TERM. run and start do
+this for you; it is for sites that launch loggers in a way of their own. Each
+node adds itself to the manifest, and the last to end merges.`,
+		Example: "  jobmon node --dir /scratch/jobmon --job-id 1234 &",
+	}
+	var encoded string
+	c := lenient(cmd, env, func(c *client.Client, args []string) error {
+		if encoded == "" {
+			defaultDir(c, ".")
+			return noArguments((*client.Client).Node)(c, args)
+		}
+		if err := daemon.RunEncoded(encoded, env); !errors.Is(err, daemon.ErrTrouble) {
+			return err
+		}
+		return command.Exit(command.Failure)
+	})
+	addMeasuring(cmd, c)
+	addManners(cmd, c)
+	cmd.Flags().StringVar(&encoded, "plan", "", "how one jobmon process starts another")
+	cmd.Flags().Lookup("plan").Hidden = true
+	// The process that made the plan has read the variables, and told of any bad one.
+	cmd.PreRun = func(_ *cobra.Command, args []string) {
+		if len(args) > 0 && args[0] == "--plan" {
+			c.Env = nil
+		}
+	}
+	return cmd
+}

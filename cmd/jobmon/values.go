@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/logger"
+	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/sampler"
+	"github.com/jobmon/jobmon/schema"
+)
+
+func sourceNames() []string { return append(sampler.Names(), schema.SourceScheduler) }
+
+func disable(s *plan.Settings) func(string) error {
+	return func(list string) (err error) {
+		for name := range strings.FieldsFuncSeq(strings.ToLower(list), func(r rune) bool { return r == ',' || r == ' ' }) {
+			if slices.Contains(sourceNames(), name) {
+				s.Disabled = append(s.Disabled, name)
+			} else {
+				err = fmt.Errorf("%s is not one of %s", name, strings.Join(sourceNames(), ", "))
+			}
+		}
+		return err
+	}
+}
+
+func parseSwitch(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "1", "true", "yes", "on":
+		return true, nil
+	case "0", "false", "no", "off":
+		return false, nil
+	}
+	return false, errors.New("write true or false")
+}
+
+func parsePath(text string) (string, error) {
+	if text == "" {
+		return "", errors.New("it is empty")
+	}
+	return filepath.Abs(text)
+}
+
+func parseDir(text string) (string, error) {
+	if err := plan.CheckDir(text); err != nil {
+		return "", err
+	}
+	return parsePath(text)
+}
+
+func parseInterval(text string) (time.Duration, error) {
+	if text == "auto" {
+		return 0, nil
+	}
+	d, err := human.ParseInterval(text)
+	if err == nil && d < logger.MinInterval {
+		err = fmt.Errorf("the shortest is %v", logger.MinInterval)
+	}
+	return d, err
+}
+
+// parsePeriod also takes 0, for never.
+func parsePeriod(text string) (time.Duration, error) {
+	if d, err := human.ParseInterval(text); err != nil || d == 0 {
+		return 0, err
+	}
+	return parseInterval(text)
+}
+
+func countFrom(least int) func(string) (*int, error) {
+	return func(text string) (*int, error) {
+		n, err := strconv.ParseInt(text, 10, 32)
+		if err != nil || int(n) < least {
+			return nil, fmt.Errorf("write a whole number from %d", least)
+		}
+		return new(int(n)), nil
+	}
+}
+
+func parseSize(text string) (*uint64, error) {
+	bytes, err := human.ParseSize(text)
+	return &bytes, err
+}
+
+func parseWalltime(text string) (*uint64, error) {
+	d, err := human.ParseWalltime(text)
+	return new(uint64(d.Seconds())), err
+}

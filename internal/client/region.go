@@ -1,0 +1,91 @@
+package client
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/control"
+	"github.com/jobmon/jobmon/internal/daemon"
+	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/sampler"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const markPatience = 2 * time.Second
+
+// Start begins a region of a script, and returns once it is being measured.
+func (c *Client) Start() {
+	p := c.planFor(plan.Local, script)
+	l, err := c.connect(p, control.Request{Op: control.Start, Root: &sampler.Root{PID: p.TreePID, Counted: true}})
+	if err != nil {
+		c.Warn("not measuring: %v", err)
+		return
+	}
+	l.Close()
+}
+
+// Stop ends the latest region. status may be nil.
+func (c *Client) Stop(status *int) {
+	p, _ := c.detect(plan.Local) // the node list is not needed
+	request := control.Request{Op: control.Stop, Exit: new(schema.ExitOf(status)), JobID: p.Overrides.JobID}
+	for _, address := range c.discover(p) {
+		if reply, taken := c.ask(address, os.Getuid(), request, endsWithin(p, address)); taken {
+			c.tellResult(p, reply)
+			return
+		}
+	}
+	c.Warn("nothing to stop: no jobmon start is in force here")
+}
+
+// Mark names the phase that begins now, for each of the job's loggers.
+func (c *Client) Mark(name string) {
+	p, _ := c.detect(plan.Local) // the node list is not needed
+	request := control.Request{Op: control.Mark, Name: name, T: sampler.UnixSeconds(time.Now()), JobID: p.Overrides.JobID}
+	if task := p.Job.Task; task != nil {
+		request.Launch, request.Rank = task.Launch, task.Rank
+	}
+	marked := false
+	for _, address := range c.discover(p) {
+		_, taken := c.ask(address, os.Getuid(), request, markPatience)
+		marked = marked || taken
+	}
+	if !marked {
+		c.Warn("the mark %q is lost: nothing is measuring here; use it after jobmon start or inside jobmon run", name)
+	}
+}
+
+// Node runs a logger in the foreground, and returns the exit status.
+func (c *Client) Node() int {
+	p := c.planFor(plan.ByHand, func(*plan.Plan) int { return os.Getppid() })
+	if daemon.Run(p, c.Env) != nil {
+		return 1
+	}
+	return c.Status()
+}
+
+// discover lists the job's listeners here. A rank speaks for its own node only,
+// and so not to a relay.
+func (c *Client) discover(p *plan.Plan) []control.Address {
+	addresses, err := control.Discover(p.Job.Scope())
+	if err != nil {
+		c.Warn("%v", err)
+	}
+	return slices.DeleteFunc(addresses, func(a control.Address) bool { return a.IsRelay() && p.Job.Task != nil })
+}
+
+// ask reports whether the listener at address, if it is the user uid's, took the request.
+func (c *Client) ask(address control.Address, uid int, request control.Request, patience time.Duration) (control.Reply, bool) {
+	conn, err := control.Dial(address, uid)
+	if err != nil {
+		return control.Reply{}, false // it has just ended, or is someone else's
+	}
+	defer conn.Close()
+	reply, err := conn.Call(request, patience)
+	if errors.Is(err, control.ErrSlow) {
+		c.Warn("the logger gave %v", err)
+		return reply, true
+	}
+	return reply, err == nil && !reply.Declined
+}

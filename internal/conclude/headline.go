@@ -1,0 +1,67 @@
+package conclude
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Headline tells a job in three lines.
+func (j Job) Headline(m schema.Merged) []string {
+	return []string{outcome(m), cpu(m) + "; " + memory(m) + scope(m), SeeMore(j.ManifestPath())}
+}
+
+// SeeMore points to the command that shows the rest.
+func SeeMore(manifestPath string) string { return "more with: jobsum " + human.ShellWord(manifestPath) }
+
+func outcome(m schema.Merged) string {
+	how := m.ExitReason
+	if m.ExitStatus == nil {
+		how = "measured"
+	}
+	nodes := human.Count(m.NumNodesReporting, "node")
+	if all := *cmp.Or(m.NumNodesAllocated, new(0)); all > m.NumNodesReporting {
+		nodes = fmt.Sprintf("%d of %d nodes", m.NumNodesReporting, all)
+	}
+	if len(m.NodesPartial) > 0 {
+		nodes += fmt.Sprintf(" (%d unfinished)", len(m.NodesPartial))
+	}
+	return fmt.Sprintf("job %s %s, %s on %s", m.JobID, how, human.Seconds(m.DurationSec), nodes)
+}
+
+func cpu(m schema.Merged) string {
+	switch {
+	case m.CPUScope == "":
+		return "CPU not measured"
+	case m.CPUBookingUsedPct == nil || m.SUInputs == nil || m.SUInputs.NCPUs == nil:
+		return "CPU " + human.CoreTime(m.CPUCoreSeconds)
+	}
+	return fmt.Sprintf("CPU %s, %s of %s", human.CoreTime(m.CPUCoreSeconds),
+		human.Percent(*m.CPUBookingUsedPct), human.Count(*m.SUInputs.NCPUs, "CPU"))
+}
+
+func memory(m schema.Merged) string {
+	peak := *cmp.Or(m.MemWorkingPeakBytesMaxNode, new(uint64))
+	text := "memory peak " + human.Bytes(peak)
+	switch {
+	case m.MemScope == "":
+		return "memory not measured"
+	case peak == 0: // the command ended before the first tick
+		text = "memory peak " + human.Bytes(m.MemPeakBytesMaxNode)
+	case m.NumNodesReporting > 1:
+		text += " on the fullest node"
+	}
+	if m.OOMKills != nil && *m.OOMKills > 0 {
+		text += ", " + human.Count(*m.OOMKills, "OOM kill")
+	}
+	return text
+}
+
+func scope(m schema.Merged) string {
+	if m.CPUScope == schema.ScopeProcessTree {
+		return " (process tree: no job cgroup)"
+	}
+	return ""
+}

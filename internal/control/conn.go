@@ -1,0 +1,116 @@
+package control
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"syscall"
+	"time"
+)
+
+const (
+	maxMessage  = 64 << 10
+	sendTimeout = 2 * time.Second
+)
+
+// ErrTaken means that another process listens at the address.
+var ErrTaken = syscall.EADDRINUSE
+
+// ErrStranger means that the listener is another user's.
+var ErrStranger = errors.New("another user's process holds jobmon's address")
+
+// ErrSlow means that the other end is there but has not answered.
+var ErrSlow = errors.New("no answer")
+
+// Listen claims an address. The error may match [ErrTaken].
+func Listen(a Address) (*net.UnixListener, error) {
+	return net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: string(a)})
+}
+
+// Conn is one connection. Anyone can connect to an abstract socket, so both
+// ends look at Peer, which the kernel vouches for.
+type Conn struct {
+	Peer   syscall.Ucred
+	socket *net.UnixConn
+	lines  *bufio.Scanner
+}
+
+// Dial connects to a listener of root's or of the user uid's.
+func Dial(a Address, uid int) (*Conn, error) {
+	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: string(a)})
+	if err != nil {
+		return nil, err
+	}
+	c, err := newConn(socket)
+	if err == nil && !c.Trusted(uid) {
+		c.Close()
+		return nil, ErrStranger
+	}
+	return c, err
+}
+
+// Accept returns the next connection, whoever's it is.
+func Accept(listener *net.UnixListener) (*Conn, error) {
+	socket, err := listener.AcceptUnix()
+	if err != nil {
+		return nil, err
+	}
+	return newConn(socket)
+}
+
+func newConn(socket *net.UnixConn) (*Conn, error) {
+	var peer *syscall.Ucred
+	raw, err := socket.SyscallConn()
+	if err == nil {
+		err = raw.Control(func(fd uintptr) {
+			peer, _ = syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
+		})
+	}
+	if err != nil || peer == nil {
+		_ = socket.Close()
+		return nil, errors.Join(errors.New("cannot tell who is at the other end"), err)
+	}
+	c := &Conn{Peer: *peer, socket: socket, lines: bufio.NewScanner(socket)}
+	c.lines.Buffer(nil, maxMessage)
+	return c, nil
+}
+
+// Trusted reports whether the peer is root or the user uid.
+func (c *Conn) Trusted(uid int) bool { return c.Peer.Uid == 0 || int(c.Peer.Uid) == uid }
+
+// Send writes a Request or a Reply.
+func (c *Conn) Send(message any) error {
+	_ = c.socket.SetWriteDeadline(time.Now().Add(sendTimeout)) // a closed socket fails below
+	return json.NewEncoder(c.socket).Encode(message)
+}
+
+// Receive reads a Request or a Reply. It waits for ever if patience is 0.
+func (c *Conn) Receive(message any, patience time.Duration) error {
+	var deadline time.Time
+	if patience > 0 {
+		deadline = time.Now().Add(patience)
+	}
+	_ = c.socket.SetReadDeadline(deadline) // a closed socket fails below
+	if c.lines.Scan() {
+		return json.Unmarshal(c.lines.Bytes(), message)
+	}
+	if errors.Is(c.lines.Err(), os.ErrDeadlineExceeded) {
+		return fmt.Errorf("%w in %v", ErrSlow, patience)
+	}
+	return io.EOF
+}
+
+// Call sends a request and waits for its reply.
+func (c *Conn) Call(request Request, patience time.Duration) (Reply, error) {
+	var reply Reply
+	_ = c.Send(request) // a logger that has ended may have left its reply all the same
+	err := c.Receive(&reply, patience)
+	return reply, err
+}
+
+// Close hangs up.
+func (c *Conn) Close() { _ = c.socket.Close() }

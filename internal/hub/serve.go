@@ -1,0 +1,227 @@
+package hub
+
+import (
+	"errors"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/control"
+	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/proc"
+	"github.com/jobmon/jobmon/internal/scheduler"
+)
+
+const firstRequestWait = 10 * time.Second
+
+// Serve answers the connections of listener until the hub is closed.
+func (h *Hub) Serve(listener *net.UnixListener) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.listeners = append(h.listeners, listener)
+	h.served.Go(func() {
+		for {
+			conn, err := control.Accept(listener)
+			switch {
+			case errors.Is(err, net.ErrClosed):
+				return
+			case err != nil:
+				time.Sleep(100 * time.Millisecond) // out of descriptors, most likely
+			case !conn.Trusted(h.owner):
+				conn.Close()
+			default:
+				h.served.Go(func() { h.serve(conn) })
+			}
+		}
+	})
+}
+
+func (h *Hub) serve(conn *control.Conn) {
+	defer conn.Close()
+	var request control.Request
+	if conn.Receive(&request, firstRequestWait) != nil {
+		return
+	}
+	reply := control.Reply{Declined: true}
+	switch peer := int(conn.Peer.Pid); request.Op {
+	case control.Attach:
+		reply = h.attach(conn, request)
+	case control.Start:
+		reply = h.start(request)
+	case control.Stop:
+		if region := h.regionOf(peer, request); region != nil {
+			reply = h.leave(region, request)
+		}
+	case control.Mark:
+		if h.concerns(peer, request) {
+			h.await(h.Mark(request))
+			reply = control.Reply{}
+		}
+	case control.End:
+		h.mu.Lock()
+		h.final = true
+		h.mu.Unlock()
+		h.End(request.Exit)
+		reply = h.farewell(true)
+	}
+	_ = conn.Send(reply) // a client that has gone needs none
+}
+
+// admit adds a hold and waits until it is being measured. It returns nil if
+// the hub is ending.
+func (h *Hub) admit(request control.Request) *hold {
+	if attempt := h.plan.Job.Lineage.Attempt; attempt > 0 && request.Attempt > attempt {
+		h.End(nil) // the job has been requeued, and this is what is left of an earlier attempt
+	}
+	held := &hold{root: request.Root, region: request.Op == control.Start}
+	h.mu.Lock()
+	ending := h.ending || h.deserted
+	if !ending {
+		h.holds = append(h.holds, held)
+	}
+	h.mu.Unlock()
+	if ending {
+		return nil
+	}
+	if request.Root != nil {
+		h.await(h.order(control.Request{Op: control.Follow, Root: request.Root}))
+	} else {
+		h.order(control.Request{Op: control.Save}) // another logger's relay is watching the log for a sign of life
+	}
+	h.await(h.ready)
+	return held
+}
+
+func (h *Hub) attach(conn *control.Conn, request control.Request) control.Reply {
+	held := h.admit(request)
+	if held == nil {
+		return h.farewell(false)
+	}
+	_ = conn.Send(h.progress()) // if the client has gone, Receive says so
+	left := make(chan control.Request, 1)
+	go func() { left <- h.listen(conn) }()
+	select {
+	case request := <-left:
+		return h.leave(held, request)
+	case <-h.alive.Done():
+		return h.farewell(true)
+	}
+}
+
+// listen passes an attached client's requests on, and returns its last.
+func (h *Hub) listen(conn *control.Conn) control.Request {
+	for {
+		var request control.Request
+		if conn.Receive(&request, 0) != nil || request.Op == control.Leave {
+			return request
+		}
+		switch {
+		case request.Op == control.Mark:
+			h.Mark(request)
+		case request.Op == control.Save, request.Op == control.Follow && request.Root != nil:
+			h.order(request)
+		}
+	}
+}
+
+func (h *Hub) start(request control.Request) control.Reply {
+	if request.Root == nil {
+		return control.Reply{Declined: true}
+	}
+	held := h.admit(request)
+	if held == nil {
+		return h.farewell(false)
+	}
+	// Slurm's loggers are told when the job ends, and can tell how better than a relay could.
+	if h.plan.Role != plan.Relay || h.plan.Job.Scheduler() != scheduler.Slurm {
+		go h.releaseWithScript(held)
+	}
+	return h.progress()
+}
+
+func (h *Hub) releaseWithScript(held *hold) {
+	if !proc.AwaitExit(h.alive, held.root.PID) {
+		return
+	}
+	if h.plan.Job.Scheduler() == scheduler.PBS {
+		time.Sleep(200 * time.Millisecond) // if TERM ended the script, ours is on its way
+	}
+	h.release(held, nil)
+}
+
+func (h *Hub) leave(held *hold, request control.Request) control.Reply {
+	h.mu.Lock()
+	h.peakRSS = max(h.peakRSS, request.PeakRSS)
+	h.mu.Unlock()
+	if h.release(held, request.Exit) {
+		return h.farewell(true)
+	}
+	// The client's counters go when it does, and its step may take the logger along.
+	h.await(h.order(control.Request{Op: control.Save}))
+	return h.progress()
+}
+
+// regionOf returns the latest region that a stop from the process peer ends.
+func (h *Hub) regionOf(peer int, request control.Request) *hold {
+	lineage := proc.FS("").Lineage(peer)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var other *hold
+	for _, held := range slices.Backward(h.holds) {
+		switch {
+		case !held.region || request.JobID != "" && !h.isNamed(request):
+		case slices.Contains(lineage, held.root.PID):
+			return held
+		case other == nil && (h.inScheduler() || h.isNamed(request)):
+			other = held
+		}
+	}
+	return other
+}
+
+// concerns reports whether the process peer is part of this hub's job.
+func (h *Hub) concerns(peer int, request control.Request) bool {
+	if request.JobID != "" || h.inScheduler() {
+		return request.JobID == "" || h.isNamed(request)
+	}
+	lineage := proc.FS("").Lineage(peer)
+	for _, root := range h.Roots() {
+		if slices.Contains(lineage, root.PID) {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *Hub) isNamed(request control.Request) bool {
+	return request.JobID == h.plan.Job.Identity.JobID
+}
+
+func (h *Hub) await(event <-chan struct{}) {
+	select {
+	case <-event:
+	case <-h.alive.Done():
+	}
+}
+
+func (h *Hub) progress() control.Reply {
+	problems := h.Problems()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return control.Reply{Problems: problems, Manifest: h.manifest}
+}
+
+// farewell waits for the end. Only one client is given the result.
+func (h *Hub) farewell(tookPart bool) control.Reply {
+	<-h.alive.Done()
+	var reply control.Reply
+	if tookPart {
+		reply = h.progress()
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if reply.Ended, reply.Final = true, h.final; tookPart {
+		reply.Result, h.result = h.result, nil
+	}
+	return reply
+}

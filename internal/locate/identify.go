@@ -1,0 +1,102 @@
+package locate
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/ndjson"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// linesToIdentify is how far into a file a record is looked for.
+const linesToIdentify = 1000
+
+// file is what any of a job's files says of itself.
+type file struct {
+	Event    string `json:"event"`
+	Hostname string `json:"hostname"`
+	schema.Identity
+
+	name  string
+	isLog bool
+}
+
+func identify(fsys fs.FS, name string) (file, error) {
+	f := file{name: name}
+	if strings.HasSuffix(name, ".json") {
+		err := jobfile.ReadJSON(fsys, name, &f)
+		if err == nil && f.JobID == "" {
+			err = jobfile.Fault(name, errors.New(`not a job's file: it has no "job_id"`))
+		}
+		return f, err
+	}
+	text, _, err := jobfile.OpenLog(fsys, name, 0)
+	if err != nil {
+		return f, err
+	}
+	defer text.Close()
+	f.name, f.isLog = jobfile.Plain(name), true
+	if err := f.readFirstRecord(text); err != nil {
+		return f, jobfile.Fault(name, err)
+	}
+	return f, nil
+}
+
+func (f *file) readFirstRecord(text io.Reader) error {
+	lines := ndjson.NewScanner(text, ndjson.Position{})
+	notALog := errors.New(`not a job's log: no line is a JSON record with a "job_id"`)
+	for n := range linesToIdentify {
+		line, err := lines.Next()
+		switch {
+		case errors.Is(err, io.EOF) && n == 0:
+			return errors.New("the file is empty")
+		case errors.Is(err, io.EOF):
+			return notALog
+		case err != nil:
+			return err
+		case n == 0 && jobfile.IsUTF16(line.Text):
+			return jobfile.ErrUTF16
+		case line.TooLong:
+			notALog = fmt.Errorf("not a job's log: line %d is longer than the limit of 1 MiB", n+1)
+		case json.Unmarshal(line.Text, f) == nil && f.JobID != "":
+			return nil
+		}
+	}
+	return notALog
+}
+
+func (f *file) logs() []string {
+	if f.isLog {
+		return []string{f.name}
+	}
+	return nil
+}
+
+func (f *file) isListed(m schema.Manifest) bool {
+	return !f.isLog || slices.ContainsFunc(slices.Concat(m.Files, m.EarlierFiles), func(e schema.NodeFiles) bool { return e.Log == f.name })
+}
+
+// alone returns the manifest of a job that has only this summary left.
+func (f *file) alone() schema.Manifest {
+	m := manifest.New(f.Identity)
+	if f.Event == schema.EventMerged {
+		m.MergedSummary = f.name
+		return m
+	}
+	entry := manifest.Entry(f.JobID, cmp.Or(f.Hostname, schema.Unknown))
+	if f.isLog {
+		entry.Log = f.name
+	} else {
+		entry.Summary = f.name
+	}
+	m.Files, m.NodesExpected = []schema.NodeFiles{entry}, 1
+	return m
+}

@@ -1,0 +1,98 @@
+package locate
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// mostCompared bounds how many manifests are opened to find the newest.
+const mostCompared = 200
+
+// entry is a file that is named as a job's are.
+type entry struct {
+	dir, name string
+	time      time.Time
+}
+
+func (e entry) path() string { return filepath.Join(e.dir, e.name) }
+
+func (e entry) isManifest() bool { return strings.HasSuffix(e.name, manifestSuffix) }
+
+func (e entry) isLog() bool { return strings.HasSuffix(jobfile.Plain(e.name), ".log") }
+
+// expand returns the directories that jobmon's --dir could have meant for user.
+func expand(template, user string) []string {
+	if user != "" {
+		template = strings.ReplaceAll(template, "{user}", manifest.Safe(user))
+	}
+	placeholder := regexp.MustCompile(`\{(user|project|jobid|arrayid|date)\}`)
+	if !placeholder.MatchString(template) {
+		return []string{template}
+	}
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(template)
+	dirs, _ := filepath.Glob(placeholder.ReplaceAllString(literal, "*")) // the pattern is well formed
+	return dirs
+}
+
+// list fails only if it was given one directory, and cannot read it.
+func list(dirs []string) ([]entry, error) {
+	var files []entry
+	for _, dir := range dirs {
+		names, err := os.ReadDir(dir)
+		if err != nil && len(dirs) == 1 {
+			return nil, jobfile.Fault(dir, err)
+		}
+		for _, name := range names {
+			if strings.HasPrefix(name.Name(), "psutil_") {
+				files = append(files, entry{dir: dir, name: name.Name()})
+			}
+		}
+	}
+	return files, nil
+}
+
+// newest goes by when the manifests say that they were made, which survives a
+// copy. Without any, it goes by the files' times.
+func newest(dirs []string, searched string) (Job, error) {
+	files, err := list(dirs)
+	if err != nil {
+		return Job{}, err
+	}
+	if len(files) == 0 {
+		return Job{}, fmt.Errorf("no job in %s; name a job's file or directory, or give --dir", describe(searched))
+	}
+	for _, kind := range []func(entry) bool{entry.isManifest, entry.isLog} {
+		if slices.ContainsFunc(files, kind) {
+			files = slices.DeleteFunc(files, func(e entry) bool { return !kind(e) })
+			break
+		}
+	}
+	for i, f := range files {
+		if info, err := os.Stat(f.path()); err == nil {
+			files[i].time = info.ModTime()
+		}
+	}
+	latestFirst := func(a, b entry) int { return b.time.Compare(a.time) }
+	slices.SortFunc(files, func(a, b entry) int { return cmp.Or(latestFirst(a, b), strings.Compare(b.name, a.name)) })
+	files = files[:min(len(files), mostCompared)]
+	for i, f := range files {
+		if f.isManifest() {
+			m, _ := manifest.Read(os.DirFS(f.dir), f.name) // if it is the newest, its fault is told below
+			if created, err := time.Parse(schema.TimeLayout, m.Created); err == nil {
+				files[i].time = created
+			}
+		}
+	}
+	slices.SortStableFunc(files, latestFirst)
+	return fromFile(files[0].dir, files[0].name)
+}

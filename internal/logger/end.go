@@ -1,0 +1,152 @@
+package logger
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/conclude"
+	"github.com/jobmon/jobmon/internal/control"
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/scheduler"
+	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	diskPatience = 8 * time.Second  // for this node's last writes, and for a merge
+	peerPatience = 10 * time.Second // for the other nodes to finish
+)
+
+// EndsWithin bounds how long a logger takes to end, whatever the file system does.
+func EndsWithin(p *plan.Plan) time.Duration {
+	if peers := peersOf(p); peers == nil || len(peers) > 1 {
+		return diskPatience + peerPatience
+	}
+	return diskPatience
+}
+
+// peersOf names the nodes that were started along with this one; nil is all of them.
+func peersOf(p *plan.Plan) []string {
+	task := p.Job.Task
+	switch {
+	case len(p.Job.Nodes) <= 1, p.SingleNode, p.Role == plan.ByHand, p.Role == plan.Local && task == nil:
+		return []string{}
+	case p.Role != plan.Local || task.Nodes == nil:
+		return nil
+	}
+	names := make([]string, len(task.Nodes))
+	for i, name := range task.Nodes {
+		names[i] = scheduler.Short(name)
+	}
+	return names
+}
+
+// end takes the last sample, closes the segment and, if that falls to this node, merges.
+func (r *recorder) end(order control.Request) []string {
+	began := time.Now()
+	last := r.take(true)
+	if order.PeakRSS > 0 {
+		last.RSSLargestProcessBytes = &order.PeakRSS
+	}
+	r.add(last)
+	if r.out == nil && !r.awaitOutput() {
+		return nil
+	}
+	exit := r.explain(*order.Exit, began)
+	cpu := *cmp.Or(last.CPUUsageSec, new(0.0))
+	r.add(&schema.End{
+		Event: schema.EventEnd, UserID: last.UserID, JobID: last.JobID, T: last.T, Exit: exit, Samples: r.samples,
+		DurationSec: *last.ElapsedSec, CPUCoreSeconds: cpu, CPUCoreHours: cpu / 3600, LinesDropped: r.out.dropped,
+	})
+	if r.out.dropped > 0 {
+		r.Hub.Report(human.Count(r.out.dropped, "line") + " could not be written in time; the totals are exact all the same")
+	}
+	r.out.disk.summary.Store(r.out.summary())
+
+	peersBy := began.Add(peerPatience)
+	if r.drain != nil {
+		peersBy = r.drain.deadline.Add(3 * time.Second) // the others may sample for as long as the grace lasts
+	}
+	result := make(chan []string, 1)
+	limit := max(EndsWithin(&r.Plan)-time.Since(began), time.Until(peersBy)-peerPatience+diskPatience)
+	if !conclude.Within(limit, func() { result <- r.finish(peersBy) }) {
+		r.Hub.Report(fmt.Sprintf("gave up waiting for %s; jobsum can summarise what was written", r.out.dir))
+		return nil
+	}
+	return <-result
+}
+
+// awaitOutput is for a job that ends before its output is prepared.
+func (r *recorder) awaitOutput() bool {
+	r.vigil.tellFacts()
+	select {
+	case p := <-r.prepared:
+		if p.host != nil {
+			p.host.Close()
+		}
+		return r.adopt(p)
+	case <-time.After(diskPatience):
+		r.Hub.Report(fmt.Sprintf("nothing was measured: %s does not respond", r.Plan.Dir))
+		return false
+	}
+}
+
+// explain tells a time limit from a cancellation, which get the same signal.
+func (r *recorder) explain(exit schema.Exit, now time.Time) schema.Exit {
+	if r.drain != nil {
+		now = r.drain.began
+	}
+	terminated := exit.ExitReason == scheduler.Terminated().ExitReason || r.drain != nil && exit.ExitStatus == nil
+	if end, known := bookedEnd(r.Plan.Job.Booking); known && terminated && !now.Before(end) {
+		return scheduler.TimedOut()
+	}
+	return exit
+}
+
+func bookedEnd(b schema.Booking) (time.Time, bool) {
+	if b.JobStart == nil || b.WalltimeSec == nil {
+		return time.Time{}, false
+	}
+	return time.Unix(int64(*b.JobStart)+int64(*b.WalltimeSec), 0), true
+}
+
+func (r *recorder) finish(peersBy time.Time) []string {
+	o := r.out
+	if err := o.disk.close(); err != nil {
+		r.Hub.Report(fmt.Sprintf("the end of the log could not be written in %s: %v", o.dir, cause(err)))
+		return nil
+	}
+	// A slower node may have published over this one's entry.
+	m, err := manifest.Join(o.dir, o.plan.Manifest(r.began), o.entry.Log, *o.start)
+	job := conclude.Job{Dir: o.dir, Manifest: m}
+	if err != nil || m.Attempt > o.start.Attempt || o.plan.NoMerge || !r.merges(&job, peersBy) {
+		return nil
+	}
+	merged, err := job.Merge()
+	if err != nil {
+		r.Hub.Report(fmt.Sprintf("the merge had trouble: %v; try jobsum merge", err))
+	}
+	return job.Headline(merged)
+}
+
+// merges decides whether this node merges, and waits for the others if so.
+func (r *recorder) merges(job *conclude.Job, peersBy time.Time) bool {
+	p := &r.out.plan
+	if p.Job.Nodes == nil || p.Role == plan.ByHand {
+		return job.IsOver() // nobody leads, so the last one out does it
+	}
+	if !p.Leads() {
+		// The leader has been and gone, or there never was one.
+		return (r.out.unmerged || job.IsMerged() || !job.HasLeader()) && job.IsOver()
+	}
+	var startBy time.Time
+	if p.Role == plan.Local {
+		startBy = r.began.Add(peerPatience) // the ranks of a short step do not all start together
+	}
+	if peers := peersOf(p); peers == nil || len(peers) > 1 {
+		*job = job.Await(peers, startBy, peersBy)
+	}
+	return true
+}

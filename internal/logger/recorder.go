@@ -1,0 +1,164 @@
+package logger
+
+import (
+	"context"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/control"
+	"github.com/jobmon/jobmon/internal/hub"
+	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/sampler"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// mostHeld bounds the records that wait for the output to be prepared.
+const mostHeld = 1024
+
+// recorder is the sampling side of one segment.
+type recorder struct {
+	*Logger
+	sampler *sampler.Sampler
+	began   time.Time
+	sampled time.Time
+	tick    *time.Timer
+
+	out      *output // nil until it is prepared
+	held     []any
+	dropped  uint64
+	samples  uint64
+	last     *schema.Sample
+	prepared chan preparation
+
+	drain *drain // after TERM
+	vigil *vigil // of a site's logger
+}
+
+// record writes one segment. It returns early, with a connection to that
+// logger, if another one writes the log.
+func (l *Logger) record() (host *control.Conn, result []string) {
+	now := time.Now()
+	r := &recorder{Logger: l, sampler: sampler.New(l.Plan.Sampling(l.Owner), now), began: now, sampled: now}
+	defer r.sampler.Close()
+	for _, root := range l.Hub.Roots() {
+		r.sampler.Follow(root)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	facts := make(chan nodeFacts, 1)
+	if l.Plan.Role == plan.Site {
+		r.vigil = newVigil(ctx, r, facts)
+	} else {
+		facts <- r.facts()
+	}
+	r.prepared = make(chan preparation, 1)
+	go func(own Logger) { r.prepared <- own.prepare(now, facts) }(*l)
+	r.tick = time.NewTimer(r.untilTick(now))
+	r.noteSources(now)
+	return r.loop()
+}
+
+func (r *recorder) loop() (*control.Conn, []string) {
+	var checkpoints <-chan time.Time
+	if r.Plan.SummaryEvery > 0 {
+		checkpoints = time.Tick(r.Plan.SummaryEvery)
+	}
+	for {
+		select {
+		case <-r.tick.C:
+			r.sample(false)
+			r.vigil.afterReading()
+		case <-checkpoints:
+			r.out.checkpoint()
+		case <-r.drain.polls():
+			r.drain.poll(r)
+		case <-r.vigil.wakes():
+			r.vigil.look()
+		case p := <-r.prepared:
+			if !r.adopt(p) {
+				if p.host == nil {
+					r.Idle()
+				}
+				return p.host, nil
+			}
+		case order := <-r.Hub.Orders():
+			if order.Op == control.End {
+				return nil, r.end(order.Request)
+			}
+			r.obey(order)
+		}
+	}
+}
+
+// adopt takes over the output, and reports false if there is none to write.
+func (r *recorder) adopt(p preparation) bool {
+	r.Plan, r.Booked, r.DropRoot = p.plan, true, nil
+	r.Hub.Report(p.problems...)
+	if r.out = p.out; r.out != nil {
+		r.out.dropped += r.dropped
+		for _, record := range r.held {
+			r.out.add(record)
+		}
+		r.held = nil
+	} else if p.host == nil && r.Plan.Role != plan.Local {
+		r.Hub.End(nil) // no command is waiting to be told
+	}
+	r.Hub.Ready(p.manifest)
+	return r.out != nil
+}
+
+func (r *recorder) obey(order hub.Order) {
+	defer order.Acknowledge()
+	switch order.Op {
+	case control.Follow:
+		r.sampler.Follow(*order.Root)
+	case control.Mark:
+		r.sampleIfWorthwhile() // so that the phase begins on a window's edge
+		r.add(&schema.Mark{Event: schema.EventMark, T: order.T, Name: order.Name})
+	case control.Save:
+		r.sampleIfWorthwhile()
+		r.out.flushNow()
+	case control.Term:
+		r.sampleIfWorthwhile()
+		r.add(&schema.Signal{Event: schema.EventSignal, T: sampler.UnixSeconds(time.Now()), Signal: "SIGTERM"})
+		r.out.saveAll()
+		r.drain = newDrain(r.Plan.Grace())
+	}
+}
+
+// sampleIfWorthwhile keeps a flood of requests from flooding the log.
+func (r *recorder) sampleIfWorthwhile() {
+	if now := time.Now(); now.Sub(r.sampled) >= MinInterval {
+		r.sample(true)
+	} else {
+		r.sampler.Peek(now, false)
+	}
+}
+
+func (r *recorder) sample(scan bool) { r.add(r.take(scan)) }
+
+func (r *recorder) take(scan bool) *schema.Sample {
+	now := time.Now()
+	sample := r.sampler.Sample(now, scan)
+	sample.IntervalSec = r.interval(r.sampled).Seconds()
+	r.sampled, r.samples, r.last = now, r.samples+1, sample
+	r.tick.Reset(r.untilTick(now))
+	r.noteSources(now)
+	return sample
+}
+
+func (r *recorder) noteSources(now time.Time) {
+	for _, source := range r.sampler.Changes() {
+		r.add(&schema.SourceChange{Event: schema.EventSource, T: sampler.UnixSeconds(now), Source: source})
+	}
+}
+
+func (r *recorder) add(record any) {
+	switch {
+	case r.out != nil:
+		r.out.add(record)
+	case len(r.held) < mostHeld:
+		r.held = append(r.held, record)
+	default:
+		r.dropped++
+	}
+}

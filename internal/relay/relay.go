@@ -1,0 +1,187 @@
+// Package relay owns a job's other nodes: starting a logger on each through the
+// scheduler, and passing marks and the end on to them. The relay is one process
+// beside the job script; [Obey] is its other end, in each logger.
+package relay
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/conclude"
+	"github.com/jobmon/jobmon/internal/control"
+	"github.com/jobmon/jobmon/internal/hub"
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/logger"
+	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/scheduler"
+	"github.com/jobmon/jobmon/manifest"
+)
+
+const (
+	launchPatience = 30 * time.Second
+	endPatience    = 20 * time.Second
+	mergePatience  = 5 * time.Second
+
+	// StartsWithin and EndsWithin bound how long a command waits for a relay.
+	StartsWithin = scheduler.AskTimeout + launchPatience + 5*time.Second
+	EndsWithin   = endPatience + mergePatience
+)
+
+// Relay stands in for the loggers of all nodes, for a hub.
+type Relay struct {
+	Hub  *hub.Hub
+	Plan plan.Plan
+	Env  scheduler.Env
+
+	job    conclude.Job
+	orders *orders
+	fleet  *fleet
+	// orphaned is true if the launchers ended before they were told to. Their
+	// loggers may live on: qdel kills pbs_tmrsh and not its task.
+	orphaned bool
+}
+
+// Run starts the loggers, obeys the hub until it ends, and returns the result.
+// If they cannot be started, it measures this node by itself.
+func (r *Relay) Run() []string {
+	alone := &logger.Logger{Hub: r.Hub, Env: r.Env, Owner: os.Getuid(), Booked: true}
+	unanswered := r.Plan.Book(r.Env)
+	if err := r.publish(); err != nil {
+		r.Hub.Report(logger.Unwritable(err))
+		r.Hub.Ready("")
+		alone.Idle()
+		return nil
+	}
+	if unanswered != nil {
+		r.Hub.Report(logger.Unanswered(unanswered))
+	}
+	if err := r.launch(); err != nil {
+		r.orders.remove()
+		return r.fallBack(alone, err)
+	}
+	r.Hub.Ready(r.job.ManifestPath())
+	return r.passOn()
+}
+
+func (r *Relay) publish() error {
+	dir, err := logger.MakeDir(&r.Plan)
+	if err != nil {
+		return err
+	}
+	if err = manifest.Publish(dir, r.Plan.Manifest(time.Now())); err != nil {
+		return logger.CannotWrite(dir, err)
+	}
+	if r.job, err = conclude.Open(dir, r.Plan.Job.Identity.JobID); err != nil {
+		return err
+	}
+	if r.orders, err = createOrders(r.job); err != nil {
+		return logger.CannotWrite(dir, err)
+	}
+	return nil
+}
+
+// launch fails only if no node at all has started.
+func (r *Relay) launch() (err error) {
+	roll := newRoll(r.job)
+	if r.fleet, err = launchFleet(r.launchedPlan(), r.Plan.Job.Nodes, r.Env); err != nil {
+		return err
+	}
+	r.orders.live = r.fleet.input
+	absent := roll.call(r.fleet, launchPatience)
+	if len(absent) == 0 {
+		return nil
+	}
+	why := r.fleet.complaint()
+	if len(absent) < len(r.job.Files) {
+		r.Hub.Report(fmt.Sprintf("no logger has started on %s: %s", human.List(absent), why))
+		return nil
+	}
+	r.fleet.kill()
+	return fmt.Errorf("%s", why)
+}
+
+// launchedPlan leaves out the node list, which the loggers find in the
+// manifest: as an argument it could be too long.
+func (r *Relay) launchedPlan() plan.Plan {
+	p := r.Plan
+	p.Role, p.Dir, p.TreePID = plan.Launched, r.job.Dir, 0
+	p.Job.Nodes, p.Job.NodeName, p.Job.NodeIndex, p.Job.Elsewhere = nil, "", nil, false
+	p.Launch = &plan.Launch{Orders: r.orders.path, RelayHost: p.Host, RelayPID: os.Getpid(), Umask: umask()}
+	return p
+}
+
+func (r *Relay) fallBack(alone *logger.Logger, why error) []string {
+	if r.Plan.Job.Rank(r.Plan.Host) < 0 && r.Plan.Job.Elsewhere {
+		r.Hub.Report(fmt.Sprintf("not measuring: no logger could be started: %v", why))
+		r.Hub.Ready("")
+		alone.Idle()
+		return nil
+	}
+	r.Hub.Report(fmt.Sprintf("measuring %s only, as loggers could not be started on the job's nodes: %v", r.Plan.Host, why))
+	alone.Plan = r.Plan
+	alone.Plan.Role = plan.Local
+	return alone.Run()
+}
+
+func (r *Relay) passOn() []string {
+	for gone := r.fleet.gone; ; {
+		select {
+		case <-gone:
+			gone, r.orphaned = nil, true
+			go func() {
+				r.job.Await(nil, time.Time{}, time.Now().Add(r.Plan.Grace()+mergePatience))
+				r.Hub.Quit()
+			}()
+		case order := <-r.Hub.Orders():
+			switch order.Op {
+			case control.Mark, control.Term:
+				r.orders.send(order.Request)
+			case control.End:
+				return r.end(order.Request)
+			}
+			order.Acknowledge()
+		}
+	}
+}
+
+// end waits for the slowest node, and no longer.
+func (r *Relay) end(order control.Request) []string {
+	order.PeakRSS = 0 // it is of this node's processes alone
+	r.orders.send(order)
+	select {
+	case <-r.fleet.gone:
+	case <-time.After(endPatience):
+		r.Hub.Report(fmt.Sprintf("some loggers had not ended after %v; jobsum can summarise what they wrote", endPatience))
+		r.fleet.kill()
+	}
+	result := make(chan []string, 1)
+	if !conclude.Within(mergePatience, func() { result <- r.result() }) {
+		r.Hub.Report(fmt.Sprintf("gave up waiting for %s", r.job.Dir))
+		return nil
+	}
+	return <-result
+}
+
+func (r *Relay) result() []string {
+	job, err := conclude.Open(r.job.Dir, r.job.JobID)
+	if err != nil {
+		r.Hub.Report(fmt.Sprintf("cannot tell the result: %v", err))
+		return nil
+	}
+	if r.orphaned {
+		job = job.Await(nil, time.Time{}, time.Now().Add(mergePatience/2))
+	}
+	over := job.IsOver()
+	if over {
+		r.orders.remove()
+	}
+	merged, err := job.Merged()
+	if err != nil && over && !r.Plan.NoMerge { // the first node's logger has died
+		merged, err = job.Merge()
+	}
+	if err != nil {
+		return nil
+	}
+	return job.Headline(merged)
+}

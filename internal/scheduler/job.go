@@ -1,0 +1,144 @@
+// Package scheduler owns what Slurm and PBS say about a job: in its
+// environment, and in answer to one query. It starts nothing in the job.
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The schedulers, as the files name them.
+const (
+	Slurm = "slurm"
+	PBS   = "pbs"
+	None  = "none"
+)
+
+// Job is what is known of the job that a process belongs to.
+type Job struct {
+	// ID is the scheduler's, even if a flag has changed Identity.JobID.
+	ID       string
+	SLUID    string
+	Identity schema.Identity
+	Lineage  schema.Lineage
+	Booking  schema.Booking
+	// Nodes is in rank order, and nil if unknown.
+	Nodes       []Node
+	CPUsPerTask int
+	Interactive bool // it may stand idle between steps for hours
+
+	// NodeName is the scheduler's name for this node, and NodeIndex its hint of
+	// the place in Nodes. Either may be missing.
+	NodeName  string
+	NodeIndex *int
+	// Elsewhere is true on the login node of an interactive allocation.
+	Elsewhere bool
+	// Task is set if this process is one of many that srun or mpirun started.
+	Task *Task
+}
+
+// Node is one of a job's nodes.
+type Node struct {
+	Name        string // as the scheduler spells it, maybe with a domain
+	CPUs, Tasks int    // 0 if unknown
+	Line        int    // its first line in PBS's node file
+}
+
+// Task is a process's place in a parallel launch.
+type Task struct {
+	Launch, Rank string
+	Nodes        []string // where the launch runs; nil for all the job's nodes
+}
+
+// Detect reads the job from the environment. An error is about the node list
+// alone: the rest of the Job is good.
+func Detect(env Env, host string) (job Job, err error) {
+	switch {
+	case env.First("SLURM_JOB_ID", "SLURM_JOBID") != "":
+		job, err = slurmJob(env, host)
+	case env.Get("PBS_JOBID") != "":
+		job, err = pbsJob(env)
+	default:
+		job.Booking.Scheduler = None
+	}
+	job.Booking.Source = "environment"
+	job.Identity.UserID = cmp.Or(job.Identity.UserID, env.First("USER", "LOGNAME"))
+	return job, err
+}
+
+// Scheduler returns Slurm, PBS or None.
+func (j *Job) Scheduler() string { return j.Booking.Scheduler }
+
+// Scope is the same for all the processes of a job, and for no others.
+func (j *Job) Scope() string { return j.Scheduler() + ":" + j.ID }
+
+// Variable returns the "NAME=value" that all the job's processes carry.
+func (j *Job) Variable() string {
+	switch j.Scheduler() {
+	case Slurm:
+		return "SLURM_JOB_ID=" + j.ID
+	case PBS:
+		return "PBS_JOBID=" + j.ID
+	}
+	return ""
+}
+
+// Rank returns the place of the node called host in Nodes, or -1.
+func (j *Job) Rank(host string) int {
+	for _, name := range []string{j.NodeName, host} {
+		if i := slices.IndexFunc(j.Nodes, func(n Node) bool { return Short(n.Name) == Short(name) }); i >= 0 {
+			return i
+		}
+	}
+	switch {
+	case j.Elsewhere:
+	case len(j.Nodes) == 1:
+		return 0
+	case j.NodeIndex != nil && *j.NodeIndex < len(j.Nodes):
+		return *j.NodeIndex
+	}
+	return -1
+}
+
+// Short returns a host name up to its first dot. An IP address stays whole.
+func Short(host string) string {
+	if strings.Trim(host, "0123456789.") == "" {
+		return host
+	}
+	short, _, _ := strings.Cut(host, ".")
+	return short
+}
+
+// Overrides are what a user says of the job, over what the scheduler does.
+type Overrides struct {
+	JobID, JobName, Queue, Project string
+	CPUs, GPUs                     *int
+	MemBytes, WalltimeSec          *uint64
+}
+
+// Apply lays o over the job.
+func (j *Job) Apply(o Overrides) {
+	id, b := &j.Identity, &j.Booking
+	id.JobID, id.JobName = cmp.Or(o.JobID, id.JobID), cmp.Or(o.JobName, id.JobName)
+	id.Queue, id.Project = cmp.Or(o.Queue, id.Queue), cmp.Or(o.Project, id.Project)
+	if o.CPUs != nil && (b.NCPUs == nil || *b.NCPUs != *o.CPUs) {
+		j.Nodes = slices.Clone(j.Nodes)
+		for i := range j.Nodes {
+			j.Nodes[i].CPUs = 0 // the scheduler's shares no longer add up
+		}
+	}
+	b.NCPUs, b.NGPUs = cmp.Or(o.CPUs, b.NCPUs), cmp.Or(o.GPUs, b.NGPUs)
+	b.MemBytes, b.WalltimeSec = cmp.Or(o.MemBytes, b.MemBytes), cmp.Or(o.WalltimeSec, b.WalltimeSec)
+}
+
+// Named returns the identity with "unknown" for whatever is missing.
+func (j *Job) Named() schema.Identity {
+	id := j.Identity
+	for _, field := range []*string{&id.UserID, &id.JobID, &id.Queue, &id.JobName, &id.Project} {
+		*field = cmp.Or(*field, schema.Unknown)
+	}
+	return id
+}

@@ -1,0 +1,89 @@
+package scheduler
+
+import (
+	"cmp"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Step ids from here up are the batch, extern and interactive steps.
+const firstSpecialStep = 0xfffffff0
+
+// slurmJob reads a job's variables or a Prolog's, which has fewer and spells some otherwise.
+func slurmJob(env Env, host string) (Job, error) {
+	id := env.First("SLURM_JOB_ID", "SLURM_JOBID")
+	job := Job{
+		ID: id, SLUID: env.Get("SLURM_JOB_SLUID"), NodeName: env.Get("SLURMD_NODENAME"),
+		Identity: schema.Identity{
+			JobID: id, UserID: env.Get("SLURM_JOB_USER"), JobName: env.Get("SLURM_JOB_NAME"),
+			Queue: env.Get("SLURM_JOB_PARTITION"), Project: env.Get("SLURM_JOB_ACCOUNT"),
+		},
+		Lineage: schema.Lineage{
+			Cluster:    env.Get("SLURM_CLUSTER_NAME"),
+			Attempt:    1 + countOrZero(env.First("SLURM_RESTART_COUNT", "SLURM_JOB_RESTART_COUNT")),
+			ArrayJobID: env.Get("SLURM_ARRAY_JOB_ID"), ArrayIndex: count(env.Get("SLURM_ARRAY_TASK_ID")),
+		},
+		Booking:     schema.Booking{Scheduler: Slurm},
+		CPUsPerTask: countOrZero(env.Get("SLURM_CPUS_PER_TASK")),
+		Task:        cmp.Or(mpiTask(env), srunTask(env)),
+	}
+	if job.Identity.Project == "(null)" {
+		job.Identity.Project = ""
+	}
+	job.Elsewhere = job.NodeName == "" && Short(env.Get("SLURM_SUBMIT_HOST")) == host
+	if job.Task == nil { // in a step it counts the step's nodes
+		job.NodeIndex = count(env.Get("SLURM_NODEID"))
+	}
+	err := job.readSlurmNodes(env)
+	job.readSlurmBooking(env)
+	return job, err
+}
+
+func srunTask(env Env) *Task {
+	step := count(env.First("SLURM_STEP_ID", "SLURM_STEPID"))
+	isShell := env.Get("SLURM_PTY_PORT") != "" && env.Get("SLURM_STEP_NUM_TASKS") == "1"
+	if step == nil || *step >= firstSpecialStep || isShell {
+		return nil
+	}
+	nodes, _ := expandHosts(env.Get("SLURM_STEP_NODELIST")) // else all the job's nodes stand for the step's
+	return &Task{Launch: "step:" + env.First("SLURM_STEP_ID", "SLURM_STEPID"), Rank: env.Get("SLURM_PROCID"), Nodes: nodes}
+}
+
+func (j *Job) readSlurmNodes(env Env) error {
+	names, err := expandHosts(env.First("SLURM_JOB_NODELIST", "SLURM_NODELIST"))
+	cpus := expandCounts(env.Get("SLURM_JOB_CPUS_PER_NODE"), len(names))
+	tasks := expandCounts(env.Get("SLURM_TASKS_PER_NODE"), len(names))
+	for i, name := range names {
+		j.Nodes = append(j.Nodes, Node{Name: name, CPUs: cpus[i], Tasks: tasks[i]})
+	}
+	return err
+}
+
+// readSlurmBooking takes what the environment can tell, in case the query fails.
+func (j *Job) readSlurmBooking(env Env) {
+	b := &j.Booking
+	if cpus := sumCPUs(j.Nodes); cpus > 0 {
+		b.NCPUs = &cpus
+	}
+	// These echo the request, in MiB. 0 is the whole node, whose size they do not tell.
+	if mib := countOrZero(env.Get("SLURM_MEM_PER_NODE")) * len(j.Nodes); mib > 0 {
+		b.MemBytes = new(uint64(mib) << 20)
+	} else if mib := countOrZero(env.Get("SLURM_MEM_PER_CPU")) * sumCPUs(j.Nodes); mib > 0 {
+		b.MemBytes = new(uint64(mib) << 20)
+	}
+	start, end := countOrZero(env.Get("SLURM_JOB_START_TIME")), countOrZero(env.Get("SLURM_JOB_END_TIME"))
+	if start > 0 {
+		b.JobStart = new(float64(start))
+	}
+	const year = 365 * 24 * 3600 // how far off the end of a job with no limit is put
+	if start > 0 && end > start && end-start < year {
+		b.WalltimeSec = new(uint64(end - start))
+	}
+}
+
+func sumCPUs(nodes []Node) (sum int) {
+	for _, node := range nodes {
+		sum += node.CPUs
+	}
+	return sum
+}

@@ -1,0 +1,34 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+
+	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// ReadMerged reads the merged summary name. One of logger-rs's is given the
+// keys that every summary of ours has. Errors begin with name.
+func ReadMerged(fsys fs.FS, name string) (schema.Merged, error) {
+	var m schema.Merged
+	if err := jobfile.ReadJSON(fsys, name, &m); err != nil {
+		return schema.Merged{}, err
+	}
+	if m.Event != schema.EventMerged || m.Schema != schema.MergedVersion {
+		return schema.Merged{}, jobfile.Fault(name, fmt.Errorf("its event and schema are %q and %q, and this version reads %q and %q",
+			m.Event, m.Schema, schema.EventMerged, schema.MergedVersion))
+	}
+	if m.MergedFrom == "" {
+		scopes := schema.Scopes{CPUScope: impliedScope(""), MemScope: impliedScope("")}
+		m.MergedFrom, m.Scopes = "summaries", scopes
+		for i := range m.PerNode {
+			m.PerNode[i].Scopes = scopes
+		}
+	}
+	m.ExitReason = cmp.Or(m.ExitReason, schema.ExitOf(m.ExitStatus).ExitReason)
+	m.NodesMissing, m.NodesPartial = copyOf(m.NodesMissing), copyOf(m.NodesPartial)
+	m.Attempts, m.PerNode = copyOf(m.Attempts), copyOf(m.PerNode)
+	return m, nil
+}
