@@ -9,7 +9,7 @@ type Manifest struct {
 	Identity
 	Lineage
 	// When this attempt's manifest was first written.
-	Created string `json:"created"`
+	Created string `json:"created" schema:"time"`
 	// The version of the program that wrote it.
 	LoggerVersion string `json:"logger_version"`
 	// What the scheduler gave the whole job.

@@ -16,9 +16,9 @@ type Merged struct {
 	// The time limit; 0 if unknown.
 	BookedWalltimeSec uint64 `json:"booked_walltime_sec"`
 	// When the first node began measuring.
-	TStart string `json:"t_start"`
+	TStart string `json:"t_start" schema:"time"`
 	// When the last one ended.
-	TEnd string `json:"t_end"`
+	TEnd string `json:"t_end" schema:"time"`
 	// The longest node's time measured, added up over attempts.
 	DurationSec float64 `json:"duration_sec"`
 	Exit

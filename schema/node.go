@@ -47,9 +47,9 @@ type NodeSummary struct {
 	NumNodesAllocated *int `json:"num_nodes_allocated"`
 	Topology
 	// When measuring first began.
-	TStart string `json:"t_start"`
+	TStart string `json:"t_start" schema:"time"`
 	// When it last ended.
-	TEnd string `json:"t_end"`
+	TEnd string `json:"t_end" schema:"time"`
 	// Time measured, without the gaps between segments.
 	DurationSec float64 `json:"duration_sec"`
 	// The longest interval used.

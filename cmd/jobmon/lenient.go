@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -18,17 +20,18 @@ import (
 // lenient gives cmd a client, and has it parse its own flags. A parser that
 // stops at a typo would cost a job its two days in the queue; this one warns,
 // and goes on with the rest. act is given the arguments that are not flags.
-func lenient(cmd *cobra.Command, env []string, act func(c *client.Client, args []string) error) *client.Client {
+func lenient(cmd *cobra.Command, env []string, syntax syntax, act func(c *client.Client, args []string) error) *client.Client {
 	c := &client.Client{Env: env, Stderr: os.Stderr}
 	cmd.DisableFlagParsing, cmd.DisableFlagsInUseLine = true, true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		p := parser{flags: cmd.Flags(), rest: args, wrapsCommand: cmd.Name() == "run", interspersed: cmd.Name() == "mark"}
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a warning that no one reads must not be fatal
+		p := parser{flags: cmd.Flags(), syntax: syntax, rest: args}
 		if p.parse(); p.help {
 			return cmd.Help()
 		}
 		p.readVariables(c)
 		for _, problem := range p.problems {
-			if c.Strict {
+			if c.Strict || syntax.exacting {
 				return errors.New(problem)
 			}
 			c.Warn("%s; ignoring it", problem)
@@ -51,10 +54,17 @@ func noArguments(act func(c *client.Client) int) func(*client.Client, []string) 
 	}
 }
 
+// syntax is what sets a command's arguments apart.
+type syntax struct {
+	wrapsCommand bool // they are a command line
+	interspersed bool // flags may follow them
+	takesJobID   bool // the first is a PBS job's id
+	exacting     bool // no job is at stake, so a mistake is an error
+}
+
 type parser struct {
-	flags        *pflag.FlagSet
-	wrapsCommand bool // the arguments are a command line
-	interspersed bool // flags may follow arguments
+	flags *pflag.FlagSet
+	syntax
 
 	rest      []string
 	arguments []string
@@ -70,7 +80,7 @@ func (p *parser) parse() {
 			p.arguments, p.rest = append(p.arguments, p.rest[1:]...), nil
 		case word == "--help" || word == "-h":
 			p.help, p.rest = true, nil
-		case len(word) > 1 && word[0] == '-':
+		case len(word) > 1 && word[0] == '-' && (word[1] < '0' || word[1] > '9'):
 			p.parseFlag(p.next())
 		case p.interspersed:
 			p.arguments = append(p.arguments, p.next())
@@ -107,10 +117,17 @@ func (p *parser) nextIsStrayValue() bool {
 	switch {
 	case len(p.rest) == 0 || strings.HasPrefix(p.rest[0], "-"):
 		return false
+	case p.takesJobID && isPBSJobID(p.rest[0]):
+		return false
 	case p.wrapsCommand:
 		return len(p.rest) > 1 && (strings.HasPrefix(p.rest[1], "--") && slices.Contains(p.rest, "--") || !isProgram(p.rest[0]))
 	}
 	return !p.interspersed || len(p.arguments) > 0 || len(p.rest) > 1
+}
+
+func isPBSJobID(word string) bool {
+	number, server, _ := strings.Cut(word, ".")
+	return strings.Trim(number, "0123456789[]") == "" && strings.Trim(server, "0123456789") != ""
 }
 
 func isProgram(word string) bool {

@@ -26,6 +26,18 @@ Trouble in jobmon costs a warning, never the job: see --strict.`,
   jobmon mark solve                  name the phase that begins now
   jobsum                             show the newest job`,
 	}
-	root.AddCommand(runCommand(env), startCommand(env), stopCommand(env), markCommand(env), nodeCommand(env))
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"In a job:", []*cobra.Command{runCommand(env), startCommand(env), stopCommand(env), markCommand(env), shellCommand(), checkCommand(env)}},
+		{"For a site:", []*cobra.Command{prologCommand(env), epilogCommand(env), nodeCommand(env)}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
 	return root
 }

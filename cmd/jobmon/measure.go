@@ -24,7 +24,7 @@ standard error. COMMAND keeps its input, output, signals and exit status.`,
   jobmon run --dir '/scratch/{user}/jobmon' -- mpirun ./model
   srun jobmon run -- ./model     one logger on each node, not one for each rank`,
 	}
-	c := lenient(cmd, env, func(c *client.Client, args []string) error {
+	c := lenient(cmd, env, syntax{wrapsCommand: true}, func(c *client.Client, args []string) error {
 		if len(args) == 0 {
 			return errors.New("no command to run: put one after --")
 		}
@@ -46,12 +46,14 @@ stop, or with the script. A later region adds to the same files.`,
   srun ./model
   jobmon stop --status $?`,
 	}
-	c := lenient(cmd, env, noArguments(func(c *client.Client) int {
+	c := lenient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
 		defaultDir(c, ".")
 		c.Start()
 		return c.Status()
 	}))
 	addMeasuring(cmd, c)
+	cmd.Flags().Func("output", "telemetry_start's template for the log's path", output(&c.Settings))
+	cmd.Flags().Lookup("output").Hidden = true
 	addManners(cmd, c)
 	return cmd
 }
@@ -64,7 +66,7 @@ func stopCommand(env []string) *cobra.Command {
 		Example: "  jobmon stop --status $?",
 	}
 	var status *int
-	c := lenient(cmd, env, noArguments(func(c *client.Client) int {
+	c := lenient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
 		c.Stop(status)
 		return c.Status()
 	}))
@@ -82,7 +84,7 @@ func markCommand(env []string) *cobra.Command {
 mark from many ranks is one mark.`,
 		Example: "  jobmon mark preprocess\n  ./prepare\n  jobmon mark solve\n  srun ./model",
 	}
-	c := lenient(cmd, env, func(c *client.Client, args []string) error {
+	c := lenient(cmd, env, syntax{interspersed: true}, func(c *client.Client, args []string) error {
 		name := strings.Join(args, " ")
 		switch {
 		case name == "" && c.Strict:
@@ -118,7 +120,7 @@ node adds itself to the manifest, and the last to end merges.`,
 		Example: "  jobmon node --dir /scratch/jobmon --job-id 1234 &",
 	}
 	var encoded string
-	c := lenient(cmd, env, func(c *client.Client, args []string) error {
+	c := lenient(cmd, env, syntax{}, func(c *client.Client, args []string) error {
 		if encoded == "" {
 			defaultDir(c, ".")
 			return noArguments((*client.Client).Node)(c, args)

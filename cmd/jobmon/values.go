@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -26,6 +27,24 @@ func disable(s *plan.Settings) func(string) error {
 			} else {
 				err = fmt.Errorf("%s is not one of %s", name, strings.Join(sourceNames(), ", "))
 			}
+		}
+		return err
+	}
+}
+
+// output takes a log's whole path. Its directory stands even if its name cannot.
+func output(s *plan.Settings) func(string) error {
+	return func(template string) error {
+		dir, name := filepath.Split(template)
+		if err := set(&s.Dir, parseDir)(cmp.Or(dir, ".")); err != nil {
+			return err
+		}
+		if name != "" && !strings.Contains(name, "{jobid}") {
+			return errors.New("without {jobid} in its name, jobs would share a log")
+		}
+		err := plan.CheckDir(strings.ReplaceAll(name, "{host}", ""))
+		if err == nil && name != "psutil_{jobid}_{host}.log" {
+			s.LogName = name
 		}
 		return err
 	}

@@ -25,18 +25,24 @@ func (c *Client) detect(role plan.Role) (*plan.Plan, error) {
 	return p, err
 }
 
+// Plan returns what a logger that was started here would be told. An error is
+// about the node list alone.
+func (c *Client) Plan() (*plan.Plan, error) {
+	p, err := c.detect(plan.Local)
+	if p.Job.Identity.UserID == "" {
+		p.Job.Identity.UserID = ownName()
+	}
+	return p, err
+}
+
 // planFor returns the plan for measuring the process root.
 func (c *Client) planFor(role plan.Role, root func(*plan.Plan) int) *plan.Plan {
-	p, err := c.detect(role)
+	p, err := c.Plan()
 	if err != nil {
 		c.Warn("measuring this node only: %v", err)
 	}
-	p.TreePID = root(p)
-	id := &p.Job.Identity
-	if id.UserID == "" {
-		id.UserID = ownName()
-	}
-	if id.JobID == "" {
+	p.Role, p.TreePID = role, root(p)
+	if id := &p.Job.Identity; id.JobID == "" {
 		id.JobID, p.Job.Nodes = localID(p.TreePID), []scheduler.Node{{Name: p.Host}}
 	}
 	if p.LogName != "" && len(p.Job.Nodes) > 1 && !p.SingleNode && !strings.Contains(p.LogName, "{host}") {

@@ -57,7 +57,7 @@ func (j Job) Await(names []string, startBy, deadline time.Time) Job {
 	}
 	finished := map[string]bool{}
 	isPending := func(e schema.NodeFiles) bool {
-		if names != nil && !wanted[cmp.Or(e.NodeName, e.Hostname)] || finished[e.Log] {
+		if names != nil && !wanted[nodeName(e)] || finished[e.Log] {
 			return false
 		}
 		finished[e.Log] = j.hasFinished(e)
@@ -77,8 +77,13 @@ func (j Job) Await(names []string, startBy, deadline time.Time) Job {
 // HasLeader reports whether the first node has started.
 func (j Job) HasLeader() bool { return len(j.Files) > 0 && j.hasStarted(j.Files[0]) }
 
-// LeaderHasFinished reports whether the first node has closed its log.
-func (j Job) LeaderHasFinished() bool { return len(j.Files) > 0 && j.hasFinished(j.Files[0]) }
+// AwaitLeader waits for the first node to close its log, and returns its exit.
+func (j Job) AwaitLeader(deadline time.Time) (exit schema.Exit, finished bool) {
+	j.Await([]string{nodeName(j.Files[0])}, time.Time{}, deadline)
+	return j.exitOf(j.Files[0])
+}
+
+func nodeName(entry schema.NodeFiles) string { return cmp.Or(entry.NodeName, entry.Hostname) }
 
 // IsOver reports whether every node that started has finished.
 func (j Job) IsOver() bool {
@@ -88,11 +93,18 @@ func (j Job) IsOver() bool {
 func (j Job) hasStarted(entry schema.NodeFiles) bool { return exists(filepath.Join(j.Dir, entry.Log)) }
 
 func (j Job) hasFinished(entry schema.NodeFiles) bool {
+	_, finished := j.exitOf(entry)
+	return finished
+}
+
+func (j Job) exitOf(entry schema.NodeFiles) (exit schema.Exit, finished bool) {
 	var state struct {
+		schema.Exit
 		Partial bool `json:"partial"`
 		Attempt int  `json:"attempt"`
 	}
-	return jobfile.ReadJSON(os.DirFS(j.Dir), entry.Summary, &state) == nil && !state.Partial && state.Attempt == j.Attempt
+	err := jobfile.ReadJSON(os.DirFS(j.Dir), entry.Summary, &state)
+	return state.Exit, err == nil && !state.Partial && state.Attempt == j.Attempt
 }
 
 // Merge writes the merged summary from the node summaries.

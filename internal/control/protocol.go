@@ -31,6 +31,12 @@ type Request struct {
 	Root    *sampler.Root `json:"root,omitempty"`
 	Exit    *schema.Exit  `json:"exit,omitempty"`
 	Attempt int           `json:"attempt,omitempty"`
+	// Host is an epilogue's node. Nodes that are containers can share their sockets.
+	Host string `json:"host,omitempty"`
+	// Doubtful marks the success that Slurm's Epilog reports, since it reports
+	// the same of a job that was cancelled. A logger may decline such an End,
+	// to have the scheduler asked.
+	Doubtful bool `json:"doubtful,omitempty"`
 	// JobID picks a logger for Stop and Mark, outside a scheduler.
 	JobID string `json:"job_id,omitempty"`
 	// PeakRSS is that of the largest process that a wrapped command ran.

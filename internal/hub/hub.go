@@ -62,9 +62,12 @@ type Hub struct {
 	ending      bool
 	final       bool
 	terminating bool
-	problems    []string
-	manifest    string
-	result      []string
+
+	doubtful, wantsSureStatus bool
+
+	problems []string
+	manifest string
+	result   []string
 }
 
 // hold is one reason to go on.
@@ -174,7 +177,7 @@ func (h *Hub) End(exit *schema.Exit) {
 	if exit == nil || exit.ExitStatus == nil {
 		exit = cmp.Or(h.exit, h.terminated, exit, &known)
 	}
-	request := control.Request{Op: control.End, Exit: exit, PeakRSS: h.peakRSS}
+	request := control.Request{Op: control.End, Exit: exit, PeakRSS: h.peakRSS, Doubtful: h.doubtful}
 	h.mu.Unlock()
 	h.order(request)
 }

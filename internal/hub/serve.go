@@ -58,13 +58,36 @@ func (h *Hub) serve(conn *control.Conn) {
 			reply = control.Reply{}
 		}
 	case control.End:
-		h.mu.Lock()
-		h.final = true
-		h.mu.Unlock()
-		h.End(request.Exit)
-		reply = h.farewell(true)
+		if request.Host != plan.Hostname("") {
+			reply = control.Reply{}
+		} else if h.conclude(request) {
+			reply = h.farewell(true)
+		}
 	}
 	_ = conn.Send(reply) // a client that has gone needs none
+}
+
+// conclude obeys an epilogue, unless it wants a surer status.
+func (h *Hub) conclude(request control.Request) bool {
+	if attempt := h.plan.Job.Lineage.Attempt; request.Doubtful && attempt > 0 && request.Attempt > attempt {
+		request.Exit, request.Doubtful = new(scheduler.Requeued()), false
+	}
+	h.mu.Lock()
+	declines := request.Doubtful && h.wantsSureStatus
+	h.final, h.doubtful = true, request.Doubtful
+	h.mu.Unlock()
+	if !declines {
+		h.End(request.Exit)
+	}
+	return !declines
+}
+
+// WantSureStatus makes the hub decline a doubtful End. It is for the one node
+// of a job whose epilogue should ask the scheduler.
+func (h *Hub) WantSureStatus() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.wantsSureStatus = true
 }
 
 // admit adds a hold and waits until it is being measured. It returns nil if

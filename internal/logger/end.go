@@ -17,12 +17,15 @@ import (
 const (
 	diskPatience = 8 * time.Second  // for this node's last writes, and for a merge
 	peerPatience = 10 * time.Second // for the other nodes to finish
+
+	// LongestEnd is the most that EndsWithin can be.
+	LongestEnd = diskPatience + peerPatience
 )
 
 // EndsWithin bounds how long a logger takes to end, whatever the file system does.
 func EndsWithin(p *plan.Plan) time.Duration {
 	if peers := peersOf(p); peers == nil || len(peers) > 1 {
-		return diskPatience + peerPatience
+		return LongestEnd
 	}
 	return diskPatience
 }
@@ -55,6 +58,9 @@ func (r *recorder) end(order control.Request) []string {
 		return nil
 	}
 	exit := r.explain(*order.Exit, began)
+	if order.Doubtful && !r.Plan.Leads() && r.Plan.Job.Booking.Source == schema.SourceScheduler {
+		exit = r.leadersExit(exit)
+	}
 	cpu := *cmp.Or(last.CPUUsageSec, new(0.0))
 	r.add(&schema.End{
 		Event: schema.EventEnd, UserID: last.UserID, JobID: last.JobID, T: last.T, Exit: exit, Samples: r.samples,
@@ -103,6 +109,23 @@ func (r *recorder) explain(exit schema.Exit, now time.Time) schema.Exit {
 		return scheduler.TimedOut()
 	}
 	return exit
+}
+
+// leadersExit returns the exit that the first node records, which is surer than reported.
+func (r *recorder) leadersExit(reported schema.Exit) schema.Exit {
+	const patience = scheduler.AskTimeout + 2*time.Second
+	told := make(chan schema.Exit, 1)
+	conclude.Within(patience+time.Second, func() {
+		if job, err := conclude.Open(r.out.dir, r.out.start.JobID); err != nil || !job.HasLeader() {
+			told <- reported
+		} else if exit, finished := job.AwaitLeader(time.Now().Add(patience)); finished {
+			told <- exit
+		}
+	})
+	if len(told) == 0 {
+		return schema.Exit{ExitReason: schema.Unknown + ": the job was ended here while its first node was still at work"}
+	}
+	return <-told
 }
 
 func bookedEnd(b schema.Booking) (time.Time, bool) {

@@ -37,11 +37,6 @@ type output struct {
 func openOutput(l *Logger, dir string, start *schema.Start, scheduler schema.Source) (*output, error) {
 	o := &output{plan: l.Plan, dir: dir, entry: l.Plan.Entry(l.Plan.Host), start: start, booked: start.Booked}
 	m := o.plan.Manifest(time.Now())
-	if o.plan.Leads() && o.plan.Role != plan.Launched && len(m.Files) > 0 {
-		if err := manifest.Publish(dir, m); err != nil {
-			return nil, CannotWrite(dir, err)
-		}
-	}
 	var err error
 	if o.fold, err = summary.Replay(os.DirFS(dir), o.entry.Log); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the earlier log in %s: %w", dir, err)

@@ -42,6 +42,9 @@ func (l *Logger) prepare(began time.Time, facts <-chan nodeFacts) (p preparation
 		p.manifest = filepath.Join(dir, manifest.Name(l.Plan.Job.Identity.JobID))
 		p.host, err = l.claim(dir, &p.problems)
 	}
+	if err == nil && p.host == nil && l.Plan.Leads() && l.Plan.Role != plan.Launched && l.Plan.Job.Nodes != nil {
+		err = Publish(&l.Plan, dir)
+	}
 	if err == nil && p.host == nil {
 		p.out, err = openOutput(l, dir, l.startRecord(began, <-facts), l.schedulerSource(unanswered))
 	}
@@ -76,6 +79,14 @@ func MakeDir(p *plan.Plan) (string, error) {
 		return "", fmt.Errorf("cannot make the directory %s: %w", dir, cause(err))
 	}
 	return dir, nil
+}
+
+// Publish writes the manifest, which also gives the other nodes the booking.
+func Publish(p *plan.Plan, dir string) error {
+	if err := manifest.Publish(dir, p.Manifest(time.Now())); err != nil {
+		return CannotWrite(dir, err)
+	}
+	return nil
 }
 
 // book completes the job, and gives up root as soon as that is no longer needed.

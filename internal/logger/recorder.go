@@ -94,6 +94,9 @@ func (r *recorder) adopt(p preparation) bool {
 	r.Plan, r.Booked, r.DropRoot = p.plan, true, nil
 	r.Hub.Report(p.problems...)
 	if r.out = p.out; r.out != nil {
+		if r.Plan.CgroupDir != "" && r.vigil == nil && !r.sampler.InCgroup() {
+			r.Hub.Report("--cgroup: " + r.sampler.WhyNoCgroup() + "; measuring the process tree instead")
+		}
 		r.out.dropped += r.dropped
 		for _, record := range r.held {
 			r.out.add(record)
@@ -102,6 +105,7 @@ func (r *recorder) adopt(p preparation) bool {
 	} else if p.host == nil && r.Plan.Role != plan.Local {
 		r.Hub.End(nil) // no command is waiting to be told
 	}
+	r.vigil.afterReading()
 	r.Hub.Ready(p.manifest)
 	return r.out != nil
 }

@@ -14,7 +14,7 @@ import (
 const (
 	lookEvery   = 250 * time.Millisecond // while the job is absent, or has just come
 	settleTime  = 3 * time.Second
-	factsWait   = 1500 * time.Millisecond // for the cgroup, before job_start goes without it
+	factsWait   = 5 * time.Second // for the cgroup, before job_start goes without it
 	mostWatched = 256
 
 	// How long the job may be absent from a node before its logger concludes
@@ -38,6 +38,7 @@ type vigil struct {
 
 	present   bool
 	everSeen  bool
+	sawWork   bool      // a process of the job's, and not just its cgroup
 	changed   time.Time // when the job last came or went
 	suspected time.Time
 }
@@ -69,8 +70,13 @@ func (v *vigil) afterReading() {
 	if present := v.r.sampler.InCgroup() || len(members) > 0; present != v.present {
 		v.present, v.everSeen, v.changed = present, true, time.Now()
 	}
-	if len(members) > 0 && len(v.r.sampler.AllowedCPUs()) > 0 && v.r.sampler.MemoryLimit() != nil || time.Since(v.r.began) > factsWait {
+	v.sawWork = v.sawWork || len(members) > 0
+	hasLimits := v.r.sampler.MemoryLimit() != nil && len(members) > 0
+	if hasLimits || v.present && time.Since(v.changed) >= lookEvery || time.Since(v.r.began) > factsWait {
 		v.tellFacts()
+	}
+	if p := &v.r.Plan; v.sawWork && p.Leads() && p.Job.Booking.Source == schema.SourceScheduler {
+		v.r.Hub.WantSureStatus()
 	}
 	v.watch(members)
 	if !v.present || time.Since(v.changed) < settleTime {
@@ -133,7 +139,10 @@ func (v *vigil) suspect() {
 
 func leaderHasGone(out *output) bool {
 	job, err := conclude.Open(out.dir, out.start.JobID)
-	if err != nil || len(job.Files) == 0 || job.Attempt > out.start.Attempt || job.LeaderHasFinished() {
+	if err != nil || len(job.Files) == 0 || job.Attempt > out.start.Attempt {
+		return true
+	}
+	if _, finished := job.AwaitLeader(time.Now()); finished {
 		return true
 	}
 	silence := max(beforeWork, 3*out.plan.Interval)

@@ -15,7 +15,6 @@ import (
 	"github.com/jobmon/jobmon/internal/logger"
 	"github.com/jobmon/jobmon/internal/plan"
 	"github.com/jobmon/jobmon/internal/scheduler"
-	"github.com/jobmon/jobmon/manifest"
 )
 
 const (
@@ -69,8 +68,8 @@ func (r *Relay) publish() error {
 	if err != nil {
 		return err
 	}
-	if err = manifest.Publish(dir, r.Plan.Manifest(time.Now())); err != nil {
-		return logger.CannotWrite(dir, err)
+	if err = logger.Publish(&r.Plan, dir); err != nil {
+		return err
 	}
 	if r.job, err = conclude.Open(dir, r.Plan.Job.Identity.JobID); err != nil {
 		return err

@@ -141,6 +141,9 @@ func (s *Sampler) CgroupVersion() string { return s.group.version() }
 // InCgroup reports whether the job's cgroup was there at the last reading.
 func (s *Sampler) InCgroup() bool { return s.group.reader != nil }
 
+// WhyNoCgroup says why the job's cgroup was not found.
+func (s *Sampler) WhyNoCgroup() string { return s.group.lacks("files") }
+
 // Members lists the job's processes as of the last scan.
 func (s *Sampler) Members() []proc.Member { return s.processes.census.Members() }
 

@@ -18,6 +18,20 @@ func TimedOut() schema.Exit {
 	return exit
 }
 
+// Requeued is the exit of an attempt that the scheduler ended to run the job again.
+func Requeued() schema.Exit {
+	exit := Terminated()
+	exit.ExitReason += " (requeued)"
+	return exit
+}
+
+// AskExit asks Slurm how a job's script ended. An Epilog's environment is
+// fixed when the job is cancelled, before the script has died, and so says 0.
+func (j *Job) AskExit(env Env) (schema.Exit, error) {
+	text, err := env.Output(AskTimeout, "scontrol", "show", "job", j.ID)
+	return SlurmExit(Env{"SLURM_JOB_EXIT_CODE2=" + scontrolRecord(text, j.ID)["ExitCode"]}), err
+}
+
 // SlurmExit reads a job's end from an Epilog's environment.
 func SlurmExit(env Env) schema.Exit {
 	code, signal, _ := strings.Cut(env.Get("SLURM_JOB_EXIT_CODE2"), ":")

@@ -19,7 +19,7 @@ func catchSignals() <-chan os.Signal {
 	for number := syscall.Signal(1); number <= 64; number++ {
 		switch number {
 		case syscall.SIGKILL, syscall.SIGSTOP, 32, 33: // cannot be caught, or are the C library's
-		case syscall.SIGCHLD, syscall.SIGURG, syscall.SIGPROF: // are about this process, or are Go's own
+		case syscall.SIGCHLD, syscall.SIGPIPE, syscall.SIGURG, syscall.SIGPROF: // are about this process, or are Go's own
 		case syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU:
 			// At a terminal these reach the command too, and must stop this process with it.
 			if !hasTerminal() {

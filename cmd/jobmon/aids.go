@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/atomicfile"
+	"github.com/jobmon/jobmon/internal/checkup"
+	"github.com/jobmon/jobmon/internal/client"
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/shell"
+)
+
+func shellCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "shell",
+		Short: "Print the functions telemetry_start and telemetry_stop",
+		Long: `Print the shell functions that job scripts written for logger-rs call. They are
+jobmon start and stop, with traps that record how the script ended.`,
+		Example: `  eval "$(jobmon shell)"
+  telemetry_start --interval 5
+  srun ./model
+  telemetry_stop`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			self, err := os.Executable()
+			if err != nil {
+				self = "jobmon"
+			}
+			_, err = io.WriteString(cmd.OutOrStdout(), shell.Functions(self))
+			return command.Failed(err)
+		},
+	}
+}
+
+func checkCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check [flags]",
+		Short: "Say what would be measured here, and what would not",
+		Long: `Say what jobmon run would measure here with the same flags, what would be
+missing, and how to fix that. The exit status is 1 if nothing could be written,
+and with --strict also after a warning.`,
+		Example: "  srun jobmon check --dir '/scratch/{user}/jobmon'\n  jobmon check --json",
+	}
+	var asJSON bool
+	c := lenient(cmd, env, syntax{exacting: true}, func(c *client.Client, args []string) error {
+		if len(args) > 0 {
+			return fmt.Errorf("unexpected argument %q", args[0])
+		}
+		defaultDir(c, ".")
+		p, listErr := c.Plan()
+		report := checkup.Run(p, listErr, env)
+		write := report.Write
+		if asJSON {
+			write = func(w io.Writer) error { return atomicfile.Encode(w, report) }
+		}
+		if err := write(cmd.OutOrStdout()); err != nil {
+			return command.Failed(err)
+		}
+		if report.Has(checkup.Failed) || c.Strict && report.Has(checkup.Warning) {
+			return command.Exit(command.Failure)
+		}
+		return nil
+	})
+	cmd.Flags().BoolFunc("json", "print the findings as JSON", set(&asJSON, parseSwitch))
+	addMeasuring(cmd, c)
+	addManners(cmd, c)
+	return cmd
+}

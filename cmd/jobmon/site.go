@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/client"
+	"github.com/jobmon/jobmon/internal/command"
+)
+
+func prologCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prolog [flags] [JOBID USER GROUP]",
+		Short: "Start this node's logger from a site's prologue",
+		Long: `Start a logger for the job on this node, and return at once. The logger becomes
+the job's user before it touches --dir, waits for the job's cgroup, and runs
+until jobmon epilog. Without --strict the exit status is always 0.
+
+Slurm's Prolog needs no arguments. PBS's prologue passes its own.`,
+		Example: `  jobmon prolog --dir '/scratch/jobmon/{user}'        Slurm
+  jobmon prolog --dir '/scratch/jobmon/{user}' "$@"   PBS`,
+	}
+	var hook client.HookFacts
+	c := lenient(cmd, env, syntax{interspersed: true, takesJobID: true}, func(c *client.Client, args []string) error {
+		// A prologue's own directory is the scheduler's, and no place for a user's files.
+		if workDir := c.Env.Get("SLURM_JOB_WORK_DIR"); workDir != "" || c.Env.Get("HPC_DASHBOARD_DIR") != "" {
+			defaultDir(c, workDir)
+		}
+		c.Prolog(args, hook)
+		return command.Exit(c.Status())
+	})
+	addMeasuring(cmd, c)
+	flags := cmd.Flags()
+	flags.StringVar(&c.Settings.Overrides.JobName, "job-name", "", "from a PBS hook: the job is called `NAME`")
+	flags.StringVar(&hook.ExecHost, "exec-host", "", "from a PBS hook: the job's exec_host2 is `LIST`")
+	flags.StringVar(&hook.NodeName, "node-name", "", "from a PBS hook: PBS calls this node `NAME`")
+	flags.Func("attempt", "from a PBS hook: the job's run_count is `N`", set(&hook.Attempt, countFrom(1)))
+	addManners(cmd, c)
+	return cmd
+}
+
+func epilogCommand(env []string) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "epilog [flags] [JOBID ...]",
+		Short: "Stop this node's logger from a site's epilogue",
+		Long: `Give the job's logger on this node the exit status, and wait for it to end. The
+first node's logger merges. This is safe to repeat, and where no logger runs.
+Without --strict the exit status is always 0.
+
+Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
+		Example: `  jobmon epilog        Slurm
+  jobmon epilog "$@"   PBS`,
+	}
+	var status *int
+	c := lenient(cmd, env, syntax{takesJobID: true}, func(c *client.Client, args []string) error {
+		c.Epilog(args, status)
+		return command.Exit(c.Status())
+	})
+	tolerateMeasuring(cmd, c)
+	cmd.Flags().Func("status", "the job's exit status is `N`; under PBS, its Exit_status", func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil {
+			return errors.New("write a whole number")
+		}
+		status = &n
+		return nil
+	})
+	addManners(cmd, c)
+	return cmd
+}

@@ -1,0 +1,61 @@
+package summary
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"testing"
+	"testing/fstest"
+)
+
+// endlessFS makes each log up as it is read, and notes the live heap on the way.
+type endlessFS struct {
+	fstest.MapFS
+	samples int
+	heap    *uint64
+}
+
+type endlessLog struct {
+	fs.File
+	from    endlessFS
+	line    int
+	pending []byte
+}
+
+func (e endlessFS) Open(name string) (fs.File, error) {
+	file, err := e.MapFS.Open(name)
+	return &endlessLog{File: file, from: e}, err
+}
+
+func (l *endlessLog) Read(p []byte) (int, error) {
+	if len(l.pending) == 0 {
+		if l.line++; l.line > l.from.samples {
+			return 0, io.EOF
+		}
+		if l.line == l.from.samples {
+			var stats runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&stats)
+			*l.from.heap = stats.HeapAlloc
+		}
+		l.pending = fmt.Appendf(nil, `{"event":"job_log","t":%d,"dt_sec":5,"cpu_pct_sum":100,"system_percpu_pct":[50,50]}`+"\n", int(epoch)+5*l.line)
+	}
+	n := copy(p, l.pending)
+	l.pending = l.pending[n:]
+	return n, nil
+}
+
+func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
+	heapAtTheEndOf := func(samples int) (heap uint64) {
+		j := newJob("a")
+		j.files["psutil_1_a.log"] = &fstest.MapFile{}
+		m, _ := FromLogs(endlessFS{j.files, samples, &heap}, j.Manifest)
+		expect(t, "CPU time", m.CPUCoreSeconds, float64(5*samples), "peak", m.CPUPctSumPeak, 100)
+		return heap
+	}
+	// The long one is 17 days, and so takes several rounds.
+	if short, long := heapAtTheEndOf(1000), heapAtTheEndOf(300_000); long > short+256<<10 {
+		t.Errorf("the heap holds %d bytes after a short log and %d after a long one", short, long)
+	}
+}

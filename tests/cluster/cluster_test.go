@@ -1,0 +1,165 @@
+// Package cluster tests jobmon on a real two-node Slurm with real job cgroups,
+// in the virtual machine of ../slurm-vm. Each boot runs many scenarios; what
+// they do is in testdata, and what must come of them is here.
+package cluster
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+// outcome is the directory that a scenario left.
+type outcome struct {
+	*testing.T
+	dir    string
+	cgroup string // "v1", "v2" or "hybrid"
+	// contained is true with PrologFlags=Contain.
+	contained bool
+}
+
+const (
+	everyJob  = "accuracy mpi signals oom cancel_run pbs throttled "
+	everySite = "site_plain site_idle site_cancel site_oom site_array site_shared site_requeue site_unwritable "
+)
+
+func TestV2(t *testing.T) {
+	boot(t, outcome{cgroup: "v2"}, everyJob+everySite+"ranks one_node farm no_stop cancel_start cancel_one cancel_shell salloc site_and_user site_planted")
+}
+
+func TestV1(t *testing.T) {
+	boot(t, outcome{cgroup: "v1"}, everyJob+everySite+"warnings cancel_one renamed")
+}
+
+func TestV2Contained(t *testing.T) {
+	boot(t, outcome{cgroup: "v2", contained: true}, "site_plain site_idle site_cancel site_no_epilog")
+}
+
+func TestV1Contained(t *testing.T) {
+	boot(t, outcome{cgroup: "v1", contained: true}, "site_plain site_idle site_oom")
+}
+
+func TestHybridFromPackages(t *testing.T) { boot(t, outcome{cgroup: "hybrid"}, "installed") }
+
+// Slurm's shortest limit is a minute, and it looks every half a minute.
+func TestTimeLimit(t *testing.T) {
+	if os.Getenv("JOBMON_TEST_SLOW") == "" {
+		t.Skip("set JOBMON_TEST_SLOW=1 to wait for two jobs to run into their time limits")
+	}
+	boot(t, outcome{cgroup: "v2"}, "time_limit site_time_limit")
+}
+
+func boot(t *testing.T, o outcome, names string) {
+	vm := filepath.Join(rig.Top(), "tests/slurm-vm/slurm-vm")
+	if out, err := exec.Command(vm, "--prepare").CombinedOutput(); err != nil {
+		rig.Unavailable(t, "there is no Slurm cluster to test on: "+strings.TrimSpace(string(out)))
+	}
+	scenarios := strings.Fields(names)
+	work := prepare(t)
+	if names == "installed" {
+		install(t, work)
+	}
+	args := []string{"--cgroup", o.cgroup, "--timeout", "900", "--logs", work + "/logs", "--prolog", work + "/prolog.sh", "--epilog", work + "/epilog.sh"}
+	if o.contained {
+		args = append(args, "--conf", "PrologFlags=Contain")
+	}
+	out, err := exec.Command(vm, append(append(args, work, work+"/guest.sh"), scenarios...)...).CombinedOutput()
+	if t.Logf("%s", out); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range scenarios {
+		t.Run(name, func(t *testing.T) {
+			o.T, o.dir = t, filepath.Join(work, name)
+			defer func() {
+				if t.Failed() {
+					t.Logf("the job printed:\n%s", o.output())
+				}
+			}()
+			o.wantNoHarm()
+			checks()[name](o)
+		})
+	}
+}
+
+// prepare makes the directory that the guest shares. It is kept after a
+// failure, and with JOBMON_TEST_KEEP.
+func prepare(t *testing.T) string {
+	work, err := os.MkdirTemp("", "jobmon-cluster-")
+	rig.Must(t, err)
+	t.Cleanup(func() {
+		if t.Failed() || os.Getenv("JOBMON_TEST_KEEP") != "" {
+			t.Logf("the jobs' files and Slurm's logs are in %s", work)
+		} else {
+			_ = os.RemoveAll(work)
+		}
+	})
+	rig.Must(t, os.Chmod(work, 0o777))
+	rig.Must(t, os.CopyFS(work, os.DirFS("testdata")))
+	rig.Must(t, rig.Build(work+"/bin", "./tests/cluster/counters"))
+	run(t, work, "mpicc -o bin/hello hello.c")
+	return work
+}
+
+func run(t *testing.T, dir, script string) string {
+	t.Helper()
+	cmd := exec.Command("bash", "-euo", "pipefail", "-c", script)
+	cmd.Dir = dir
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return string(out)
+}
+
+func (o outcome) wantNoHarm() {
+	if trouble := rig.Text(o.dir, "trouble.txt") + rig.Text(o.dir, "left-running.txt"); trouble != "" {
+		o.Errorf("stuck, or left running: %s", trouble)
+	}
+	want(o, "the nodes", rig.Text(o.dir, "node-states.txt"), "n1 idle\nn2 idle\n")
+	if litter, _ := filepath.Glob(o.dir + "/.jobmon*"); litter != nil {
+		o.Errorf("left behind: %v", litter)
+	}
+}
+
+func (o outcome) output() string { return rig.Text(o.dir, "output.txt") }
+
+func (o outcome) job(subdir ...string) rig.Job {
+	o.Helper()
+	return rig.ReadJob(o.T, filepath.Join(o.dir, filepath.Join(subdir...)))
+}
+
+func (o outcome) wantPrinted(text string, times int) {
+	o.Helper()
+	if got := strings.Count(o.output(), text); got != times {
+		o.Errorf("the job printed %q %d times, want %d", text, got, times)
+	}
+}
+
+// slurmState returns Slurm's own verdict on the scenario's last job.
+func (o outcome) slurmState() string {
+	log := rig.Text(o.dir, "jobcomp.log")
+	return strings.Fields(log[strings.LastIndex(log, "JobState=")+len("JobState="):])[0]
+}
+
+func want[T comparable](o outcome, what string, got, wanted T) {
+	o.Helper()
+	if got != wanted {
+		o.Errorf("%s = %v, want %v", what, got, wanted)
+	}
+}
+
+func checks() map[string]func(outcome) {
+	return map[string]func(outcome){
+		"accuracy": accuracy, "mpi": mpi, "ranks": ranks, "one_node": oneNode, "farm": farm, "salloc": salloc,
+		"signals": signals, "warnings": warnings, "renamed": renamed, "installed": installed, "pbs": pbs, "throttled": throttled,
+		"no_stop": noStop, "cancel_run": cancelled, "cancel_start": cancelledWithGrace, "cancel_one": cancelledOneNode,
+		"cancel_shell": cancelledWithTraps, "time_limit": timeLimit, "oom": oom,
+		"site_plain": sitePlain, "site_idle": siteIdle, "site_cancel": cancelled, "site_oom": oom, "site_time_limit": timeLimit,
+		"site_array": siteArray, "site_shared": siteShared, "site_requeue": siteRequeue, "site_and_user": siteAndUser,
+		"site_unwritable": siteUnwritable, "site_planted": sitePlanted, "site_no_epilog": siteNoEpilog,
+	}
+}

@@ -1,0 +1,52 @@
+#!/bin/bash
+# Runs as root on the head node: guest.sh SCENARIO...
+# Each scenario gets a directory of its name. Unless it has a function here, it
+# is jobs/NAME.sh, submitted by the unprivileged user. The Go tests read what is left.
+set -u
+top=$PWD
+# The programs are copied off the shared directory, as a site would install them.
+install -m 755 bin/* /usr/local/bin/
+
+submit() { # SCRIPT [SBATCH OPTION]...; prints the job's id
+	local script=$1
+	shift
+	as-user sbatch --parsable --open-mode=append -o output.txt "$@" "$top/jobs/$script.sh"
+}
+
+await() { # COMMAND...
+	local tries
+	for ((tries = 0; tries < 900; tries++)); do
+		if "$@"; then return; fi
+		sleep 0.2
+	done
+	echo "gave up waiting for: $*" | tee -a trouble.txt >&2
+	return 1
+}
+
+queue_is_empty() { [[ -z $(squeue -h -o %i) ]]; }
+is_pending() { [[ $(squeue -h -j "$1" -o %t) == PD ]]; }
+no_jobmon() { ! pgrep -x jobmon >/dev/null; }
+has() { grep -qs "$1" "${@:2}"; }
+
+# Once it is given a directory, the Prolog measures every job.
+site() { echo "$PWD/${1:-.}" >/run/site-dir; }
+
+# shellcheck source=tests/cluster/testdata/scenarios.sh
+. "$top/scenarios.sh"
+
+for scenario; do
+	began=$SECONDS
+	mkdir -m 1777 "$top/$scenario"
+	cd "$top/$scenario" || exit
+	if declare -F "scenario_$scenario" >/dev/null; then
+		"scenario_$scenario"
+	else
+		submit "$scenario" >id.txt
+	fi
+	await queue_is_empty || scancel --user alice
+	pgrep -ax jobmon >left-running.txt
+	sinfo -h -N -o '%N %T' >node-states.txt
+	cp /var/log/slurm-vm/jobcomp.log .
+	rm -f /run/site-dir /run/no-epilog
+	echo "$scenario: $((SECONDS - began)) s"
+done

@@ -1,0 +1,176 @@
+# shellcheck shell=bash disable=SC2154 # guest.sh sets top.
+# The scenarios that need more than a submission.
+
+scenario_accuracy() {
+	# An account of the kernel's own counters, kept from outside the job.
+	local id watcher
+	as-user workload write /scratch/big1 400
+	as-user workload write /scratch/big2 400
+	id=$(submit accuracy --hold)
+	counters "$id" /run/counters.txt &
+	watcher=$!
+	scontrol release "$id"
+	await queue_is_empty
+	kill "$watcher"
+	wait "$watcher"
+	cp /run/counters.txt .
+	rm /scratch/big?
+}
+
+scenario_signals() {
+	local id
+	id=$(submit signals)
+	await test -e step-ready
+	# What sbatch --signal=USR1@ and --signal=B:USR1@ send, without the wait for the time limit.
+	scancel --signal=USR1 "$id"
+	await has step-got-USR1 output.txt
+	scancel --batch --signal=USR1 "$id"
+}
+
+# The same by the options themselves, in two jobs at once.
+scenario_warnings() {
+	submit warned --signal=USR1@170 -J steps >/dev/null
+	submit warned --signal=B:USR1@170 -J batch >/dev/null
+}
+
+cancel() { # SCRIPT [SBATCH OPTION]...
+	local id
+	id=$(submit "$@")
+	await test -e ready
+	sleep 3
+	scancel "$id"
+}
+
+scenario_cancel_run() { cancel cancel_run; }
+scenario_cancel_start() { cancel cancel_start; }
+scenario_cancel_one() { cancel cancel_run -N1; }
+scenario_cancel_shell() { cancel cancel_shell -N1; }
+
+scenario_salloc() {
+	as-user salloc -N2 --mem=200M jobmon run -- srun workload spin 0.5 >output.txt 2>&1
+}
+
+scenario_renamed() {
+	on-node n2 hostname blade7
+	submit ranks >/dev/null
+	await queue_is_empty
+	submit cancel_run --export=ALL,NAP=0 >/dev/null
+	await queue_is_empty
+	site && submit plain >/dev/null
+	await queue_is_empty
+	on-node n2 hostname n2
+}
+
+scenario_installed() {
+	local from
+	for from in tarball deb clone; do
+		mkdir -m 1777 "$from"
+		(cd "$from" && submit cancel_run --export="NAP=0,PATH=$(echo "$top/install/$from"/*/bin):$top/only-workload:/usr/bin:/bin" >/dev/null)
+		await queue_is_empty
+	done
+}
+
+scenario_site_plain() {
+	# On the guest's own disk: the shared directory keeps owners only if the host's user is root.
+	echo '/scratch/{user}/{project}' >/run/site-dir
+	submit plain -A ab12 -J 'my job' -t 10 --export=ALL,JOBMON_DIR="$PWD/steered" >id.txt
+	await queue_is_empty
+	find /scratch/alice -printf '%u %g\n' | uniq >owners.txt
+	cp -r /scratch/alice .
+}
+
+scenario_site_time_limit() { site && submit plain -t 1 --export=ALL,NAP=600 >id.txt; }
+scenario_site_idle() { site && submit plain --export=ALL,STEPS=0 >id.txt; }
+scenario_site_cancel() { site && cancel plain --export=ALL,NAP=600; }
+scenario_site_oom() { site && submit oom --export=ALL,WRAPPER=env >id.txt; }
+scenario_site_array() { site '{arrayid}' && submit array --array=3,5 >id.txt; }
+scenario_site_and_user() { site && submit cancel_run --export=ALL,NAP=1 >id.txt; }
+
+scenario_site_shared() {
+	site
+	submit shared -J busy >/dev/null
+	submit shared -J idle >/dev/null
+}
+
+scenario_site_requeue() {
+	local id
+	site
+	id=$(submit requeue -N1 -x n2)
+	await test -e ready
+	scontrol requeuehold "$id"
+	await is_pending "$id"
+	scontrol update "JobId=$id" ExcNodeList=n1 MinMemoryNode=300 StartTime=now
+	scontrol release "$id"
+}
+
+scenario_site_unwritable() {
+	mkdir -m 755 roots
+	site roots && submit plain --export=ALL,STEPS=1 >id.txt
+}
+
+scenario_site_planted() {
+	local id
+	mkdir -m 755 secret
+	echo untouched >secret/file
+	as-user mkdir mine
+	id=$(submit plain --hold --export=ALL,STEPS=1 | tee id.txt)
+	for name in "_n1.log" "_n2.log" "_n1.log.summary.json" .manifest.json .summary.json; do
+		as-user ln -s "$PWD/secret/file" "mine/psutil_$id$name"
+	done
+	site mine && scontrol release "$id"
+}
+
+scenario_site_no_epilog() {
+	site && touch /run/no-epilog && submit plain --export=ALL,STEPS=1 >id.txt
+	await queue_is_empty
+	grep -E '^(Uid|Gid|CapEff)' "/proc/$(pgrep -ox jobmon)/status" >credentials.txt
+	stat -c %U "/proc/$(pgrep -ox jobmon)/mem" >traceable-by.txt
+	await no_jobmon
+}
+
+# PBS is not packaged, so its cgroups are made by hand, and its scripts called as it calls them.
+scenario_pbs() {
+	local id='7[2].head' dir dirs=()
+	for dir in /sys/fs/cgroup/{cpuacct,memory}; do
+		dirs+=("$dir/pbs_jobs.service/jobid/$id")
+	done
+	if [[ $SLURM_VM_CGROUP == v2 ]]; then
+		id=7.head dirs=(/sys/fs/cgroup/pbs_jobs.service/jobs/7)
+		mkdir -p "${dirs[@]}"
+		echo +memory | tee /sys/fs/cgroup/pbs_jobs.service/{,jobs/}cgroup.subtree_control >/dev/null
+	fi
+	mkdir -p "${dirs[@]}"
+	env -i /usr/local/bin/jobmon prolog --dir "$PWD/site" --disable scheduler "$id" alice alice
+	await has job_start -r site
+	(
+		for dir in "${dirs[@]}"; do echo $BASHPID >"$dir/cgroup.procs"; done
+		PBS_JOBID=$id as-user jobmon run --dir user --disable scheduler -- sh -c 'workload spin 1; workload hold 100 2'
+	) >output.txt 2>&1
+	workload spin 2 # outside the job
+	cat "${dirs[0]}"/cpu{acct.usage,.stat} >counter.txt 2>/dev/null
+	env -i /usr/local/bin/jobmon epilog "$id" alice alice name 1 limits usage workq null 271
+	rmdir "${dirs[@]}"
+}
+
+# A quota and block I/O, which Slurm's own cgroups lack here.
+scenario_throttled() {
+	local dir=/sys/fs/cgroup/torque/9.head dirs
+	if [[ $SLURM_VM_CGROUP == v2 ]]; then
+		dirs=("$dir")
+		mkdir -p "$dir"
+		echo '+cpu +io +memory' >/sys/fs/cgroup/torque/cgroup.subtree_control
+		echo '50000 100000' >"$dir/cpu.max"
+	else
+		dirs=(/sys/fs/cgroup/{cpu,blkio,memory}/torque/9.head)
+		mkdir -p "${dirs[@]}"
+		echo 50000 >"${dirs[0]}/cpu.cfs_quota_us"
+		# This kernel's v1 counts only the I/O that there is a rule for.
+		echo "$(</sys/block/vda/dev) 10000000000" >"${dirs[1]}/blkio.throttle.read_bps_device"
+	fi
+	workload write /scratch/blocks 64
+	(
+		for dir in "${dirs[@]}"; do echo $BASHPID >"$dir/cgroup.procs"; done
+		as-user jobmon run -- sh -c 'workload spin 1; workload read /scratch/blocks'
+	) >output.txt 2>&1
+	rm /scratch/blocks
+}

@@ -1,0 +1,151 @@
+package commands
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+// inPBSJob is a two-node subjob, with the stand-ins of testdata/pbs. launcher is "tmrsh" or "dsh".
+func inPBSJob(t *testing.T, launcher string) *bench {
+	b := newBench(t)
+	standIns, err := filepath.Abs("testdata/pbs")
+	rig.Must(t, err)
+	if out, err := exec.Command(standIns+"/on-host", "n1", "true").CombinedOutput(); err != nil {
+		rig.Unavailable(t, "the nodes need host names of their own: "+string(out))
+	}
+	b.env[0] += ":" + standIns + ":" + standIns + "/" + launcher
+	b.env = append(b.env, "PBS_BED="+b.dir, "PBS_JOBID="+b.jobID()+"[3].head", "PBS_NODEFILE="+b.dir+"/nodes", "PBS_TASKNUM=1", "PBS_JOBCOOKIE=secret")
+	b.write(map[string]string{
+		"nodes":  "n1.example.org\nn1.example.org\nn2.example.org\nn2.example.org\n",
+		"answer": rig.Text(rig.Top(), "internal/scheduler/testdata/qstat-subjob.txt"),
+	})
+	rig.Must(t, syscall.Mkfifo(b.dir+"/demux", 0o600))
+	return b
+}
+
+// submit starts a job script on n1, beside the process that collects its tasks' output.
+func (b *bench) submit(text string) *script {
+	b.write(map[string]string{"job.sh": "umask 027\n" + text})
+	s := b.start(`cat <>demux >tasks.out 2>&1 & exec on-host n1 bash job.sh`)
+	b.Cleanup(func() { _ = syscall.Kill(-s.cmd.Process.Pid, syscall.SIGKILL) })
+	return s
+}
+
+func eachLauncher(t *testing.T, test func(t *testing.T, b *bench)) {
+	for _, launcher := range []string{"tmrsh", "dsh"} {
+		t.Run(launcher, func(t *testing.T) { test(t, inPBSJob(t, launcher)) })
+	}
+}
+
+func TestPBSJobAcrossNodes(t *testing.T) {
+	eachLauncher(t, func(t *testing.T, b *bench) {
+		b.submit(`jobmon run -- sh -c 'jobmon mark solve; workload spin 0.3; sleep 1.2; exit 3'`).wait().wantStatus(3).wantMessages("on 2 nodes", "of 4 CPUs", "jobsum")
+		job := b.job()
+		m := job.Whole(t, "failed with exit status 3", "n1", "n2")
+		want(t, "identity", fmt.Sprint(m.JobName, m.Project, m.ArrayJobID, *m.ArrayIndex), "arrunknown"+b.jobID()+"[].head3")
+		want(t, "booking", fmt.Sprint(*m.SUInputs.NCPUs, *m.SUInputs.MemBytes, m.BookedWalltime), "4 107374182400:10:00")
+		for _, node := range job.Nodes {
+			want(t, node.Hostname, fmt.Sprint(node.Marks, *node.Starts[0].BookedCPUs, node.Saved.BookedWalltimeSec), "[solve] 2 600")
+		}
+		rig.Between(t, "n1's CPU time", m.PerNode[0].CPUCoreSeconds, 0.28, 2)
+		want(t, "questions", b.text("questions"), "-f "+m.JobID+"\n")
+		b.run(`stat -c %a psutil_* | uniq; ls -A | grep '^\.'; grep -l secret psutil_*; cat tasks.out`).wantStdout("640\n")
+		b.wantNothingLeft()
+	})
+}
+
+func TestQdel(t *testing.T) {
+	for name, text := range map[string]string{
+		"run":   `jobmon run -- sh -c 'trap "echo TERM >>got; sleep 1; exit 143" TERM; echo ready >ready; sleep 600 & wait'`,
+		"start": `jobmon start; echo ready >ready; sleep 600`,
+		"shell": `eval "$(jobmon shell)"; telemetry_start; echo ready >ready; sleep 600`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachLauncher(t, func(t *testing.T, b *bench) {
+				s := b.submit(text)
+				b.awaitFile("ready", "ready")
+				// TERM goes to the script's session, which breaks the tasks' output, and to
+				// tasks on its node. No new task starts.
+				b.write(map[string]string{"deleted": ""})
+				sessions := strconv.Itoa(s.cmd.Process.Pid) + "," + strings.TrimSpace(b.text("task-n1"))
+				rig.Must(t, exec.Command("pkill", "-TERM", "-s", sessions).Run())
+				s.wait()
+				b.wantNothingLeft()
+				b.job().Whole(t, "terminated: SIGTERM", "n1", "n2")
+				if name == "run" {
+					want(t, "signals", b.text("got"), "TERM\n")
+				}
+			})
+		})
+	}
+}
+
+func TestAPBSNodeThatCannotBeReached(t *testing.T) {
+	b := inPBSJob(t, "tmrsh")
+	b.submit(`PBS_BED_DOWN=n2.example.org jobmon run --quiet -- echo ran`).wait().wantStdout("ran\n").wantMessages("no logger has started on n2: pbs_tmrsh: host")
+	want(t, "missing", fmt.Sprint(b.job().Merged.NodesMissing), "[n2]")
+}
+
+// owner is whom a site's logger becomes: another user, if these tests are root's.
+func owner(t *testing.T) (name, group, uid string) {
+	account, err := user.Current()
+	if os.Geteuid() == 0 {
+		account, err = user.Lookup("nobody")
+	}
+	rig.Must(t, err)
+	g, err := user.LookupGroupId(account.Gid)
+	rig.Must(t, err)
+	return account.Username, g.Name, account.Uid
+}
+
+// example copies one of the files that sites are given, with this bench's paths.
+func (b *bench) example(name string) {
+	text := strings.NewReplacer("/usr/bin/jobmon", os.Getenv(binVariable)+"/jobmon", "/scratch/jobmon", b.dir).Replace(rig.Text(rig.Top(), "examples/pbs", name))
+	b.write(map[string]string{name: text})
+}
+
+func TestTheClassicPrologueAndEpilogue(t *testing.T) {
+	b := inPBSJob(t, "tmrsh")
+	name, group, uid := owner(t)
+	b.example("prologue.sh")
+	b.example("epilogue.sh")
+	arguments := fmt.Sprintf(` "$id" %s %s`, name, group)
+	const asPBS = `id=$PBS_JOBID; unset PBS_JOBID PBS_NODEFILE; on-host n1 `
+	b.run(asPBS + "./prologue.sh" + arguments).wantStatus(0).wantMessages()
+	b.awaitFile(name+"/*.log", "job_log")
+	b.run(asPBS + "./epilogue.sh" + arguments + " demo 153 mem=1gb cput=0 workq null -29").wantStatus(0).wantMessages()
+	m := rig.ReadJob(t, b.dir+"/"+name).Merged
+	want(t, "the job", fmt.Sprint(m.UserID, m.NodesMissing, m.ExitReason), name+"[n2]terminated: SIGTERM (time limit reached)")
+	b.run("stat -c '%u %a' " + name + " " + name + "/* | uniq").wantStdout(uid + " 750\n" + uid + " 640\n")
+}
+
+func TestTheHook(t *testing.T) {
+	b := inPBSJob(t, "tmrsh")
+	if _, err := os.Stat("/usr/bin/python3"); err != nil {
+		rig.Unavailable(t, "the hook needs /usr/bin/python3")
+	}
+	name, group, uid := owner(t)
+	b.example("jobmon_hook.py")
+	hook := func(event string, hosts ...string) {
+		for _, host := range hosts {
+			b.run(fmt.Sprintf(`ID=$PBS_JOBID; unset PBS_JOBID PBS_NODEFILE; export ID OWNER=%s GROUP=%s EVENT=%s
+				PYTHONPATH=$(dirname $(type -p on-host)) on-host %s python3 -B jobmon_hook.py`, name, group, event, host)).wantStdout("accepted\n").wantMessages()
+		}
+	}
+	hook("begin", "n1", "n2")
+	b.awaitFile(name+"/*_n2.log", "job_log")
+	hook("epilogue", "n2", "n1", "n2", "n1") // execjob_end repeats it
+	m := rig.ReadJob(t, b.dir+"/"+name).Whole(t, "", "n1", "n2")
+	want(t, "identity", fmt.Sprint(m.JobName, m.Project, m.Attempt, m.ExitReason), "--strict $(x)acct12terminated: SIGTERM")
+	want(t, "booking", fmt.Sprint(*m.SUInputs.NCPUs, *m.SUInputs.MemBytes, m.BookedWalltimeSec), "3 1073741824 600")
+	b.run("stat -c '%u %a' " + name + "/* | uniq; cat questions").wantStdout(uid + " 640\n")
+}
