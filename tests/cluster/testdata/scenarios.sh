@@ -29,8 +29,11 @@ scenario_signals() {
 
 # The same by the options themselves, in two jobs at once.
 scenario_warnings() {
-	submit warned --signal=USR1@170 -J steps >/dev/null
-	submit warned --signal=B:USR1@170 -J batch >/dev/null
+	local id ids
+	ids=("$(submit warned --signal=USR1@600 -J steps)" "$(submit warned --signal=B:USR1@600 -J batch)")
+	await test -e steps.ready -a -e batch.ready
+	# Only now is the limit brought near enough, so that no signal comes too soon.
+	for id in "${ids[@]}"; do scontrol update "JobId=$id" TimeLimit=5; done
 }
 
 cancel() { # SCRIPT [SBATCH OPTION]...

@@ -1,0 +1,55 @@
+package contract
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+const module = "github.com/jobmon/jobmon/"
+
+// ownDependencies lists the project's packages that pkg needs, without itself.
+func ownDependencies(t *testing.T, pkg string) (own []string) {
+	out, err := exec.Command("go", "list", "-f", `{{join .Deps "\n"}}`, module+pkg).Output()
+	rig.Must(t, err)
+	for path := range strings.FieldsSeq(string(out)) {
+		if name, ours := strings.CutPrefix(path, module); ours {
+			own = append(own, name)
+		}
+	}
+	return own
+}
+
+func TestTheHalvesMeetOnlyInSharedPackages(t *testing.T) {
+	shared := strings.Fields(`schema ndjson manifest summary
+		internal/record internal/jobfile internal/atomicfile internal/human internal/command internal/version`)
+	measuring, explaining := ownDependencies(t, "cmd/jobmon"), ownDependencies(t, "cmd/jobsum")
+	if !slices.Contains(measuring, "internal/sampler") || !slices.Contains(explaining, "internal/terminal") {
+		t.Fatalf("these are not the two halves: %v and %v", measuring, explaining)
+	}
+	for _, pkg := range measuring {
+		if slices.Contains(explaining, pkg) && !slices.Contains(shared, pkg) {
+			t.Errorf("both commands need %s", pkg)
+		}
+	}
+}
+
+func TestTheBasePackagesNeedNothingOfOurs(t *testing.T) {
+	for _, pkg := range []string{"schema", "ndjson"} {
+		if own := ownDependencies(t, pkg); own != nil {
+			t.Errorf("%s needs %v", pkg, own)
+		}
+	}
+}
+
+func TestJobsumBuildsForALaptop(t *testing.T) {
+	build := exec.Command("go", "build", "-o", os.DevNull, module+"cmd/jobsum")
+	build.Env = append(os.Environ(), "GOOS=darwin", "GOARCH=arm64", "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}
