@@ -44,6 +44,8 @@ type Dir struct {
 // Group is a job's cgroup. Its zero value has no controller.
 type Group struct {
 	dirs [controllers]Dir
+	// fromOutside is true if this process is not in the job, which may end before it does.
+	fromOutside bool
 }
 
 // Dir returns where c's files are.

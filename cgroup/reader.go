@@ -45,7 +45,8 @@ func (g Group) Open(wanted ...Controller) *Reader {
 	return r
 }
 
-// Read fills s, reusing its slice. With [ErrGone], s has what was still there.
+// Read fills s, reusing its slice. With [ErrGone], s has the final OOMKills
+// if they can be known.
 func (r *Reader) Read(s *Stats) error {
 	*s = Stats{PerCPUNsec: s.PerCPUNsec[:0]}
 	r.gone = false
@@ -118,8 +119,12 @@ func (r *Reader) keep(c Controller, parse func(text []byte, s *Stats), names ...
 	if c == IO {
 		read = r.buffer.ReadList // a line for each device
 	}
+	r.keepIn(r.group.dirs[c].Path, read, parse, names...)
+}
+
+func (r *Reader) keepIn(dir string, read func(*kernelfile.File) ([]byte, error), parse func([]byte, *Stats), names ...string) {
 	for _, name := range names {
-		f, err := kernelfile.Open(filepath.Join(r.group.dirs[c].Path, name))
+		f, err := kernelfile.Open(filepath.Join(dir, name))
 		if err != nil {
 			continue
 		}

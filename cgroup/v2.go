@@ -19,6 +19,9 @@ func (r *Reader) openV2(c Controller) {
 		r.keep(c, func(text []byte, s *Stats) { s.PeakBytes = number(text) }, "memory.peak")
 		r.keep(c, func(text []byte, s *Stats) { s.SwapBytes = number(text) }, "memory.swap.current")
 		r.keep(c, func(text []byte, s *Stats) { s.OOMKills = keyed(text, "oom_kill") }, "memory.events")
+		if r.group.fromOutside {
+			r.keepLastOOMKills()
+		}
 		r.keep(c, func(text []byte, s *Stats) {
 			s.splitMemory(keyed(text, "anon"), keyed(text, "file"), keyed(text, "shmem"))
 		}, "memory.stat")

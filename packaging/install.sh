@@ -29,7 +29,8 @@ PREFIX=$prefix awk '$1 == "set" && $2 == "prefix" && ENVIRON["PREFIX"] != "" { $
 
 # The licences of the libraries that are linked in.
 {
-	echo "Go" && cat "$(go env GOROOT)/LICENSE" 2>/dev/null || :
+	echo "Go"
+	cat "$(go env GOROOT)/LICENSE" 2>/dev/null || echo "https://go.dev/LICENSE" # some distributions move the file
 	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
 		while read -r module dir; do
 			printf '\n\n%s\n' "$module"

@@ -72,7 +72,8 @@ func TestMissingAndKilledNodes(t *testing.T) {
 	j.start("a", 0, booked(1, 12, -6)).busy(1, 400, 400, 400, 400).end(0)
 	killed := j.start("b", 0).busy(1, 200)
 	j.save() // its checkpoint is older than its log
-	killed.busy(1, 200).file.Data = append(killed.file.Data, `{"event":"job_log","t":17`...)
+	killed.busy(1, 200)
+	killed.file.Data = append(killed.file.Data, `{"event":"job_log","t":17`...)
 	m, trouble := FromLogs(j.files, j.Manifest)
 	expect(t, "missing", m.NodesMissing, "[c]", "partial", m.NodesPartial, "[b]", "reporting", m.NumNodesReporting, 2,
 		"allocated", m.NumNodesAllocated, 3, "CPU time", m.CPUCoreSeconds, 20, "status", m.ExitStatus, nil, "skipped", m.LinesSkipped, 1,

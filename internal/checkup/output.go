@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/jobmon/jobmon/internal/conclude"
 	"github.com/jobmon/jobmon/internal/plan"
@@ -40,9 +40,9 @@ func checkDir(dir string) Check {
 		return unusable(fmt.Sprintf("cannot write in %s: %v", existing, errors.Unwrap(err)))
 	}
 	c := Check{Name: "output", Status: OK, Found: found}
-	var system unix.Statfs_t
-	if unix.Statfs(existing, &system) == nil && localName(system.Type) != "" {
-		c.Found += ", but looks node-local (" + localName(system.Type) + ")"
+	local := []string{"tmpfs", "ramfs", "rootfs", "ext2", "ext3", "ext4", "xfs", "btrfs", "f2fs", "zfs", "overlay"}
+	if kind := fileSystemOf(existing); slices.Contains(local, kind) {
+		c.Found += ", but looks node-local (" + kind + ")"
 		return c.warn("the logs of other nodes, and these too from a login node", "give --dir a directory that all nodes share")
 	}
 	return c
@@ -61,11 +61,23 @@ func tryWriting(dir string) error {
 	return file.Close()
 }
 
-// localName names a file system that is never shared between nodes.
-func localName(magic int64) string {
-	const zfs = 0x2fc12fc1
-	return map[int64]string{
-		unix.TMPFS_MAGIC: "tmpfs", unix.RAMFS_MAGIC: "ramfs", unix.EXT4_SUPER_MAGIC: "ext4", unix.XFS_SUPER_MAGIC: "xfs",
-		unix.BTRFS_SUPER_MAGIC: "btrfs", unix.F2FS_SUPER_MAGIC: "f2fs", unix.OVERLAYFS_SUPER_MAGIC: "overlay", zfs: "zfs",
-	}[magic]
+// fileSystemOf returns the type of the mount that holds dir. statfs would not
+// do: over 9p it gives the server's own.
+func fileSystemOf(dir string) (kind string) {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	mounts, _ := os.ReadFile("/proc/self/mountinfo") // without it, nothing looks local
+	longest := 0
+	for line := range strings.Lines(string(mounts)) {
+		left, right, _ := strings.Cut(line, " - ")
+		if fields := strings.Fields(left); len(fields) > 4 {
+			point := strings.TrimSuffix(strings.ReplaceAll(fields[4], `\040`, " "), "/") + "/"
+			if len(point) >= longest && strings.HasPrefix(dir+"/", point) {
+				longest = len(point)
+				kind, _, _ = strings.Cut(right, " ")
+			}
+		}
+	}
+	return kind
 }

@@ -29,7 +29,7 @@ func remedies() []remedy {
 
 // checkSources asks a real sampler, so that the answer is the logger's own.
 func checkSources(config sampler.Config) []Check {
-	s := sampler.New(config, time.Now())
+	s, _ := sampler.New(config, time.Now)
 	defer s.Close()
 	sources := s.Changes()
 	find := func(name string) schema.Source {

@@ -150,8 +150,8 @@ func (l *Logger) schedulerSource(unanswered error) schema.Source {
 
 // claim makes this the one writer of its log, or else attaches to the one that is.
 func (l *Logger) claim(dir string, problems *[]string) (host *control.Conn, err error) {
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
 	}
 	log := filepath.Join(dir, l.Plan.Entry(l.Plan.Host).Log)
 	address := control.OfLog(log)

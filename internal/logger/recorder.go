@@ -36,8 +36,8 @@ type recorder struct {
 // record writes one segment. It returns early, with a connection to that
 // logger, if another one writes the log.
 func (l *Logger) record() (host *control.Conn, result []string) {
-	now := time.Now()
-	r := &recorder{Logger: l, sampler: sampler.New(l.Plan.Sampling(l.Owner), now), began: now, sampled: now}
+	source, now := sampler.New(l.Plan.Sampling(l.Owner), time.Now)
+	r := &recorder{Logger: l, sampler: source, began: now, sampled: now}
 	defer r.sampler.Close()
 	for _, root := range l.Hub.Roots() {
 		r.sampler.Follow(root)

@@ -1,11 +1,14 @@
 package proc
 
 import (
+	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -128,6 +131,19 @@ func TestTreeMembers(t *testing.T) {
 	lay(t, fs, all[8])
 	if pids := must(NewTree(fs, "PBS_JOBID=1.a", os.Getuid()+1).PIDs()); pids != nil {
 		t.Errorf("another user's %v were taken", pids)
+	}
+}
+
+func TestAnExitIsAwaited(t *testing.T) {
+	child := exec.Command("sleep", "600")
+	rig.Must(t, child.Start())
+	defer func() { _ = child.Wait() }()
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	early := AwaitExit(ctx, child.Process.Pid)
+	time.AfterFunc(50*time.Millisecond, func() { _ = child.Process.Kill() })
+	if late := AwaitExit(t.Context(), child.Process.Pid); early || !late {
+		t.Errorf("while it ran: %v; once it was killed: %v", early, late)
 	}
 }
 

@@ -21,8 +21,10 @@ const (
 	launchPatience = 30 * time.Second
 	endPatience    = 20 * time.Second
 	mergePatience  = 5 * time.Second
+)
 
-	// StartsWithin and EndsWithin bound how long a command waits for a relay.
+// How long a command waits for a relay.
+const (
 	StartsWithin = scheduler.AskTimeout + launchPatience + 5*time.Second
 	EndsWithin   = endPatience + mergePatience
 )

@@ -22,22 +22,23 @@ type jobGroup struct {
 	had map[cgroup.Controller]cgroup.Dir
 
 	absence   error
-	searched  bool
 	unsettled int
 }
 
 // read refreshes stats, and with limits those too. It reports whether the
 // cgroup has come, gone or changed.
 func (g *jobGroup) read(limits bool) (changed bool) {
-	if !g.searched || g.unsettled > 0 || g.reader == nil && (g.config.Outside || g.had != nil) {
-		changed = g.search()
-	}
 	if g.reader != nil && errors.Is(g.reader.Read(&g.stats), cgroup.ErrGone) {
 		g.close()
 		changed = true
-		if g.search(); g.reader != nil {
-			_ = g.reader.Read(&g.stats) // if this one has gone too, the next read finds out
+		if kills := g.stats.OOMKills; kills.N > 0 { // these are counted before any successor is looked for
+			g.stats = cgroup.Stats{OOMKills: kills}
+			return changed
 		}
+	}
+	if (g.unsettled > 0 || g.reader == nil && (g.config.Outside || g.had != nil)) && g.search() {
+		changed = true
+		_ = g.reader.Read(&g.stats) // if this one has gone too, the next read finds out
 	}
 	if g.reader == nil {
 		g.stats = cgroup.Stats{}
@@ -48,7 +49,7 @@ func (g *jobGroup) read(limits bool) (changed bool) {
 }
 
 func (g *jobGroup) search() (changed bool) {
-	g.searched, g.unsettled = true, max(g.unsettled-1, 0)
+	g.unsettled = max(g.unsettled-1, 0)
 	found, err := g.find()
 	if g.absence = err; err != nil || g.reader != nil && found == g.group {
 		return false

@@ -65,16 +65,20 @@ type Sampler struct {
 	network   networkMeter
 }
 
-// New reads the baseline: nothing that happened before now is counted.
-func New(config Config, now time.Time) *Sampler {
-	s := &Sampler{config: config, began: now, taken: now}
+// New reads the baseline: nothing that happened before is counted. It returns
+// the time of that, by clock, which is after it has found what to read.
+func New(config Config, clock func() time.Time) (*Sampler, time.Time) {
+	s := &Sampler{config: config}
 	s.group.config = &s.config
+	s.group.search()
 	s.processes.open(s.fs(), config)
 	s.processes.tree.Exclude(os.Getpid())
-	s.read(now, true, true)
+	s.began = clock()
+	s.taken = s.began
+	s.read(s.began, true, true)
 	s.cores.measure(s, 0)
 	s.network.open(s)
-	return s
+	return s, s.began
 }
 
 // Follow adds a process tree to the job, from now on.

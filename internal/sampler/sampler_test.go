@@ -35,7 +35,7 @@ func newNode(t *testing.T) *node {
 
 func (n *node) start(config Config) {
 	config.Sysroot, config.Job = n.root, cgroup.Job{ID: "5"}
-	n.Sampler = New(config, n.now)
+	n.Sampler, _ = New(config, func() time.Time { return n.now })
 	n.Cleanup(n.Close)
 }
 
@@ -108,6 +108,21 @@ func TestACgroupThatComesAndGoesAddsUp(t *testing.T) {
 	}
 	n.has(1.5, 5, 5) // more than the last one had, and all of it new
 	n.tick(150, 2.5, 30)
+}
+
+func TestAnOOMKillOutlivesItsCgroup(t *testing.T) {
+	for neighbours, want := range []uint64{1, 0} {
+		n := newNode(t)
+		n.has(0, 0, 0)
+		scope := filepath.Join(n.root, filepath.Dir(jobDir))
+		rig.WriteFiles(t, scope, map[string]string{"memory.events": "oom_kill 7", "job_5/memory.events": "oom_kill 0"})
+		n.start(Config{Outside: true})
+		n.vanish()
+		rig.WriteFiles(t, scope, map[string]string{"memory.events": "oom_kill 8", "job_6/memory.events": fmt.Sprint("oom_kill ", neighbours)})
+		if got := *n.tick(0, 0, 0).OOMKills; got != want {
+			t.Errorf("with %d kills in the job beside it: %d, want %d", neighbours, got, want)
+		}
+	}
 }
 
 func TestCoresOnV2AreTheCpusets(t *testing.T) {
