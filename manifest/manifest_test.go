@@ -120,15 +120,15 @@ func TestARequeueKeepsEarlierNodes(t *testing.T) {
 }
 
 func TestRead(t *testing.T) {
-	const least = `{"event":"job_manifest","schema":"manifest-v1","job_id":"1","nodes_expected":1,"merged_summary":"m.json",
+	const least = `{"event":"job_manifest","schema":"manifest-v1","job_id":"1","nodes_expected":1,"merged_summary":"m.summary.json",
 		"files":[{"hostname":"a","node_rank":0,"log":"a.log","summary":"a.json"}]}`
 	for _, c := range []struct{ from, to, want string }{
 		{"", "", ""},
 		{`{"event"`, "\ufeff{\"new\":[1],\"event\"", ""},
 		{"a.log", "../a.log", "not the name of a node's file"},
 		{"a.json", "/etc/passwd", "not the name of a node's file"},
-		{"m.json", ".bashrc", "not a JSON file"},
-		{"m.json", "a.json", "not the name of a node's file"},
+		{"m.summary.json", "config.json", "not a summary's name"},
+		{"a.json", "m.summary.json", "not the name of a node's file"},
 		{"}]", `},{"log":"a.log","summary":"b.json"}]`, "twice"},
 		{"manifest-v1", "manifest-v2", "upgrade"},
 		{`"nodes_expected":1`, `"nodes_expected":100001`, "limit of 100000 nodes"},

@@ -37,8 +37,8 @@ func check(m schema.Manifest) error {
 		return fmt.Errorf("it lists more than the limit of %d nodes", schema.MaxNodes)
 	}
 	// A merge overwrites this file, so it must not be just any file.
-	if !isBare(m.MergedSummary) || !strings.HasSuffix(m.MergedSummary, ".json") {
-		return fmt.Errorf("merged_summary %q is not a JSON file in the manifest's directory", m.MergedSummary)
+	if !isBare(m.MergedSummary) || !strings.HasSuffix(m.MergedSummary, summarySuffix) {
+		return fmt.Errorf("merged_summary %q is not a summary's name in the manifest's directory", m.MergedSummary)
 	}
 	logs := map[string]bool{}
 	for _, entry := range entries {

@@ -17,6 +17,9 @@ func (s *segment) describe(n *schema.NodeSummary) {
 	n.CgroupVersion = cmp.Or(cpu.CgroupVersion, memory.CgroupVersion, s.start.CgroupVersion, "none")
 	n.Sources = slices.SortedFunc(slices.Values(s.sources), func(a, b schema.Source) int { return strings.Compare(a.Name, b.Name) })
 	n.CPUScope, n.MemScope = s.scopeOf(schema.SourceCPU), s.scopeOf(schema.SourceMemory)
+	if n.Samples == 0 && n.CPUCoreSeconds == 0 {
+		n.Scopes = schema.Scopes{}
+	}
 	if n.ProcSource = "process-tree"; s.scopeOf(schema.SourceProcesses) == schema.ScopeJob {
 		n.ProcSource = "cgroup.procs"
 	}

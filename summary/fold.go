@@ -30,6 +30,9 @@ func (f *Fold) Add(record any) {
 	case *schema.Start:
 		f.begin(*r)
 	case *schema.Sample:
+		if f.segment != nil && f.segment.has(r) {
+			return
+		}
 		if f.segment == nil || !f.segment.takes(r) {
 			f.begin(f.lostStart(r))
 		}

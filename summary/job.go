@@ -49,12 +49,14 @@ func fromLogs(fsys fs.FS, m schema.Manifest, buckets int64) (schema.Merged, []er
 	}
 	peaks := align(fsys, tracks, buckets)
 
-	everyLog := true
+	everyLog, anyLog := true, false
+	var skippedInEmptyLogs uint64
 	for i, n := range nodes {
 		n.trouble = append(n.trouble, tracks[i].trouble()...)
 		replayed, ok := tracks[i].fold.Summary()
-		everyLog = everyLog && (ok || n.summary == nil)
+		everyLog, anyLog = everyLog && (ok || n.summary == nil), anyLog || ok
 		if n.summary == nil && !ok {
+			skippedInEmptyLogs += tracks[i].fold.skipped
 			continue
 		}
 		if n.summary == nil || ok && !knowsMore(n.summary, &replayed) {
@@ -63,7 +65,10 @@ func fromLogs(fsys fs.FS, m schema.Manifest, buckets int64) (schema.Merged, []er
 		n.summary.LinesSkipped = tracks[i].fold.skipped
 	}
 	merged := merge(m, nodes)
-	merged.MergedFrom = "logs"
+	merged.LinesSkipped += skippedInEmptyLogs
+	if merged.MergedFrom = "logs"; !anyLog && !everyLog {
+		merged.MergedFrom = "summaries"
+	}
 	if everyLog && merged.SamplesTotal > 0 {
 		peaks.fill(&merged)
 	}

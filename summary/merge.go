@@ -76,7 +76,7 @@ func cover(job *schema.Merged, m schema.Manifest, nodes []*node, last *attempt) 
 		}
 	}
 	job.NumNodesReporting, job.NumNodesAllocated = len(last.parts), &allocated
-	last.missing = len(job.NodesMissing)
+	last.missing = max(len(job.NodesMissing), m.NodesExpected-len(last.parts))
 }
 
 func (n *node) hostname() string { return cmp.Or(n.summary.Hostname, n.entry.Hostname) }

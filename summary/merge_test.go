@@ -50,6 +50,28 @@ func TestALateTickIsNoOverlap(t *testing.T) {
 	}
 }
 
+func TestSamplesBetweenTicksCountTowardsThePeak(t *testing.T) {
+	for name, end := range map[string]func(*testLog){
+		"the last sample":       func(l *testLog) { l.busy(0.4, 300) },
+		"the tick after a mark": func(l *testLog) { l.busy(0.6, 1).busy(0.4, 300).busy(1, 1) },
+		"the tick before one":   func(l *testLog) { l.busy(1, 300).busy(0.2, 1).busy(0.8, 1) },
+	} {
+		j := newJob("a", "b")
+		end(j.start("a", 0).busy(1, 1))
+		end(j.start("b", 0).busy(1, 1))
+		expect(t, name, j.merge().MemPeakBytes, 600*mib)
+	}
+}
+
+func TestARepeatedLineCountsOnce(t *testing.T) {
+	j := newJob("a")
+	l := j.start("a", 0).busy(1, 100, 100, 100)
+	lines := bytes.SplitAfter(l.file.Data, []byte("\n"))
+	l.file.Data = slices.Concat(l.file.Data, lines[2], lines[3])
+	m := j.merge()
+	expect(t, "CPU time", m.CPUCoreSeconds, 3, "samples", m.SamplesTotal, 3)
+}
+
 func TestNodesWithDifferentIntervals(t *testing.T) {
 	j := newJob("a", "b")
 	j.start("a", 0, func(s *schema.Start) { s.IntervalSec = 5 }).busy(5, 100, 200).end(0)
@@ -144,6 +166,9 @@ func TestASummaryStandsInForALostLog(t *testing.T) {
 func TestNoNodeYet(t *testing.T) {
 	m := newJob("a").merge()
 	expect(t, "missing", m.NodesMissing, "[a]", "CPU scope", m.CPUScope, "", "reserved", m.ReservedCoreHours, nil, "peak", m.MemPeakBytes, nil)
+	j := newJob("a")
+	j.start("a", 0)
+	expect(t, "the scopes before any sample", j.merge().Scopes, "{ }")
 }
 
 // These logs are in logger-rs's form: no cumulative CPU time, counters that

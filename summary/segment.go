@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/schema"
@@ -20,6 +21,12 @@ type segment struct {
 }
 
 func newSegment(start schema.Start) *segment { return &segment{start: start, last: start.T} }
+
+// has reports whether a sample is a repeat, as a careless copy can make.
+func (s *segment) has(sample *schema.Sample) bool {
+	return s.samples > 0 && sample.ElapsedSec != nil && *sample.ElapsedSec <= s.duration && sample.T <= s.last &&
+		math.Abs((s.last-sample.T)-(s.duration-*sample.ElapsedSec)) < 0.1
+}
 
 // takes reports whether a sample belongs here, and not to a segment whose job_start is lost.
 func (s *segment) takes(sample *schema.Sample) bool {

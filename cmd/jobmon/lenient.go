@@ -73,7 +73,7 @@ type parser struct {
 }
 
 func (p *parser) parse() {
-	for len(p.rest) > 0 {
+	for first, strayed := true, false; len(p.rest) > 0; first = false {
 		word := p.rest[0]
 		switch {
 		case word == "--":
@@ -84,7 +84,8 @@ func (p *parser) parse() {
 			p.parseFlag(p.next())
 		case p.interspersed:
 			p.arguments = append(p.arguments, p.next())
-		case p.wrapsCommand && slices.Contains(p.rest, "--") && !isProgram(word):
+		case p.wrapsCommand && !first && (strayed || p.nextIsStray()):
+			strayed = true
 			p.complain("unexpected argument %q before --", p.next())
 		default:
 			p.arguments, p.rest = p.rest, nil
@@ -103,6 +104,8 @@ func (p *parser) parseFlag(word string) {
 		p.complain("unknown flag %s%s", spelled, p.suggestion(spelled))
 	case hasValue:
 		p.set(flag, spelled, value)
+	case flag.NoOptDefVal != "" && p.nextIsSwitchValue():
+		p.set(flag, spelled, p.next())
 	case flag.NoOptDefVal != "":
 		p.set(flag, spelled, flag.NoOptDefVal)
 	case len(p.rest) == 0 || strings.HasPrefix(p.rest[0], "--"):
@@ -110,6 +113,22 @@ func (p *parser) parseFlag(word string) {
 	default:
 		p.set(flag, spelled, p.next())
 	}
+}
+
+// nextIsStray tells the rest of an unquoted value from a command that has a "--" of its own.
+func (p *parser) nextIsStray() bool {
+	end := slices.Index(p.rest, "--")
+	isOption := func(word string) bool { return strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") }
+	return end > 0 && !isProgram(p.rest[0]) && !slices.ContainsFunc(p.rest[:end], isOption)
+}
+
+// nextIsSwitchValue is for "--quiet true -- CMD", where true is also a program.
+func (p *parser) nextIsSwitchValue() bool {
+	if len(p.rest) == 0 || p.interspersed {
+		return false
+	}
+	_, err := parseSwitch(p.rest[0])
+	return err == nil && (!p.wrapsCommand || slices.Contains(p.rest, "--"))
 }
 
 // nextIsStrayValue guesses whether the word after an unknown flag is its value.

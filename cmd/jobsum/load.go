@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/command"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/locate"
@@ -66,8 +68,24 @@ func noteCoverage(cmd *cobra.Command, m schema.Merged) {
 	}
 }
 
-func errUnwritable(err error) error {
-	return fmt.Errorf("%w; jobsum show --json prints the same without writing", err)
+// save writes the merged summary. One that knew of nodes whose files have since
+// gone, to a purge of scratch space perhaps, is the only record of them.
+func (j job) save(cmd *cobra.Command, path string) error {
+	old, err := summary.ReadMerged(os.DirFS(j.Dir), j.Manifest.MergedSummary)
+	if err == nil && hostsIn(old) > hostsIn(j.merged) {
+		if err := os.Rename(path, path+".before"); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		command.Note(cmd, "the earlier summary had more nodes, and is kept as %s.before", path)
+	}
+	return atomicfile.WriteJSON(path, j.merged)
+}
+
+func hostsIn(m schema.Merged) (hosts int) {
+	for _, attempt := range m.Attempts {
+		hosts += len(attempt.Hosts)
+	}
+	return max(hosts, m.NumNodesReporting)
 }
 
 func printPath(cmd *cobra.Command, path string) error {

@@ -4,6 +4,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -78,8 +79,8 @@ func mergeCommand(source *source) *cobra.Command {
 			}
 			path := filepath.Join(job.Dir, job.Manifest.MergedSummary)
 			if !job.saved {
-				if err := atomicfile.WriteJSON(path, job.merged); err != nil {
-					return command.Failed(errUnwritable(err))
+				if err := job.save(cmd, path); err != nil {
+					return command.Failed(fmt.Errorf("%w; jobsum show --json prints the same without writing", err))
 				}
 			}
 			noteCoverage(cmd, job.merged)

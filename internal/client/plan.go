@@ -21,6 +21,8 @@ func (c *Client) detect(role plan.Role) (*plan.Plan, error) {
 	p := &plan.Plan{Role: role, Settings: c.Settings, Host: plan.Hostname(c.Settings.Sysroot)}
 	var err error
 	p.Job, err = scheduler.Detect(c.Env, p.Host)
+	cgroups, _ := os.ReadFile(p.Sysroot + "/proc/self/cgroup") // it only confirms
+	p.Job.NoteCgroups(string(cgroups))
 	p.Job.Apply(p.Overrides)
 	return p, err
 }

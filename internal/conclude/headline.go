@@ -32,14 +32,10 @@ func outcome(m schema.Merged) string {
 }
 
 func cpu(m schema.Merged) string {
-	switch {
-	case m.CPUScope == "":
+	if m.CPUScope == "" {
 		return "CPU not measured"
-	case m.CPUBookingUsedPct == nil || m.SUInputs == nil || m.SUInputs.NCPUs == nil:
-		return "CPU " + human.CoreTime(m.CPUCoreSeconds)
 	}
-	return fmt.Sprintf("CPU %s, %s of %s", human.CoreTime(m.CPUCoreSeconds),
-		human.Percent(*m.CPUBookingUsedPct), human.Count(*m.SUInputs.NCPUs, "CPU"))
+	return "CPU " + human.CoreTime(m.CPUCoreSeconds) + human.ShareOfCPUs(m)
 }
 
 func memory(m schema.Merged) string {

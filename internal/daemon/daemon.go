@@ -99,7 +99,7 @@ func run(p *plan.Plan, env scheduler.Env, listener *net.UnixListener) error {
 	}
 
 	troubled := watchProblems(h, p, tell)
-	result := backend()
+	result := supervise(backend, h)
 	if result != nil {
 		conclude.Within(time.Second, tidy)
 	}
@@ -108,6 +108,24 @@ func run(p *plan.Plan, env scheduler.Env, listener *net.UnixListener) error {
 		return ErrTrouble
 	}
 	return nil
+}
+
+// supervise leaves behind a backend that is stuck in the file system, so that
+// the process ends all the same.
+func supervise(backend func() []string, h *hub.Hub) []string {
+	done := make(chan []string, 1)
+	go func() { done <- backend() }()
+	select {
+	case result := <-done:
+		return result
+	case <-h.Ending():
+	}
+	select {
+	case result := <-done:
+		return result
+	case <-time.After(relay.EndsWithin + 5*time.Second):
+		return nil
+	}
 }
 
 // catchSignals leaves only TERM, and by hand Ctrl-C, any say. Jobs use the

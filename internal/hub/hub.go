@@ -10,6 +10,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/control"
@@ -50,6 +51,9 @@ type Hub struct {
 	alive  context.Context
 	finish context.CancelFunc
 	served sync.WaitGroup
+	ended  chan struct{}
+
+	ignoresScripts, wantsSureStatus atomic.Bool
 
 	mu          sync.Mutex
 	listeners   []*net.UnixListener
@@ -62,12 +66,10 @@ type Hub struct {
 	ending      bool
 	final       bool
 	terminating bool
-
-	doubtful, wantsSureStatus bool
-
-	problems []string
-	manifest string
-	result   []string
+	doubtful    bool
+	problems    []string
+	manifest    string
+	result      []string
 }
 
 // hold is one reason to go on.
@@ -78,7 +80,7 @@ type hold struct {
 
 // New returns a Hub that serves root and the user owner. It only reads p.
 func New(p *plan.Plan, owner int) *Hub {
-	h := &Hub{plan: p, owner: owner, orders: make(chan Order, 1024), ready: make(chan struct{})}
+	h := &Hub{plan: p, owner: owner, orders: make(chan Order, 1024), ready: make(chan struct{}), ended: make(chan struct{})}
 	h.alive, h.finish = context.WithCancel(context.Background())
 	switch p.Role {
 	case plan.Local, plan.Relay:
@@ -121,6 +123,9 @@ func (h *Hub) Ready(manifest string) {
 
 // Started is closed once the backend is Ready.
 func (h *Hub) Started() <-chan struct{} { return h.ready }
+
+// Ending is closed once the backend has been told to end.
+func (h *Hub) Ending() <-chan struct{} { return h.ended }
 
 // Report keeps a problem for the next client that is answered.
 func (h *Hub) Report(problems ...string) {
@@ -170,6 +175,7 @@ func (h *Hub) End(exit *schema.Exit) {
 		return
 	}
 	h.ending = true
+	close(h.ended)
 	known := schema.ExitOf(nil)
 	if h.terminating {
 		known.ExitReason += ": the job ended before jobmon was stopped"

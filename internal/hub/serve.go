@@ -73,7 +73,7 @@ func (h *Hub) conclude(request control.Request) bool {
 		request.Exit, request.Doubtful = new(scheduler.Requeued()), false
 	}
 	h.mu.Lock()
-	declines := request.Doubtful && h.wantsSureStatus
+	declines := request.Doubtful && h.wantsSureStatus.Load()
 	h.final, h.doubtful = true, request.Doubtful
 	h.mu.Unlock()
 	if !declines {
@@ -84,19 +84,15 @@ func (h *Hub) conclude(request control.Request) bool {
 
 // WantSureStatus makes the hub decline a doubtful End. It is for the one node
 // of a job whose epilogue should ask the scheduler.
-func (h *Hub) WantSureStatus() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.wantsSureStatus = true
-}
+func (h *Hub) WantSureStatus() { h.wantsSureStatus.Store(true) }
 
-// admit adds a hold and waits until it is being measured. It returns nil if
-// the hub is ending.
-func (h *Hub) admit(request control.Request) *hold {
+// admit adds a hold, or returns nil if the hub is ending. measured closes once
+// the backend has seen to it, which a dead file system can put off for ever.
+func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct{}) {
 	if attempt := h.plan.Job.Lineage.Attempt; attempt > 0 && request.Attempt > attempt {
 		h.End(nil) // the job has been requeued, and this is what is left of an earlier attempt
 	}
-	held := &hold{root: request.Root, region: request.Op == control.Start}
+	held = &hold{root: request.Root, region: request.Op == control.Start}
 	h.mu.Lock()
 	ending := h.ending || h.deserted
 	if !ending {
@@ -104,30 +100,38 @@ func (h *Hub) admit(request control.Request) *hold {
 	}
 	h.mu.Unlock()
 	if ending {
-		return nil
+		return nil, nil
 	}
-	if request.Root != nil {
-		h.await(h.order(control.Request{Op: control.Follow, Root: request.Root}))
-	} else {
-		h.order(control.Request{Op: control.Save}) // another logger's relay is watching the log for a sign of life
+	order := control.Request{Op: control.Follow, Root: request.Root}
+	if request.Root == nil {
+		order.Op = control.Save // another logger's relay is watching the log for a sign of life
 	}
-	h.await(h.ready)
-	return held
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		h.await(h.order(order))
+		h.await(h.ready)
+	}()
+	return held, done
 }
 
 func (h *Hub) attach(conn *control.Conn, request control.Request) control.Reply {
-	held := h.admit(request)
+	held, measured := h.admit(request)
 	if held == nil {
 		return h.farewell(false)
 	}
-	_ = conn.Send(h.progress()) // if the client has gone, Receive says so
 	left := make(chan control.Request, 1)
 	go func() { left <- h.listen(conn) }()
-	select {
-	case request := <-left:
-		return h.leave(held, request)
-	case <-h.alive.Done():
-		return h.farewell(true)
+	for {
+		select {
+		case <-measured:
+			measured = nil
+			_ = conn.Send(h.progress()) // if the client has gone, listen says so
+		case request := <-left:
+			return h.leave(held, request)
+		case <-h.alive.Done():
+			return h.farewell(true)
+		}
 	}
 }
 
@@ -151,19 +155,21 @@ func (h *Hub) start(request control.Request) control.Reply {
 	if request.Root == nil {
 		return control.Reply{Declined: true}
 	}
-	held := h.admit(request)
+	held, measured := h.admit(request)
 	if held == nil {
 		return h.farewell(false)
 	}
-	// Slurm's loggers are told when the job ends, and can tell how better than a relay could.
-	if h.plan.Role != plan.Relay || h.plan.Job.Scheduler() != scheduler.Slurm {
-		go h.releaseWithScript(held)
-	}
+	go h.releaseWithScript(held)
+	<-measured
 	return h.progress()
 }
 
+// IgnoreScripts keeps a region from ending with its script. It is for a backend
+// that will hear of the job's end, and how it came, in another way.
+func (h *Hub) IgnoreScripts() { h.ignoresScripts.Store(true) }
+
 func (h *Hub) releaseWithScript(held *hold) {
-	if !proc.AwaitExit(h.alive, held.root.PID) {
+	if !proc.AwaitExit(h.alive, held.root.PID) || h.ignoresScripts.Load() {
 		return
 	}
 	if h.plan.Job.Scheduler() == scheduler.PBS {

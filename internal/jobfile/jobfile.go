@@ -153,5 +153,8 @@ func Fault(name string, err error) error {
 	if path, ok := errors.AsType[*fs.PathError](err); ok {
 		err = path.Err
 	}
+	if Plain(name) != name && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
+		err = errors.New("the compressed file is cut short")
+	}
 	return fmt.Errorf("%s: %w", name, err)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -84,19 +85,31 @@ func (f *file) isListed(m schema.Manifest) bool {
 	return !f.isLog || slices.ContainsFunc(slices.Concat(m.Files, m.EarlierFiles), func(e schema.NodeFiles) bool { return e.Log == f.name })
 }
 
-// alone returns the manifest of a job that has only this summary left.
-func (f *file) alone() schema.Manifest {
+// withoutLogs returns the manifest of a job that has no log to rebuild one from.
+func (f *file) withoutLogs(dir string) schema.Manifest {
 	m := manifest.New(f.Identity)
 	if f.Event == schema.EventMerged {
 		m.MergedSummary = f.name
 		return m
 	}
-	entry := manifest.Entry(f.JobID, cmp.Or(f.Hostname, schema.Unknown))
-	if f.isLog {
-		entry.Log = f.name
-	} else {
-		entry.Summary = f.name
+	add := func(node file) {
+		entry := manifest.Entry(f.JobID, cmp.Or(node.Hostname, schema.Unknown))
+		if node.isLog {
+			entry.Log = node.name
+		} else {
+			entry.Summary = node.name
+		}
+		m.Files, m.NodesExpected = append(m.Files, entry), len(m.Files)+1
 	}
-	m.Files, m.NodesExpected = []schema.NodeFiles{entry}, 1
+	add(*f)
+	beside, _ := list([]string{dir}) // then this file stands alone
+	stem := strings.TrimSuffix(manifest.Name(f.JobID), manifestSuffix) + "_"
+	for _, other := range beside {
+		if strings.HasPrefix(other.name, stem) && strings.HasSuffix(other.name, ".log.summary.json") {
+			if node, err := identify(os.DirFS(dir), other.name); err == nil && node.JobID == f.JobID && node.Hostname != f.Hostname {
+				add(node)
+			}
+		}
+	}
 	return m
 }

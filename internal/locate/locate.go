@@ -35,6 +35,12 @@ func Find(name, searchDir, user string) (Job, error) {
 	info, err := os.Stat(name)
 	switch {
 	case err == nil && info.IsDir():
+		// It may be here only because a --dir made it, and be meant as an id.
+		if !strings.ContainsAny(name, "/.") {
+			if job, err := byID(name, expand(searchDir, user), searchDir); err == nil {
+				return job, nil
+			}
+		}
 		return newest([]string{name}, name)
 	case err == nil:
 		return fromFile(filepath.Dir(name), filepath.Base(name))
@@ -82,7 +88,7 @@ func fromFile(dir, name string) (Job, error) {
 		job.Notes = append(job.Notes, fmt.Errorf("%w; going by the logs", In(dir, err)))
 	}
 	if job.Manifest, err = manifest.Rebuild(fsys, file.JobID, file.logs()...); errors.Is(err, fs.ErrNotExist) {
-		job.Manifest, err = file.alone(), nil
+		job.Manifest, err = file.withoutLogs(dir), nil
 	}
 	return job, err
 }

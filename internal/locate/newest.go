@@ -61,8 +61,31 @@ func list(dirs []string) ([]entry, error) {
 	return files, nil
 }
 
+// oneForEachJob keeps the manifests, and the logs that have none. If there is
+// neither, summaries will do.
+func oneForEachJob(files []entry) []entry {
+	indexed := map[string]bool{}
+	for _, f := range files {
+		if f.isManifest() {
+			indexed[strings.TrimSuffix(f.path(), manifestSuffix)] = true
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(files), func(f entry) bool {
+		for i, c := range f.path() {
+			if c == '_' && f.isLog() && indexed[f.path()[:i]] {
+				return true
+			}
+		}
+		return !f.isManifest() && !f.isLog()
+	})
+	if len(kept) == 0 {
+		return files
+	}
+	return kept
+}
+
 // newest goes by when the manifests say that they were made, which survives a
-// copy. Without any, it goes by the files' times.
+// copy. Other files go by their times.
 func newest(dirs []string, searched string) (Job, error) {
 	files, err := list(dirs)
 	if err != nil {
@@ -71,12 +94,7 @@ func newest(dirs []string, searched string) (Job, error) {
 	if len(files) == 0 {
 		return Job{}, fmt.Errorf("no job in %s; name a job's file or directory, or give --dir", describe(searched))
 	}
-	for _, kind := range []func(entry) bool{entry.isManifest, entry.isLog} {
-		if slices.ContainsFunc(files, kind) {
-			files = slices.DeleteFunc(files, func(e entry) bool { return !kind(e) })
-			break
-		}
-	}
+	files = oneForEachJob(files)
 	for i, f := range files {
 		if info, err := os.Stat(f.path()); err == nil {
 			files[i].time = info.ModTime()

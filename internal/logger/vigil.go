@@ -117,13 +117,15 @@ func (v *vigil) watch(members []proc.Member) {
 // take their cue from the first.
 func (v *vigil) suspect() {
 	p, absent := &v.r.Plan, time.Since(v.changed)
-	if absent < afterWork || time.Since(v.suspected) < afterWork || v.r.out == nil {
+	if absent < afterWork || time.Since(v.suspected) < afterWork {
 		return
 	}
 	v.suspected = time.Now()
 	end, limited := bookedEnd(p.Job.Booking)
 	switch {
 	case limited && time.Since(end) > afterWork, !limited && absent > whileInteractive && p.Leads():
+		v.giveUp()
+	case v.r.out == nil: // its file system has never answered
 		v.giveUp()
 	case !p.Leads():
 		out := v.r.out

@@ -93,7 +93,7 @@ func (p *Plan) Leads() bool {
 	switch task := p.Job.Task; {
 	case p.Job.Nodes == nil:
 		return task == nil || p.Job.NodeIndex == nil || *p.Job.NodeIndex == 0
-	case p.Role == Local && (task == nil || p.SingleNode && task.Rank == "0"):
+	case p.Role == Local && (task == nil || len(task.Nodes) == 1 || p.SingleNode && task.Rank == "0"):
 		return true
 	case p.Role == Local && len(task.Nodes) > 0 && rank >= 0:
 		return p.Job.Nodes[rank].Name == task.Nodes[0]

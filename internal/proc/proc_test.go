@@ -114,6 +114,9 @@ func TestTreeMembers(t *testing.T) {
 		{pid: 12, parent: 10, environ: "PBS_JOBID=1.a"},      // the logger
 		{pid: 13, parent: 12, environ: "PBS_JOBID=1.a"},      // its query
 		{pid: 14, parent: 1, group: 10, start: 8},            // an orphan in the root's group
+		{pid: 15, parent: 6, group: 10, start: 8},            // one that a subreaper has taken
+		{pid: 16, parent: 5, group: 10, start: 8},            // the root's neighbour in a pipeline
+		{pid: 17, parent: 16, group: 10, start: 8},           // and its child
 		{pid: 20, parent: 1, environ: "PBS_JOBID=1.a"},       // a task of the job
 		{pid: 21, parent: 1, environ: "PBS_JOBID=1.another"}, // one of another job
 	}
@@ -121,14 +124,14 @@ func TestTreeMembers(t *testing.T) {
 	tree := NewTree(fs, "PBS_JOBID=1.a", os.Getuid())
 	tree.Exclude(12)
 	tree.AddRoot(10)
-	if diff := cmp.Diff([]int{9, 10, 11, 14, 20}, must(tree.PIDs())); diff != "" {
+	if diff := cmp.Diff([]int{9, 10, 11, 14, 15, 20}, must(tree.PIDs())); diff != "" {
 		t.Error(diff)
 	}
 	lay(t, fs, all[0], fake{pid: 9, parent: 1})
 	if diff := cmp.Diff([]int{9}, must(tree.PIDs())); diff != "" {
 		t.Errorf("an orphan did not stay: %s", diff)
 	}
-	lay(t, fs, all[8])
+	lay(t, fs, all[11])
 	if pids := must(NewTree(fs, "PBS_JOBID=1.a", os.Getuid()+1).PIDs()); pids != nil {
 		t.Errorf("another user's %v were taken", pids)
 	}

@@ -19,9 +19,10 @@ type Tree struct {
 	fs       FS
 	variable string
 	owner    int
+	ownName  string // other loggers carry the job's id too
 	roots    map[int]bool
 	excluded map[int]bool
-	groups   map[int]uint64 // process groups that a root leads, and when it began
+	groups   map[int]Stat // the roots that lead a process group
 
 	seen    map[int]*sighting
 	listing uint64
@@ -42,8 +43,8 @@ type sighting struct {
 // NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
 func NewTree(fs FS, variable string, owner int) *Tree {
 	return &Tree{
-		fs: fs, variable: variable, owner: owner,
-		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]uint64{}, seen: map[int]*sighting{},
+		fs: fs, variable: variable, owner: owner, ownName: OwnName(),
+		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]Stat{}, seen: map[int]*sighting{},
 		entries: make([]byte, 32<<10),
 	}
 }
@@ -52,7 +53,7 @@ func NewTree(fs FS, variable string, owner int) *Tree {
 func (t *Tree) AddRoot(pid int) {
 	t.roots[pid] = true
 	if stat, err := t.fs.Stat(pid); err == nil && stat.Group == pid {
-		t.groups[pid] = stat.StartTicks
+		t.groups[pid] = stat
 	}
 	for _, s := range t.seen {
 		if !s.member {
@@ -119,13 +120,23 @@ func (t *Tree) belongs(pid int, stat Stat) bool {
 	if t.excluded[stat.Parent] {
 		return false
 	}
-	// An orphan that was never seen with its parent is still in its group.
-	if began, led := t.groups[stat.Group]; led && stat.Parent == 1 && stat.StartTicks >= began {
+	if t.isOrphanOfARoot(stat) {
 		return true
 	}
 	var info syscall.Stat_t
-	return t.variable != "" && syscall.Stat(t.fs.pidPath(pid, ""), &info) == nil &&
+	return t.variable != "" && stat.Name() != t.ownName && syscall.Stat(t.fs.pidPath(pid, ""), &info) == nil &&
 		int(info.Uid) == t.owner && t.fs.Carries(pid, t.variable)
+}
+
+// isOrphanOfARoot knows an orphan that was never seen with its parent by its
+// process group. The others there are the root's neighbours in a pipeline, and their children.
+func (t *Tree) isOrphanOfARoot(stat Stat) bool {
+	root, led := t.groups[stat.Group]
+	if !led || stat.StartTicks < root.StartTicks {
+		return false
+	}
+	parent, err := t.fs.readStat(stat.Parent, &t.buffer)
+	return stat.Parent == 1 || err == nil && stat.Parent != root.Parent && parent.Group != stat.Group
 }
 
 // list reads the directory itself, as package os does not give inode numbers.

@@ -61,6 +61,9 @@ func (r *Relay) Run() []string {
 		r.orders.remove()
 		return r.fallBack(alone, err)
 	}
+	if r.Plan.Job.Scheduler() == scheduler.Slurm {
+		r.Hub.IgnoreScripts() // Slurm tells the loggers itself, and srun ends with them
+	}
 	r.Hub.Ready(r.job.ManifestPath())
 	return r.passOn()
 }

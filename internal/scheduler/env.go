@@ -74,12 +74,16 @@ func count(text string) *int {
 func countOrZero(text string) int { return *cmp.Or(count(text), new(int)) }
 
 // mpiTask recognises a rank of mpirun, whose daemons are what the scheduler sees.
-func mpiTask(env Env) *Task {
+func mpiTask(env Env, host string) *Task {
 	if env.First("OMPI_COMM_WORLD_RANK", "MPI_LOCALRANKID", "PALS_RANKID") == "" {
 		return nil
 	}
-	return &Task{
+	task := &Task{
 		Launch: "mpi:" + env.First("PMIX_NAMESPACE", "PALS_APID", "SLURM_STEP_ID", "PBS_TASKNUM"),
 		Rank:   env.First("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID", "MPI_LOCALRANKID"),
 	}
+	if ranks := env.First("OMPI_COMM_WORLD_SIZE", "PMI_SIZE"); ranks != "" && ranks == env.First("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS") {
+		task.Nodes = []string{host}
+	}
+	return task
 }

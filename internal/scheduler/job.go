@@ -60,7 +60,7 @@ func Detect(env Env, host string) (job Job, err error) {
 	case env.First("SLURM_JOB_ID", "SLURM_JOBID") != "":
 		job, err = slurmJob(env, host)
 	case env.Get("PBS_JOBID") != "":
-		job, err = pbsJob(env)
+		job, err = pbsJob(env, host)
 	default:
 		job.Booking.Scheduler = None
 	}
@@ -101,6 +101,14 @@ func (j *Job) Rank(host string) int {
 		return *j.NodeIndex
 	}
 	return -1
+}
+
+// NoteCgroups corrects the job by the text of /proc/self/cgroup. A script that
+// was submitted from inside a step has that step's variables, and is no task.
+func (j *Job) NoteCgroups(text string) {
+	if j.Task != nil && strings.HasPrefix(j.Task.Launch, "step:") && strings.Contains(text, "/job_"+j.ID+"/step_batch") {
+		j.Task = nil
+	}
 }
 
 // Short returns a host name up to its first dot. An IP address stays whole.

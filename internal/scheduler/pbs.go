@@ -21,12 +21,12 @@ func PBSJob(id string) Job {
 	return job
 }
 
-func pbsJob(env Env) (Job, error) {
+func pbsJob(env Env, host string) (Job, error) {
 	job := PBSJob(env.Get("PBS_JOBID"))
 	job.Identity.UserID = env.First("USER", "LOGNAME", "PBS_O_LOGNAME")
 	job.Identity.JobName, job.Identity.Queue = env.Get("PBS_JOBNAME"), env.Get("PBS_QUEUE")
 	job.NodeIndex = count(env.Get("PBS_NODENUM"))
-	job.Task = mpiTask(env)
+	job.Task = mpiTask(env, host)
 	if task := env.Get("PBS_TASKNUM"); job.Task == nil && strings.TrimLeft(task, "0") != "1" && task != "" {
 		job.Task = &Task{Launch: "tasks", Rank: task}
 	}

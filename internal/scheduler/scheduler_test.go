@@ -78,12 +78,22 @@ func TestWhoIsARank(t *testing.T) {
 		"SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_PTY_PORT=1 SLURM_STEP_NUM_TASKS=1":        nil,
 		"SLURM_JOB_ID=1 SLURM_STEP_ID=2 SLURM_PROCID=3 SLURM_STEP_NODELIST=n[2-3]":      {"step:2", "3", []string{"n2", "n3"}},
 		"SLURM_JOB_ID=1 SLURM_STEP_ID=2 OMPI_COMM_WORLD_RANK=5 PMIX_NAMESPACE=z":        {"mpi:z", "5", nil},
+		"SLURM_JOB_ID=1 SLURM_STEP_ID=2 SLURM_STEP_NODELIST=n7 SLURMD_NODENAME=n1":      nil,
+		"SLURM_JOB_ID=1 MPI_LOCALRANKID=1 PMI_SIZE=2 MPI_LOCALNRANKS=2":                 {"mpi:", "1", []string{"n1"}},
 		"PBS_JOBID=1.a PBS_TASKNUM=1":                                                   nil,
 		"PBS_JOBID=1.a PBS_TASKNUM=00000001":                                            nil,
 		"PBS_JOBID=1.a PBS_TASKNUM=20000001":                                            {"tasks", "20000001", nil},
 		"PBS_JOBID=1.a PBS_TASKNUM=1 MPI_LOCALRANKID=0 PMI_RANK=4 SLURM_STEP_NODELIST=": {"mpi:1", "4", nil},
 	} {
 		same(t, want, detect(t, variables).Task)
+	}
+}
+
+func TestAScriptSubmittedFromAStepIsNoRank(t *testing.T) {
+	for step, isTask := range map[string]bool{"step_2": true, "step_batch": false} {
+		job := detect(t, "SLURM_JOB_ID=1 SLURM_STEP_ID=2")
+		job.NoteCgroups("0::/system.slice/slurmstepd.scope/job_1/" + step + "/user/task_0\n")
+		same(t, isTask, job.Task != nil)
 	}
 }
 

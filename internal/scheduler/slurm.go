@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/jobmon/jobmon/schema"
 )
@@ -25,7 +26,7 @@ func slurmJob(env Env, host string) (Job, error) {
 		},
 		Booking:     schema.Booking{Scheduler: Slurm},
 		CPUsPerTask: countOrZero(env.Get("SLURM_CPUS_PER_TASK")),
-		Task:        cmp.Or(mpiTask(env), srunTask(env)),
+		Task:        cmp.Or(mpiTask(env, host), srunTask(env)),
 	}
 	if job.Identity.Project == "(null)" {
 		job.Identity.Project = ""
@@ -46,6 +47,9 @@ func srunTask(env Env) *Task {
 		return nil
 	}
 	nodes, _ := expandHosts(env.Get("SLURM_STEP_NODELIST")) // else all the job's nodes stand for the step's
+	if here := env.Get("SLURMD_NODENAME"); nodes != nil && here != "" && !slices.Contains(nodes, here) {
+		return nil // the variables are those of the step that submitted this job
+	}
 	return &Task{Launch: "step:" + env.First("SLURM_STEP_ID", "SLURM_STEPID"), Rank: env.Get("SLURM_PROCID"), Nodes: nodes}
 }
 

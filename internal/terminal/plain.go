@@ -116,10 +116,7 @@ func cpu(m schema.Merged) []string {
 	if m.CPUScope == "" {
 		return []string{notMeasured}
 	}
-	use := human.CoreTime(m.CPUCoreSeconds) + " used"
-	if m.CPUBookingUsedPct != nil && m.SUInputs != nil && m.SUInputs.NCPUs != nil {
-		use += fmt.Sprintf(", %s of %s", human.Percent(*m.CPUBookingUsedPct), human.Count(*m.SUInputs.NCPUs, "CPU"))
-	}
+	use := human.CoreTime(m.CPUCoreSeconds) + " used" + human.ShareOfCPUs(m)
 	var detail []string
 	if m.CPUPctSumPeak != nil {
 		detail = append(detail, fmt.Sprintf("peak %.1f CPUs busy", *m.CPUPctSumPeak/100))

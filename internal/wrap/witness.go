@@ -78,6 +78,12 @@ func (w *witness) saw(number syscall.Signal) bool {
 	return saw
 }
 
+// forget drops what was sent before there was a command for it to reach.
+func (w *witness) forget() {
+	w.saw(syscall.SIGTERM)
+	w.pending = 0
+}
+
 func (w *witness) read() uint64 {
 	var buffer kernelfile.Buffer
 	status, _ := buffer.ReadPath("/proc/" + strconv.Itoa(w.pid) + "/status") // none has seen nothing

@@ -3,6 +3,7 @@
 package wrap
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -46,6 +47,7 @@ func (w *Wrapper) Helpers() []int { return w.witness.pids() }
 func (w *Wrapper) Run(argv []string, onTerm func()) Outcome {
 	defer w.witness.dismiss()
 	signals := catchSignals() // and they stay caught, so that a late one cannot change the status
+	w.witness.forget()
 	command, err := start(argv)
 	if err != nil {
 		status := 126
@@ -90,13 +92,18 @@ func Find(name string) (string, error) {
 		_, err := os.Stat(name)
 		return name, err
 	}
-	path, err := exec.LookPath(name)
-	if err == nil || errors.Is(err, exec.ErrDot) {
-		return path, nil
+	dirs, set := os.LookupEnv("PATH")
+	if !set {
+		dirs = "/usr/local/bin:/usr/bin:/bin"
 	}
-	for dir := range strings.SplitSeq(os.Getenv("PATH"), ":") {
-		if info, statErr := os.Stat(dir + "/" + name); name != "" && statErr == nil && !info.IsDir() {
-			return "", syscall.EACCES
+	err := exec.ErrNotFound
+	for dir := range strings.SplitSeq(dirs, ":") {
+		path := cmp.Or(dir, ".") + "/" + name
+		if info, statErr := os.Stat(path); statErr != nil || info.IsDir() {
+			continue
+		}
+		if err = syscall.Access(path, unix.X_OK); err == nil {
+			return path, nil
 		}
 	}
 	return "", err

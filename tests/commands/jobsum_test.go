@@ -2,6 +2,7 @@ package commands
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/jobmon/jobmon/internal/version"
+	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
@@ -44,6 +46,12 @@ func TestEveryWayToNameAJob(t *testing.T) {
 	b.run(`JOBMON_DIR=job jobsum 1 >a; HPC_DASHBOARD_DIR=job jobsum show >b; cmp a b && grep -c 'Job 1 ' a`).wantStdout("1\n")
 	b.run(`jobmon run --quiet --dir job --job-id 0 -- true; sed -i 's/"created": "..../"created": "2999/' job/psutil_0.manifest.json; touch job/psutil_1*`)
 	want(t, "the newest", b.shown("job").JobID, "0")
+	b.run(`mkdir 0; rm job/psutil_0.manifest.json; touch -d tomorrow job/psutil_0_*.log; sed -i 's/"created": "..../"created": "2000/' job/*.manifest.json`)
+	want(t, "the newest, with no manifest", b.shown("job").JobID, "0")
+	want(t, "an id that is also a directory here", b.shown("0 --dir job").JobID, "0")
+	b.run(`rm job/*.log job/*.manifest.json`)
+	summaries := b.shown("job/psutil_1_n2.log.summary.json")
+	want(t, "only summaries left", fmt.Sprint(summaries.NumNodesReporting, summaries.MergedFrom), "2summaries")
 }
 
 func TestFilesAsPeopleHaveThem(t *testing.T) {
@@ -108,6 +116,7 @@ func TestWhatCannotBeReadIsNamedWithItsCause(t *testing.T) {
 		{`sed -i '12s/.\{9\}$//; 14s/^/x/' psutil_1_n2.log; jobsum ../job`, 0, "../job/psutil_1_n2.log:12: the line is not JSON; skipped it and 1 more"},
 		{`head -c 2000000 /dev/zero | tr '\0' x >>psutil_1_n2.log; jobsum`, 0, "longer than the limit of 1 MiB"},
 		{`mv psutil_1_n2.log{,.gz}; jobsum`, 0, "psutil_1_n2.log.gz: gzip: invalid header"},
+		{`gzip psutil_1_n2.log; truncate -s 900 *.gz; jobsum`, 0, "psutil_1_n2.log.gz: the compressed file is cut short"},
 		{`echo '[]' >psutil_1_n1.log.summary.json; jobsum`, 0, "psutil_1_n1.log.summary.json: holds a JSON array"},
 		{`rm *.log *.log.summary.json; jobsum merge`, 0, "as it was saved"},
 		{`rm psutil_1.summary.json; mkdir -p psutil_1.summary.json/x; jobsum merge`, 1, "write psutil_1.summary.json"},
@@ -121,7 +130,9 @@ func TestWhatCannotBeReadIsNamedWithItsCause(t *testing.T) {
 func TestMergeListsAMissingNodeAndCanBeRepeated(t *testing.T) {
 	b := withJob(t)
 	b.run(`cd job; rm psutil_1_n2*; jobsum merge 1; cp psutil_1.summary.json first; jobsum merge; jobsum show --json | cmp - first; cmp first psutil_1.summary.json`).
-		wantStatus(0).wantStdout("psutil_1.summary.json\npsutil_1.summary.json\n").wantMessages("missing, and in no total: n2", "missing")
+		wantStatus(0).wantStdout("psutil_1.summary.json\npsutil_1.summary.json\n").wantMessages("is kept as psutil_1.summary.json.before", "missing, and in no total: n2", "missing")
+	want(t, "nodes in the summary that was kept", rig.Decode[schema.Merged](t, b.text("job/psutil_1.summary.json.before")).NumNodesReporting, 2)
+	b.run(`jobsum job | grep -c "% of the CPUs measured"`).wantStdout("1\n")
 	want(t, "the CPUs charged", *b.shown("job").SUInputs.NCPUs, 4)
 }
 

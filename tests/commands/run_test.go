@@ -35,6 +35,7 @@ func TestRunExitsAsAShellWould(t *testing.T) {
 	b.run(`chmod +x script; jobmon run --quiet ./script`).wantStatus(0).wantStdout("no shebang\n")
 	b.run(`jobmon run --quiet -- sh -c 'kill -KILL $$'`).wantStatus(137).wantMessages()
 	b.run(`jobmon run --quiet -- sh -c 'kill -INT $$'`).wantStatus(130).wantMessages()
+	b.run(`env -u PATH $(type -p jobmon) run --quiet -- echo found`).wantStatus(0).wantStdout("found\n")
 	b.run(`jobmon run`).wantStatus(2).wantMessages("no command")
 }
 
@@ -142,6 +143,10 @@ func TestATypoWithoutDashesKeepsTheCommand(t *testing.T) {
 	b := newBench(t)
 	b.run(`jobmon run --quiet --intervl 5 echo -- ran`).wantStdout("-- ran\n").wantMessages("unknown flag")
 	b.run(`jobmon run --quiet --verbose echo ran`).wantStdout("ran\n").wantMessages("unknown flag")
+	b.run(`jobmon run --quiet true --strict false -- echo ran`).wantStdout("ran\n").wantMessages()
+	b.run(`jobmon run --quiet --project my own test -- echo ran`).wantStdout("ran\n").wantMessages(`"own"`, `"test"`)
+	b.run(`jobmon run ./missing -- echo ran`).wantStatus(127).wantStdout("")
+	b.run(`jobmon run --quiet missing -n 4 echo ran -- x`).wantStatus(127).wantStdout("")
 }
 
 func TestAWarningThatNoOneReadsIsHarmless(t *testing.T) {

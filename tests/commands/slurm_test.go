@@ -3,6 +3,7 @@ package commands
 import (
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/jobmon/jobmon/tests/rig"
@@ -31,6 +32,34 @@ func TestAFailedLaunchMeasuresThisNode(t *testing.T) {
 
 func TestAnUnwritableDirectoryLaunchesNothing(t *testing.T) {
 	inSlurmJob(t, "n[1-2]").run(`jobmon run --dir /proc -- echo ran`).wantStdout("ran\n").wantMessages("cannot write in /proc")
+}
+
+func TestARelayWithNoStepEndsWithTheScript(t *testing.T) {
+	b := inSlurmJob(t, "n[1-2]")
+	b.run(`jobmon start; :`).wantMessages("measuring")
+	b.wantNothingLeft()
+	b.run(`jobmon start --dir /proc; :`).wantMessages("not measuring")
+	b.wantNothingLeft()
+}
+
+func TestALoggerThatCannotBeginEndsWithoutItsCommand(t *testing.T) {
+	b := inSlurmJob(t, "n1")
+	// Opening a FIFO blocks as a dead mount does, and this file is read on the way to the first line.
+	b.run(`mkfifo dead; PBS_CONF_FILE=$PWD/dead jobmon run -- echo ran`).wantStatus(0).wantStdout("ran\n").wantMessages("no answer")
+	b.wantNothingLeft()
+}
+
+func TestASignalFromBeforeTheCommandDoesNotHideTheNext(t *testing.T) {
+	b := inSlurmJob(t, "n1")
+	b.write(map[string]string{"bin/scontrol": "#!/bin/sh\necho asked >$HOME/asked; until [ -e $HOME/go ]; do sleep 0.05; done; echo \"JobId=$3 \""})
+	s := b.start(`exec jobmon run -- sh -c 'trap "exit 9" USR1; echo ready >ready; while :; do sleep 0.05; done'`)
+	b.awaitFile("asked", "asked")
+	rig.Must(t, syscall.Kill(-s.cmd.Process.Pid, syscall.SIGUSR1))
+	b.write(map[string]string{"go": ""})
+	b.awaitFile("ready", "ready")
+	rig.Must(t, s.cmd.Process.Signal(syscall.SIGUSR1))
+	b.awaitFile("*.log", "job_end")
+	s.wait().wantStatus(9)
 }
 
 func TestTheSchedulerIsAskedOnce(t *testing.T) {

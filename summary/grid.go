@@ -1,0 +1,92 @@
+package summary
+
+import (
+	"math"
+	"sync/atomic"
+)
+
+// grid is the buckets of one round. Its sums are integers, so that the order
+// in which nodes are added changes nothing.
+type grid struct {
+	start, width, phase int64 // milliseconds
+	buckets             []bucket
+}
+
+// bucket holds two sums of memory. A mark or the end takes a sample between
+// ticks, so a node can have a later reading for a bucket than its usual one.
+type bucket struct {
+	cpuNsec      atomic.Uint64
+	usual, later levelSum
+}
+
+type levelSum struct{ memory, working atomic.Uint64 }
+
+// move replaces one node's part. The differences may wrap round, and the sums come right.
+func (s *levelSum) move(from, to level) {
+	s.memory.Add(to.memory - from.memory)
+	s.working.Add(to.working - from.working)
+}
+
+func (s *levelSum) drain(peak *level) {
+	peak.memory, peak.working = max(peak.memory, s.memory.Swap(0)), max(peak.working, s.working.Swap(0))
+}
+
+// poured is a node's last part in a later sum.
+type poured struct {
+	middle int64
+	level
+}
+
+// newGrid makes buckets as long as the shortest interval, and a second at most.
+func newGrid(tracks []*track, buckets int64) *grid {
+	g := &grid{width: 1000, buckets: make([]bucket, buckets)}
+	for _, t := range tracks {
+		if t.interval > 0 && t.interval < 1 {
+			g.width = min(g.width, max(int64(math.Round(t.interval*10)), 1)*100)
+		}
+	}
+	if len(tracks) > 0 && !tracks[0].ticked {
+		g.phase = tracks[0].pending.to % g.width
+	}
+	return g
+}
+
+func (g *grid) moveTo(time int64) { g.start = time - ((time-g.phase)%g.width+g.width)%g.width }
+
+// pour moves as much of t's pending window as falls in this round into the
+// buckets, and reports whether that was all. CPU time is shared out by overlap.
+// Memory is a level, so a bucket takes that of the window that holds its middle.
+func (g *grid) pour(t *track) bool {
+	w, end := &t.pending, g.start+g.width*int64(len(g.buckets))
+	for w.from < min(w.to, end) {
+		index := (w.from - g.start) / g.width
+		edge := g.start + index*g.width
+		until, middle := min(w.to, edge+g.width), edge+g.width/2
+		b := &g.buckets[index]
+		b.cpuNsec.Add(uint64(math.Round(w.cpuPct * float64(until-w.from) * 1e4)))
+		if w.from <= middle && middle < until {
+			b.usual.move(level{}, w.level)
+		}
+		if until <= middle { // the reading is nearer to the end of the bucket before
+			index, middle = index-1, middle-g.width
+		}
+		if index >= 0 {
+			if t.poured.middle != middle {
+				t.poured = poured{middle: middle}
+			}
+			g.buckets[index].later.move(t.poured.level, w.level)
+			t.poured.level = w.level
+		}
+		w.from = until
+	}
+	return w.from == w.to
+}
+
+func (g *grid) drain(peaks *jobPeaks) {
+	for i := range g.buckets {
+		b := &g.buckets[i]
+		peaks.cpuPct = max(peaks.cpuPct, float64(b.cpuNsec.Swap(0))/1e4/float64(g.width))
+		b.usual.drain(&peaks.level)
+		b.later.drain(&peaks.level)
+	}
+}
