@@ -84,6 +84,12 @@ func decompress(file fs.File, name string) (io.ReadCloser, error) {
 		text, err := gzip.NewReader(file)
 		return decompressor{text, file}, err
 	}
+	if at, ok := file.(io.ReaderAt); ok {
+		head := make([]byte, 2)
+		if _, err := at.ReadAt(head, 0); err == nil && isUTF16(head) {
+			return nil, errUTF16
+		}
+	}
 	return file, nil
 }
 
@@ -126,8 +132,8 @@ func explain(text []byte, err error) error {
 		switch {
 		case len(bytes.TrimSpace(text)) == 0:
 			return errors.New("the file is empty")
-		case IsUTF16(text):
-			return ErrUTF16
+		case isUTF16(text):
+			return errUTF16
 		}
 		return fmt.Errorf("not JSON at line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte{'\n'}), err)
 	}
@@ -140,11 +146,11 @@ func explain(text []byte, err error) error {
 	return err
 }
 
-// ErrUTF16 is the fault of a file that a Windows tool has saved again.
-var ErrUTF16 = errors.New("the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8")
+// errUTF16 is the fault of a file that a Windows tool has saved again.
+var errUTF16 = errors.New("the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8")
 
-// IsUTF16 reports whether text begins with that encoding's byte order mark.
-func IsUTF16(text []byte) bool {
+// isUTF16 reports whether text begins with that encoding's byte order mark.
+func isUTF16(text []byte) bool {
 	return bytes.HasPrefix(text, []byte{0xff, 0xfe}) || bytes.HasPrefix(text, []byte{0xfe, 0xff})
 }
 

@@ -63,8 +63,6 @@ func (f *file) readFirstRecord(text io.Reader) error {
 			return notALog
 		case err != nil:
 			return err
-		case n == 0 && jobfile.IsUTF16(line.Text):
-			return jobfile.ErrUTF16
 		case line.TooLong:
 			notALog = fmt.Errorf("not a job's log: line %d is longer than the limit of 1 MiB", n+1)
 		case json.Unmarshal(line.Text, f) == nil && f.JobID != "":

@@ -179,13 +179,21 @@ func oomKills(m schema.Merged) string {
 }
 
 func storage(m schema.Merged) (lines []string) {
-	read := max(m.IOReadBytesTotal, *cmp.Or(m.CgroupIOReadBytesTotal, new(uint64)))
-	written := max(m.IOWriteBytesTotal, *cmp.Or(m.CgroupIOWriteBytesTotal, new(uint64)))
-	if m.IOReadSyscallBytes != nil && m.IOWriteSyscallBytes != nil {
-		lines = append(lines, fmt.Sprintf("%s read, %s written by processes", human.Bytes(*m.IOReadSyscallBytes), human.Bytes(*m.IOWriteSyscallBytes)))
+	line := func(bound string, read, written uint64, where string) {
+		lines = append(lines, fmt.Sprintf("%s%s read, %s written %s", bound, human.Bytes(read), human.Bytes(written), where))
 	}
-	if read > 0 || written > 0 {
-		lines = append(lines, fmt.Sprintf("%s read, %s written at storage", human.Bytes(read), human.Bytes(written)))
+	bound := "at least " // a task's I/O since the last scan goes with it
+	if m.CPUScope == schema.ScopeProcessTree && len(m.PerNode) == 1 {
+		bound = ""
+	}
+	if m.IOReadSyscallBytes != nil && m.IOWriteSyscallBytes != nil {
+		line(bound, *m.IOReadSyscallBytes, *m.IOWriteSyscallBytes, "by processes")
+	}
+	switch read, written := m.CgroupIOReadBytesTotal, m.CgroupIOWriteBytesTotal; {
+	case read != nil && written != nil && *read+*written > 0:
+		line("", *read, *written, "at block devices")
+	case m.IOReadBytesTotal+m.IOWriteBytesTotal > 0:
+		line(bound, m.IOReadBytesTotal, m.IOWriteBytesTotal, "at storage")
 	}
 	return lines
 }

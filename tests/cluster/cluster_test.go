@@ -67,10 +67,7 @@ func boot(t *testing.T, o outcome, names string) {
 	if o.contained {
 		args = append(args, "--conf", "PrologFlags=Contain")
 	}
-	out, err := exec.Command(vm, append(append(args, work, work+"/guest.sh"), scenarios...)...).CombinedOutput()
-	if t.Logf("%s", out); err != nil {
-		t.Fatal(err)
-	}
+	runGuest(t, vm, append(append(args, work, work+"/guest.sh"), scenarios...))
 	for _, name := range scenarios {
 		t.Run(name, func(t *testing.T) {
 			o.T, o.dir = t, filepath.Join(work, name)
@@ -82,6 +79,22 @@ func boot(t *testing.T, o outcome, names string) {
 			o.wantNoHarm()
 			checks()[name](o)
 		})
+	}
+}
+
+// runGuest boots again if the guest's kernel stops, which is the emulator's
+// fault and says nothing of jobmon. No scenario that has ended is run twice.
+func runGuest(t *testing.T, vm string, args []string) {
+	const testBedFailed, mostBoots = 125, 3
+	for boots := 1; ; boots++ {
+		cmd := exec.Command(vm, args...)
+		out, err := cmd.CombinedOutput()
+		if t.Logf("%s", out); err == nil {
+			return
+		}
+		if cmd.ProcessState.ExitCode() != testBedFailed || boots == mostBoots {
+			t.Fatal(err)
+		}
 	}
 }
 

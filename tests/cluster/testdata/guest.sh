@@ -35,6 +35,9 @@ site() { echo "$PWD/${1:-.}" >/run/site-dir; }
 . "$top/scenarios.sh"
 
 for scenario; do
+	# After a lock-up of the guest this script runs again, and goes on where it was.
+	[[ ! -e $top/$scenario.done ]] || continue
+	rm -rf "${top:?}/$scenario"
 	began=$SECONDS
 	mkdir -m 1777 "$top/$scenario"
 	cd "$top/$scenario" || exit
@@ -48,5 +51,7 @@ for scenario; do
 	sinfo -h -N -o '%N %T' >node-states.txt
 	cp /var/log/slurm-vm/jobcomp.log .
 	rm -f /run/site-dir /run/no-epilog
+	sync -f .
+	touch "$top/$scenario.done"
 	echo "$scenario: $((SECONDS - began)) s"
 done
