@@ -132,7 +132,7 @@ func TestRead(t *testing.T) {
 		{"}]", `},{"log":"a.log","summary":"b.json"}]`, "twice"},
 		{"manifest-v1", "manifest-v2", "upgrade"},
 		{`"nodes_expected":1`, `"nodes_expected":100001`, "limit of 100000 nodes"},
-		{`"job_id":"1"`, `"job_id":1`, `job_id" cannot hold a JSON number`},
+		{`"job_id":"1"`, `"job_id":1`, `key "job_id" cannot hold a JSON number`},
 		{"}]}", "", "not JSON at line 2"},
 		{least, "", "empty"},
 		{least, strings.Repeat(" ", 64<<20+1), "limit of 64 MiB"},

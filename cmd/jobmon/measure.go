@@ -48,7 +48,7 @@ stop, or with the script. A later region adds to the same files.`,
 	}
 	c := lenient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
 		defaultDir(c, ".")
-		c.Start()
+		c.Guard(c.Start)
 		return c.Status()
 	}))
 	addMeasuring(cmd, c)
@@ -67,7 +67,7 @@ func stopCommand(env []string) *cobra.Command {
 	}
 	var status *int
 	c := lenient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
-		c.Stop(status)
+		c.Guard(func() { c.Stop(status) })
 		return c.Status()
 	}))
 	tolerateMeasuring(cmd, c)
@@ -93,9 +93,10 @@ mark from many ranks is one mark.`,
 			c.Warn("a mark needs a name, as in: jobmon mark solve")
 		case len(name) > longestMark:
 			c.Warn("the mark's name is cut to %d bytes", longestMark)
-			c.Mark(strings.ToValidUTF8(name[:longestMark], ""))
+			name = strings.ToValidUTF8(name[:longestMark], "")
+			fallthrough
 		default:
-			c.Mark(name)
+			c.Guard(func() { c.Mark(name) })
 		}
 		return command.Exit(c.Status())
 	})

@@ -28,7 +28,7 @@ Slurm's Prolog needs no arguments. PBS's prologue passes its own.`,
 		if workDir := c.Env.Get("SLURM_JOB_WORK_DIR"); workDir != "" || c.Env.Get("HPC_DASHBOARD_DIR") != "" {
 			defaultDir(c, workDir)
 		}
-		c.Prolog(args, hook)
+		c.Guard(func() { c.Prolog(args, hook) })
 		return command.Exit(c.Status())
 	})
 	addMeasuring(cmd, c)
@@ -55,7 +55,7 @@ Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
 	}
 	var status *int
 	c := lenient(cmd, env, syntax{takesJobID: true}, func(c *client.Client, args []string) error {
-		c.Epilog(args, status)
+		c.Guard(func() { c.Epilog(args, status) })
 		return command.Exit(c.Status())
 	})
 	tolerateMeasuring(cmd, c)

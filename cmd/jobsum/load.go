@@ -53,7 +53,7 @@ func (s *source) load(cmd *cobra.Command, args []string) (j job, err error) {
 		j.merged, j.saved = saved, true
 	case len(trouble) > 0:
 		return j, errors.New("no node's files can be read")
-	case len(j.Manifest.Files) == 0 && err != nil:
+	case err != nil && (len(j.Manifest.Files) == 0 || !errors.Is(err, fs.ErrNotExist)):
 		return j, locate.In(j.Dir, err)
 	}
 	return j, nil

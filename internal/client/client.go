@@ -44,6 +44,16 @@ func (c *Client) Warn(format string, args ...any) {
 	c.say(fmt.Sprintf(format, args...))
 }
 
+// Guard runs work, and turns a bug in it into a warning like any other trouble.
+func (c *Client) Guard(work func()) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			c.Warn("internal error, please report it: %v", bug)
+		}
+	}()
+	work()
+}
+
 // Status is the exit status of a command that did its best: a failure only under --strict.
 func (c *Client) Status() int {
 	c.mu.Lock()

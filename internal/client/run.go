@@ -16,13 +16,15 @@ import (
 
 // Run measures the job while a command runs, and returns the exit status.
 func (c *Client) Run(argv []string) int {
-	p := c.planFor(plan.Local, func(*plan.Plan) int { return os.Getpid() })
-	p.Wrapped = true
-	if p.Job.ID == "" {
-		p.Job.Identity.JobName = cmp.Or(p.Job.Identity.JobName, filepath.Base(argv[0]))
-	}
-	wrapper := wrap.New()
-	a := c.attach(p, &sampler.Root{PID: os.Getpid(), Helpers: wrapper.Helpers()})
+	wrapper, a := wrap.New(), &attachment{}
+	c.Guard(func() {
+		p := c.planFor(plan.Local, func(*plan.Plan) int { return os.Getpid() })
+		p.Wrapped = true
+		if p.Job.ID == "" {
+			p.Job.Identity.JobName = cmp.Or(p.Job.Identity.JobName, filepath.Base(argv[0]))
+		}
+		a = c.attach(p, &sampler.Root{PID: os.Getpid(), Helpers: wrapper.Helpers()})
+	})
 	if c.Status() != 0 {
 		a.leave(control.Request{})
 		c.say("not running the command, because of --strict")
@@ -33,7 +35,9 @@ func (c *Client) Run(argv []string) int {
 		c.say(outcome.Err.Error())
 		c.Quiet = true
 	}
-	c.tellResult(p, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}))
+	c.Guard(func() {
+		c.tellResult(a.plan, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}))
+	})
 	outcome.PassOnInterrupt()
 	return cmp.Or(outcome.Status, c.Status())
 }

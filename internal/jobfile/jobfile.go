@@ -141,7 +141,8 @@ func explain(text []byte, err error) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("holds a JSON %s, not an object", mismatch.Value)
 		}
-		return fmt.Errorf("the key %q cannot hold a JSON %s", mismatch.Field, mismatch.Value)
+		key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:] // the path has Go's names in it
+		return fmt.Errorf("the key %q cannot hold a JSON %s", key, mismatch.Value)
 	}
 	return err
 }

@@ -32,7 +32,7 @@ func TestV2(t *testing.T) {
 }
 
 func TestV1(t *testing.T) {
-	boot(t, outcome{cgroup: "v1"}, everyJob+everySite+"warnings cancel_one renamed")
+	boot(t, outcome{cgroup: "v1"}, everyJob+everySite+"warnings renamed")
 }
 
 func TestV2Contained(t *testing.T) {

@@ -119,6 +119,7 @@ func TestWhatCannotBeReadIsNamedWithItsCause(t *testing.T) {
 		{`gzip psutil_1_n2.log; truncate -s 900 *.gz; jobsum`, 0, "psutil_1_n2.log.gz: the compressed file is cut short"},
 		{`echo '[]' >psutil_1_n1.log.summary.json; jobsum`, 0, "psutil_1_n1.log.summary.json: holds a JSON array"},
 		{`rm *.log *.log.summary.json; jobsum merge`, 0, "as it was saved"},
+		{`rm *.log *.log.summary.json; : >psutil_1.summary.json; jobsum`, 1, "psutil_1.summary.json: the file is empty"},
 		{`rm psutil_1.summary.json; mkdir -p psutil_1.summary.json/x; jobsum merge`, 1, "write psutil_1.summary.json"},
 		{`jobsum --jsno`, 2, "unknown flag: --jsno"},
 		{`jobsum show a b`, 2, "see jobsum show --help"},

@@ -89,6 +89,17 @@ func TestQdel(t *testing.T) {
 	}
 }
 
+func TestQdelOfOneNode(t *testing.T) {
+	b := inPBSJob(t, "tmrsh")
+	b.write(map[string]string{"nodes": "n1\n"})
+	s := b.submit(`jobmon start --disable scheduler,cgroup; echo ready >ready; sleep 600`)
+	b.awaitFile("ready", "ready")
+	rig.Must(t, exec.Command("pkill", "-TERM", "-s", strconv.Itoa(s.cmd.Process.Pid)).Run())
+	s.wait()
+	b.wantNothingLeft()
+	b.job().Whole(t, "terminated: SIGTERM", "n1")
+}
+
 func TestAPBSNodeThatCannotBeReached(t *testing.T) {
 	b := inPBSJob(t, "tmrsh")
 	b.submit(`PBS_BED_DOWN=n2.example.org jobmon run --quiet -- echo ran`).wait().wantStdout("ran\n").wantMessages("no logger has started on n2: pbs_tmrsh: host")

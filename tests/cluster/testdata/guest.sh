@@ -15,9 +15,9 @@ submit() { # SCRIPT [SBATCH OPTION]...; prints the job's id
 
 await() { # COMMAND...
 	local tries
-	for ((tries = 0; tries < 900; tries++)); do
+	for ((tries = 0; tries < 400; tries++)); do
 		if "$@"; then return; fi
-		sleep 0.2
+		sleep 0.5
 	done
 	echo "gave up waiting for: $*" | tee -a trouble.txt >&2
 	return 1
