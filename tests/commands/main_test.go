@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -26,6 +27,12 @@ func TestMain(m *testing.M) {
 	}
 	if err != nil || os.Setenv(binVariable, bin) != nil {
 		log.Panic(err)
+	}
+	// Under nohup, or in the background, the scripts would inherit these as ignored.
+	for _, number := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(number) {
+			signal.Notify(make(chan os.Signal, 1), number)
+		}
 	}
 	m.Run()
 }

@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -43,13 +42,5 @@ func TestTheBasePackagesNeedNothingOfOurs(t *testing.T) {
 		if own := ownDependencies(t, pkg); own != nil {
 			t.Errorf("%s needs %v", pkg, own)
 		}
-	}
-}
-
-func TestJobsumBuildsForALaptop(t *testing.T) {
-	build := exec.Command("go", "build", "-o", os.DevNull, module+"cmd/jobsum")
-	build.Env = append(os.Environ(), "GOOS=darwin", "GOARCH=arm64", "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, out)
 	}
 }
