@@ -12,14 +12,20 @@ package schema
 
 // The values of the "event" key.
 const (
-	EventStart    = "job_start"
-	EventSample   = "job_log"
-	EventSource   = "job_source"
-	EventMark     = "job_mark"
-	EventSignal   = "job_signal"
-	EventEnd      = "job_end"
-	EventManifest = "job_manifest"
-	EventMerged   = "job_summary"
+	EventStart     = "job_start"
+	EventSample    = "job_log"
+	EventSource    = "job_source"
+	EventMark      = "job_mark"
+	EventSignal    = "job_signal"
+	EventDisk      = "job_disk"
+	EventFabric    = "job_fabric"
+	EventPrograms  = "job_programs"
+	EventGPUHealth = "job_gpu_health"
+	EventXID       = "job_gpu_xid"
+	EventApp       = "job_app"
+	EventEnd       = "job_end"
+	EventManifest  = "job_manifest"
+	EventMerged    = "job_summary"
 )
 
 // The values of the "schema" key.

@@ -40,15 +40,27 @@ type Start struct {
 
 // The names of the sources.
 const (
-	SourceCPU       = "cpu"
-	SourceCpuset    = "cpuset"
-	SourceCores     = "cores"
-	SourceMemory    = "memory"
-	SourceBlockIO   = "block-io"
-	SourcePressure  = "pressure"
-	SourceProcesses = "processes"
-	SourceNetwork   = "network"
-	SourceScheduler = "scheduler"
+	SourceCPU         = "cpu"
+	SourceCpuset      = "cpuset"
+	SourceCores       = "cores"
+	SourceMemory      = "memory"
+	SourceBlockIO     = "block-io"
+	SourcePressure    = "pressure"
+	SourceProcesses   = "processes"
+	SourceNetwork     = "network"
+	SourceScheduler   = "scheduler"
+	SourceNodeCPU     = "node-cpu"
+	SourceNodeMemory  = "node-memory"
+	SourceNodeDisk    = "node-disk"
+	SourceDiskSpace   = "disk-space"
+	SourceInfiniBand  = "infiniband"
+	SourceLustre      = "lustre"
+	SourceNFS         = "nfs"
+	SourceEnergy      = "energy"
+	SourceTemperature = "temperature"
+	SourceGPU         = "gpu"
+	SourceDCGM        = "dcgm-exporter"
+	SourceScrape      = "scrape"
 )
 
 // The scopes of a figure.

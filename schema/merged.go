@@ -74,6 +74,21 @@ type Merged struct {
 	ReservedCoreHours *float64 `json:"reserved_core_hours,omitempty"`
 	// What a charge needs: the last attempt's booking, and the walltime of all attempts.
 	SUInputs *SUInputs `json:"su_inputs,omitempty"`
+	// The charge. Only with rates.
+	Cost *Cost `json:"cost,omitempty"`
+	// Why there is no cost, though rates were given.
+	CostUnknown string `json:"cost_unknown,omitempty"`
+	// Stretches of trouble, by start. Only from the logs.
+	Warnings []Warning `json:"warnings,omitempty"`
+	// Warnings past the first 1,000.
+	WarningsOmitted int `json:"warnings_omitted,omitempty"`
+	// What to change next time. Only from jobsum.
+	Advice []Advice `json:"advice,omitempty"`
+	// Only with --steady-after.
+	Steady *Steady `json:"steady,omitempty"`
+	Detail
+	// What was measured, over what, and why not.
+	Sources []SourceCoverage `json:"sources,omitempty"`
 	// Each run of the job, in order.
 	Attempts []Attempt `json:"attempts"`
 	// The last attempt's reporting nodes, by rank and then name. Their figures cover their whole logs.
@@ -141,10 +156,20 @@ type MergedNode struct {
 	MemLimitBytes *uint64 `json:"mem_limit_bytes,omitempty"`
 	// Processes killed here for lack of memory.
 	OOMKills *uint64 `json:"oom_kills,omitempty"`
+	// This node's share of the booked CPUs.
+	BookedCPUs *int `json:"booked_cpus,omitempty"`
+	NodeFigures
 	// The status that this node recorded. Null if unknown.
 	ExitStatus *int `json:"exit_status" schema:"signed"`
 	// True if the log has no job_end.
 	Partial bool `json:"partial"`
+}
+
+// SourceCoverage is one state of one source, and how many nodes ended in it. Path and reason are the first node's.
+type SourceCoverage struct {
+	Source
+	// Nodes in this state.
+	Nodes int `json:"nodes"`
 }
 
 // MergedNotes explains a merged summary.

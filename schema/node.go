@@ -33,6 +33,20 @@ type Scopes struct {
 	MemScope string `json:"mem_scope,omitempty"`
 }
 
+// Detail is the lists that node and merged summaries share.
+type Detail struct {
+	// Each GPU of the job.
+	GPUs []GPUSummary `json:"gpus,omitempty"`
+	// The top few programs by CPU time, and by memory.
+	Programs []Program `json:"programs,omitempty"`
+	// The phases that marks named, in order.
+	Phases []Phase `json:"phases,omitempty"`
+	// The application's metrics, after warm-up.
+	App []AppMetric `json:"app,omitempty"`
+	// What was left out of app, and why; and restarts of the application.
+	AppNotes []string `json:"app_notes,omitempty"`
+}
+
 // NodeSummary is one node's log, folded. It covers every segment of the log;
 // identity, booking and exit are the last segment's. It has no "event" and no
 // "schema" key: readers tell it from a merged summary that way.
@@ -141,6 +155,8 @@ type NodeSummary struct {
 	// Each GPU's highest power, in watts.
 	GPUPowerPeak []float64 `json:"gpu_power_peak"`
 	GPUInventory
+	NodeFigures
+	Detail
 
 	Booked
 	MemOrigin

@@ -27,6 +27,30 @@ type Counters struct {
 	IOWriteSyscallBytes *uint64 `json:"io_write_syscall_bytes,omitempty"`
 	// Processes killed for lack of memory.
 	OOMKills *uint64 `json:"oom_kills,omitempty"`
+	// Bytes that whole nodes read from their own disks.
+	NodeDiskReadBytesTotal *uint64 `json:"node_disk_read_bytes_total,omitempty"`
+	// Bytes that they wrote to them.
+	NodeDiskWriteBytesTotal *uint64 `json:"node_disk_write_bytes_total,omitempty"`
+	// Bytes that whole nodes received over InfiniBand and RoCE.
+	IBRecvBytesTotal *uint64 `json:"ib_recv_bytes_total,omitempty"`
+	// Bytes that they sent.
+	IBSentBytesTotal *uint64 `json:"ib_sent_bytes_total,omitempty"`
+	// The rise in their ports' error counters.
+	IBErrorsTotal *uint64 `json:"ib_errors_total,omitempty"`
+	// Bytes that whole nodes read from Lustre, cached reads included.
+	LustreReadBytesTotal *uint64 `json:"lustre_read_bytes_total,omitempty"`
+	// Bytes that they wrote to Lustre.
+	LustreWriteBytesTotal *uint64 `json:"lustre_write_bytes_total,omitempty"`
+	// Bytes that whole nodes read from NFS servers.
+	NFSReadBytesTotal *uint64 `json:"nfs_read_bytes_total,omitempty"`
+	// Bytes that they wrote to NFS servers.
+	NFSWriteBytesTotal *uint64 `json:"nfs_write_bytes_total,omitempty"`
+	// Energy of whole nodes' CPU packages and DRAM, from RAPL.
+	CPUEnergyJoules *float64 `json:"cpu_energy_joules,omitempty"`
+	// DRAM's part of cpu_energy_joules.
+	DRAMEnergyJoules *float64 `json:"dram_energy_joules,omitempty"`
+	// Energy of the job's GPUs. A card with MIG instances counts once, and whole.
+	GPUEnergyJoules *float64 `json:"gpu_energy_joules,omitempty"`
 }
 
 // Sample is one window of one node. Cumulative keys count from the start of
@@ -130,6 +154,10 @@ type Sample struct {
 	// net_sent_packets since the segment began.
 	NetSentPacketsTotal *uint64 `json:"net_sent_packets_total,omitempty"`
 
+	NodeState
+
+	// The latest reading of each of the job's GPUs. One over a minute old is left out.
+	GPUs []GPU `json:"gpus,omitempty"`
 	// Each GPU's busy time, in percent. The gpu_* arrays are empty where no GPU is measured.
 	GPUUtilization []float64 `json:"gpu_utilization"`
 	// Each GPU's memory in use, in bytes.

@@ -57,23 +57,35 @@ func addTotals(sum, part *schema.Totals) {
 	add(&sum.CgroupIOWriteBytesTotal, part.CgroupIOWriteBytesTotal)
 	sum.NetRecvBytesTotal += part.NetRecvBytesTotal
 	sum.NetSentBytesTotal += part.NetSentBytesTotal
-	zipCounters(&sum.Counters, &part.Counters, addSeconds, add)
+	zipCounters(&sum.Counters, &part.Counters, addAmount, add)
 }
 
 // zipCounters is the one list of the counters: a new one is added here.
-func zipCounters(to, from *schema.Counters, seconds func(**float64, *float64), count func(**uint64, *uint64)) {
-	seconds(&to.CPUUserSec, from.CPUUserSec)
-	seconds(&to.CPUSystemSec, from.CPUSystemSec)
-	seconds(&to.CPUThrottledSec, from.CPUThrottledSec)
+func zipCounters(to, from *schema.Counters, amount func(**float64, *float64), count func(**uint64, *uint64)) {
+	amount(&to.CPUUserSec, from.CPUUserSec)
+	amount(&to.CPUSystemSec, from.CPUSystemSec)
+	amount(&to.CPUThrottledSec, from.CPUThrottledSec)
 	count(&to.CPUThrottledPeriods, from.CPUThrottledPeriods)
-	seconds(&to.CPUPressureSomeSec, from.CPUPressureSomeSec)
-	seconds(&to.MemPressureSomeSec, from.MemPressureSomeSec)
-	seconds(&to.MemPressureFullSec, from.MemPressureFullSec)
-	seconds(&to.IOPressureSomeSec, from.IOPressureSomeSec)
-	seconds(&to.IOPressureFullSec, from.IOPressureFullSec)
+	amount(&to.CPUPressureSomeSec, from.CPUPressureSomeSec)
+	amount(&to.MemPressureSomeSec, from.MemPressureSomeSec)
+	amount(&to.MemPressureFullSec, from.MemPressureFullSec)
+	amount(&to.IOPressureSomeSec, from.IOPressureSomeSec)
+	amount(&to.IOPressureFullSec, from.IOPressureFullSec)
 	count(&to.IOReadSyscallBytes, from.IOReadSyscallBytes)
 	count(&to.IOWriteSyscallBytes, from.IOWriteSyscallBytes)
 	count(&to.OOMKills, from.OOMKills)
+	count(&to.NodeDiskReadBytesTotal, from.NodeDiskReadBytesTotal)
+	count(&to.NodeDiskWriteBytesTotal, from.NodeDiskWriteBytesTotal)
+	count(&to.IBRecvBytesTotal, from.IBRecvBytesTotal)
+	count(&to.IBSentBytesTotal, from.IBSentBytesTotal)
+	count(&to.IBErrorsTotal, from.IBErrorsTotal)
+	count(&to.LustreReadBytesTotal, from.LustreReadBytesTotal)
+	count(&to.LustreWriteBytesTotal, from.LustreWriteBytesTotal)
+	count(&to.NFSReadBytesTotal, from.NFSReadBytesTotal)
+	count(&to.NFSWriteBytesTotal, from.NFSWriteBytesTotal)
+	amount(&to.CPUEnergyJoules, from.CPUEnergyJoules)
+	amount(&to.DRAMEnergyJoules, from.DRAMEnergyJoules)
+	amount(&to.GPUEnergyJoules, from.GPUEnergyJoules)
 }
 
 // The operations on optional figures never write through a pointer, so a
@@ -91,7 +103,7 @@ func add(sum **uint64, n *uint64) {
 	}
 }
 
-func addSeconds(sum **float64, n *float64) {
+func addAmount(sum **float64, n *float64) {
 	if n != nil {
 		*sum = new(round(valueOr(*sum, 0)+*n, 6))
 	}

@@ -75,6 +75,18 @@ func recordFor(event string) any {
 		return new(schema.Mark)
 	case schema.EventSignal:
 		return new(schema.Signal)
+	case schema.EventDisk:
+		return new(schema.Disk)
+	case schema.EventFabric:
+		return new(schema.Fabric)
+	case schema.EventPrograms:
+		return new(schema.Programs)
+	case schema.EventGPUHealth:
+		return new(schema.GPUHealthReport)
+	case schema.EventXID:
+		return new(schema.XID)
+	case schema.EventApp:
+		return new(schema.Scrape)
 	case schema.EventEnd:
 		return new(schema.End)
 	}

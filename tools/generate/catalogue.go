@@ -32,6 +32,12 @@ func fileKinds() []fileKind {
 			{of: reflect.TypeFor[schema.SourceChange](), event: schema.EventSource},
 			{of: reflect.TypeFor[schema.Mark](), event: schema.EventMark},
 			{of: reflect.TypeFor[schema.Signal](), event: schema.EventSignal},
+			{of: reflect.TypeFor[schema.Disk](), event: schema.EventDisk},
+			{of: reflect.TypeFor[schema.Fabric](), event: schema.EventFabric},
+			{of: reflect.TypeFor[schema.Programs](), event: schema.EventPrograms},
+			{of: reflect.TypeFor[schema.GPUHealthReport](), event: schema.EventGPUHealth},
+			{of: reflect.TypeFor[schema.XID](), event: schema.EventXID},
+			{of: reflect.TypeFor[schema.Scrape](), event: schema.EventApp},
 			{of: reflect.TypeFor[schema.End](), event: schema.EventEnd},
 		}},
 		{"Node summary", "node-summary.schema.json", []record{{of: reflect.TypeFor[schema.NodeSummary]()}}},
@@ -42,8 +48,9 @@ func fileKinds() []fileKind {
 // key is one key of a JSON object.
 type key struct {
 	name, meaning string
-	of            reflect.Type // without pointer or slice
+	of            reflect.Type // without pointer, slice or map
 	list          bool
+	table         bool // an object whose keys are data
 	optional      bool
 	nullable      bool
 	refinement    string // "signed" or "time"
@@ -106,6 +113,8 @@ func (c catalogue) keys(t reflect.Type) (keys []key) {
 			k.of, k.nullable = k.of.Elem(), !k.optional
 		case reflect.Slice:
 			k.of, k.list = k.of.Elem(), true
+		case reflect.Map:
+			k.of, k.table = k.of.Elem(), true
 		}
 		keys = append(keys, k)
 	}

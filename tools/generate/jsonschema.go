@@ -21,6 +21,7 @@ type node struct {
 	Minimum     *int             `json:"minimum,omitempty"`
 	Pattern     string           `json:"pattern,omitempty"`
 	Items       *node            `json:"items,omitempty"`
+	Additional  *node            `json:"additionalProperties,omitempty"`
 	Required    []string         `json:"required,omitempty"`
 	Properties  map[string]*node `json:"properties,omitempty"`
 	If          *node            `json:"if,omitempty"`
@@ -64,6 +65,9 @@ func (c catalogue) object(t reflect.Type, defs map[string]*node) *node {
 		value := c.value(k, defs)
 		if k.list {
 			value = &node{Type: "array", Items: value}
+		}
+		if k.table {
+			value = &node{Type: "object", Additional: value}
 		}
 		if k.nullable {
 			value.Type = []any{value.Type, "null"}

@@ -48,6 +48,9 @@ func (c catalogue) table(page *bytes.Buffer, t reflect.Type, nested *[]reflect.T
 		if k.list {
 			kind = "list of " + kind
 		}
+		if k.table {
+			kind = "object of " + kind
+		}
 		if k.nullable {
 			kind += " or null"
 		}

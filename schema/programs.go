@@ -1,0 +1,27 @@
+package schema
+
+// Programs says which programs ran in a window. One ends about every 30 s, before each job_mark, and at the end.
+type Programs struct {
+	// "job_programs".
+	Event string `json:"event"`
+	// When it was read, in Unix seconds.
+	T float64 `json:"t"`
+	// The window's length.
+	DtSec float64 `json:"dt_sec"`
+	// The top few by CPU time, and the top few by memory.
+	Programs []Program `json:"programs"`
+}
+
+// Program is the job's processes of one name.
+type Program struct {
+	// The kernel's name for them, which is cut to 15 bytes.
+	Name string `json:"name"`
+	// CPU time that a process scan saw them use. A process that lives between two scans is missed.
+	CPUSec float64 `json:"cpu_sec"`
+	// The most resident memory, summed over them on one node.
+	RSSPeakBytes uint64 `json:"rss_peak_bytes"`
+	// The most of them on one node.
+	ProcsPeak uint64 `json:"n_procs_peak"`
+	// Their most threads on one node.
+	ThreadsPeak uint64 `json:"n_threads_peak"`
+}

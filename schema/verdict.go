@@ -1,0 +1,68 @@
+package schema
+
+// The kinds of warning.
+const (
+	WarningMemory   = "memory"
+	WarningDisk     = "disk"
+	WarningSteal    = "steal"
+	WarningOOM      = "oom"
+	WarningSwap     = "swap"
+	WarningPressure = "pressure"
+	WarningGPU      = "gpu"
+	WarningFabric   = "fabric"
+	WarningSilent   = "silent"
+)
+
+// Warning is one stretch of trouble on one node.
+type Warning struct {
+	// "memory", "disk", "steal", "oom", "swap", "pressure", "gpu", "fabric" or "silent".
+	Kind string `json:"kind"`
+	// The node.
+	Hostname string `json:"hostname"`
+	// The directory, GPU, port or resource, where the kind has several.
+	Subject string `json:"subject,omitempty"`
+	// The start of its first sample's window, in Unix seconds.
+	Start float64 `json:"start"`
+	// The end of its last.
+	End float64 `json:"end"`
+	// The worst figure.
+	Peak float64 `json:"peak"`
+	// The unit of peak: "pct", "bytes", "count" or "sec".
+	Unit string `json:"unit"`
+	// What happened, for people. The wording may change.
+	Message string `json:"message"`
+}
+
+// Cost is what a job is charged, worked out from its booking and its elapsed time.
+type Cost struct {
+	// The charge in Service Units, over all attempts.
+	SU float64 `json:"su"`
+	// The charging model.
+	Model string `json:"model"`
+	// The name of the rates.
+	Rates string `json:"rates"`
+	// When they were last checked, as YYYY-MM-DD.
+	RatesDate string `json:"rates_date"`
+	// The resource that set the charge.
+	SetBy string `json:"set_by"`
+	// The working, for people.
+	Arithmetic string `json:"arithmetic"`
+	// The part of su that paid for idle resources.
+	IdleSU *float64 `json:"idle_su,omitempty"`
+	// True if the job's start is unknown, so that only the time measured is charged.
+	LowerBound bool `json:"lower_bound,omitempty"`
+}
+
+// Advice is one thing to change.
+type Advice struct {
+	// The rule's name.
+	Code string `json:"code"`
+	// What to do, for people. The wording may change.
+	Message string `json:"message"`
+	// The figures that the rule went by.
+	Evidence string `json:"evidence"`
+	// Lines for the job script, in its scheduler's syntax.
+	Directives []string `json:"directives,omitempty"`
+	// What this change alone would have saved. Absent if nothing, or unknown.
+	SavingSU *float64 `json:"saving_su,omitempty"`
+}
