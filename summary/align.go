@@ -63,8 +63,16 @@ func (t *track) take(s *schema.Sample) {
 
 func (t *track) finished() bool { return t.done && t.pending.from == t.pending.to }
 
-// align folds every log, and finds the peaks of their sum.
-func align(fsys fs.FS, tracks []*track, buckets int64) jobPeaks {
+// aligner finds the peaks of the sum of logs. It keeps its last round, which
+// logs that are still growing add to.
+type aligner struct {
+	buckets int64
+	grid    *grid
+	peaks   jobPeaks // of the rounds that are over
+}
+
+// align folds every log to its end.
+func (a *aligner) align(fsys fs.FS, tracks []*track) jobPeaks {
 	inParallel(tracks, func(t *track) {
 		t.advance(fsys, func(s *schema.Sample) bool {
 			t.take(s)
@@ -73,19 +81,27 @@ func align(fsys fs.FS, tracks []*track, buckets int64) jobPeaks {
 		})
 	})
 	tracks = slices.DeleteFunc(slices.Clone(tracks), (*track).finished)
-	g := newGrid(tracks, buckets)
-	var peaks jobPeaks
 	for ; len(tracks) > 0; tracks = slices.DeleteFunc(tracks, (*track).finished) {
-		g.moveTo(slices.MinFunc(tracks, func(a, b *track) int { return cmp.Compare(a.pending.from, b.pending.from) }).pending.from)
+		earliest := slices.MinFunc(tracks, func(a, b *track) int { return cmp.Compare(a.pending.from, b.pending.from) }).pending.from
+		if a.grid == nil {
+			a.grid = newGrid(tracks, a.buckets)
+			a.grid.moveTo(earliest)
+		} else if earliest >= a.grid.end() {
+			a.grid.raise(&a.peaks)
+			a.grid.moveTo(earliest)
+		}
 		inParallel(tracks, func(t *track) {
-			if g.pour(t) && !t.done {
+			if a.grid.pour(t) && !t.done {
 				t.advance(fsys, func(s *schema.Sample) bool {
 					t.take(s)
-					return g.pour(t)
+					return a.grid.pour(t)
 				})
 			}
 		})
-		g.drain(&peaks)
+	}
+	peaks := a.peaks
+	if a.grid != nil {
+		a.grid.raise(&peaks)
 	}
 	return peaks
 }

@@ -16,6 +16,7 @@ import (
 // A Fold turns one node's records into its summary. Its zero value is empty
 // and ready to use.
 type Fold struct {
+	options Options
 	first   *schema.Start // of the first segment
 	segment *segment      // the last one; it is added to the rest only when another begins
 	earlier tally

@@ -10,6 +10,7 @@ import (
 type grid struct {
 	start, width, phase int64 // milliseconds
 	buckets             []bucket
+	used                atomic.Int64 // buckets past this many are empty
 }
 
 // bucket holds two sums of memory. A mark or the end takes a sample between
@@ -27,8 +28,8 @@ func (s *levelSum) move(from, to level) {
 	s.working.Add(to.working - from.working)
 }
 
-func (s *levelSum) drain(peak *level) {
-	peak.memory, peak.working = max(peak.memory, s.memory.Swap(0)), max(peak.working, s.working.Swap(0))
+func (s *levelSum) raise(peak *level) {
+	peak.memory, peak.working = max(peak.memory, s.memory.Load()), max(peak.working, s.working.Load())
 }
 
 // poured is a node's last part in a later sum.
@@ -51,17 +52,27 @@ func newGrid(tracks []*track, buckets int64) *grid {
 	return g
 }
 
-func (g *grid) moveTo(time int64) { g.start = time - ((time-g.phase)%g.width+g.width)%g.width }
+// moveTo begins an empty round.
+func (g *grid) moveTo(time int64) {
+	clear(g.buckets[:g.used.Swap(0)])
+	g.start = time - ((time-g.phase)%g.width+g.width)%g.width
+}
+
+func (g *grid) end() int64 { return g.start + g.width*int64(len(g.buckets)) }
 
 // pour moves as much of t's pending window as falls in this round into the
 // buckets, and reports whether that was all. CPU time is shared out by overlap.
 // Memory is a level, so a bucket takes that of the window that holds its middle.
 func (g *grid) pour(t *track) bool {
-	w, end := &t.pending, g.start+g.width*int64(len(g.buckets))
+	w, end := &t.pending, g.end()
+	w.from = min(max(w.from, g.start), w.to) // a log that came late may begin in a round that is over
 	for w.from < min(w.to, end) {
 		index := (w.from - g.start) / g.width
 		edge := g.start + index*g.width
 		until, middle := min(w.to, edge+g.width), edge+g.width/2
+		for used := g.used.Load(); used <= index; used = g.used.Load() {
+			g.used.CompareAndSwap(used, index+1)
+		}
 		b := &g.buckets[index]
 		b.cpuNsec.Add(uint64(math.Round(w.cpuPct * float64(until-w.from) * 1e4)))
 		if w.from <= middle && middle < until {
@@ -82,11 +93,11 @@ func (g *grid) pour(t *track) bool {
 	return w.from == w.to
 }
 
-func (g *grid) drain(peaks *jobPeaks) {
-	for i := range g.buckets {
+func (g *grid) raise(peaks *jobPeaks) {
+	for i := range g.used.Load() {
 		b := &g.buckets[i]
-		peaks.cpuPct = max(peaks.cpuPct, float64(b.cpuNsec.Swap(0))/1e4/float64(g.width))
-		b.usual.drain(&peaks.level)
-		b.later.drain(&peaks.level)
+		peaks.cpuPct = max(peaks.cpuPct, float64(b.cpuNsec.Load())/1e4/float64(g.width))
+		b.usual.raise(&peaks.level)
+		b.later.raise(&peaks.level)
 	}
 }

@@ -15,6 +15,7 @@ type node struct {
 	entry   schema.NodeFiles
 	current bool                // listed for the last attempt
 	summary *schema.NodeSummary // nil if there is neither log nor summary
+	track   *track              // nil unless the logs are read
 	trouble []error
 }
 
@@ -36,43 +37,7 @@ func FromSummaries(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble
 // its last sample, and finds the peaks that the nodes reached together. A
 // node's summary is used only where it knows more than the log.
 func FromLogs(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble []error) {
-	return fromLogs(fsys, m, roundBuckets)
-}
-
-func fromLogs(fsys fs.FS, m schema.Manifest, buckets int64) (schema.Merged, []error) {
-	nodes := nodesOf(m)
-	// Summaries are read first, so that a running job's log is never the older.
-	inParallel(nodes, func(n *node) { n.readSummary(fsys) })
-	tracks := make([]*track, len(nodes))
-	for i, n := range nodes {
-		tracks[i] = &track{replay: replay{name: n.entry.Log}}
-	}
-	peaks := align(fsys, tracks, buckets)
-
-	everyLog, anyLog := true, false
-	var skippedInEmptyLogs uint64
-	for i, n := range nodes {
-		n.trouble = append(n.trouble, tracks[i].trouble()...)
-		replayed, ok := tracks[i].fold.Summary()
-		everyLog, anyLog = everyLog && (ok || n.summary == nil), anyLog || ok
-		if n.summary == nil && !ok {
-			skippedInEmptyLogs += tracks[i].fold.skipped
-			continue
-		}
-		if n.summary == nil || ok && !knowsMore(n.summary, &replayed) {
-			n.summary = &replayed
-		}
-		n.summary.LinesSkipped = tracks[i].fold.skipped
-	}
-	merged := merge(m, nodes)
-	merged.LinesSkipped += skippedInEmptyLogs
-	if merged.MergedFrom = "logs"; !anyLog && !everyLog {
-		merged.MergedFrom = "summaries"
-	}
-	if everyLog && merged.SamplesTotal > 0 {
-		peaks.fill(&merged)
-	}
-	return merged, troubleOf(nodes)
+	return NewReader(fsys, Options{}).Read(m)
 }
 
 func knowsMore(saved, replayed *schema.NodeSummary) bool {
@@ -98,8 +63,12 @@ func (p jobPeaks) fill(m *schema.Merged) {
 
 func nodesOf(m schema.Manifest) []*node {
 	var nodes []*node
+	listed := map[string]bool{}
 	for i, entry := range slices.Concat(m.Files, m.EarlierFiles) {
-		nodes = append(nodes, &node{entry: entry, current: i < len(m.Files)})
+		if !listed[entry.Log] {
+			nodes = append(nodes, &node{entry: entry, current: i < len(m.Files)})
+		}
+		listed[entry.Log] = true
 	}
 	return nodes
 }

@@ -238,7 +238,9 @@ func TestMergeProperties(t *testing.T) {
 			t.Fatalf("CPU time %v and peaks %v, %v; want %v and %v", m.CPUCoreSeconds, *m.CPUPctSumPeak, *m.MemPeakBytes/mib, cpu, peak)
 		}
 		j.Files = rapid.Permutation(j.Files).Draw(t, "order")
-		if inRounds, _ := fromLogs(j.files, j.Manifest, rapid.Int64Range(1, 7).Draw(t, "buckets")); !cmp.Equal(m, inRounds) {
+		reader := NewReader(j.files, Options{})
+		reader.aligner.buckets = rapid.Int64Range(1, 7).Draw(t, "buckets")
+		if inRounds, _ := reader.Read(j.Manifest); !cmp.Equal(m, inRounds) {
 			t.Fatalf("the order of nodes or the size of a round matters:\n%s", cmp.Diff(m, inRounds))
 		}
 		j.save()

@@ -15,14 +15,14 @@ import (
 // Replay folds the log name, or its .zst or .gz. Lines that cannot be read are
 // counted in the summary. With an error, the Fold has what came before it.
 func Replay(fsys fs.FS, name string) (*Fold, error) {
-	r := &replay{name: name}
+	r := &replay{entry: schema.NodeFiles{Log: name}}
 	r.advance(fsys, func(*schema.Sample) bool { return true })
 	return &r.fold, r.err
 }
 
 // replay reads a log in stages, and holds no file open between them.
 type replay struct {
-	name      string
+	entry     schema.NodeFiles
 	fold      Fold
 	position  ndjson.Position
 	done      bool
@@ -32,7 +32,7 @@ type replay struct {
 
 // advance folds records until the log ends, or until goOn refuses a sample.
 func (r *replay) advance(fsys fs.FS, goOn func(*schema.Sample) bool) {
-	text, found, err := jobfile.OpenLog(fsys, r.name, r.position.Offset)
+	text, found, err := jobfile.OpenLog(fsys, r.entry.Log, r.position.Offset)
 	if err != nil {
 		r.done, r.err = true, err
 		return
@@ -48,12 +48,18 @@ func (r *replay) advance(fsys fs.FS, goOn func(*schema.Sample) bool) {
 			return
 		}
 		r.position, r.done = lines.Position(), line.Torn
+		if line.Torn && r.fold.options.Follow {
+			return
+		}
 		decoded, err := record.Decode(line)
 		if err != nil {
 			r.skip(found, line, err)
 			continue
 		}
 		r.fold.Add(decoded)
+		if observe := r.fold.options.Observe; observe != nil && decoded != nil {
+			observe(r.entry, decoded)
+		}
 		if sample, ok := decoded.(*schema.Sample); ok && !goOn(sample) {
 			return
 		}

@@ -26,6 +26,9 @@ type Job struct {
 	Notes []error
 }
 
+// FS returns the job's files, by the names in its manifest.
+func (j Job) FS() fs.FS { return os.DirFS(j.Dir) }
+
 // Find returns the job that name stands for. An id, or no name, is looked for
 // in the directories that the template searchDir matches.
 func Find(name, searchDir, user string) (Job, error) {

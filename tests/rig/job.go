@@ -31,6 +31,7 @@ type Node struct {
 	Marks   []string
 	Signals []schema.Signal
 	Ends    []schema.End
+	lines   map[string][]string // by event
 	Saved   *schema.NodeSummary // nil if there is none
 }
 
@@ -98,7 +99,7 @@ func readJob(t *testing.T, dir, name string) Job {
 	job.Merged = readDocument[schema.Merged](t, "merged", dir, job.Manifest.MergedSummary)
 	validate := Validator(t, "log-line")
 	for _, entry := range job.Manifest.Files {
-		node := Node{NodeFiles: entry, Saved: readDocument[schema.NodeSummary](t, "node-summary", dir, entry.Summary)}
+		node := Node{NodeFiles: entry, lines: map[string][]string{}, Saved: readDocument[schema.NodeSummary](t, "node-summary", dir, entry.Summary)}
 		for line := range strings.Lines(Text(dir, entry.Log)) {
 			if strings.HasSuffix(line, "\n") {
 				validate(entry.Log, line)
@@ -119,6 +120,7 @@ func (n *Node) add(t *testing.T, line string) {
 	if n.Starts == nil && event.Event != schema.EventStart {
 		t.Errorf("%s begins with %s", n.Log, event.Event)
 	}
+	n.lines[event.Event] = append(n.lines[event.Event], line)
 	switch event.Event {
 	case schema.EventStart:
 		n.Starts = append(n.Starts, Decode[schema.Start](t, line))
@@ -133,6 +135,15 @@ func (n *Node) add(t *testing.T, line string) {
 	case schema.EventEnd:
 		n.Ends = append(n.Ends, Decode[schema.End](t, line))
 	}
+}
+
+// Events returns a node's records of one event, such as schema.EventDisk.
+func Events[T any](t *testing.T, n Node, event string) (records []T) {
+	t.Helper()
+	for _, line := range n.lines[event] {
+		records = append(records, Decode[T](t, line))
+	}
+	return records
 }
 
 func sameOnReplay(t *testing.T, dir string, node Node) {
