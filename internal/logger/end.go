@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/control"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/internal/scheduler"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -57,6 +58,7 @@ func (r *recorder) end(order control.Request) []string {
 	if r.out == nil && !r.awaitOutput() {
 		return nil
 	}
+	r.noteEvents(sampler.End)
 	exit := r.explain(*order.Exit, began)
 	if order.Doubtful && !r.Plan.Leads() && r.Plan.Job.Booking.Source == schema.SourceScheduler {
 		exit = r.leadersExit(exit)

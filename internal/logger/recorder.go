@@ -66,6 +66,7 @@ func (r *recorder) loop() (*control.Conn, []string) {
 		select {
 		case <-r.tick.C:
 			r.sample(false)
+			r.noteEvents(sampler.Tick)
 			r.vigil.afterReading()
 		case <-checkpoints:
 			r.out.checkpoint()
@@ -102,6 +103,7 @@ func (r *recorder) adopt(p preparation) bool {
 			r.out.add(record)
 		}
 		r.held = nil
+		r.watchDirectories()
 	} else if p.host == nil && r.Plan.Role != plan.Local {
 		r.Hub.End(nil) // no command is waiting to be told
 	}
@@ -117,12 +119,14 @@ func (r *recorder) obey(order hub.Order) {
 		r.sampler.Follow(*order.Root)
 	case control.Mark:
 		r.sampleIfWorthwhile() // so that the phase begins on a window's edge
+		r.noteEvents(sampler.Mark)
 		r.add(&schema.Mark{Event: schema.EventMark, T: order.T, Name: order.Name})
 	case control.Save:
 		r.sampleIfWorthwhile()
 		r.out.flushNow()
 	case control.Term:
 		r.sampleIfWorthwhile()
+		r.noteEvents(sampler.Term)
 		r.add(&schema.Signal{Event: schema.EventSignal, T: sampler.UnixSeconds(time.Now()), Signal: "SIGTERM"})
 		r.out.saveAll()
 		r.drain = newDrain(r.Plan.Grace())

@@ -23,6 +23,7 @@ func Names() []string {
 	return []string{
 		DisableCgroup, schema.SourceCPU, schema.SourceCpuset, schema.SourceCores, schema.SourceMemory,
 		schema.SourceBlockIO, schema.SourcePressure, schema.SourceProcesses, schema.SourceNetwork,
+		schema.SourceDiskSpace,
 	}
 }
 
@@ -54,6 +55,7 @@ type Root struct {
 type Sampler struct {
 	config       Config
 	began, taken time.Time
+	now          time.Time // of the last reading
 	sources      sourceStates
 
 	group     jobGroup
@@ -63,6 +65,7 @@ type Sampler struct {
 	memory    memoryMeter
 	totals    groupTotals
 	network   networkMeter
+	space     spaceMeter
 }
 
 // New reads the baseline: nothing that happened before is counted. It returns
@@ -78,6 +81,7 @@ func New(config Config, clock func() time.Time) (*Sampler, time.Time) {
 	s.read(s.began, true, true)
 	s.cores.measure(s, 0)
 	s.network.open(s)
+	s.space.open(s)
 	return s, s.began
 }
 
@@ -120,6 +124,7 @@ func (s *Sampler) Sample(now time.Time, scan bool) *schema.Sample {
 }
 
 func (s *Sampler) read(now time.Time, scan, baseline bool) {
+	s.now = now
 	scan = scan || s.processes.due(now)
 	if changed := s.group.read(scan); changed {
 		scan = true

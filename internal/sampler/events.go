@@ -1,0 +1,26 @@
+package sampler
+
+import "time"
+
+// eventsEvery is a little under 30 s, so that a tick that comes early still counts.
+const eventsEvery = 29500 * time.Millisecond
+
+// Occasion is why events are asked for.
+type Occasion int
+
+// The occasions.
+const (
+	Tick Occasion = iota // those that are due
+	Mark                 // a phase begins, so the programs' window ends
+	Term                 // all that is known, at once: KILL may follow
+	End                  // all, read afresh
+)
+
+// Events returns the records that are too slow or bulky for a sample, as of the
+// last reading. They are pointers to types of package schema.
+func (s *Sampler) Events(occasion Occasion) (events []any) {
+	if disk := s.space.event(s, occasion); disk != nil {
+		events = append(events, disk)
+	}
+	return events
+}
