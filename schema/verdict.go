@@ -37,19 +37,19 @@ type Warning struct {
 type Cost struct {
 	// The charge in Service Units, over all attempts.
 	SU float64 `json:"su"`
-	// The charging model.
+	// The charging model: "nci" or "slurm".
 	Model string `json:"model"`
 	// The name of the rates.
 	Rates string `json:"rates"`
 	// When they were last checked, as YYYY-MM-DD.
 	RatesDate string `json:"rates_date"`
-	// The resource that set the charge.
+	// The resource that set the charge, or was most of it: "cpu", "memory", "gpu", "node" or "license".
 	SetBy string `json:"set_by"`
 	// The working, for people.
 	Arithmetic string `json:"arithmetic"`
-	// The part of su that paid for idle resources.
+	// The part of su that paid for resources that were seen to be idle.
 	IdleSU *float64 `json:"idle_su,omitempty"`
-	// True if the job's start is unknown, so that only the time measured is charged.
+	// True if the job's start is unknown, or an attempt was not measured: only the time measured is charged.
 	LowerBound bool `json:"lower_bound,omitempty"`
 }
 

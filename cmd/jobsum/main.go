@@ -28,12 +28,7 @@ func newRoot(getenv func(string) string) *cobra.Command {
   jobsum show --json 1234       the merged summary, for programs
   jobsum merge 1234             write the merged summary of a killed job`
 
-	root.PersistentFlags().StringVar(&source.dir, "dir", "",
-		"look for jobs in `DIR` (default $JOBMON_DIR, $HPC_DASHBOARD_DIR, then the working directory)")
-	_ = root.MarkPersistentFlagDirname("dir") // it exists
-	root.PersistentPreRun = func(*cobra.Command, []string) {
-		source.dir = cmp.Or(source.dir, getenv("JOBMON_DIR"), getenv("HPC_DASHBOARD_DIR"), ".")
-	}
+	addSettings(root, source, getenv)
 	root.AddCommand(showCommand(source), mergeCommand(source))
 	root.AddCommand(slices.Concat(explainingCommands(source), streamCommands(source), reportCommands(source), historyCommands(source))...)
 	return root

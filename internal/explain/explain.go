@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/jobmon/jobmon/internal/billing"
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
@@ -14,6 +15,21 @@ import (
 // Settings are what the user asked for.
 type Settings struct {
 	Reading summary.Options
+	// Rates price a job; nil if there are none.
+	Rates *billing.Rates
+}
+
+// Price sets a job's cost, or the reason that it has none. What the summary
+// held before is dropped: it may come from other rates.
+func (s Settings) Price(m *schema.Merged) {
+	m.Cost, m.CostUnknown = nil, ""
+	if s.Rates == nil {
+		return
+	}
+	var err error
+	if m.Cost, err = s.Rates.Cost(m); err != nil {
+		m.CostUnknown = err.Error()
+	}
 }
 
 // Job is a job's files and what they say.
@@ -49,5 +65,6 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 			return j, locate.In(j.Dir, err)
 		}
 	}
+	s.Price(&j.Merged)
 	return j, nil
 }

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/billing"
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/human"
+)
+
+// addSettings gives every command the flags that say where jobs are, and how they are read and priced.
+func addSettings(root *cobra.Command, source *source, getenv func(string) string) {
+	flags, reading := root.PersistentFlags(), &source.settings.Reading
+	flags.StringVar(&source.dir, "dir", "",
+		"look for jobs in `DIR` (default $JOBMON_DIR, $HPC_DASHBOARD_DIR, then the working directory)")
+	_ = root.MarkPersistentFlagDirname("dir") // it exists
+	rates := flags.String("rates", "", "add cost, by the rates in `FILE` or the built-in "+billing.Gadi+" (default $JOBMON_RATES)")
+	flags.Func("steady-after", "add steady-state figures, without the job's first `TIME`, such as 5m", func(text string) (err error) {
+		reading.SteadyAfter, err = human.ParseWalltime(text)
+		return err
+	})
+	flags.StringVar(&reading.WarmupCounter, "warmup-counter", "",
+		"the application's counter, by `NAME`, that ends its warm-up (default vLLM's count of first tokens)")
+	flags.Func("warmup-skip", "warm-up lasts until that counter has risen by `N` (default 1)", func(text string) error {
+		skip, err := strconv.ParseFloat(text, 64)
+		if err != nil || math.IsNaN(skip) || math.IsInf(skip, 0) || skip < 0 {
+			return errors.New("write a number from 0")
+		}
+		reading.WarmupSkip = &skip
+		return nil
+	})
+
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		source.dir = cmp.Or(source.dir, getenv("JOBMON_DIR"), getenv("HPC_DASHBOARD_DIR"), ".")
+		if !flags.Changed("rates") { // --rates= sets a site's variable aside
+			*rates = getenv("JOBMON_RATES")
+		}
+		if *rates != "" && readsJobs(cmd) {
+			source.settings.Rates, err = billing.Load(*rates)
+		}
+		return command.Failed(err)
+	}
+}
+
+// readsJobs is false for cobra's own commands, which a broken rates file must not stop.
+func readsJobs(cmd *cobra.Command) bool {
+	for ; cmd.HasParent(); cmd = cmd.Parent() {
+		if name := cmd.Name(); name == "help" || name == "completion" || name == cobra.ShellCompRequestCmd {
+			return false
+		}
+	}
+	return true
+}

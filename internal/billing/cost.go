@@ -1,0 +1,183 @@
+package billing
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	lacksCPUs   = "the number of CPUs booked is unknown; jobmon's --total-cpus records it"
+	lacksMemory = "the memory booked is unknown; jobmon's --total-mem records it"
+	lacksGPUs   = "the number of GPUs booked is unknown; jobmon's --total-gpus records it"
+)
+
+// mostAttemptsSpelled keeps the working of a job that was requeued often to a few lines.
+const mostAttemptsSpelled = 4
+
+// charge is one attempt's booking, priced.
+type charge struct {
+	attempt *schema.Attempt
+	queue   Queue
+	booked  Request
+	hours   float64
+}
+
+func (c charge) su(r Request) float64 {
+	return c.queue.rate * c.queue.formula.units(r).charged * c.hours
+}
+
+func (r *Rates) charges(m *schema.Merged) ([]charge, error) {
+	if len(m.Attempts) == 0 {
+		if m.NumNodesReporting > 0 {
+			return nil, errors.New("this merged summary does not record the booking; the nodes' logs would")
+		}
+		return nil, errors.New("no node has reported yet")
+	}
+	charges := make([]charge, len(m.Attempts))
+	for i := range m.Attempts {
+		a := &m.Attempts[i]
+		inputs := BookingOf(m, a)
+		queue, err := r.Queue(inputs.Queue)
+		if err != nil {
+			return nil, err
+		}
+		if lack := queue.formula.lacks(inputs); lack != "" {
+			return nil, errors.New(lack)
+		}
+		booked := Request{CPUs: amount(inputs.NCPUs), MemBytes: amount(inputs.MemBytes), GPUs: amount(inputs.NGPUs), Nodes: float64(len(a.Hosts))}
+		if i == len(m.Attempts)-1 {
+			booked.Nodes = max(booked.Nodes, amount(m.NumNodesAllocated))
+		}
+		charges[i] = charge{a, queue, booked, max(inputs.WalltimeUsedSec, 0) / 3600}
+	}
+	return charges, nil
+}
+
+// BookingOf returns what is known of an attempt's booking. The CPUs that a job
+// may use stand for those booked only where something confined it to them.
+func BookingOf(m *schema.Merged, a *schema.Attempt) schema.SUInputs {
+	inputs := a.SUInputs
+	unconfined := slices.ContainsFunc(m.Sources, func(s schema.SourceCoverage) bool {
+		return s.Name == schema.SourceCpuset && (s.Status != schema.StatusOK || s.Scope != schema.ScopeJob)
+	})
+	if inputs.NCPUsSource == "cpusets" && unconfined {
+		inputs.NCPUs = nil
+	}
+	return inputs
+}
+
+// Cost prices a job: each attempt at its own booking. The error says why there is no cost.
+func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
+	charges, err := r.charges(m)
+	if err != nil {
+		return nil, err
+	}
+	cost := &schema.Cost{Model: r.model, Rates: r.name, RatesDate: r.date}
+	cost.LowerBound = len(charges) < m.Attempt // an attempt was not measured at all
+	var idle, dearest float64
+	var working []string
+	for i, c := range charges {
+		su := c.su(c.booked)
+		cost.SU += su
+		idle += su * c.idleShare(m)
+		cost.LowerBound = cost.LowerBound || c.attempt.SUInputs.WalltimeSource != schema.SourceScheduler
+		if su >= dearest {
+			dearest, cost.SetBy = su, c.setBy()
+		}
+		if i < mostAttemptsSpelled {
+			working = append(working, c.working(len(charges) > 1))
+		}
+	}
+	if more := len(charges) - mostAttemptsSpelled; more > 0 {
+		working = append(working, fmt.Sprintf("and %d more", more))
+	}
+	if len(charges) > 1 {
+		working = append(working, "in all "+SU(cost.SU))
+	}
+	if math.IsInf(cost.SU, 0) || math.IsNaN(cost.SU+idle) {
+		return nil, errors.New("the booking's figures are out of range")
+	}
+	cost.SU, cost.Arithmetic = tidy(cost.SU), strings.Join(working, "; ")
+	if m.CPUScope != "" {
+		cost.IdleSU = new(tidy(idle))
+	}
+	return cost, nil
+}
+
+// setBy names the GPUs where it is they that made the job book its CPUs.
+func (c charge) setBy() string {
+	setBy := c.queue.formula.units(c.booked).setBy
+	if setBy == CPU && c.booked.GPUs > 0 && c.booked.CPUs == c.booked.GPUs*float64(c.queue.CPUsPerGPU) {
+		return GPU
+	}
+	return setBy
+}
+
+func (c charge) working(numbered bool) string {
+	text := fmt.Sprintf("%s x %s h = %s", c.queue.formula.explain(c.booked), figure(c.hours), SU(c.su(c.booked)))
+	if c.queue.rate != 1 {
+		text = figure(c.queue.rate) + " SU x " + text
+	}
+	if numbered {
+		text = fmt.Sprintf("attempt %d: %s", c.attempt.Attempt, text)
+	}
+	return text
+}
+
+// Saving is what the job would have been spared had it booked no more than
+// most, in the same time. It is nil if that is nothing, or unknown.
+func (r *Rates) Saving(m *schema.Merged, most Request) *float64 {
+	charges, _ := r.charges(m)
+	var saving float64
+	for _, c := range charges {
+		b := c.booked
+		saving += c.su(b) - c.su(Request{min(b.CPUs, most.CPUs), min(b.MemBytes, most.MemBytes), min(b.GPUs, most.GPUs), min(b.Nodes, most.Nodes)})
+	}
+	if saving = tidy(saving); saving > 0 && !math.IsInf(saving, 0) {
+		return &saving
+	}
+	return nil
+}
+
+// Unlimited is the request that [Rates.Saving] finds nothing in; lower what is to change.
+func Unlimited() Request {
+	return Request{CPUs: math.Inf(1), MemBytes: math.Inf(1), GPUs: math.Inf(1), Nodes: math.Inf(1)}
+}
+
+// SU spells a charge: to the cent, as sites do, unless it is less than 1.
+func SU(su float64) string {
+	if su >= 1 {
+		su = math.Round(su*100) / 100
+		return strconv.FormatFloat(su, 'f', -1, 64) + " SU"
+	}
+	return human.Number(su) + " SU"
+}
+
+// figure spells a term of the working with enough digits to check the result by.
+func figure(x float64) string {
+	if x < 1e5 {
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 5, 64), 64)
+	} else {
+		x = math.Round(x)
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
+}
+
+func counted(n float64, noun string) string { return human.Count(int(n), noun) }
+
+// tidy keeps the noise of floating point out of the files.
+func tidy(su float64) float64 { return math.Round(su*1e6) / 1e6 }
+
+func amount[N int | uint64](n *N) float64 {
+	if n == nil {
+		return 0
+	}
+	return max(float64(*n), 0)
+}

@@ -1,0 +1,62 @@
+package billing
+
+import "github.com/jobmon/jobmon/schema"
+
+// idleShare is the part of a charge that a booking of just what was used would
+// not have paid: the mean of busy CPUs and GPUs, and each node's peak of
+// memory. A node, a stretch or a resource that was not measured is not called idle.
+//
+// It goes only by what both kinds of merged summary have, so that they agree.
+func (c charge) idleShare(m *schema.Merged) float64 {
+	a, whole := c.attempt, c.queue.formula.units(c.booked).exact
+	if whole <= 0 || a.DurationSec <= 0 || len(a.Hosts) == 0 {
+		return 0
+	}
+	nodesMeasured := float64(len(a.Hosts)) / c.booked.Nodes
+	if len(m.Attempts) == 1 && len(m.PerNode) > 0 {
+		var seconds float64
+		for i := range m.PerNode {
+			if m.PerNode[i].CPUScope != "" {
+				seconds += min(m.PerNode[i].DurationSec, a.DurationSec)
+			}
+		}
+		nodesMeasured = seconds / a.DurationSec / c.booked.Nodes
+	}
+	if nodesMeasured <= 0 {
+		return 0
+	}
+
+	used := c.booked
+	used.GPUs *= gpuShareBusy(m, c.booked.GPUs*nodesMeasured)
+	busyCPUs := a.CPUCoreSeconds / a.DurationSec / nodesMeasured
+	used.CPUs = min(used.CPUs, max(busyCPUs, used.GPUs*float64(c.queue.CPUsPerGPU), 0))
+	if peak, ok := meanMemoryPeak(m); ok {
+		used.MemBytes = min(used.MemBytes, peak*c.booked.Nodes)
+	}
+	measured := min(nodesMeasured, 1) * min(a.DurationSec/3600/c.hours, 1)
+	return measured * (1 - c.queue.formula.units(used).exact/whole)
+}
+
+// gpuShareBusy takes a GPU with no reading, of those expected, to have been busy.
+func gpuShareBusy(m *schema.Merged, expected float64) float64 {
+	var idle float64
+	for i := range m.GPUs {
+		if pct := m.GPUs[i].UtilPctAvg; pct != nil {
+			idle += 1 - min(max(*pct, 0), 100)/100
+		}
+	}
+	return 1 - idle/max(expected, float64(len(m.GPUs)), 1)
+}
+
+func meanMemoryPeak(m *schema.Merged) (bytes float64, ok bool) {
+	var nodes float64
+	for i := range m.PerNode {
+		switch n := &m.PerNode[i]; {
+		case n.MemWorkingPeakBytes != nil:
+			bytes, nodes = bytes+float64(*n.MemWorkingPeakBytes), nodes+1
+		case n.MemScope != "":
+			bytes, nodes = bytes+float64(n.MemPeakBytes), nodes+1
+		}
+	}
+	return bytes / nodes, nodes > 0
+}

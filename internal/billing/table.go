@@ -1,0 +1,149 @@
+package billing
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// file is a TOML file being checked. It keeps the first mistake, so that what
+// reads it need not stop at each step.
+type file struct {
+	path    string
+	lines   map[string]int // of each key, by its path
+	mistake error
+}
+
+// table is one table of a file. Its values are left untyped because the
+// decoder's own complaints speak of Go's types.
+type table struct {
+	file   *file
+	path   []string
+	values map[string]any
+}
+
+func decode(path string, text []byte) (table, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	if err != nil {
+		return table{}, fmt.Errorf("%s: %w", path, err)
+	}
+	top := table{file: &file{path: path, lines: map[string]int{}}}
+	if err := toml.Unmarshal(text, &top.values); err != nil {
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := at.Position()
+			path = fmt.Sprintf("%s:%d", path, line)
+		}
+		return table{}, fmt.Errorf("%s: not valid TOML: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	top.file.findLines(text)
+	return top, nil
+}
+
+// findLines notes where each key first stands. A key in an inline table has that table's line.
+func (f *file) findLines(text []byte) {
+	var parser unstable.Parser
+	var header []string
+	line, counted := 1, uint32(0)
+	for parser.Reset(text); parser.NextExpression(); {
+		expression := parser.Expression()
+		var path []string
+		if expression.Kind == unstable.KeyValue {
+			path = slices.Clone(header)
+		}
+		for keys := expression.Key(); keys.Next(); {
+			key := keys.Node()
+			if key.Raw.Offset > counted {
+				line, counted = line+strings.Count(string(text[counted:key.Raw.Offset]), "\n"), key.Raw.Offset
+			}
+			path = append(path, string(key.Data))
+			if name := pathName(path); f.lines[name] == 0 {
+				f.lines[name] = line
+			}
+		}
+		if expression.Kind != unstable.KeyValue {
+			header = path
+		}
+	}
+}
+
+// deepestKey is queues.NAME.KEY; what lies deeper is part of a mistake at that depth.
+const deepestKey = 3
+
+func pathName(path []string) string { return strings.Join(path[:min(len(path), deepestKey)], "\x00") }
+
+// fault notes a mistake at key's line, or at its table's if it is missing.
+func (t table) fault(key, message string) {
+	if t.file.mistake != nil {
+		return
+	}
+	line := 1
+	for path := append(slices.Clone(t.path), key); len(path) > 0; path = path[:len(path)-1] {
+		if at, ok := t.file.lines[pathName(path)]; ok {
+			line = at
+			break
+		}
+	}
+	t.file.mistake = fmt.Errorf("%s:%d: %s", t.file.path, line, message)
+}
+
+// refuse notes that key is missing or is not what is wanted.
+func (t table) refuse(key, want string) {
+	switch {
+	case t.has(key):
+		t.fault(key, key+" must be "+want)
+	case len(t.path) == 0:
+		t.fault(key, fmt.Sprintf("%s is missing; it must be %s", key, want))
+	default:
+		t.fault(key, fmt.Sprintf("[%s] has no %s, which must be %s", strings.Join(t.path, "."), key, want))
+	}
+}
+
+func (t table) check(key string, err error) {
+	if err != nil {
+		t.fault(key, key+": "+err.Error())
+	}
+}
+
+// allow refuses any other key: one that is misspelt would change a bill unseen.
+func (t table) allow(keys ...string) {
+	for _, key := range slices.Sorted(maps.Keys(t.values)) {
+		if !slices.Contains(keys, key) {
+			t.fault(key, fmt.Sprintf("unknown key %q; the keys here are %s", key, strings.Join(keys, ", ")))
+		}
+	}
+}
+
+func (t table) has(key string) bool { return t.values[key] != nil }
+
+// text returns "" for a key that is missing.
+func (t table) text(key, want string) string {
+	text, ok := t.values[key].(string)
+	if !ok && t.has(key) {
+		t.refuse(key, want)
+	}
+	return strings.TrimSpace(text)
+}
+
+func (t table) number(key string) (value float64, ok bool) {
+	value, ok = t.values[key].(float64)
+	if whole, isWhole := t.values[key].(int64); isWhole {
+		value, ok = float64(whole), true
+	}
+	return value, ok && math.Abs(value) <= largestFigure
+}
+
+func (t table) table(key, want string) table {
+	values, ok := t.values[key].(map[string]any)
+	if !ok {
+		t.refuse(key, want)
+	}
+	return table{file: t.file, path: append(slices.Clone(t.path), key), values: values}
+}

@@ -1,0 +1,113 @@
+package billing
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The values of Slurm's PriorityFlags that change billing.
+const (
+	maxTRES     = "MAX_TRES"
+	maxTRESGRES = "MAX_TRES_GRES"
+)
+
+const mib, gib = 1 << 20, 1 << 30
+
+// tres is a partition's TRESBillingWeights.
+type tres struct {
+	flag             string // "" for the sum
+	cpu, perMiB, gpu float64
+	node             float64
+	typedGPU         float64 // of GRES/gpu:TYPE
+	licenses         float64 // those that the rates say a job holds, weighted
+	gpuTypesDiffer   bool
+}
+
+func (t tres) lacks(booked schema.SUInputs) string {
+	switch {
+	case t.cpu > 0 && booked.NCPUs == nil:
+		return lacksCPUs
+	case t.perMiB > 0 && booked.MemBytes == nil:
+		return lacksMemory
+	case t.gpu+t.typedGPU > 0 && booked.NGPUs == nil:
+		return lacksGPUs
+	case t.gpuTypesDiffer && *booked.NGPUs > 0:
+		return "the type of GPU booked is not recorded, and the weights differ by type; keep only that type's weight in the rates"
+	}
+	return ""
+}
+
+// term is one weighted resource.
+type term struct {
+	resource       string
+	amount, weight float64
+}
+
+func (t term) value() float64 { return t.amount * t.weight }
+
+// terms returns those of which the largest counts, and those that are added to it.
+func (t tres) terms(r Request) (largest, added []term) {
+	for _, each := range [...]term{
+		{CPU, r.CPUs, t.cpu}, {Memory, r.MemBytes / mib, t.perMiB}, {GPU, r.GPUs, t.gpu}, {GPU, r.GPUs, t.typedGPU},
+		{node, r.Nodes, t.node}, {license, 1, t.licenses},
+	} {
+		switch {
+		case each.value() == 0:
+		case t.flag == "" || each.resource == license || each.resource == GPU && t.flag == maxTRESGRES:
+			added = append(added, each)
+		default:
+			largest = append(largest, each)
+		}
+	}
+	return largest, added
+}
+
+func (t tres) units(r Request) units {
+	largest, added := t.terms(r)
+	top := term{resource: CPU}
+	for _, each := range largest {
+		if each.value() > top.value() {
+			top = each
+		}
+	}
+	sum := top.value()
+	for _, each := range added {
+		if sum += each.value(); each.value() > top.value() {
+			top = each
+		}
+	}
+	return units{charged: math.Floor(sum), exact: sum, setBy: top.resource} // Slurm stores billing as an integer
+}
+
+func (t tres) explain(r Request) string {
+	largest, added := t.terms(r)
+	parts := spellTerms(added)
+	if len(largest) > 0 {
+		parts = append([]string{"max(" + strings.Join(spellTerms(largest), ", ") + ")"}, parts...)
+	}
+	if len(parts) == 0 {
+		return "billing 0"
+	}
+	u, working := t.units(r), strings.Join(parts, " + ")
+	if u.exact != u.charged {
+		working += " = " + figure(u.exact) + ", rounded down"
+	}
+	return fmt.Sprintf("billing %s (%s)", figure(u.charged), working)
+}
+
+func spellTerms(terms []term) (spelled []string) {
+	for _, t := range terms {
+		text := counted(t.amount, map[string]string{CPU: "CPU", GPU: "GPU", node: "node"}[t.resource]) + " x " + figure(t.weight)
+		switch t.resource {
+		case Memory:
+			text = figure(t.amount/1024) + " GiB x " + figure(t.weight*1024)
+		case license:
+			text = figure(t.weight) + " for licenses"
+		}
+		spelled = append(spelled, text)
+	}
+	return spelled
+}
