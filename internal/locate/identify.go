@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ func (f *file) isListed(m schema.Manifest) bool {
 }
 
 // withoutLogs returns the manifest of a job that has no log to rebuild one from.
-func (f *file) withoutLogs(dir string) schema.Manifest {
+func (f *file) withoutLogs(fsys fs.FS) schema.Manifest {
 	m := manifest.New(f.Identity)
 	if f.Event == schema.EventMerged {
 		m.MergedSummary = f.name
@@ -100,11 +99,11 @@ func (f *file) withoutLogs(dir string) schema.Manifest {
 		m.Files, m.NodesExpected = append(m.Files, entry), len(m.Files)+1
 	}
 	add(*f)
-	beside, _ := list([]string{dir}) // then this file stands alone
-	stem := strings.TrimSuffix(manifest.Name(f.JobID), manifestSuffix) + "_"
+	beside, _ := fs.ReadDir(fsys, ".") // then this file stands alone
+	stem := prefix + manifest.Safe(f.JobID) + "_"
 	for _, other := range beside {
-		if strings.HasPrefix(other.name, stem) && strings.HasSuffix(other.name, ".log.summary.json") {
-			if node, err := identify(os.DirFS(dir), other.name); err == nil && node.JobID == f.JobID && node.Hostname != f.Hostname {
+		if strings.HasPrefix(other.Name(), stem) && strings.HasSuffix(other.Name(), nodeSummarySuffix) {
+			if node, err := identify(fsys, other.Name()); err == nil && node.JobID == f.JobID && node.Hostname != f.Hostname {
 				add(node)
 			}
 		}

@@ -1,5 +1,6 @@
 // Package locate owns turning what a user calls a job (a file of it, a
-// directory, its id, or nothing) into its directory and its manifest.
+// directory, its id, or nothing) into its directory and its manifest; and
+// finding every job of an array, or below a directory.
 package locate
 
 import (
@@ -10,13 +11,20 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
 
-const manifestSuffix = ".manifest.json"
+const (
+	prefix            = "psutil_"
+	manifestSuffix    = ".manifest.json"
+	summarySuffix     = ".summary.json"
+	nodeSummarySuffix = ".log" + summarySuffix
+	archiveSuffix     = ".zip"
+)
 
 // Job is a job's files.
 type Job struct {
@@ -24,33 +32,40 @@ type Job struct {
 	Manifest schema.Manifest
 	// Notes are for the user.
 	Notes []error
+
+	files fs.FS
 }
 
 // FS returns the job's files, by the names in its manifest.
-func (j Job) FS() fs.FS { return os.DirFS(j.Dir) }
+func (j Job) FS() fs.FS {
+	if j.files == nil {
+		return folder{path: j.Dir}
+	}
+	return j.files
+}
 
 // Find returns the job that name stands for. An id, or no name, is looked for
 // in the directories that the template searchDir matches.
 func Find(name, searchDir, user string) (Job, error) {
 	if name == "" {
-		return newest(expand(searchDir, user), searchDir)
+		return newest(Dirs(searchDir, user), searchDir)
 	}
 	info, err := os.Stat(name)
 	switch {
 	case err == nil && info.IsDir():
 		// It may be here only because a --dir made it, and be meant as an id.
 		if !strings.ContainsAny(name, "/.") {
-			if job, err := byID(name, expand(searchDir, user), searchDir); err == nil {
+			if job, err := byID(name, Dirs(searchDir, user), searchDir); err == nil {
 				return job, nil
 			}
 		}
 		return newest([]string{name}, name)
 	case err == nil:
-		return fromFile(filepath.Dir(name), filepath.Base(name))
-	case strings.Contains(name, "/") || strings.HasPrefix(name, "psutil_") || !errors.Is(err, fs.ErrNotExist):
+		return entry{dir: filepath.Dir(name), name: filepath.Base(name)}.job()
+	case strings.Contains(name, "/") || strings.HasPrefix(name, prefix) || !errors.Is(err, fs.ErrNotExist):
 		return Job{}, jobfile.Fault(name, err)
 	}
-	return byID(name, expand(searchDir, user), searchDir)
+	return byID(name, Dirs(searchDir, user), searchDir)
 }
 
 // In puts a job's directory before the file name that err begins with.
@@ -61,28 +76,28 @@ func In(dir string, err error) error {
 	return fmt.Errorf("%s/%w", strings.TrimSuffix(dir, "/"), err)
 }
 
-func fromManifest(dir, name string) (Job, error) {
-	m, err := manifest.Read(os.DirFS(dir), name)
+func fromManifest(in folder, name string) (Job, error) {
+	m, err := manifest.Read(in, name)
 	if err != nil {
-		return Job{}, fmt.Errorf("%w; name one of the job's logs to do without it", In(dir, err))
+		return Job{}, fmt.Errorf("%w; name one of the job's logs to do without it", In(in.path, err))
 	}
-	return Job{Dir: dir, Manifest: m}, nil
+	return Job{Dir: in.path, Manifest: m, files: in}, nil
 }
 
-// fromFile finds the job from any one of its files.
-func fromFile(dir, name string) (Job, error) {
+// fromFile finds the job from any one of its files. fsys is in, or a shorter listing of it.
+func fromFile(in folder, fsys fs.FS, name string) (Job, error) {
 	if strings.HasSuffix(name, manifestSuffix) {
-		return fromManifest(dir, name)
+		return fromManifest(in, name)
 	}
-	fsys := os.DirFS(dir)
+	dir := in.path
 	file, err := identify(fsys, name)
 	if err != nil {
 		return Job{}, In(dir, err)
 	}
 	if file.Event == schema.EventManifest {
-		return fromManifest(dir, name)
+		return fromManifest(in, name)
 	}
-	job := Job{Dir: dir}
+	job := Job{Dir: dir, files: in}
 	job.Manifest, err = manifest.Read(fsys, manifest.Name(file.JobID))
 	if err == nil && file.isListed(job.Manifest) {
 		return job, nil
@@ -91,18 +106,17 @@ func fromFile(dir, name string) (Job, error) {
 		job.Notes = append(job.Notes, fmt.Errorf("%w; going by the logs", In(dir, err)))
 	}
 	if job.Manifest, err = manifest.Rebuild(fsys, file.JobID, file.logs()...); errors.Is(err, fs.ErrNotExist) {
-		job.Manifest, err = file.withoutLogs(dir), nil
+		job.Manifest, err = file.withoutLogs(fsys), nil
 	}
 	return job, err
 }
 
-// byID also takes a PBS id without its server.
+// byID also takes a PBS id without its server, and a task as Slurm writes it.
 func byID(id string, dirs []string, searched string) (Job, error) {
-	exact := manifest.Name(id)
-	stem := strings.TrimSuffix(exact, manifestSuffix)
+	stem := prefix + manifest.Safe(id)
 	for _, dir := range dirs {
-		if _, err := os.Stat(filepath.Join(dir, exact)); !errors.Is(err, fs.ErrNotExist) {
-			return fromManifest(dir, exact)
+		if job, found, err := byExactID(id, dir); found {
+			return job, err
 		}
 	}
 	files, err := list(dirs)
@@ -114,7 +128,7 @@ func byID(id string, dirs []string, searched string) (Job, error) {
 		return Job{}, fmt.Errorf("job %s could be %s or %s; give the whole id", id, longer[0].path(), longer[1].path())
 	}
 	if len(longer) == 1 {
-		return fromManifest(longer[0].dir, longer[0].name)
+		return longer[0].job()
 	}
 	for _, f := range files {
 		if !strings.HasPrefix(f.name, stem+"_") && !strings.HasPrefix(f.name, stem+".") {
@@ -122,10 +136,18 @@ func byID(id string, dirs []string, searched string) (Job, error) {
 		}
 		found, err := identify(os.DirFS(f.dir), f.name)
 		if number, _, _ := strings.Cut(found.JobID, "."); err == nil && (found.JobID == id || number == id) {
-			return fromFile(f.dir, f.name)
+			return f.job()
 		}
 	}
+	if task, found, err := byTask(id, dirs); found {
+		return task, err
+	}
 	return Job{}, fmt.Errorf("no file or job %q in %s; give its directory with --dir", id, describe(searched))
+}
+
+// isAbsent is also true below a file, which a template's glob may have matched.
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 func describe(dir string) string {

@@ -28,10 +28,16 @@ func (e entry) path() string { return filepath.Join(e.dir, e.name) }
 
 func (e entry) isManifest() bool { return strings.HasSuffix(e.name, manifestSuffix) }
 
-func (e entry) isLog() bool { return strings.HasSuffix(jobfile.Plain(e.name), ".log") }
+func (e entry) isLog() bool { return isLog(e.name) }
 
-// expand returns the directories that jobmon's --dir could have meant for user.
-func expand(template, user string) []string {
+func (e entry) job() (Job, error) {
+	in := folder{path: e.dir}
+	return fromFile(in, in, e.name)
+}
+
+// Dirs returns the directories that jobmon's --dir could have meant for user, or
+// for anyone if user is empty.
+func Dirs(template, user string) []string {
 	if user != "" {
 		template = strings.ReplaceAll(template, "{user}", manifest.Safe(user))
 	}
@@ -53,7 +59,7 @@ func list(dirs []string) ([]entry, error) {
 			return nil, jobfile.Fault(dir, err)
 		}
 		for _, name := range names {
-			if strings.HasPrefix(name.Name(), "psutil_") {
+			if strings.HasPrefix(name.Name(), prefix) {
 				files = append(files, entry{dir: dir, name: name.Name()})
 			}
 		}
@@ -112,5 +118,5 @@ func newest(dirs []string, searched string) (Job, error) {
 		}
 	}
 	slices.SortStableFunc(files, latestFirst)
-	return fromFile(files[0].dir, files[0].name)
+	return files[0].job()
 }
