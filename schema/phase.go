@@ -46,6 +46,8 @@ type Phase struct {
 	Name string `json:"name"`
 	// The attempt that it is in.
 	Attempt int `json:"attempt,omitempty"`
+	// The nodes that logged it. Its figures are theirs alone.
+	Nodes int `json:"nodes"`
 	Stretch
 	// The top few programs by CPU time, and by memory.
 	Programs []Program `json:"programs,omitempty"`

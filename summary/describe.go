@@ -32,7 +32,7 @@ func (s *segment) describe(n *schema.NodeSummary) {
 		SystemPerCPUPct:   "The job's use of each CPU; empty if not measured.",
 		CpusetAlignment:   "Per-CPU arrays are indexed by the node's CPU id; allowed_cpus lists the job's.",
 		Memory:            "Request memory from mem_working_peak_bytes: the cgroup's figures include page cache.",
-		NodeScopedMetrics: "The net_* figures cover the whole node.",
+		NodeScopedMetrics: "The net_*, node_*, ib_*, lustre_* and nfs_* figures, CPU energy and temperature cover the whole node.",
 	}
 	if cores.Scope == schema.ScopeCpuset {
 		n.Notes.SystemPerCPUPct = "From /proc/stat, for the job's cpuset: whatever else ran on those CPUs is included."

@@ -22,6 +22,13 @@ type Fold struct {
 	earlier tally
 	peaks   peaks
 	skipped uint64
+
+	host     hostFold
+	gpus     gpuFold
+	programs programs
+	phases   phaseFold
+	steady   steadyFold
+	watch    *watch // nil unless warnings are wanted
 }
 
 // Add folds in a pointer to a log record of package schema, which must not be
@@ -37,7 +44,7 @@ func (f *Fold) Add(record any) {
 		if f.segment == nil || !f.segment.takes(r) {
 			f.begin(f.lostStart(r))
 		}
-		f.peaks.add(r, f.segment.add(r))
+		f.addSample(r)
 	}
 	if f.segment == nil {
 		return
@@ -49,6 +56,38 @@ func (f *Fold) Add(record any) {
 		f.segment.signal = r.Signal
 	case *schema.End:
 		f.segment.close(r)
+	case *schema.Mark:
+		f.phases.mark(r)
+	case *schema.Programs:
+		f.programs.add(r.Programs)
+		f.phases.last().programs.add(r.Programs)
+	case *schema.Disk:
+		f.host.addDisk(r)
+	case *schema.Fabric:
+		f.host.ports = r.Ports
+	case *schema.GPUHealthReport:
+		f.gpus.addHealth(r)
+	case *schema.XID:
+		f.gpus.addXID(r)
+	}
+	if f.watch != nil {
+		f.watch.add(record)
+	}
+}
+
+func (f *Fold) addSample(sample *schema.Sample) {
+	before, last := f.segment.usage, f.segment.last
+	dt := f.segment.add(sample)
+	step := f.segment.stepTo(sample, &before, last)
+	f.peaks.add(sample, dt)
+	f.host.add(sample, dt, f.segment.start.AllowedCPUs)
+	f.gpus.add(step.gpus, dt)
+	f.phases.add(&step)
+	if after := f.options.SteadyAfter; after > 0 {
+		f.steady.add(&step, max(f.segment.start.Attempt, 1), after.Seconds())
+	}
+	if f.watch != nil {
+		f.watch.addStep(&step, f.segment, &before, f.peaks.interval)
 	}
 }
 
@@ -59,6 +98,12 @@ func (f *Fold) begin(start schema.Start) {
 		f.earlier.add(f.segment)
 	}
 	f.segment = newSegment(start)
+	f.host.newSegment()
+	f.gpus.newSegment()
+	f.phases.newSegment(&start)
+	if f.watch != nil {
+		f.watch.newSegment(&start)
+	}
 }
 
 // lostStart stands in for a job_start line that is missing or damaged.

@@ -26,6 +26,8 @@ func merge(m schema.Manifest, nodes []*node) schema.Merged {
 	identify(&job, m, last)
 	cover(&job, m, nodes, last)
 	addUsage(&job, nodes)
+	addDetail(&job, nodes)
+	addSources(&job, last)
 	addAttempts(&job, attempts)
 	span(&job, m, nodes)
 	return job
@@ -88,7 +90,7 @@ func lineOf(p part) schema.MergedNode {
 		DurationSec: s.DurationSec, Samples: s.Samples, CPUs: p.CPUs, Scopes: s.Scopes,
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
 		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: s.MemWorkingPeakBytes, OOMKills: s.OOMKills,
-		ExitStatus: s.ExitStatus, Partial: s.Partial,
+		BookedCPUs: p.BookedCPUs, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
 	}
 	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {
 		line.MemLimitBytes = &s.BookedMemBytes

@@ -70,13 +70,17 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, trouble []error)
 	if everyLog && merged.SamplesTotal > 0 {
 		peaks.fill(&merged)
 	}
+	addWarnings(&merged, nodes)
+	if after := r.options.SteadyAfter; after > 0 && anyLog {
+		merged.Steady = mergeSteady(nodes, after.Seconds())
+	}
 	return merged, troubleOf(nodes)
 }
 
 func (r *Reader) track(entry schema.NodeFiles) *track {
 	t := r.tracks[entry.Log]
 	if t == nil {
-		t = &track{replay: replay{entry: entry, fold: Fold{options: r.options}}}
+		t = &track{replay: replay{entry: entry, fold: Fold{options: r.options, watch: newWatch()}}}
 		r.tracks[entry.Log] = t
 	}
 	t.done, t.err = false, nil

@@ -1,0 +1,150 @@
+package summary
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	// An episode is over once its figure has been clearly lower for calmSec, or
+	// has not crossed the threshold for hoverSec. Flapping is then one episode.
+	calmSec  = 30
+	hoverSec = 600
+	// Past mostEpisodes of one trouble on one node, the last one grows instead.
+	mostEpisodes = 16
+	mostWarnings = 1000
+)
+
+// trouble is one thing that can go wrong.
+type trouble struct {
+	kind, unit string
+	// sums is true if an episode's figure is the sum of its readings, and not the highest.
+	sums bool
+	// leastSec is how long an episode must be in trouble to be told.
+	leastSec float64
+	say      func(e *episode) string
+}
+
+// episode is one stretch of one trouble.
+type episode struct {
+	subject          string
+	start, end, peak float64
+	troubledSec      float64
+	near             float64 // when the figure was last close to the threshold, or over it
+	details          []string
+}
+
+type episodeKey struct {
+	trouble troubleID
+	subject string
+}
+
+// episodes are one node's, in order for each key.
+type episodes map[episodeKey][]*episode
+
+// hit notes trouble from one time to another.
+func (all episodes) hit(id troubleID, subject string, from, to, figure float64, details ...string) {
+	key, t := episodeKey{id, subject}, id.trouble()
+	list := all[key]
+	if list == nil && len(all) >= mostListed {
+		return
+	}
+	if n := len(list); n == 0 || list[n-1].overBy(from) {
+		if n > 0 && list[n-1].troubledSec < t.leastSec {
+			list = list[:n-1]
+		}
+		if len(list) < mostEpisodes {
+			list = append(list, &episode{subject: subject, start: from})
+		}
+		all[key] = list
+	}
+	e := list[len(list)-1]
+	e.end, e.near, e.troubledSec = max(to, e.start), to, e.troubledSec+to-from
+	if e.details = including(e.details, details...); t.sums {
+		e.peak += figure
+	} else {
+		e.peak = max(e.peak, figure)
+	}
+}
+
+func (e *episode) overBy(t float64) bool { return t-e.near >= calmSec || t-e.end >= hoverSec }
+
+// level notes a percentage that is trouble over a threshold.
+func (all episodes) level(id troubleID, subject string, from, to, pct, threshold float64) {
+	const margin = 5
+	if pct > threshold {
+		all.hit(id, subject, from, to, pct)
+	} else if pct > threshold-margin {
+		if list := all[episodeKey{id, subject}]; list != nil && !list[len(list)-1].overBy(from) {
+			list[len(list)-1].near = to
+		}
+	}
+}
+
+func (all episodes) warnings(hostname string) (warnings []schema.Warning) {
+	for key, list := range all {
+		for _, e := range list {
+			if t := key.trouble.trouble(); e.troubledSec >= t.leastSec {
+				warnings = append(warnings, t.warning(hostname, e))
+			}
+		}
+	}
+	return warnings
+}
+
+func (t trouble) warning(hostname string, e *episode) schema.Warning {
+	return schema.Warning{
+		Kind: t.kind, Hostname: hostname, Subject: e.subject, Start: round(e.start, 3), End: round(e.end, 3),
+		Peak: round(e.peak, 2), Unit: t.unit, Message: t.say(e),
+	}
+}
+
+// addWarnings gathers the nodes' warnings. If there are too many, the commonest kinds give way.
+func addWarnings(job *schema.Merged, nodes []*node) {
+	var all []schema.Warning
+	for _, n := range nodes {
+		if fold := &n.track.fold; fold.segment != nil {
+			all = append(all, fold.watch.episodes.warnings(n.hostname())...)
+			all = append(all, n.fellSilent(job)...)
+		}
+	}
+	slices.SortFunc(all, func(a, b schema.Warning) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Hostname, b.Hostname), cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
+	})
+	allowed, count := map[string]int{}, map[string]int{}
+	for _, w := range all {
+		count[w.Kind]++
+	}
+	for room := min(len(all), mostWarnings); room > 0; {
+		for _, kind := range slices.Sorted(maps.Keys(count)) {
+			if room > 0 && allowed[kind] < count[kind] {
+				allowed[kind]++
+				room--
+			}
+		}
+	}
+	for _, w := range all {
+		if allowed[w.Kind]--; allowed[w.Kind] >= 0 {
+			job.Warnings = append(job.Warnings, w)
+		}
+	}
+	job.WarningsOmitted = len(all) - len(job.Warnings)
+}
+
+// fellSilent is for a log that stops, unfinished, while the other nodes go on.
+func (n *node) fellSilent(job *schema.Merged) []schema.Warning {
+	s := n.track.fold.segment
+	i := slices.IndexFunc(job.Attempts, func(a schema.Attempt) bool { return a.Attempt == max(s.start.Attempt, 1) })
+	if i < 0 || !n.summary.Partial {
+		return nil
+	}
+	last, end := max(s.last, n.summary.Attempts[len(n.summary.Attempts)-1].End), job.Attempts[i].End
+	if end-last <= silentAfter(n.summary.IntervalSec) {
+		return nil
+	}
+	return []schema.Warning{loggerStopped.trouble().warning(n.hostname(), &episode{start: last, end: end, peak: end - last})}
+}

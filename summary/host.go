@@ -1,0 +1,125 @@
+package summary
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	busyCPUPct = 60
+	idleCPUPct = 10
+	// mostListed bounds each list of a node's things, which a damaged log could make endless.
+	mostListed = 256
+)
+
+// hostFold is the figures of the whole node, and of how the job is spread over its CPUs.
+type hostFold struct {
+	user, system, iowait, steal, busiest, load mean
+	threads, busyCPUs, idleCPUs                mean
+	loadPeak, temperature                      *float64
+	memory, memoryUsed                         *uint64
+	// CPU time by the per-CPU figures and by the job's own, over the same windows.
+	byCPUSeconds, jobSeconds float64
+
+	filesystems         []schema.Filesystem
+	ports, earlierPorts []schema.FabricPort
+}
+
+func (h *hostFold) add(s *schema.Sample, dt float64, allowed []int) {
+	h.user.add(s.NodeCPUUserPct, dt)
+	h.system.add(s.NodeCPUSystemPct, dt)
+	h.iowait.add(s.NodeCPUIOWaitPct, dt)
+	h.steal.add(s.NodeCPUStealPct, dt)
+	h.busiest.add(s.NodeCPUBusiestCorePct, dt)
+	h.load.add(s.NodeLoad1, dt)
+	raise(&h.loadPeak, s.NodeLoad1)
+	raise(&h.temperature, s.CPUTempC)
+	raise(&h.memory, s.NodeMemTotalBytes)
+	raise(&h.memoryUsed, s.NodeMemUsedBytes)
+	if threads := float64(s.NThreads); threads > 0 {
+		h.threads.add(&threads, dt)
+	}
+	if len(s.SystemPerCPUPct) > 0 && len(allowed) > 0 {
+		h.addCPUs(s, dt, allowed)
+	}
+}
+
+func (h *hostFold) addCPUs(s *schema.Sample, dt float64, allowed []int) {
+	var busy, idle, sum float64
+	for _, id := range allowed {
+		if id < 0 || id >= len(s.SystemPerCPUPct) {
+			continue
+		}
+		pct := s.SystemPerCPUPct[id]
+		if sum += pct; pct > busyCPUPct {
+			busy++
+		} else if pct < idleCPUPct {
+			idle++
+		}
+	}
+	h.busyCPUs.add(&busy, dt)
+	h.idleCPUs.add(&idle, dt)
+	h.byCPUSeconds += sum * dt / 100
+	h.jobSeconds += s.CPUPctSum * dt / 100
+}
+
+// perCPUIsTheJobs allows for the kernel's own work, which is on the job's CPUs but not in its cgroup.
+func (h *hostFold) perCPUIsTheJobs(cpus int) bool {
+	return math.Abs(h.byCPUSeconds-h.jobSeconds) <= 0.15*h.jobSeconds+0.01*float64(cpus)*h.busyCPUs.seconds
+}
+
+func (h *hostFold) addDisk(disk *schema.Disk) {
+	for _, now := range disk.Filesystems {
+		i := slices.IndexFunc(h.filesystems, func(f schema.Filesystem) bool { return f.Path == now.Path })
+		if i < 0 && len(h.filesystems) < mostListed {
+			h.filesystems = append(h.filesystems, now)
+		} else if i >= 0 && now.UsedPct >= h.filesystems[i].UsedPct {
+			h.filesystems[i] = now
+		}
+	}
+}
+
+func (h *hostFold) newSegment() { h.earlierPorts, h.ports = h.allPorts(), nil }
+
+// allPorts adds this segment's errors to those of the earlier ones.
+func (h *hostFold) allPorts() []schema.FabricPort {
+	all := slices.Clone(h.earlierPorts)
+	for _, port := range h.ports {
+		i := slices.IndexFunc(all, func(p schema.FabricPort) bool { return p.Name == port.Name })
+		if i < 0 {
+			if len(all) < mostListed {
+				all = append(all, port)
+			}
+			continue
+		}
+		if sums := maps.Clone(all[i].Errors); sums != nil {
+			for name, count := range port.Errors {
+				sums[name] += count
+			}
+			port.Errors = sums
+		}
+		all[i] = port
+	}
+	return all
+}
+
+func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
+	n.NodeFigures = schema.NodeFigures{
+		NodeCPUUserPctAvg: h.user.value(), NodeCPUSystemPctAvg: h.system.value(),
+		NodeCPUIOWaitPctAvg: h.iowait.value(), NodeCPUStealPctAvg: h.steal.value(), NodeCPUBusiestCorePctAvg: h.busiest.value(),
+		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: h.loadPeak, CPUTempCPeak: h.temperature,
+		NodeMemTotalBytes: h.memory, NodeMemUsedPeakBytes: h.memoryUsed,
+		PhysicalCores: start.PhysicalCores, NThreadsAvg: h.threads.value(),
+		Filesystems: slices.Clone(h.filesystems), FabricPorts: h.allPorts(),
+	}
+	if n.CPUScope != "" && h.perCPUIsTheJobs(len(n.AllowedCPUs)) {
+		n.CPUsBusyAvg, n.CPUsIdleAvg = h.busyCPUs.value(), h.idleCPUs.value()
+	}
+	if cpus := cmp.Or(valueOr(start.BookedCPUs, 0), len(n.AllowedCPUs)); cpus > 0 && n.NThreadsPeak > 0 {
+		n.ThreadsPerCPUPeak = new(round(float64(n.NThreadsPeak)/float64(cpus), 2))
+	}
+}

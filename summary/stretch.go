@@ -1,0 +1,124 @@
+package summary
+
+import (
+	"math"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The amounts that a part of a job takes its share of.
+const (
+	cpuUsed = iota
+	cpuAllowed
+	storageRead
+	storageWritten
+	callsRead
+	callsWritten
+	cpuEnergy
+	gpuEnergy
+	gpuSeconds
+	amountKinds
+)
+
+// amounts are kept by value: there is a set of them for every sample.
+type amounts [amountKinds]struct {
+	value    float64
+	measured bool
+}
+
+func (a *amounts) add(kind int, value float64) {
+	a[kind].value += value
+	a[kind].measured = true
+}
+
+func addKnown[N uint64 | float64](a *amounts, kind int, value *N) {
+	if value != nil {
+		a.add(kind, float64(*value))
+	}
+}
+
+func (a *amounts) seconds(kind int) *float64 {
+	if !a[kind].measured {
+		return nil
+	}
+	return new(round(a[kind].value, 6))
+}
+
+func (a *amounts) bytes(kind int) *uint64 {
+	if !a[kind].measured {
+		return nil
+	}
+	return new(uint64(math.Round(a[kind].value)))
+}
+
+// stretch is the usage in one part of a job, on one node or on many.
+type stretch struct {
+	start, end, duration       float64
+	amounts                    amounts
+	memory, working, gpuMemory *uint64
+	gpuUtil, gpuWork           mean
+}
+
+// add takes a share of a step, from 0 to 1. Memory is read at a step's end, and belongs to that moment.
+func (s *stretch) add(from *step, share float64, hasEnd bool) {
+	seconds := from.seconds * share
+	s.duration += seconds
+	for kind, amount := range from.amounts {
+		if amount.measured {
+			s.amounts.add(kind, amount.value*share)
+		}
+	}
+	for i := range from.gpus {
+		s.gpuUtil.add(from.gpus[i].UtilPct, seconds)
+		s.gpuWork.add(from.gpus[i].SMActivePct, seconds)
+	}
+	if !hasEnd {
+		return
+	}
+	raise(&s.working, from.MemWorkingBytes)
+	if raise(&s.memory, from.CgroupMemBytes); from.CgroupMemBytes == nil && from.RSSBytesSum > valueOr(s.memory, 0) {
+		s.memory = new(from.RSSBytesSum)
+	}
+	for i := range from.gpus {
+		raise(&s.gpuMemory, from.gpus[i].MemUsedBytes)
+	}
+}
+
+// join adds another node's part in the same stretch.
+func (s *stretch) join(part *schema.Stretch) {
+	if s.start == 0 || part.Start < s.start {
+		s.start = part.Start
+	}
+	s.end, s.duration = max(s.end, part.End), max(s.duration, part.DurationSec)
+	addKnown(&s.amounts, cpuUsed, part.CPUCoreSeconds)
+	addKnown(&s.amounts, cpuAllowed, part.CPUAllowedCoreSeconds)
+	addKnown(&s.amounts, storageRead, part.IOReadBytes)
+	addKnown(&s.amounts, storageWritten, part.IOWriteBytes)
+	addKnown(&s.amounts, callsRead, part.IOReadSyscallBytes)
+	addKnown(&s.amounts, callsWritten, part.IOWriteSyscallBytes)
+	addKnown(&s.amounts, cpuEnergy, part.CPUEnergyJoules)
+	addKnown(&s.amounts, gpuEnergy, part.GPUEnergyJoules)
+	addKnown(&s.amounts, gpuSeconds, part.GPUMeasuredSec)
+	raise(&s.memory, part.MemPeakBytesMaxNode)
+	raise(&s.working, part.MemWorkingPeakBytesMaxNode)
+	raise(&s.gpuMemory, part.GPUMemUsedPeakBytes)
+	s.gpuUtil.add(part.GPUUtilPctAvg, valueOr(part.GPUMeasuredSec, 0))
+	s.gpuWork.add(part.GPUSMActivePctAvg, valueOr(part.GPUMeasuredSec, 0))
+}
+
+func (s *stretch) result() schema.Stretch {
+	a := &s.amounts
+	r := schema.Stretch{
+		Start: round(s.start, 3), End: round(max(s.start, s.end), 3), DurationSec: round(s.duration, 3),
+		CPUCoreSeconds: a.seconds(cpuUsed), CPUAllowedCoreSeconds: a.seconds(cpuAllowed),
+		MemPeakBytesMaxNode: s.memory, MemWorkingPeakBytesMaxNode: s.working,
+		GPUMeasuredSec: a.seconds(gpuSeconds), GPUUtilPctAvg: s.gpuUtil.value(), GPUSMActivePctAvg: s.gpuWork.value(),
+		GPUMemUsedPeakBytes: s.gpuMemory, CPUEnergyJoules: a.seconds(cpuEnergy), GPUEnergyJoules: a.seconds(gpuEnergy),
+		IOReadBytes: a.bytes(storageRead), IOWriteBytes: a.bytes(storageWritten),
+		IOReadSyscallBytes: a.bytes(callsRead), IOWriteSyscallBytes: a.bytes(callsWritten),
+	}
+	if a[cpuAllowed].value > 0 {
+		r.CPUEfficiencyPctAvg = new(percent(a[cpuUsed].value, a[cpuAllowed].value))
+	}
+	return r
+}
