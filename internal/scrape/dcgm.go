@@ -1,0 +1,98 @@
+package scrape
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	dto "github.com/prometheus/client_model/go"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+// DCGM reads a dcgm-exporter, and returns how hard each GPU works, by UUID.
+// An exporter that has no such figure is an error.
+func DCGM(ctx context.Context, url string) (map[string]schema.GPUWork, error) {
+	e, err := newEndpoint(url)
+	if err != nil {
+		return nil, err
+	}
+	families, err := e.read(ctx, filter{"DCGM_FI_PROF_*"})
+	if err != nil {
+		return nil, err
+	}
+	work := workOf(families)
+	if len(work) == 0 {
+		return nil, fmt.Errorf("%s: has no DCGM_FI_PROF_ figure of a whole GPU; enable them in the exporter's list of counters", e.url.Host)
+	}
+	return work, nil
+}
+
+func workOf(families map[string]*dto.MetricFamily) map[string]schema.GPUWork {
+	all := map[string]schema.GPUWork{}
+	for name, family := range families {
+		for _, metric := range family.GetMetric() {
+			uuid, value := gpuOf(labelsOf(metric)), readingOf(metric).Value
+			if uuid == "" || value == nil {
+				continue
+			}
+			work := all[uuid]
+			if setWork(&work, name, *value); work != (schema.GPUWork{}) {
+				work.WorkSource = schema.SourceDCGM
+				all[uuid] = work
+			}
+		}
+	}
+	return all
+}
+
+// gpuOf returns the UUID of what a line measures. The exporter labels a MIG
+// instance's lines with its card's UUID, and those are nobody's that we can name.
+func gpuOf(labels map[string]string) string {
+	uuid := cmp.Or(labels["UUID"], labels["uuid"])
+	if instance := labels["GPU_I_ID"] != "" || labels["GPU_I_PROFILE"] != ""; instance && !strings.HasPrefix(uuid, "MIG-") {
+		return ""
+	}
+	return uuid
+}
+
+func setWork(w *schema.GPUWork, name string, value float64) {
+	switch strings.TrimPrefix(name, "DCGM_FI_PROF_") {
+	case "SM_ACTIVE":
+		w.SMActivePct = percentOf(value)
+	case "SM_OCCUPANCY":
+		w.SMOccupancyPct = percentOf(value)
+	case "PIPE_TENSOR_ACTIVE":
+		w.TensorActivePct = percentOf(value)
+	case "DRAM_ACTIVE":
+		w.DRAMActivePct = percentOf(value)
+	// These four are bytes a second, also where the exporter's list calls them counters.
+	case "NVLINK_RX_BYTES":
+		w.NVLinkRecvBytesPerSec = rateOf(value)
+	case "NVLINK_TX_BYTES":
+		w.NVLinkSentBytesPerSec = rateOf(value)
+	case "PCIE_RX_BYTES":
+		w.PCIeRecvBytesPerSec = rateOf(value)
+	case "PCIE_TX_BYTES":
+		w.PCIeSentBytesPerSec = rateOf(value)
+	}
+}
+
+// percentOf takes a ratio. One that is a little over 1 is rounding; one far over is a blank.
+func percentOf(ratio float64) *float64 {
+	if ratio < 0 || ratio > 1.1 {
+		return nil
+	}
+	return new(math.Round(min(ratio, 1)*1e6) / 1e4)
+}
+
+// rateOf leaves out DCGM's blanks, which are a few numbers upward of these for each type.
+func rateOf(value float64) *float64 {
+	const blankInt32, blankFloat = 0x7ffffff0, 1 << 47
+	if value < 0 || value >= blankFloat || value >= blankInt32 && value <= blankInt32+3 {
+		return nil
+	}
+	return &value
+}
