@@ -64,15 +64,36 @@ func (l *testLog) write(record any) *testLog {
 // busy adds a window for each load. A load of 100 is one CPU, and 100 MiB.
 func (l *testLog) busy(dt float64, loads ...float64) *testLog {
 	for _, load := range loads {
-		l.elapsed += dt
-		l.cpu += load * dt / 100
-		memory := uint64(load) * mib
-		l.write(schema.Sample{
-			Event: schema.EventSample, T: math.Round((l.start.T+l.elapsed)*1000) / 1000, DtSec: dt, IntervalSec: l.start.IntervalSec,
-			ElapsedSec: &l.elapsed, CPUPctSum: load, CPUUsageSec: &l.cpu, CgroupMemBytes: &memory, MemWorkingBytes: new(memory / 2),
-		})
+		l.write(l.sample(dt, load))
 	}
 	return l
+}
+
+// each adds a window of one busy CPU for each value, which set puts in it.
+func (l *testLog) each(dt float64, set func(*schema.Sample, float64), values ...float64) *testLog {
+	for _, value := range values {
+		sample := l.sample(dt, 100)
+		set(&sample, value)
+		l.write(sample)
+	}
+	return l
+}
+
+func (l *testLog) sample(dt, load float64) schema.Sample {
+	l.elapsed += dt
+	l.cpu += load * dt / 100
+	memory := uint64(load) * mib
+	return schema.Sample{
+		Event: schema.EventSample, T: l.now(), DtSec: dt, IntervalSec: l.start.IntervalSec,
+		ElapsedSec: &l.elapsed, CPUPctSum: load, CPUUsageSec: &l.cpu, CgroupMemBytes: &memory, MemWorkingBytes: new(memory / 2),
+	}
+}
+
+func (l *testLog) now() float64 { return math.Round((l.start.T+l.elapsed)*1000) / 1000 }
+
+// mark names a phase that begins some time after the last sample.
+func (l *testLog) mark(name string, after float64) *testLog {
+	return l.write(schema.Mark{Event: schema.EventMark, T: l.now() + after, Name: name})
 }
 
 func (l *testLog) end(status int) {
