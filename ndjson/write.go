@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // maxPending bounds what a stalled file system can make a Writer hold.
@@ -23,11 +25,14 @@ type Writer struct {
 	mu      sync.Mutex
 	pending bytes.Buffer
 	encoder *json.Encoder
+	head    []byte
 
 	flushing sync.Mutex
 	file     *os.File
 	unsent   []byte
-	midLine  bool // unsent begins in the middle of a line
+	midLine  bool   // unsent begins in the middle of a line
+	written  uint64 // lines
+	lost     atomic.Uint64
 }
 
 // NewWriter returns a Writer for path, which the first Flush opens or creates.
@@ -44,6 +49,20 @@ func (w *Writer) Append(record any) error { return w.append(record, maxPending) 
 // AppendVital is Append for the few lines that give the others their meaning.
 // It has room of its own, which other lines cannot use up.
 func (w *Writer) AppendVital(record any) error { return w.append(record, 2*maxPending) }
+
+// AppendHead is AppendVital for the line that the others cannot be read without.
+// If the file is removed, the new one begins with that line again.
+func (w *Writer) AppendHead(record any) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	before := w.pending.Len()
+	err := w.encoder.Encode(record)
+	w.head = bytes.Clone(w.pending.Bytes()[before:])
+	return err
+}
+
+// Lost returns how many written lines are known to have gone with a removed file.
+func (w *Writer) Lost() uint64 { return w.lost.Load() }
 
 func (w *Writer) append(record any, limit int) error {
 	w.mu.Lock()
@@ -69,18 +88,20 @@ func (w *Writer) Flush() error {
 	return w.send()
 }
 
-// Close flushes and closes the file. Network file systems may report a full
-// quota only here.
-func (w *Writer) Close() error {
-	err := w.Flush()
+// Release closes the file, so that the next Flush finds it anew. Writes to a
+// removed file succeed, and network file systems may report a full quota only here.
+func (w *Writer) Release() (err error) {
 	w.flushing.Lock()
 	defer w.flushing.Unlock()
 	if w.file != nil {
-		err = errors.Join(err, w.file.Close())
+		err = w.file.Close()
 		w.file = nil
 	}
 	return err
 }
+
+// Close flushes and closes the file.
+func (w *Writer) Close() error { return errors.Join(w.Flush(), w.Release()) }
 
 func (w *Writer) send() error {
 	if len(w.unsent) == 0 {
@@ -94,6 +115,7 @@ func (w *Writer) send() error {
 	n, err := w.file.Write(w.unsent)
 	if n > 0 {
 		w.midLine = w.unsent[n-1] != '\n'
+		w.written += uint64(bytes.Count(w.unsent[:n], []byte{'\n'}))
 	}
 	w.unsent = w.unsent[:copy(w.unsent, w.unsent[n:])]
 	if err != nil {
@@ -110,7 +132,7 @@ func (w *Writer) open() error {
 	if err != nil {
 		return err
 	}
-	torn, err := endsMidLine(file)
+	size, torn, err := endOf(file)
 	if err != nil {
 		return errors.Join(err, file.Close())
 	}
@@ -121,17 +143,24 @@ func (w *Writer) open() error {
 	case !torn && w.midLine:
 		_, w.unsent, _ = bytes.Cut(w.unsent, []byte{'\n'})
 		w.midLine = false
+		w.written++
+	}
+	if size == 0 && w.written > 0 {
+		w.mu.Lock()
+		w.unsent = slices.Concat(w.head, w.unsent)
+		w.lost.Add(w.written - uint64(min(len(w.head), 1)))
+		w.mu.Unlock()
+		w.written = 0
 	}
 	w.file = file
 	return nil
 }
 
-func endsMidLine(file *os.File) (bool, error) {
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil || size == 0 {
-		return false, err
+func endOf(file *os.File) (size int64, midLine bool, err error) {
+	if size, err = file.Seek(0, io.SeekEnd); err != nil || size == 0 {
+		return 0, false, err
 	}
 	var last [1]byte
 	_, err = file.ReadAt(last[:], size-1)
-	return last[0] != '\n', err
+	return size, last[0] != '\n', err
 }

@@ -23,6 +23,8 @@ type Totals struct {
 	// Bytes sent by whole nodes.
 	NetSentBytesTotal uint64 `json:"net_sent_bytes_total"`
 	Counters
+	// Lines that a logger counted in its summary, but that the file system could not take in time.
+	LinesDropped uint64 `json:"lines_dropped,omitempty"`
 }
 
 // Scopes says what the CPU and memory figures cover.

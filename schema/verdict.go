@@ -11,11 +11,12 @@ const (
 	WarningGPU      = "gpu"
 	WarningFabric   = "fabric"
 	WarningSilent   = "silent"
+	WarningClock    = "clock"
 )
 
 // Warning is one stretch of trouble on one node.
 type Warning struct {
-	// "memory", "disk", "steal", "oom", "swap", "pressure", "gpu", "fabric" or "silent".
+	// "memory", "disk", "steal", "oom", "swap", "pressure", "gpu", "fabric", "silent" or "clock".
 	Kind string `json:"kind"`
 	// The node.
 	Hostname string `json:"hostname"`

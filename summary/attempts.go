@@ -68,6 +68,7 @@ func addAttempts(job *schema.Merged, attempts []*attempt) {
 		job.Attempts = append(job.Attempts, merged)
 		job.DurationSec = round(job.DurationSec+merged.DurationSec, 3)
 		for _, p := range a.parts {
+			p.node.skew = a.skew(p)
 			allowedSeconds += merged.DurationSec * float64(p.CPUs)
 			bookedSeconds += p.DurationSec * a.bookedCPUs(p)
 		}
@@ -95,7 +96,8 @@ func (a *attempt) merge(queue string) schema.Attempt {
 	merged := schema.Attempt{Attempt: a.number, Booking: a.booking, Exit: a.exit(), Span: schema.Span{Start: a.parts[0].Start}}
 	for _, p := range a.parts {
 		merged.Hosts = append(merged.Hosts, p.node.hostname())
-		merged.Start, merged.End = min(merged.Start, p.Start), max(merged.End, p.End)
+		skew := a.skew(p)
+		merged.Start, merged.End = min(merged.Start, round(p.Start-skew, 3)), max(merged.End, round(p.End-skew, 3))
 		merged.DurationSec = max(merged.DurationSec, p.DurationSec)
 		merged.CPUCoreSeconds = round(merged.CPUCoreSeconds+p.CPUCoreSeconds, 6)
 	}

@@ -3,6 +3,7 @@ package summary
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/schema"
@@ -109,6 +110,9 @@ func addWarnings(job *schema.Merged, nodes []*node) {
 		if fold := &n.track.fold; fold.segment != nil {
 			all = append(all, fold.watch.episodes.warnings(n.hostname())...)
 			all = append(all, n.fellSilent(job)...)
+			if s := fold.segment; n.skew != 0 {
+				all = append(all, clockDiffers.trouble().warning(n.hostname(), &episode{start: s.start.T, end: s.last, peak: math.Abs(n.skew)}))
+			}
 		}
 	}
 	slices.SortFunc(all, func(a, b schema.Warning) int {
@@ -142,7 +146,7 @@ func (n *node) fellSilent(job *schema.Merged) []schema.Warning {
 	if i < 0 || !n.summary.Partial {
 		return nil
 	}
-	last, end := max(s.last, n.summary.Attempts[len(n.summary.Attempts)-1].End), job.Attempts[i].End
+	last, end := max(s.last, n.summary.Attempts[len(n.summary.Attempts)-1].End), job.Attempts[i].End+n.skew
 	if end-last <= silentAfter(n.summary.IntervalSec) {
 		return nil
 	}

@@ -8,6 +8,7 @@ package summary
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/schema"
@@ -23,6 +24,8 @@ type Fold struct {
 	peaks   peaks
 	skipped uint64
 
+	clock    clock
+	app      appFold
 	host     hostFold
 	gpus     gpuFold
 	programs programs
@@ -33,22 +36,36 @@ type Fold struct {
 
 // Add folds in a pointer to a log record of package schema, which must not be
 // changed afterwards. Records that bear on no figure are ignored.
-func (f *Fold) Add(record any) {
+func (f *Fold) Add(record any) { f.add(record) }
+
+// add returns the record with any step of the clock undone.
+func (f *Fold) add(record any) any {
+	if start, ok := record.(*schema.Start); ok && f.segment != nil && start.Attempt != f.segment.start.Attempt {
+		f.clock = clock{}
+	}
+	if f.segment != nil {
+		record = f.clock.steadied(record, f.segment.last)
+	}
 	switch r := record.(type) {
 	case *schema.Start:
 		f.begin(*r)
 	case *schema.Sample:
 		if f.segment != nil && f.segment.has(r) {
-			return
+			return record
 		}
 		if f.segment == nil || !f.segment.takes(r) {
 			f.begin(f.lostStart(r))
 		}
-		f.addSample(r)
+		return f.addSample(r)
+	default:
+		if f.segment != nil {
+			f.addEvent(record)
+		}
 	}
-	if f.segment == nil {
-		return
-	}
+	return record
+}
+
+func (f *Fold) addEvent(record any) {
 	switch r := record.(type) {
 	case *schema.SourceChange:
 		f.segment.note(r.Source)
@@ -67,6 +84,8 @@ func (f *Fold) Add(record any) {
 		f.host.ports = r.Ports
 	case *schema.GPUHealthReport:
 		f.gpus.addHealth(r)
+	case *schema.Scrape:
+		f.app.add(r, &f.options)
 	case *schema.XID:
 		f.gpus.addXID(r)
 	}
@@ -75,7 +94,15 @@ func (f *Fold) Add(record any) {
 	}
 }
 
-func (f *Fold) addSample(sample *schema.Sample) {
+func (f *Fold) addSample(sample *schema.Sample) *schema.Sample {
+	if sample.ElapsedSec != nil {
+		if step := f.clock.notice(sample.T, f.segment.start.T+*sample.ElapsedSec); step != 0 {
+			sample = changed(sample, func(s *schema.Sample) { s.T = round(s.T-step, 3) })
+			if f.watch != nil {
+				f.watch.episodes.hit(clockStepped, "", sample.T-sample.DtSec, sample.T, math.Abs(step))
+			}
+		}
+	}
 	before, last := f.segment.usage, f.segment.last
 	dt := f.segment.add(sample)
 	step := f.segment.stepTo(sample, &before, last)
@@ -89,6 +116,7 @@ func (f *Fold) addSample(sample *schema.Sample) {
 	if f.watch != nil {
 		f.watch.addStep(&step, f.segment, &before, f.peaks.interval)
 	}
+	return sample
 }
 
 func (f *Fold) begin(start schema.Start) {
@@ -100,6 +128,7 @@ func (f *Fold) begin(start schema.Start) {
 	f.segment = newSegment(start)
 	f.host.newSegment()
 	f.gpus.newSegment()
+	f.app.newSegment()
 	f.phases.newSegment(&start)
 	if f.watch != nil {
 		f.watch.newSegment(&start)

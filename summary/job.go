@@ -16,6 +16,7 @@ type node struct {
 	current bool                // listed for the last attempt
 	summary *schema.NodeSummary // nil if there is neither log nor summary
 	track   *track              // nil unless the logs are read
+	skew    float64             // of its clock, in its last attempt
 	trouble []error
 }
 

@@ -18,7 +18,7 @@ type Options struct {
 	// Follow leaves a last line until its newline has come. Set it to read more than once.
 	Follow bool
 	// Observe is given a pointer to each record of package schema that is read, which it
-	// must not change. One log's records come in order; several logs' come at once.
+	// must not change. Steps of the node's clock are undone in it. One log's records come in order; several logs' come at once.
 	Observe func(node schema.NodeFiles, record any)
 }
 

@@ -56,7 +56,7 @@ func (r *replay) advance(fsys fs.FS, goOn func(*schema.Sample) bool) {
 			r.skip(found, line, err)
 			continue
 		}
-		r.fold.Add(decoded)
+		decoded = r.fold.add(decoded)
 		if observe := r.fold.options.Observe; observe != nil && decoded != nil {
 			observe(r.entry, decoded)
 		}

@@ -69,7 +69,7 @@ func (s *segment) source(name string) (schema.Source, bool) {
 
 // close takes the totals from job_end, in case the last samples are lost.
 func (s *segment) close(end *schema.End) {
-	s.end = end
+	s.end, s.LinesDropped = end, end.LinesDropped
 	if end.T > 0 {
 		s.last = end.T
 	}

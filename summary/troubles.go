@@ -24,6 +24,8 @@ const (
 	gpuBroken
 	fabricErrors
 	fabricDown
+	clockStepped
+	clockDiffers
 	loggerPaused
 	loggerStopped
 )
@@ -75,9 +77,17 @@ func (id troubleID) trouble() trouble {
 		return count(schema.WarningFabric, func(e *episode) string { return "the node's fabric ports counted " + e.count("error") })
 	case fabricDown:
 		return trouble{kind: schema.WarningFabric, unit: "count", say: func(e *episode) string { return "the port " + e.subject + " went " + e.list() }}
+	case clockStepped:
+		return trouble{kind: schema.WarningClock, unit: "sec", say: func(e *episode) string {
+			return "the node's clock was stepped by " + human.Seconds(e.peak) + "; the summary's times leave the step out"
+		}}
+	case clockDiffers:
+		return trouble{kind: schema.WarningClock, unit: "sec", say: func(e *episode) string {
+			return "the node's clock differs from the first node's by about " + human.Seconds(e.peak) + "; peaks over nodes may be off"
+		}}
 	case loggerPaused:
 		return trouble{kind: schema.WarningSilent, unit: "sec", say: func(e *episode) string {
-			return "no sample for " + human.Seconds(e.peak) + ": the job was suspended, or lines were lost"
+			return "no sample for " + human.Seconds(e.peak) + ": lines were lost, or the job was suspended; that time counts as elapsed"
 		}}
 	}
 	return trouble{kind: schema.WarningSilent, unit: "sec", say: func(e *episode) string {

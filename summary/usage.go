@@ -57,6 +57,7 @@ func addTotals(sum, part *schema.Totals) {
 	add(&sum.CgroupIOWriteBytesTotal, part.CgroupIOWriteBytesTotal)
 	sum.NetRecvBytesTotal += part.NetRecvBytesTotal
 	sum.NetSentBytesTotal += part.NetSentBytesTotal
+	sum.LinesDropped += part.LinesDropped
 	zipCounters(&sum.Counters, &part.Counters, addAmount, add)
 }
 

@@ -1,11 +1,15 @@
 package logger
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"sync/atomic"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -24,6 +28,7 @@ type disk struct {
 	chores  chan func()
 	closing chan chan<- error
 	failed  bool
+	lost    uint64 // as last reported
 }
 
 func startDisk(out *output, report func(...string)) *disk {
@@ -88,8 +93,7 @@ func (d *disk) run(stagger time.Duration) {
 			chore()
 			continue
 		case done := <-d.closing:
-			// The summary comes last: it is what tells the merger that the log is whole.
-			done <- errors.Join(d.out.log.Close(), d.writeSummary())
+			done <- d.finish()
 			return
 		}
 		due, flushed = nil, time.Now()
@@ -97,12 +101,39 @@ func (d *disk) run(stagger time.Duration) {
 	}
 }
 
+// flush finds the log anew at each checkpoint, in case it has been removed.
 func (d *disk) flush() {
-	err := errors.Join(d.out.log.Flush(), d.writeSummary())
+	var err error
+	if d.summary.Load() != nil {
+		err = d.out.log.Release()
+	}
+	err = cmp.Or(err, d.out.log.Flush())
+	err = cmp.Or(err, d.noteLoss(), d.writeSummary())
 	if err != nil && !d.failed {
 		d.failed = true
 		d.report(fmt.Sprintf("writing in %s failed for a time: %v", d.out.dir, cause(err)))
 	}
+}
+
+// finish makes the directory again if it has gone. That waits for the end,
+// because a job that removes a directory may mean to make it anew itself.
+func (d *disk) finish() error {
+	released := d.out.log.Release()
+	if _, err := os.Stat(d.out.dir); errors.Is(err, fs.ErrNotExist) {
+		_ = os.MkdirAll(d.out.dir, 0o777) // the write's error tells of a failure
+	}
+	// The summary comes last: it is what tells the merger that the log is whole.
+	return cmp.Or(d.out.log.Close(), d.noteLoss(), d.writeSummary(), released)
+}
+
+func (d *disk) noteLoss() error {
+	lost := d.out.log.Lost()
+	if lost == d.lost {
+		return nil
+	}
+	d.report(fmt.Sprintf("the log in %s was removed, and %s with it; the totals are exact all the same", d.out.dir, human.Count(lost-d.lost, "line")))
+	d.lost = lost
+	return d.out.rejoin()
 }
 
 func (d *disk) writeSummary() error {

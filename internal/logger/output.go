@@ -52,7 +52,7 @@ func openOutput(l *Logger, dir string, start *schema.Start, scheduler schema.Sou
 	o.unmerged = os.Remove(filepath.Join(dir, m.MergedSummary)) == nil
 
 	o.log = ndjson.NewWriter(filepath.Join(dir, o.entry.Log))
-	if err := errors.Join(o.log.AppendVital(start), o.log.Flush()); err != nil {
+	if err := errors.Join(o.log.AppendHead(start), o.log.Flush()); err != nil {
 		return nil, CannotWrite(dir, err)
 	}
 	if _, err := manifest.Join(dir, m, o.entry.Log, *start); err != nil {
@@ -66,22 +66,27 @@ func openOutput(l *Logger, dir string, start *schema.Start, scheduler schema.Sou
 // add folds a record even if the log has no room for it, so that the node's
 // summary stays exact.
 func (o *output) add(record any) {
-	write := o.log.AppendVital
+	write := o.log.Append
 	switch r := record.(type) {
 	case *schema.Sample:
 		if limit := r.MemLimitBytes; limit != nil && *limit != o.booked.BookedMemBytes {
 			o.booked, _ = booked(*o.start.Booking, limit)
 		}
 		r.Identity, r.Hostname, r.Booked, r.Topology = o.start.Identity, o.start.Hostname, o.booked, o.start.Topology
-		write = o.log.Append
-	case *schema.Mark:
-		write = o.log.Append
+	case *schema.SourceChange, *schema.Signal, *schema.End:
+		write = o.log.AppendVital
 	}
 	o.fold.Add(record)
 	if write(record) != nil {
 		o.dropped++
 	}
 	o.disk.soon()
+}
+
+// rejoin puts the node back in a manifest that may have been removed.
+func (o *output) rejoin() error {
+	_, err := manifest.Join(o.dir, o.plan.Manifest(time.UnixMilli(int64(o.start.T*1000))), o.entry.Log, *o.start)
+	return err
 }
 
 func (o *output) summary() *schema.NodeSummary {
