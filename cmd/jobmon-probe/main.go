@@ -1,0 +1,47 @@
+// Jobmon-probe takes, for a jobmon logger, the readings that can hang or crash
+// (NVML) or that are heavy to link (HTTP). Each source gets a process of its own.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/jobmon/jobmon/internal/gpu"
+	"github.com/jobmon/jobmon/internal/probe/wire"
+	"github.com/jobmon/jobmon/internal/version"
+)
+
+const help = `jobmon-probe reads GPUs and Prometheus endpoints for jobmon, which starts it when
+it is needed. Keep it beside jobmon, or on PATH.
+
+This build: ` + gpu.Support + `.
+
+Usage:
+  jobmon-probe --version
+
+Examples:
+  jobmon check                                 what would be measured here
+  jobmon check --scrape localhost:8000/metrics
+`
+
+// The arguments are read by hand, since cobra would add to every probe's memory.
+func main() {
+	argument := "--help"
+	if len(os.Args) > 1 {
+		argument = os.Args[1]
+	}
+	switch argument {
+	case wire.ServeFlag:
+		if err := serve(); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
+		}
+	case "--version":
+		fmt.Printf("jobmon-probe %s (%s)\n", version.Number, gpu.Support)
+	case "--help", "-h":
+		fmt.Print(help)
+	default:
+		fmt.Fprintf(os.Stderr, "jobmon-probe: unknown argument %q; see jobmon-probe --help\n", argument)
+		os.Exit(2)
+	}
+}

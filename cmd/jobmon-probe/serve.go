@@ -1,0 +1,71 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/jobmon/jobmon/internal/gpu"
+	"github.com/jobmon/jobmon/internal/probe/wire"
+	"github.com/jobmon/jobmon/internal/version"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// serve answers the requests on standard input until that ends. If a reading
+// never returns, the logger kills the probe, and so does the logger's death.
+func serve() error {
+	// A crash must leave no core file, and the process holds a URL's password.
+	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) // it fails only for a bad argument
+	// A scheduler signals every process of a job, and the logger goes on sampling after that.
+	signal.Ignore(syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2)
+	debug.SetGCPercent(25) // the heap is tiny, and by default would grow to 4 MiB before it was collected
+	output, err := claimOutput()
+	if err != nil {
+		return err
+	}
+	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(output)
+	var read func(wire.Request) wire.Reply
+	for requests.More() {
+		var request wire.Request
+		if err := requests.Decode(&request); err != nil {
+			return fmt.Errorf("%s is for jobmon's own use: %w", wire.ServeFlag, err)
+		}
+		if read == nil {
+			read = readerFor(request)
+		}
+		if err := replies.Encode(read(request)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// claimOutput keeps what a library prints out of the replies.
+func claimOutput() (*os.File, error) {
+	fd, err := unix.FcntlInt(uintptr(syscall.Stdout), unix.F_DUPFD_CLOEXEC, 3)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "replies"), unix.Dup3(syscall.Stderr, syscall.Stdout, 0)
+}
+
+func readerFor(request wire.Request) func(wire.Request) wire.Reply {
+	if request.Version == wire.Version {
+		switch request.Source {
+		case schema.SourceGPU:
+			return new(gpu.Reader).Read
+		}
+	}
+	return refuse("jobmon-probe " + version.Number + " is of another release than jobmon")
+}
+
+func refuse(reason string) func(wire.Request) wire.Reply {
+	return func(wire.Request) wire.Reply {
+		return wire.Reply{Status: schema.StatusUnavailable, Reason: reason, Spent: true}
+	}
+}

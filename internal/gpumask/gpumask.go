@@ -1,0 +1,146 @@
+// Package gpumask owns which of the GPUs that the driver shows are a job's. It
+// reads CUDA_VISIBLE_DEVICES as CUDA does, since NVML itself ignores it.
+package gpumask
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Mask is what one process's environment says of its GPUs.
+type Mask struct {
+	// Visible is CUDA_VISIBLE_DEVICES, where Set.
+	Visible string `json:"visible,omitempty"`
+	Set     bool   `json:"set,omitempty"`
+	// Allocated is Slurm's list. Its numbers are the whole node's, whatever a device cgroup hides.
+	Allocated string `json:"allocated,omitempty"`
+	Slurm     bool   `json:"slurm,omitempty"`
+}
+
+// From reads an environment, as os.Environ gives it.
+func From(environ []string) Mask {
+	env := map[string]string{}
+	for _, entry := range environ {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "SLURM_") || name == "CUDA_VISIBLE_DEVICES" {
+			env[name] = value
+		}
+	}
+	m := Mask{Allocated: env["SLURM_STEP_GPUS"], Slurm: env["SLURM_JOB_ID"] != ""}
+	m.Visible, m.Set = env["CUDA_VISIBLE_DEVICES"]
+	if m.Allocated == "" && env["SLURM_STEP_ID"] == "" { // a step inherits the first node's list
+		m.Allocated = env["SLURM_JOB_GPUS"]
+	}
+	return m
+}
+
+// Narrows reports whether the mask says anything. One that does not admits every GPU.
+func (m Mask) Narrows() bool { return m.Set || m.Allocated != "" }
+
+// AdmitsNone reports whether there is no need to ask the driver.
+func (m Mask) AdmitsNone() bool {
+	if !m.Set || m.Allocated != "" {
+		return false
+	}
+	first := words(m.Visible)[0]
+	_, isIndex := index(first)
+	return !isIndex && !isUUID(first)
+}
+
+// Unit is what a job can be given: a card, or a MIG instance of one.
+type Unit struct {
+	UUID string // empty for a card that is lost
+	// Card is the card's place among those that may be opened, and CardUUID its name.
+	Card     int
+	CardUUID string
+	// Instance is "GI/CI" for a MIG instance.
+	Instance string
+}
+
+// Pick returns the places in units of those that the mask admits.
+func (m Mask) Pick(units []Unit) (picked []int) {
+	list := words(m.Visible)
+	allocated := words(m.Allocated)
+	// A GPU that the job was given is its own even if the script has hidden it.
+	switch {
+	case !m.Narrows(), m.Allocated != "" && len(allocated) == len(units):
+		return matching(units, func(Unit) bool { return true })
+	case m.Allocated != "" && (m.Visible == "" || containsAll(allocated, list)):
+		list = allocated
+	}
+	byUnit := m.Slurm || slices.ContainsFunc(list, func(word string) bool {
+		n, isIndex := index(word)
+		return isIndex && n < len(units) && n > units[len(units)-1].Card
+	})
+	anyLost := slices.ContainsFunc(units, func(u Unit) bool { return u.UUID == "" })
+	for _, word := range list {
+		found := find(word, units, byUnit)
+		if found == nil && (!anyLost || !isUUID(word)) {
+			break // CUDA stops at the first entry that is no GPU
+		}
+		picked = append(picked, found...)
+	}
+	slices.Sort(picked)
+	return slices.Compact(picked)
+}
+
+// find resolves one entry. byUnit is for Slurm, which numbers each MIG instance as a GPU.
+func find(word string, units []Unit, byUnit bool) []int {
+	if n, isIndex := index(word); isIndex {
+		if byUnit && n < len(units) {
+			return []int{n}
+		}
+		return matching(units, func(u Unit) bool { return u.Card == n })
+	}
+	if !isUUID(word) {
+		return nil
+	}
+	var found []int
+	same := func(u Unit) string { return u.CardUUID }
+	if card, instance, isOld := strings.Cut(word[len("MIG-"):], "/"); isOld { // MIG-GPU-uuid/gi/ci
+		found = matching(units, func(u Unit) bool { return hasPrefix(u.CardUUID, card) && u.Instance == instance })
+	} else if hasPrefix(word, "MIG-") {
+		found, same = matching(units, func(u Unit) bool { return hasPrefix(u.UUID, word) }), func(u Unit) string { return u.UUID }
+	} else {
+		found = matching(units, func(u Unit) bool { return hasPrefix(u.CardUUID, word) })
+	}
+	if slices.ContainsFunc(found, func(i int) bool { return same(units[i]) != same(units[found[0]]) }) {
+		return nil // the prefix is ambiguous
+	}
+	return found
+}
+
+func matching(units []Unit, match func(Unit) bool) (places []int) {
+	for i, u := range units {
+		if match(u) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+// words never returns an empty list.
+func words(list string) []string {
+	all := strings.Split(list, ",")
+	for i, word := range all {
+		all[i] = strings.TrimSpace(word)
+	}
+	return all
+}
+
+func containsAll(list, wanted []string) bool {
+	return !slices.ContainsFunc(wanted, func(word string) bool { return !slices.Contains(list, word) })
+}
+
+func index(word string) (int, bool) {
+	n, err := strconv.Atoi(word)
+	return n, err == nil && n >= 0
+}
+
+func isUUID(word string) bool {
+	return len(word) > len("GPU-") && (hasPrefix(word, "GPU-") || hasPrefix(word, "MIG-"))
+}
+
+func hasPrefix(text, prefix string) bool {
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}

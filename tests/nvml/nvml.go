@@ -1,0 +1,96 @@
+// Package nvml owns a stand-in for NVIDIA's libnvidia-ml.so.1, which lets the
+// real probe and the real binding run where there is no GPU.
+//
+// The library shows the scene in the file $NVML_SCENE, and reads it again when
+// it is replaced. A line is "gpu", "mig" (an instance of the card above) or
+// "driver", and then key=value words, of which the last for a key counts:
+//
+//	gpu uuid=GPU-a1 name=NVIDIA_H100 util=92 mem_busy=5~60/20 energy_mj=0+300000 mem_temp=lost xid=79@10
+//
+// A number may rise each second (0+300000), or swing between two with a period
+// (5~60/20). In its place a word makes the call fail: unsupported (as does a
+// missing key), lost, denied, unknown, unloaded, mismatch, hang or crash. The key
+// "all" does that to each call on a card, and the driver's key "init" to
+// nvmlInit. An XID comes some seconds after the scene was written.
+package nvml
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+// Library is the stand-in, compiled and yet to be linked.
+type Library struct{ object string }
+
+// Compile compiles the stand-in in dir, against the binding's own nvml.h.
+func Compile(dir string) (Library, error) {
+	const binding = "github.com/NVIDIA/go-nvml"
+	if _, err := run(exec.Command("go", "mod", "download", binding)); err != nil {
+		return Library{}, err
+	}
+	module, err := run(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", binding))
+	if err != nil {
+		return Library{}, err
+	}
+	sources, _ := filepath.Glob(filepath.Join(rig.Top(), "tests/nvml/standin/*.c"))
+	l := Library{filepath.Join(dir, "standin.o")}
+	flags := []string{"-O1", "-Wall", "-Werror", "-fPIC", "-r", "-nostdlib", "-I", module + "/pkg/nvml", "-o", l.object}
+	_, err = run(exec.Command("cc", append(flags, sources...)...))
+	return l, err
+}
+
+// Link makes libnvidia-ml.so.1 in dir, without the symbols that match lacking.
+func (l Library) Link(dir string, lacking ...string) error {
+	script := filepath.Join(dir, "standin.map")
+	hidden := append([]string{"now", "current", "*_of"}, lacking...)
+	if err := os.WriteFile(script, []byte("{ local: "+strings.Join(hidden, "; ")+"; };"), 0o644); err != nil {
+		return err
+	}
+	_, err := run(exec.Command("cc", "-shared", "-Wl,-soname,libnvidia-ml.so.1,--version-script,"+script,
+		"-o", filepath.Join(dir, "libnvidia-ml.so.1"), l.object, "-lm"))
+	return err
+}
+
+// Build puts the stand-in in dir, and a jobmon-probe that can load it.
+func Build(dir string) (Library, error) {
+	probe := exec.Command("go", "build", "-o", dir+"/", "./cmd/jobmon-probe")
+	probe.Env = append(os.Environ(), "CGO_ENABLED=1")
+	if _, err := run(probe); err != nil {
+		return Library{}, err
+	}
+	l, err := Compile(dir)
+	if err != nil {
+		return l, err
+	}
+	return l, l.Link(dir)
+}
+
+// Env returns the variables that make a program load the library in libraryDir
+// and see the scene in sceneDir.
+func Env(libraryDir, sceneDir string) []string {
+	return []string{"LD_LIBRARY_PATH=" + libraryDir, "NVML_SCENE=" + filepath.Join(sceneDir, "scene")}
+}
+
+// Show replaces the scene in dir.
+func Show(dir string, lines ...string) error {
+	next := filepath.Join(dir, "scene.next")
+	if err := os.WriteFile(next, []byte(strings.Join(lines, "\n")+"\n"), 0o644); err != nil {
+		return err
+	}
+	return os.Rename(next, filepath.Join(dir, "scene"))
+}
+
+func run(cmd *exec.Cmd) (string, error) {
+	var complaints strings.Builder
+	cmd.Dir, cmd.Stderr = rig.Top(), &complaints
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &complaints)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
