@@ -97,7 +97,7 @@ type link struct {
 // connect gives request to this job's relay or logger, and starts one if there is none.
 func (c *Client) connect(p *plan.Plan, request control.Request) (*link, error) {
 	request.Attempt = p.Job.Lineage.Attempt
-	for began, spawns := time.Now(), 0; time.Since(began) < relay.EndsWithin && spawns < 2; time.Sleep(5 * time.Millisecond) {
+	for began, spawns := time.Now(), 0; time.Since(began) < logger.GoneWithin && spawns < 2; time.Sleep(5 * time.Millisecond) {
 		l, err := c.reach(p)
 		if errors.Is(err, control.ErrTaken) {
 			continue // another rank was quicker
@@ -156,7 +156,7 @@ func (c *Client) reach(p *plan.Plan) (*link, error) {
 // endsWithin is how long to wait for the listener at address to end.
 func endsWithin(p *plan.Plan, address control.Address) time.Duration {
 	if address.IsRelay() {
-		return relay.EndsWithin + 2*time.Second
+		return relay.EndsWithin + 500*time.Millisecond
 	}
 	return logger.EndsWithin(p) + time.Second
 }

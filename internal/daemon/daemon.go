@@ -123,7 +123,7 @@ func supervise(backend func() []string, h *hub.Hub) []string {
 	select {
 	case result := <-done:
 		return result
-	case <-time.After(relay.EndsWithin + 5*time.Second):
+	case <-time.After(logger.GoneWithin):
 		return nil
 	}
 }

@@ -15,22 +15,6 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const (
-	diskPatience = 8 * time.Second  // for this node's last writes, and for a merge
-	peerPatience = 10 * time.Second // for the other nodes to finish
-
-	// LongestEnd is the most that EndsWithin can be.
-	LongestEnd = diskPatience + peerPatience
-)
-
-// EndsWithin bounds how long a logger takes to end, whatever the file system does.
-func EndsWithin(p *plan.Plan) time.Duration {
-	if peers := peersOf(p); peers == nil || len(peers) > 1 {
-		return LongestEnd
-	}
-	return diskPatience
-}
-
 // peersOf names the nodes that were started along with this one; nil is all of them.
 func peersOf(p *plan.Plan) []string {
 	task := p.Job.Task
@@ -73,13 +57,11 @@ func (r *recorder) end(order control.Request) []string {
 	}
 	r.out.disk.summary.Store(r.out.summary())
 
-	peersBy := began.Add(peerPatience)
-	if r.drain != nil {
-		peersBy = r.drain.deadline.Add(3 * time.Second) // the others may sample for as long as the grace lasts
-	}
+	peersBy, allBy := r.deadlines(began)
+	var closeErr error
 	result := make(chan []string, 1)
-	limit := max(EndsWithin(&r.Plan)-time.Since(began), time.Until(peersBy)-peerPatience+diskPatience)
-	if !conclude.Within(limit, func() { result <- r.finish(peersBy) }) {
+	if !conclude.Within(min(diskPatience, time.Until(allBy)), func() { closeErr = r.out.disk.close() }) ||
+		!conclude.Within(time.Until(allBy), func() { result <- r.finish(closeErr, peersBy) }) {
 		r.Hub.Report(fmt.Sprintf("gave up waiting for %s; jobsum can summarise what was written", r.out.dir))
 		return nil
 	}
@@ -137,10 +119,10 @@ func bookedEnd(b schema.Booking) (time.Time, bool) {
 	return time.Unix(int64(*b.JobStart)+int64(*b.WalltimeSec), 0), true
 }
 
-func (r *recorder) finish(peersBy time.Time) []string {
+func (r *recorder) finish(closeErr error, peersBy time.Time) []string {
 	o := r.out
-	if err := o.disk.close(); err != nil {
-		r.Hub.Report(fmt.Sprintf("the end of the log could not be written in %s: %v", o.dir, cause(err)))
+	if closeErr != nil {
+		r.Hub.Report(fmt.Sprintf("the end of the log could not be written in %s: %v", o.dir, cause(closeErr)))
 		return nil
 	}
 	// A slower node may have published over this one's entry.
@@ -168,7 +150,7 @@ func (r *recorder) merges(job *conclude.Job, peersBy time.Time) bool {
 	}
 	var startBy time.Time
 	if p.Role == plan.Local {
-		startBy = r.began.Add(peerPatience) // the ranks of a short step do not all start together
+		startBy = r.began.Add(rankPatience) // the ranks of a short step do not all start together
 	}
 	if peers := peersOf(p); peers == nil || len(peers) > 1 {
 		*job = job.Await(peers, startBy, peersBy)

@@ -19,14 +19,14 @@ import (
 
 const (
 	launchPatience = 30 * time.Second
-	endPatience    = 20 * time.Second
+	endPatience    = 8500 * time.Millisecond // a little more than a logger's own
 	mergePatience  = 5 * time.Second
 )
 
 // How long a command waits for a relay.
 const (
 	StartsWithin = scheduler.AskTimeout + launchPatience + 5*time.Second
-	EndsWithin   = endPatience + mergePatience
+	EndsWithin   = endPatience + 700*time.Millisecond
 )
 
 // Relay stands in for the loggers of all nodes, for a hub.
@@ -41,6 +41,8 @@ type Relay struct {
 	// orphaned is true if the launchers ended before they were told to. Their
 	// loggers may live on: qdel kills pbs_tmrsh and not its task.
 	orphaned bool
+	// abandoned is true if they were killed for not ending.
+	abandoned bool
 }
 
 // Run starts the loggers, obeys the hub until it ends, and returns the result.
@@ -151,16 +153,18 @@ func (r *Relay) passOn() []string {
 
 // end waits for the slowest node, and no longer.
 func (r *Relay) end(order control.Request) []string {
+	began := time.Now()
 	order.PeakRSS = 0 // it is of this node's processes alone
 	r.orders.send(order)
 	select {
 	case <-r.fleet.gone:
-	case <-time.After(endPatience):
+	case <-time.After(endPatience - time.Since(began)):
 		r.Hub.Report(fmt.Sprintf("some loggers had not ended after %v; jobsum can summarise what they wrote", endPatience))
 		r.fleet.kill()
+		r.abandoned = true
 	}
 	result := make(chan []string, 1)
-	if !conclude.Within(mergePatience, func() { result <- r.result() }) {
+	if !conclude.Within(EndsWithin-time.Since(began), func() { result <- r.result() }) {
 		r.Hub.Report(fmt.Sprintf("gave up waiting for %s", r.job.Dir))
 		return nil
 	}
@@ -181,7 +185,7 @@ func (r *Relay) result() []string {
 		r.orders.remove()
 	}
 	merged, err := job.Merged()
-	if err != nil && over && !r.Plan.NoMerge { // the first node's logger has died
+	if err != nil && (over || r.abandoned) && !r.Plan.NoMerge { // the first node's logger has died
 		merged, err = job.Merge()
 	}
 	if err != nil {

@@ -43,6 +43,8 @@ func TestV1Contained(t *testing.T) {
 	boot(t, outcome{cgroup: "v1", contained: true}, "site_plain site_idle site_oom")
 }
 
+func TestFaults(t *testing.T) { boot(t, outcome{cgroup: "v2"}, everyFault) }
+
 func TestHybridFromPackages(t *testing.T) { boot(t, outcome{cgroup: "hybrid"}, "installed") }
 
 // Slurm's shortest limit is a minute, and it looks every half a minute.
@@ -169,6 +171,7 @@ func checks() map[string]func(outcome) {
 	return map[string]func(outcome){
 		"accuracy": accuracy, "mpi": mpi, "ranks": ranks, "one_node": oneNode, "farm": farm, "salloc": salloc,
 		"signals": signals, "warnings": warnings, "renamed": renamed, "installed": installed, "pbs": pbs, "throttled": throttled,
+		"disk_full": diskFull, "frozen": frozen, "node_dies": nodeDies, "suspended": suspended, "clock_steps": clockSteps,
 		"no_stop": noStop, "cancel_run": cancelled, "cancel_start": cancelledWithGrace, "cancel_one": cancelledOneNode,
 		"cancel_shell": cancelledWithTraps, "time_limit": timeLimit, "oom": oom,
 		"site_plain": sitePlain, "site_idle": siteIdle, "site_cancel": cancelled, "site_oom": oom, "site_time_limit": timeLimit,

@@ -33,6 +33,8 @@ site() { echo "$PWD/${1:-.}" >/run/site-dir; }
 
 # shellcheck source=tests/cluster/testdata/scenarios.sh
 . "$top/scenarios.sh"
+# shellcheck source=tests/cluster/testdata/faults.sh
+. "$top/faults.sh"
 
 for scenario; do
 	# After a lock-up of the guest this script runs again, and goes on where it was.
