@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func streamCommands(*source) []*cobra.Command { return nil }
+func streamCommands(source *source) []*cobra.Command {
+	return []*cobra.Command{tailCommand(source)}
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/internal/query"
+	"github.com/jobmon/jobmon/series"
+)
+
+func tailCommand(source *source) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "tail [JOB]",
+		Short: "Print a job's time series, one JSON object for each bucket",
+		Long: `Print a job's time series, one JSON object for each bucket. A bucket ends at its
+"t", and holds each node's time-weighted mean, summed over the nodes. Compare
+"nodes_reporting" with "nodes_expected" before you take a fall for a dip.
+
+A TIME is Unix seconds, a date such as 2026-03-02T09:30:00Z, or a time ago such
+as -10m.
+
+` + aboutJOB,
+		Example: `  jobsum tail 1234 --bucket 1m | jq -c '[.t, .cpu_pct_sum, .nodes_reporting]'
+  jobsum tail 1234 --after -5m --follow`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	var text query.Text
+	cmd.Flags().StringVar(&text.Bucket, "bucket", "5s", "make each bucket `D` long, such as 0.5, 30s or 1h")
+	cmd.Flags().StringVar(&text.After, "after", "", "only buckets that end after `TIME`")
+	cmd.Flags().StringVar(&text.Before, "before", "", "only buckets that end at or before `TIME`")
+	cmd.Flags().StringVar(&text.Limit, "limit", "", "stop after `N` buckets")
+	follow := cmd.Flags().BoolP("follow", "f", false, "print each bucket when it is complete, until the job ends")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		q, err := text.Parse(time.Now())
+		if err != nil {
+			return fmt.Errorf("--%w", err)
+		}
+		job, err := source.find(args)
+		if err != nil {
+			return command.Failed(err)
+		}
+		tell(cmd, job.Notes)
+		return command.Failed(tail(cmd, job, q, *follow))
+	}
+	return cmd
+}
+
+func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error {
+	notes := 0
+	q.Trouble = func(err error) {
+		if notes++; notes <= mostNotes {
+			command.Note(cmd, "%v", locate.In(job.Dir, err))
+		}
+	}
+	read := series.Read
+	if follow {
+		read = series.Follow
+	}
+	out, printed := json.NewEncoder(cmd.OutOrStdout()), false
+	for bucket := range q.Limited(read(cmd.Context(), job.FS(), job.Manifest, q.Options)) {
+		if err := out.Encode(bucket); err != nil {
+			return err
+		}
+		printed = true
+	}
+	if notes > mostNotes {
+		command.Note(cmd, "and %s like these", human.Count(notes-mostNotes, "more file"))
+	}
+	if printed || !q.After.IsZero() || !q.Before.IsZero() {
+		return nil
+	}
+	if notes > 0 {
+		return errors.New("no sample can be read")
+	}
+	command.Note(cmd, "job %s has no samples: it is yet to start, or its logs are gone", job.Manifest.JobID)
+	return nil
+}

@@ -1,0 +1,207 @@
+package series
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	// The first round is short, so that the first bucket comes at once. Each is
+	// twice as long as the last, until it would hold more than roundBytes.
+	firstRoundBuckets = 16
+	roundBytes        = 16 << 20
+	slotBytes         = 500
+	gpuBytes          = 160
+
+	mostOpenFiles = 16
+)
+
+// round is the buckets that are filled together, by index.
+type round struct{ first, end int64 }
+
+// reader reads all logs for a round of buckets, hands those out, and goes on to
+// the next. Its memory depends on the nodes and GPUs, and not on the logs' length.
+type reader struct {
+	fsys     fs.FS
+	options  Options
+	manifest schema.Manifest
+	nodes    []*node
+	byLog    map[string]*node
+	grid     grid
+
+	next, end int64 // the buckets that are still wanted, by index
+	length    int64 // of the next round
+
+	followedSince int64 // 0 unless the job is followed
+}
+
+func newReader(fsys fs.FS, m schema.Manifest, options Options) *reader {
+	r := &reader{fsys: fsys, options: options, byLog: map[string]*node{}, length: firstRoundBuckets}
+	width := options.width()
+	r.grid.width, r.grid.slots, r.end = width, map[int64]*slot{}, never/width
+	if !options.After.IsZero() {
+		r.next = max(options.After.UnixMilli()/width, 0)
+	}
+	if !options.Before.IsZero() {
+		r.end = options.Before.UnixMilli() / width
+	}
+	r.adopt(m)
+	return r
+}
+
+// adopt takes a manifest, and keeps what is known of the nodes of earlier ones.
+func (r *reader) adopt(m schema.Manifest) {
+	r.manifest = m
+	for _, n := range r.nodes {
+		n.current = false
+	}
+	for i, entry := range slices.Concat(m.Files, m.EarlierFiles) {
+		n := r.byLog[entry.Log]
+		if n == nil {
+			n = &node{number: len(r.nodes)}
+			r.nodes, r.byLog[entry.Log] = append(r.nodes, n), n
+		}
+		n.entry, n.current = entry, n.current || i < len(m.Files)
+	}
+}
+
+// poll reads the logs to their ends, and yields the buckets that are settled;
+// with all, the others too. It reports whether more may come and be wanted.
+func (r *reader) poll(ctx context.Context, all bool, yield func(Bucket) bool) bool {
+	now := time.Now().UnixMilli()
+	for _, n := range r.nodes {
+		n.log.polled, n.log.drained = n.log.polled || n.log.drained, false
+	}
+	r.fill(ctx, r.next, now) // so that each node's next window is known
+	for first := r.firstHeld(); first != never; first = r.firstHeld() {
+		end := min(first+r.length, r.end)
+		r.fill(ctx, end, now)
+		settled := r.settled(now)
+		until := min(end, settled)
+		if all {
+			until = end
+		}
+		if ctx.Err() != nil || !r.emit(until, settled, now, yield) || until >= r.end {
+			return false
+		}
+		if until < end {
+			return true
+		}
+		r.length *= 2
+	}
+	if r.isOver(now) {
+		r.tellEnds()
+		return false
+	}
+	return min(r.settled(now), (now-startPatience)/r.grid.width) < r.end
+}
+
+// firstHeld returns the first bucket that anything has been read for, or never.
+func (r *reader) firstHeld() int64 {
+	first := int64(never)
+	for index := range r.grid.slots {
+		first = min(first, index)
+	}
+	for _, n := range r.nodes {
+		if n.part.attempt > 0 {
+			first = min(first, n.part.index)
+		} else if n.hasPending() {
+			first = min(first, n.pending.from/r.grid.width)
+		}
+	}
+	return first
+}
+
+// fill reads each log as far as a bucket.
+func (r *reader) fill(ctx context.Context, end, now int64) {
+	var workers errgroup.Group
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), mostOpenFiles))
+	for _, n := range r.nodes {
+		if ctx.Err() == nil {
+			workers.Go(func() error { n.read(r.fsys, &r.grid, round{r.next, end}, now); return nil })
+		}
+	}
+	_ = workers.Wait() // none fails
+	bucketBytes := slotBytes + len(r.nodes)/8
+	for _, n := range r.nodes {
+		bucketBytes += gpuBytes * len(n.pending.gpus)
+		r.tell(n.log.trouble...)
+		n.log.trouble = nil
+	}
+	r.length = max(min(r.length, int64(roundBytes/bucketBytes)), 1)
+}
+
+// settled returns the first bucket that a node may still add to.
+func (r *reader) settled(now int64) int64 {
+	if r.isOver(now) {
+		return never
+	}
+	earliest := int64(never)
+	for _, n := range r.nodes {
+		earliest = min(earliest, n.settled(now, r.manifest.Attempt))
+	}
+	return earliest / r.grid.width
+}
+
+// emit yields the buckets before until, and reports whether more are wanted.
+func (r *reader) emit(until, settled, now int64, yield func(Bucket) bool) bool {
+	for _, n := range r.nodes {
+		if n.part.index < until {
+			r.grid.take(n)
+		}
+	}
+	for _, index := range slices.Sorted(maps.Keys(r.grid.slots)) {
+		if index >= until {
+			break
+		}
+		if r.next = index + 1; !yield(r.bucket(index, index >= settled, now)) {
+			return false
+		}
+	}
+	return true
+}
+
+// bucket takes a bucket out of the grid.
+func (r *reader) bucket(index int64, partial bool, now int64) Bucket {
+	s := r.grid.slots[index]
+	delete(r.grid.slots, index)
+	b := Bucket{
+		T: float64((index+1)*r.grid.width) / 1000, DtSec: float64(r.grid.width) / 1000,
+		Attempt: s.attempt, Partial: partial, NodesExpected: r.manifest.NodesExpected,
+	}
+	for _, n := range r.nodes {
+		n.count(&b, s.reporting.has(n.number), s.attempt >= r.manifest.Attempt, now)
+	}
+	b.NodesSilent, b.NodesFinished = len(b.HostsSilent), len(b.HostsFinished)
+	b.NodesStarting = max(b.NodesExpected-b.NodesRunning-b.NodesSilent-b.NodesFinished, len(b.HostsStarting))
+	s.fill(&b)
+	return b
+}
+
+// tellEnds names the logs that stop short, once the job is over.
+func (r *reader) tellEnds() {
+	for _, n := range r.nodes {
+		if n.log.torn {
+			r.tell(fmt.Errorf("%s: the last line has no newline; skipped it", n.entry.Log))
+		} else if r.followedSince > 0 && n.current && n.latest.isOpen() {
+			r.tell(fmt.Errorf("%s: it fell silent with no job_end; the job was probably killed", n.entry.Log))
+		}
+	}
+}
+
+func (r *reader) tell(trouble ...error) {
+	for _, err := range trouble {
+		if r.options.Trouble != nil {
+			r.options.Trouble(err)
+		}
+	}
+}
