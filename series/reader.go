@@ -15,14 +15,13 @@ import (
 )
 
 const (
-	// The first round is short, so that the first bucket comes at once. Each is
-	// twice as long as the last, until it would hold more than roundBytes.
 	firstRoundBuckets = 16
-	roundBytes        = 16 << 20
-	slotBytes         = 500
-	gpuBytes          = 160
+	mostOpenFiles     = 16
 
-	mostOpenFiles = 16
+	// A round holds about roundBytes: so much for each bucket, and for each GPU in it.
+	roundBytes = 16 << 20
+	slotBytes  = 500
+	gpuBytes   = 160
 )
 
 // round is the buckets that are filled together, by index.
@@ -39,13 +38,13 @@ type reader struct {
 	grid     grid
 
 	next, end int64 // the buckets that are still wanted, by index
-	length    int64 // of the next round
+	length    int64 // of the last round, in buckets
 
 	followedSince int64 // 0 unless the job is followed
 }
 
 func newReader(fsys fs.FS, m schema.Manifest, options Options) *reader {
-	r := &reader{fsys: fsys, options: options, byLog: map[string]*node{}, length: firstRoundBuckets}
+	r := &reader{fsys: fsys, options: options, byLog: map[string]*node{}}
 	width := options.width()
 	r.grid.width, r.grid.slots, r.end = width, map[int64]*slot{}, never/width
 	if !options.After.IsZero() {
@@ -83,7 +82,7 @@ func (r *reader) poll(ctx context.Context, all bool, yield func(Bucket) bool) bo
 	}
 	r.fill(ctx, r.next, now) // so that each node's next window is known
 	for first := r.firstHeld(); first != never; first = r.firstHeld() {
-		end := min(first+r.length, r.end)
+		end := min(first+r.nextLength(), r.end)
 		r.fill(ctx, end, now)
 		settled := r.settled(now)
 		until := min(end, settled)
@@ -96,7 +95,6 @@ func (r *reader) poll(ctx context.Context, all bool, yield func(Bucket) bool) bo
 		if until < end {
 			return true
 		}
-		r.length *= 2
 	}
 	if r.isOver(now) {
 		r.tellEnds()
@@ -131,13 +129,21 @@ func (r *reader) fill(ctx context.Context, end, now int64) {
 		}
 	}
 	_ = workers.Wait() // none fails
-	bucketBytes := slotBytes + len(r.nodes)/8
 	for _, n := range r.nodes {
-		bucketBytes += gpuBytes * len(n.pending.gpus)
 		r.tell(n.log.trouble...)
 		n.log.trouble = nil
 	}
-	r.length = max(min(r.length, int64(roundBytes/bucketBytes)), 1)
+}
+
+// nextLength is twice the last round's, unless that would hold too much. The
+// first round is short, so that the first bucket comes at once.
+func (r *reader) nextLength() int64 {
+	bucketBytes := slotBytes + len(r.nodes)/8
+	for _, n := range r.nodes {
+		bucketBytes += gpuBytes * len(n.pending.gpus)
+	}
+	r.length = max(min(max(2*r.length, firstRoundBuckets), int64(roundBytes/bucketBytes)), 1)
+	return r.length
 }
 
 // settled returns the first bucket that a node may still add to.
