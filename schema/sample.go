@@ -105,7 +105,7 @@ type Sample struct {
 	RSSBytesSum uint64 `json:"rss_bytes_sum"`
 	// The peak resident memory of the largest process of a wrapped command, once that has ended.
 	RSSLargestProcessBytes *uint64 `json:"rss_largest_process_bytes,omitempty"`
-	// Processes, at the latest scan.
+	// Processes, at the latest scan. jobmon's own are left out, here and in rss_bytes_sum, n_threads and n_open_fds.
 	NProcs uint64 `json:"n_procs"`
 	// Those of them whose I/O and descriptors the job's user may not read, such as slurmstepd.
 	NProcsUnreadable uint64 `json:"n_procs_unreadable,omitempty"`

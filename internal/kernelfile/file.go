@@ -28,7 +28,7 @@ func Open(path string) (*File, error) {
 	var system unix.Statfs_t
 	if unix.Fstatfs(f.fd, &system) == nil {
 		switch system.Type {
-		case unix.PROC_SUPER_MAGIC, unix.SYSFS_MAGIC, unix.CGROUP_SUPER_MAGIC, unix.CGROUP2_SUPER_MAGIC:
+		case unix.PROC_SUPER_MAGIC, unix.SYSFS_MAGIC, unix.CGROUP_SUPER_MAGIC, unix.CGROUP2_SUPER_MAGIC, unix.DEBUGFS_MAGIC:
 		default:
 			f.copy = true
 		}
@@ -86,7 +86,10 @@ func (b *Buffer) read(f *File, toEOF bool) ([]byte, error) {
 		return nil, fs.ErrNotExist
 	}
 	if f.copy {
-		return b.ReadPath(f.path)
+		// One that was opened as root may be closed to the user that we now are.
+		if text, err := b.ReadPath(f.path); !errors.Is(err, fs.ErrPermission) {
+			return text, err
+		}
 	}
 	for size := 0; ; {
 		if size == len(b.data) {

@@ -2,7 +2,6 @@ package proc
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"syscall"
 
@@ -25,6 +24,7 @@ type Usage struct {
 	// Totals run from the first scan, and include processes that have ended.
 	Totals [counters]uint64
 
+	// These leave out jobmon's own processes.
 	Procs, Unreadable, Threads, Descriptors uint64
 	RSSBytes, WorkingBytes, SwapBytes       uint64
 }
@@ -42,14 +42,16 @@ type Member struct {
 
 // A Census follows a changing set of processes from scan to scan.
 type Census struct {
-	fs      FS
-	buffer  kernelfile.Buffer
-	known   map[int]*process
-	order   []*process // oldest first
-	reapers map[int]bool
-	ledger  ledger
-	scan    uint64
-	slots   int // processes whose files may yet be kept open
+	fs       FS
+	buffer   kernelfile.Buffer
+	known    map[int]*process
+	order    []*process // oldest first
+	reapers  map[int]bool
+	ledger   ledger
+	programs map[[16]byte]*Program
+	ownName  string
+	scan     uint64
+	slots    int // processes whose files may yet be kept open
 }
 
 // NewCensus returns a Census with no members.
@@ -57,7 +59,7 @@ func NewCensus(fs FS) *Census {
 	limit := syscall.Rlimit{Cur: 1024}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // else the usual limit stands
 	return &Census{
-		fs: fs, known: map[int]*process{}, reapers: map[int]bool{},
+		fs: fs, known: map[int]*process{}, reapers: map[int]bool{}, programs: map[[16]byte]*Program{}, ownName: OwnName(),
 		slots: (int(min(limit.Cur, 2048)) - spareDescriptors) / 2,
 	}
 }
@@ -109,8 +111,9 @@ func (c *Census) admit(pid int, depth Depth) {
 
 func (c *Census) count(p *process, baseline bool) {
 	now := entryOf(p, !c.reapers[p.pid])
-	if !baseline {
+	if p.ran = 0; !baseline {
 		c.ledger.advance(p.counted, now)
+		p.ran = rise(p.counted.own[UserTicks]+p.counted.own[SystemTicks], now.own[UserTicks]+now.own[SystemTicks])
 	}
 	p.counted, p.scan = now, c.scan
 }
@@ -155,13 +158,19 @@ func (c *Census) release(p *process) {
 func (c *Census) usage() Usage {
 	u := Usage{Totals: c.ledger.total}
 	for _, p := range c.order {
-		if p.stat.Zombie || c.reapers[p.pid] {
+		if p.whose == unjudged {
+			p.whose = c.judge(p)
+		}
+		if p.whose != theJobs || c.reapers[p.pid] {
+			continue
+		}
+		if c.tally(p); p.stat.Zombie {
 			continue
 		}
 		u.Procs++
 		u.Threads += p.stat.Threads
 		u.Descriptors += p.fds
-		u.RSSBytes += p.stat.RSSPages * uint64(os.Getpagesize())
+		u.RSSBytes += p.rssBytes()
 		u.WorkingBytes += p.working
 		u.SwapBytes += p.swap
 		if !p.readable {

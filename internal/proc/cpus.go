@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/jobmon/jobmon/internal/kernelfile"
@@ -10,8 +11,25 @@ import (
 // CPUTicks is one CPU's line of /proc/stat.
 type CPUTicks struct {
 	Online bool
-	// Busy leaves out idle, iowait and steal: nothing here ran in that time.
-	Busy, Total uint64
+	// System includes interrupts, and Idle includes IOWait.
+	User, System, Idle, IOWait, Steal uint64
+}
+
+// Total is all the time that has passed.
+func (t CPUTicks) Total() uint64 { return t.User + t.System + t.Idle + t.Steal }
+
+// Since returns the ticks spent since from: none, unless the CPU was online both
+// times. The kernel may move time from iowait to idle afterwards, so only their
+// sum is to be trusted, and even that can fall.
+func (t CPUTicks) Since(from CPUTicks) CPUTicks {
+	if !t.Online || !from.Online {
+		return CPUTicks{}
+	}
+	idle := rise(from.Idle, t.Idle)
+	return CPUTicks{
+		Online: true, User: rise(from.User, t.User), System: rise(from.System, t.System),
+		Idle: idle, IOWait: min(rise(from.IOWait, t.IOWait), idle), Steal: rise(from.Steal, t.Steal),
+	}
 }
 
 // CPUTimes reads /proc/stat.
@@ -29,7 +47,14 @@ func (fs FS) OpenCPUTimes() (*CPUTimes, error) {
 // Read returns the CPUs indexed by id, in the memory of reuse. An offline CPU has no line.
 func (c *CPUTimes) Read(reuse []CPUTicks) ([]CPUTicks, error) {
 	text, err := c.buffer.Read(c.file)
-	cpus := reuse[:0]
+	cpus := parseCPUTimes(text, reuse[:0])
+	if err == nil && len(cpus) == 0 {
+		err = errors.New("/proc/stat lists no CPU; correct --sysroot")
+	}
+	return cpus, err
+}
+
+func parseCPUTimes(text []byte, cpus []CPUTicks) []CPUTicks {
 	for line := range bytes.Lines(text) {
 		name, rest := kernelfile.Field(line)
 		number, isCPU := bytes.CutPrefix(name, []byte("cpu"))
@@ -46,10 +71,9 @@ func (c *CPUTimes) Read(reuse []CPUTicks) ([]CPUTicks, error) {
 		// Later columns are guest time, which user and nice hold already.
 		var t [8]uint64 // user nice system idle iowait irq softirq steal
 		kernelfile.Uints(rest, t[:])
-		busy := t[0] + t[1] + t[2] + t[5] + t[6]
-		cpus[id] = CPUTicks{Online: true, Busy: busy, Total: busy + t[3] + t[4] + t[7]}
+		cpus[id] = CPUTicks{Online: true, User: t[0] + t[1], System: t[2] + t[5] + t[6], Idle: t[3] + t[4], IOWait: t[4], Steal: t[7]}
 	}
-	return cpus, err
+	return cpus
 }
 
 // Close releases the file.

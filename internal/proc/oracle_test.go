@@ -10,6 +10,9 @@ import (
 
 	"github.com/shirou/gopsutil/v4/common"
 	"github.com/shirou/gopsutil/v4/cpu"
+	"github.com/shirou/gopsutil/v4/disk"
+	"github.com/shirou/gopsutil/v4/load"
+	"github.com/shirou/gopsutil/v4/mem"
 	"github.com/shirou/gopsutil/v4/net"
 	peer "github.com/shirou/gopsutil/v4/process"
 
@@ -45,7 +48,9 @@ func TestProcessAgreesWithGopsutil(t *testing.T) {
 	p := &peer.Process{Pid: int32(pid)}
 	stat := must(fs.Stat(pid))
 	times, faults, io := must(p.TimesWithContext(ctx)), must(p.PageFaultsWithContext(ctx)), must(p.IOCountersWithContext(ctx))
-	u := NewCensus(fs).Scan([]int{pid}, Depth{Full: true, Memory: true})
+	census := NewCensus(fs)
+	census.ownName = "another"
+	u := census.Scan([]int{pid}, Depth{Full: true, Memory: true})
 	for name, pair := range map[string][2]uint64{
 		"parent":       {uint64(stat.Parent), uint64(must(p.PpidWithContext(ctx)))},
 		"user time":    {stat.own.user, ticks(times.User)},
@@ -97,8 +102,11 @@ func TestCPUTimesAgreeWithGopsutil(t *testing.T) {
 	for _, c := range theirs {
 		var id int
 		must(fmt.Sscanf(c.CPU, "cpu%d", &id))
-		busy := ticks(c.User + c.Nice + c.System + c.Irq + c.Softirq)
-		if want := (CPUTicks{Online: true, Busy: busy, Total: busy + ticks(c.Idle+c.Iowait+c.Steal)}); ours[id] != want {
+		want := CPUTicks{
+			Online: true, User: ticks(c.User + c.Nice), System: ticks(c.System + c.Irq + c.Softirq),
+			Idle: ticks(c.Idle + c.Iowait), IOWait: ticks(c.Iowait), Steal: ticks(c.Steal),
+		}
+		if ours[id] != want {
 			t.Errorf("%s: we read %+v and gopsutil %+v", c.CPU, ours[id], want)
 		}
 	}
@@ -113,6 +121,27 @@ func TestNetworkAgreesWithGopsutil(t *testing.T) {
 		want := Traffic{RecvBytes: c.BytesRecv, RecvPackets: c.PacketsRecv, SentBytes: c.BytesSent, SentPackets: c.PacketsSent}
 		if c.Name != "lo" && ours.links[c.Name].last != want {
 			t.Errorf("%s: we read %+v and gopsutil %+v", c.Name, ours.links[c.Name].last, want)
+		}
+	}
+}
+
+func TestNodeAgreesWithGopsutil(t *testing.T) {
+	fs, ctx := snapshot(t, "meminfo", "loadavg", "diskstats")
+	memory := must(mem.VirtualMemoryWithContext(ctx))
+	if ours := must(must(fs.OpenMemory()).Read()); ours != (Memory{memory.Total, memory.Available}) || ours.TotalBytes == 0 {
+		t.Errorf("memory: we read %+v and gopsutil %+v", ours, memory)
+	}
+	if ours, theirs := must(must(fs.OpenLoad()).Read()), must(load.AvgWithContext(ctx)); ours != theirs.Load1 {
+		t.Errorf("load: we read %v and gopsutil %v", ours, theirs.Load1)
+	}
+	text := rig.Text(string(fs), "proc/diskstats") + " 8 0 sdzz 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17\n"
+	rig.WriteFiles(t, string(fs), map[string]string{"proc/diskstats": text})
+	disks := must(fs.OpenDisks())
+	_, _, err := disks.Read()
+	rig.Must(t, err)
+	for name, c := range must(disk.IOCountersWithContext(ctx)) {
+		if ours := disks.devices[name].last; ours.ReadBytes != c.ReadBytes || ours.WriteBytes != c.WriteBytes {
+			t.Errorf("%s: we read %+v and gopsutil %+v", name, ours, c)
 		}
 	}
 }

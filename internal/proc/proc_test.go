@@ -165,7 +165,7 @@ func TestOfflineCPUsAndSiblings(t *testing.T) {
 		"sys/devices/system/cpu/cpu0/topology/thread_siblings_list": "0,2\n",
 		"sys/devices/system/cpu/cpu1/topology/thread_siblings_list": "1,3\n",
 	})
-	if diff := cmp.Diff([]CPUTicks{{true, 19, 36}, {}, {true, 1, 2}}, must(must(fs.OpenCPUTimes()).Read(nil))); diff != "" {
+	if diff := cmp.Diff([]CPUTicks{{true, 3, 16, 9, 5, 8}, {}, {true, 1, 0, 1, 0, 0}}, must(must(fs.OpenCPUTimes()).Read(nil))); diff != "" {
 		t.Error(diff)
 	}
 	if cores := fs.PhysicalCores([]int{0, 1, 2}); cores != 2 {

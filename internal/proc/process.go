@@ -16,8 +16,10 @@ type process struct {
 	readable         bool // its I/O can be read, so it is the user's own
 	fds              uint64
 	working, swap    uint64
+	whose            allegiance
 
 	counted ledgerEntry // as of the last scan
+	ran     uint64      // its own ticks between the last two scans
 	scan    uint64      // the last scan that found it alive
 }
 
@@ -49,6 +51,9 @@ func (c *Census) refresh(p *process, depth Depth) bool {
 	}
 	if p.readable && (isNew || depth.Full) {
 		p.fds = countDescriptors(c.fs.pidPath(p.pid, "fd"))
+	}
+	if stat.comm != p.stat.comm {
+		p.whose = unjudged
 	}
 	p.stat = stat
 	return true

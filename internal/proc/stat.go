@@ -1,5 +1,6 @@
 // Package proc owns reading /proc: single processes, a job's processes as a
-// whole, and the node's CPUs and network. Every reader is handed its root.
+// whole, and the node's CPUs, memory, disks, network and NFS mounts. Every reader
+// is handed its root.
 package proc
 
 import (

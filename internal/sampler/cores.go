@@ -2,7 +2,6 @@ package sampler
 
 import (
 	"github.com/jobmon/jobmon/cgroup"
-	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -10,10 +9,7 @@ import (
 type coreMeter struct {
 	allowed []int
 
-	perCPU     []counter // v1
-	times      *proc.CPUTimes
-	timesError error
-	last, next []proc.CPUTicks
+	perCPU []counter // v1
 }
 
 func (m *coreMeter) findAllowed(s *Sampler) {
@@ -76,17 +72,11 @@ func (m *coreMeter) fromGroup(s *Sampler, dt float64) []float64 {
 // fromNode is for v2, which has no per-CPU counter. It sees all that ran on
 // the job's CPUs, whoever's it was.
 func (m *coreMeter) fromNode(s *Sampler) []float64 {
-	if m.times == nil {
-		m.times, m.timesError = s.fs().OpenCPUTimes()
-	}
-	if m.timesError != nil {
-		s.sources.unavailable(schema.SourceCores, m.timesError.Error())
+	before, now, err := s.ticks.window(s)
+	if s.ticks.absent {
+		s.sources.unavailable(schema.SourceCores, err.Error())
 		return []float64{}
-	}
-	now, err := m.times.Read(m.next)
-	before := m.last
-	m.last, m.next = now, before
-	if err != nil {
+	} else if err != nil {
 		s.sources.set(schema.Source{Name: schema.SourceCores, Status: schema.StatusFailed, Reason: err.Error()})
 		return []float64{}
 	}
@@ -100,23 +90,8 @@ func (m *coreMeter) fromNode(s *Sampler) []float64 {
 	pct := make([]float64, len(now))
 	for _, id := range m.allowed {
 		if id < len(now) && id < len(before) {
-			pct[id] = busyShare(before[id], now[id])
+			pct[id] = busyShare(now[id].Since(before[id]))
 		}
 	}
 	return pct
-}
-
-// busyShare guards both differences: idle and iowait can fall.
-func busyShare(from, to proc.CPUTicks) float64 {
-	if !from.Online || to.Busy <= from.Busy {
-		return 0
-	}
-	busy := to.Busy - from.Busy
-	return round(100*float64(busy)/float64(max(to.Total-min(to.Total, from.Total), busy)), 1)
-}
-
-func (m *coreMeter) close() {
-	if m.times != nil {
-		m.times.Close()
-	}
 }

@@ -2,15 +2,20 @@ package sampler
 
 import "time"
 
-const (
+// waits says how long errands are given.
+type waits struct {
 	// tickPatience lets a healthy source answer in time for its own sample.
 	// The job's counters have been read by then, and a late answer goes in the next.
-	tickPatience = 2 * time.Millisecond
+	tickPatience time.Duration
 	// edgePatience is for the start, a mark and the end, where totals must be exact.
-	edgePatience = time.Second
+	edgePatience time.Duration
 	// stuckAfter is when the log is told of a read that has not returned.
-	stuckAfter = 10 * time.Second
-)
+	stuckAfter time.Duration
+}
+
+func usualWaits() waits {
+	return waits{tickPatience: 2 * time.Millisecond, edgePatience: time.Second, stuckAfter: 10 * time.Second}
+}
 
 // An errand is a read that may never return. Nothing can interrupt one, so it
 // runs apart from the sampler, and is not sent again until it is back.

@@ -22,5 +22,11 @@ func (s *Sampler) Events(occasion Occasion) (events []any) {
 	if disk := s.space.event(s, occasion); disk != nil {
 		events = append(events, disk)
 	}
+	if fabric := s.devices.fabricEvent(s, occasion); fabric != nil {
+		events = append(events, fabric)
+	}
+	if programs := s.processes.programs(s, occasion); programs != nil {
+		events = append(events, programs)
+	}
 	return events
 }

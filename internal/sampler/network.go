@@ -5,6 +5,8 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
+const networkPath = "/proc/net/dev"
+
 // networkMeter measures the whole node: the kernel keeps no count for a cgroup.
 type networkMeter struct {
 	reader *proc.Network // nil if not measured
@@ -18,19 +20,11 @@ func (m *networkMeter) open(s *Sampler) {
 	reader, err := s.fs().OpenNetwork()
 	if err != nil {
 		reader.Close()
-		s.sources.unavailable(schema.SourceNetwork, err.Error())
+		s.sources.unavailable(schema.SourceNetwork, withoutProc(err).Error())
 		return
 	}
 	m.reader = reader
-	m.describe(s, nil)
-}
-
-func (m *networkMeter) describe(s *Sampler, err error) {
-	source := schema.Source{Name: schema.SourceNetwork, Status: schema.StatusOK, Scope: schema.ScopeNode, Path: "/proc/net/dev"}
-	if err != nil {
-		source.Status, source.Reason = schema.StatusFailed, err.Error()
-	}
-	s.sources.set(source)
+	s.sources.ofNode(schema.SourceNetwork, networkPath, "", nil)
 }
 
 func (m *networkMeter) fill(s *Sampler, sample *schema.Sample) {
@@ -38,7 +32,7 @@ func (m *networkMeter) fill(s *Sampler, sample *schema.Sample) {
 		return
 	}
 	now, err := m.reader.Read()
-	if m.describe(s, err); err != nil {
+	if s.sources.ofNode(schema.SourceNetwork, networkPath, "", err); err != nil {
 		return
 	}
 	sample.NetRecvBytes, sample.NetRecvBytesTotal = now.RecvBytes-m.last.RecvBytes, &now.RecvBytes

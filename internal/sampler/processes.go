@@ -24,6 +24,8 @@ type processes struct {
 	failure string // why there is no usage
 
 	since, next time.Time
+	scanned     time.Time // when the last full scan was
+	windowBegan time.Time // of the programs
 }
 
 func (p *processes) open(fs proc.FS, config Config) {
@@ -56,7 +58,7 @@ func (p *processes) scan(s *Sampler, now time.Time, full, baseline bool) {
 		p.since = now
 	}
 	if full {
-		p.next = now.Add(scanPeriod(p.usage.Procs, now.Sub(p.since)))
+		p.scanned, p.next = now, now.Add(scanPeriod(p.usage.Procs, now.Sub(p.since)))
 	}
 }
 

@@ -23,7 +23,8 @@ func Names() []string {
 	return []string{
 		DisableCgroup, schema.SourceCPU, schema.SourceCpuset, schema.SourceCores, schema.SourceMemory,
 		schema.SourceBlockIO, schema.SourcePressure, schema.SourceProcesses, schema.SourceNetwork,
-		schema.SourceDiskSpace,
+		schema.SourceNodeCPU, schema.SourceNodeMemory, schema.SourceNodeDisk, schema.SourceDiskSpace,
+		schema.SourceInfiniBand, schema.SourceLustre, schema.SourceNFS, schema.SourceEnergy, schema.SourceTemperature,
 	}
 }
 
@@ -57,6 +58,7 @@ type Sampler struct {
 	began, taken time.Time
 	now          time.Time // of the last reading
 	sources      sourceStates
+	waits
 
 	group     jobGroup
 	processes processes
@@ -65,23 +67,33 @@ type Sampler struct {
 	memory    memoryMeter
 	totals    groupTotals
 	network   networkMeter
+	ticks     cpuTicks
+	node      nodeMeter
+	devices   deviceMeter
 	space     spaceMeter
 }
 
 // New reads the baseline: nothing that happened before is counted. It returns
-// the time of that, by clock, which is after it has found what to read.
+// the time of that, by clock, which is after it has found what to read. What
+// only root can read is opened here, and stays readable once root is given up.
 func New(config Config, clock func() time.Time) (*Sampler, time.Time) {
-	s := &Sampler{config: config}
+	return newWaiting(config, clock, usualWaits())
+}
+
+func newWaiting(config Config, clock func() time.Time, waits waits) (*Sampler, time.Time) {
+	s := &Sampler{config: config, waits: waits}
 	s.group.config = &s.config
 	s.group.search()
 	s.processes.open(s.fs(), config)
 	s.processes.tree.Exclude(os.Getpid())
 	s.began = clock()
-	s.taken = s.began
+	s.taken, s.processes.windowBegan = s.began, s.began
 	s.read(s.began, true, true)
 	s.cores.measure(s, 0)
 	s.network.open(s)
+	s.node.open(s)
 	s.space.open(s)
+	s.devices.open(s)
 	return s, s.began
 }
 
@@ -96,10 +108,12 @@ func (s *Sampler) Follow(root Root) {
 // processes that hold them are about to go.
 func (s *Sampler) Peek(now time.Time, scan bool) { s.read(now, scan, false) }
 
-// Sample ends the window at now. With scan, processes are read even if it is
-// not their turn. Identity and booking are left to the caller.
-func (s *Sampler) Sample(now time.Time, scan bool) *schema.Sample {
-	s.read(now, scan, false)
+// Sample ends the window at now. With exact, the sources that are read
+// seldom are read even if it is not their turn, and slow ones are waited for.
+// Identity and booking are left to the caller.
+func (s *Sampler) Sample(now time.Time, exact bool) *schema.Sample {
+	s.read(now, exact, false)
+	s.ticks.current = false
 	// Windows are whole milliseconds, so that their lengths add up exactly.
 	elapsed := max(now.Sub(s.began).Round(time.Millisecond), s.taken.Sub(s.began)+time.Millisecond)
 	dt := (elapsed - s.taken.Sub(s.began)).Seconds()
@@ -120,6 +134,8 @@ func (s *Sampler) Sample(now time.Time, scan bool) *schema.Sample {
 	s.totals.fill(sample)
 	s.processes.fill(sample)
 	s.network.fill(s, sample)
+	s.node.fill(s, sample)
+	s.devices.fill(s, sample, exact)
 	return sample
 }
 
@@ -163,7 +179,9 @@ func (s *Sampler) Changes() []schema.Source { return s.sources.take() }
 func (s *Sampler) Close() {
 	s.group.close()
 	s.processes.census.Close()
-	s.cores.close()
+	s.ticks.close()
+	s.node.close()
+	s.devices.close()
 	s.network.close()
 }
 

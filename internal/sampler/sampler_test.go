@@ -35,7 +35,7 @@ func newNode(t *testing.T) *node {
 
 func (n *node) start(config Config) {
 	config.Sysroot, config.Job = n.root, cgroup.Job{ID: "5"}
-	n.Sampler, _ = New(config, func() time.Time { return n.now })
+	n.Sampler, _ = newWaiting(config, func() time.Time { return n.now }, waits{time.Minute, time.Minute, time.Hour})
 	n.Cleanup(n.Close)
 }
 

@@ -11,6 +11,7 @@ import (
 type sourceStates struct {
 	current []schema.Source
 	changed []schema.Source
+	worked  []string // the node's sources that have given a reading
 }
 
 func (s *sourceStates) set(source schema.Source) {
@@ -23,6 +24,23 @@ func (s *sourceStates) set(source schema.Source) {
 func (s *sourceStates) unavailable(name, reason string) {
 	s.set(schema.Source{Name: name, Status: schema.StatusUnavailable, Reason: reason})
 }
+
+// ofNode notes how the reading of a node-wide source went. One that has never
+// worked is unavailable, and one that has stopped has failed.
+func (s *sourceStates) ofNode(name, path, doubt string, err error) {
+	source := schema.Source{Name: name, Status: schema.StatusOK, Scope: schema.ScopeNode, Path: path, Reason: doubt}
+	switch worked := s.hasWorked(name); {
+	case err != nil && worked:
+		source.Status, source.Reason = schema.StatusFailed, err.Error()
+	case err != nil:
+		source = schema.Source{Name: name, Status: schema.StatusUnavailable, Reason: err.Error()}
+	case !worked:
+		s.worked = append(s.worked, name)
+	}
+	s.set(source)
+}
+
+func (s *sourceStates) hasWorked(name string) bool { return slices.Contains(s.worked, name) }
 
 func (s *sourceStates) take() []schema.Source {
 	changed := s.changed

@@ -84,11 +84,11 @@ func (m *spaceMeter) ask(now time.Time) {
 	}
 }
 
-func (m *spaceMeter) collect(patience time.Duration) {
+func (m *spaceMeter) collect(s *Sampler, patience time.Duration) {
 	for _, w := range m.dirs {
 		if answer, ok := w.errand.collect(patience); ok {
 			w.last, m.fresh = &answer, true
-		} else if w.errand.outFor(stuckAfter) {
+		} else if w.errand.outFor(s.stuckAfter) {
 			w.last = nil
 		}
 	}
@@ -98,14 +98,14 @@ func (m *spaceMeter) event(s *Sampler, occasion Occasion) *schema.Disk {
 	if len(m.dirs) == 0 || occasion == Mark {
 		return nil
 	}
-	m.collect(0)
-	patience := tickPatience
+	m.collect(s, 0)
+	patience := s.tickPatience
 	if occasion == End {
-		patience = edgePatience
+		patience = s.edgePatience
 	}
 	if occasion != Tick || s.now.Sub(m.asked) >= eventsEvery {
 		m.ask(s.now)
-		m.collect(patience)
+		m.collect(s, patience)
 	}
 	m.describe(s)
 	if !m.fresh && occasion == Tick {
@@ -132,7 +132,7 @@ func (m *spaceMeter) filesystems() (found []schema.Filesystem) {
 		}
 		used := float64(s.total - min(s.free, s.total))
 		spaces, found = append(spaces, s), append(found, schema.Filesystem{
-			Path: w.path, Uses: slices.Clone(w.uses), TotalBytes: s.total, AvailableBytes: s.available,
+			Path: strings.ToValidUTF8(w.path, "\uFFFD"), Uses: slices.Clone(w.uses), TotalBytes: s.total, AvailableBytes: s.available,
 			UsedPct: round(100*used/max(used+float64(s.available), 1), 2),
 		})
 	}
@@ -144,7 +144,7 @@ func (m *spaceMeter) describe(s *Sampler) {
 	var troubles []string
 	for _, w := range m.dirs {
 		switch {
-		case w.errand.outFor(stuckAfter), w.last == nil && w.errand.outFor(edgePatience):
+		case w.errand.outFor(s.stuckAfter), w.last == nil && w.errand.outFor(s.edgePatience):
 			troubles = append(troubles, w.path+" does not answer; check its mount")
 		case w.last != nil && w.last.err != nil:
 			troubles = append(troubles, fmt.Sprintf("%s: %v", w.path, w.last.err))
