@@ -104,9 +104,9 @@ func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
 	if math.IsInf(cost.SU, 0) || math.IsNaN(cost.SU+idle) {
 		return nil, errors.New("the booking's figures are out of range")
 	}
-	cost.SU, cost.Arithmetic = tidy(cost.SU), strings.Join(working, "; ")
+	cost.SU, cost.Arithmetic = Tidy(cost.SU), strings.Join(working, "; ")
 	if m.CPUScope != "" {
-		cost.IdleSU = new(tidy(idle))
+		cost.IdleSU = new(Tidy(idle))
 	}
 	return cost, nil
 }
@@ -131,19 +131,16 @@ func (c charge) working(numbered bool) string {
 	return text
 }
 
-// Saving is what the job would have been spared had it booked no more than
-// most, in the same time. It is nil if that is nothing, or unknown.
-func (r *Rates) Saving(m *schema.Merged, most Request) *float64 {
+// Saving is what the job would have been spared had it booked no more than most,
+// and taken longer times as long. It is negative for a loss, and 0 if the cost is unknown.
+func (r *Rates) Saving(m *schema.Merged, most Request, longer float64) (su float64) {
 	charges, _ := r.charges(m)
-	var saving float64
 	for _, c := range charges {
 		b := c.booked
-		saving += c.su(b) - c.su(Request{min(b.CPUs, most.CPUs), min(b.MemBytes, most.MemBytes), min(b.GPUs, most.GPUs), min(b.Nodes, most.Nodes)})
+		less := Request{min(b.CPUs, most.CPUs), min(b.MemBytes, most.MemBytes), min(b.GPUs, most.GPUs), min(b.Nodes, most.Nodes)}
+		su += c.su(b) - c.su(less)*longer
 	}
-	if saving = tidy(saving); saving > 0 && !math.IsInf(saving, 0) {
-		return &saving
-	}
-	return nil
+	return su
 }
 
 // Unlimited is the request that [Rates.Saving] finds nothing in; lower what is to change.
@@ -172,8 +169,8 @@ func figure(x float64) string {
 
 func counted(n float64, noun string) string { return human.Count(int(n), noun) }
 
-// tidy keeps the noise of floating point out of the files.
-func tidy(su float64) float64 { return math.Round(su*1e6) / 1e6 }
+// Tidy keeps the noise of floating point out of the files.
+func Tidy(su float64) float64 { return math.Round(su*1e6) / 1e6 }
 
 func amount[N int | uint64](n *N) float64 {
 	if n == nil {

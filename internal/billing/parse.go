@@ -95,7 +95,7 @@ func nciQueue(t table) Queue {
 	if err != nil || bytes < mib {
 		t.refuse("mem_per_node", want)
 	}
-	q.formula = nci{coresPerNode: float64(q.CoresPerNode), memPerNode: float64(bytes)}
+	q.MemPerNode, q.formula = bytes, nci{coresPerNode: float64(q.CoresPerNode), memPerNode: float64(bytes)}
 	return q
 }
 

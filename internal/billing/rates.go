@@ -43,8 +43,9 @@ type Rates struct {
 type Queue struct {
 	// CPUsPerGPU is how many CPUs must be booked with each GPU; 0 if they are not tied.
 	CPUsPerGPU int
-	// CoresPerNode is the size of a node; 0 if the model does not need it.
+	// CoresPerNode and MemPerNode are the size of a node; 0 if the model does not need it.
 	CoresPerNode int
+	MemPerNode   uint64
 
 	rate    float64 // SU for each unit and hour
 	formula formula

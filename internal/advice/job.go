@@ -1,0 +1,161 @@
+package advice
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/billing"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The schedulers, as a booking names them.
+const (
+	slurm = "slurm"
+	pbs   = "pbs"
+)
+
+// job is what the rules ask about a job. It is of the last attempt, but for the peaks and means.
+type job struct {
+	Job
+	scheduler string
+	queue     billing.Queue // zero without rates
+	gadi      bool          // requests are job-wide, and one for several nodes must be for whole nodes
+	nodes     []*node       // those that reported
+	booked    request       // zero where unknown
+	uneven    bool          // the nodes' shares differ, so that no line describes them all
+	elapsed   float64
+}
+
+type node struct {
+	*schema.MergedNode
+	booked float64 // CPUs; those that it may use if the booking is unknown
+	cores  float64 // physical cores among them
+	busy   float64 // the mean of CPUs in use
+	gpus   []*schema.GPUSummary
+}
+
+// use counts a core as full when one of its SMT threads is.
+func (n *node) use() float64 { return min(n.busy/n.cores, 1) }
+
+func newJob(given Job, rates *billing.Rates) *job {
+	j := &job{Job: given}
+	inputs := schema.SUInputs{WalltimeUsedSec: j.DurationSec}
+	j.scheduler = schedulerByID(j.JobID)
+	if len(j.Attempts) > 0 {
+		last := &j.Attempts[len(j.Attempts)-1]
+		inputs = billing.BookingOf(j.Merged, last)
+		if last.Booking != nil {
+			j.scheduler = last.Booking.Scheduler
+		}
+	}
+	if rates != nil {
+		j.queue, _ = rates.Queue(j.Queue) // the cost says why there is none
+	}
+	j.gadi = j.scheduler == pbs && (strings.Contains(j.JobID, ".gadi-pbs") || j.queue.CoresPerNode > 0)
+	j.elapsed = inputs.WalltimeUsedSec
+	j.readNodes(inputs)
+	j.readGPUs(inputs.NGPUs)
+	return j
+}
+
+// schedulerByID is for logger-rs, which does not name the scheduler.
+func schedulerByID(id string) string {
+	switch rest := strings.TrimLeft(id, "0123456789"); {
+	case rest == id:
+	case rest == "":
+		return slurm
+	case rest[0] == '.' || rest[0] == '[':
+		return pbs
+	}
+	return ""
+}
+
+func (j *job) readNodes(inputs schema.SUInputs) {
+	b := &j.booked
+	b.nodes = max(value(j.NumNodesAllocated), len(j.PerNode), 1)
+	b.cpus, b.memBytes = max(value(inputs.NCPUs), 0)/b.nodes, value(inputs.MemBytes)/uint64(b.nodes)
+	b.tasks, b.walltimeSec = max(j.TasksPerNode, 1), j.BookedWalltimeSec
+	j.uneven = b.cpus*b.nodes != value(inputs.NCPUs)
+	for i := range j.PerNode {
+		n := &node{MergedNode: &j.PerNode[i]}
+		n.booked = float64(max(cmp.Or(value(n.BookedCPUs), b.cpus, n.CPUs), 1))
+		n.cores = n.booked
+		if cores := float64(value(n.PhysicalCores)); cores > 0 {
+			n.cores = min(n.booked, cores)
+		}
+		if n.DurationSec > 0 {
+			n.busy = max(n.CPUCoreSeconds/n.DurationSec, 0)
+		}
+		first := value(j.PerNode[0].MemLimitBytes)
+		j.uneven = j.uneven || b.cpus > 0 && int(n.booked) != b.cpus || math.Abs(float64(value(n.MemLimitBytes))-float64(first)) > 0.01*float64(first) && n.MemLimitBytes != nil
+		j.nodes = append(j.nodes, n)
+	}
+}
+
+// readGPUs gives the nodes their GPUs, unless those measured may be other jobs'.
+func (j *job) readGPUs(booked *int) {
+	if booked != nil {
+		j.booked.gpus = new(max(*booked, 0) / j.booked.nodes)
+		j.uneven = j.uneven || *booked%j.booked.nodes != 0
+	}
+	byHost := map[string][]*schema.GPUSummary{}
+	for i := range j.GPUs {
+		byHost[j.GPUs[i].Hostname] = append(byHost[j.GPUs[i].Hostname], &j.GPUs[i])
+	}
+	seen := 0
+	for _, n := range j.nodes {
+		seen += len(byHost[n.Hostname])
+	}
+	wholeNodes := slices.ContainsFunc(j.Sources, func(s schema.SourceCoverage) bool {
+		return s.Name == schema.SourceGPU && s.Scope == schema.ScopeNode
+	})
+	if booked != nil && seen > *booked || booked == nil && (wholeNodes || !j.scheduled()) {
+		return
+	}
+	for _, n := range j.nodes {
+		n.gpus = byHost[n.Hostname]
+	}
+}
+
+func (j *job) scheduled() bool { return j.scheduler == slurm || j.scheduler == pbs }
+
+// wholeNodesOnly is true where fewer CPUs or GPUs on each node would be refused.
+func (j *job) wholeNodesOnly() bool { return j.gadi && j.booked.nodes > 1 }
+
+func (j *job) gpus() (all []*schema.GPUSummary) {
+	for _, n := range j.nodes {
+		all = append(all, n.gpus...)
+	}
+	return all
+}
+
+func (j *job) hasGPUs() bool { return value(j.booked.gpus) > 0 || len(j.gpus()) > 0 }
+
+// cpusPerGPU is how many CPUs must be booked with each GPU. All of Gadi's GPU queues tie them.
+func (j *job) cpusPerGPU() int {
+	if gpus := value(j.booked.gpus); j.queue.CPUsPerGPU == 0 && j.gadi && gpus > 0 {
+		return j.booked.cpus / gpus
+	}
+	return j.queue.CPUsPerGPU
+}
+
+// program returns the one that used the most CPU time; zero if none was seen.
+func (j *job) program() schema.Program {
+	if len(j.Programs) == 0 {
+		return schema.Program{}
+	}
+	return slices.MaxFunc(j.Programs, func(a, b schema.Program) int { return cmp.Compare(a.CPUSec, b.CPUSec) })
+}
+
+func highest(nodes []*node, by func(*node) float64) *node {
+	return slices.MaxFunc(nodes, func(a, b *node) int { return cmp.Compare(by(a), by(b)) })
+}
+
+func value[T any](p *T) (v T) {
+	if p != nil {
+		return *p
+	}
+	return v
+}

@@ -1,0 +1,86 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	codeLowCPU  = "low_cpu"
+	lowCPUShare = 0.5
+	// A cause is named from this share of the time, or this traffic on each node.
+	stalledShare   = 0.1
+	heavyIOBytes   = 50 * mib
+	heavyLinkBytes = 100 * mib
+)
+
+// lowCPU: the cores were all underused alike, so that something else set the pace.
+func lowCPU(p *plan, j *job) *finding {
+	if !j.cpuObserved() || j.booked.cpus == 0 || p.found(codeOversubscribed, codeImbalance) || j.waitsForGPUs() {
+		return nil
+	}
+	var busy, cores float64
+	for _, n := range j.working() {
+		busy, cores = busy+n.busy, cores+n.cores
+	}
+	if n, narrow := j.hasIdleCores(); narrow || busy >= lowCPUShare*cores || n.mayBeSiblings() {
+		return nil
+	}
+	cause, sign := j.bottleneck()
+	return &finding{
+		message:  "The cores were underused alike, so more of them will not help. " + cause,
+		evidence: fmt.Sprintf("%s of %.0f cores were busy on average (%s); %s", human.Number(busy), cores, human.Percent(100*busy/cores), sign),
+	}
+}
+
+// waitsForGPUs is true where idle CPUs are as they should be, or may be.
+func (j *job) waitsForGPUs() bool {
+	gpus := j.gpus()
+	return j.hasGPUs() && (len(gpus) == 0 || slices.ContainsFunc(gpus, func(g *schema.GPUSummary) bool { return !gpuIsIdle(g) }))
+}
+
+const (
+	waitsForStorage = "The job waited for storage: read and write in larger pieces, or work on the node's own disk."
+	waitsForMemory  = "The job waited for memory, swapping or reading its cache again: give it more, or make it hold less."
+)
+
+type suspect struct {
+	share       float64
+	cause, sign string
+}
+
+// bottleneck names what the job waited for: from stalls if any was measured, else from traffic.
+func (j *job) bottleneck() (cause, sign string) {
+	n := highest(j.working(), func(n *node) float64 { return value(n.NodeCPUIOWaitPctAvg) })
+	worst := slices.MaxFunc([]suspect{
+		// A stall on memory is often one on I/O too, and is then the cause.
+		{j.shareOfTime(j.MemPressureSomeSec), waitsForMemory, "it stalled on memory %s of the time"},
+		{j.shareOfTime(j.IOPressureSomeSec) - j.shareOfTime(j.MemPressureSomeSec), waitsForStorage, "it stalled on I/O %s of the time"},
+		{j.shareOfTime(j.CPUThrottledSec), "A CPU quota held the job back: ask the site why it is below the booking.", "it was throttled %s of the time"},
+		{value(n.NodeCPUStealPctAvg) / 100, "The hypervisor gave the node's CPUs to others: tell the site.", "steal on the node was %s"},
+	}, func(a, b suspect) int { return cmp.Compare(a.share, b.share) })
+	if worst.share >= stalledShare {
+		return worst.cause, fmt.Sprintf(worst.sign, human.Percent(100*worst.share))
+	}
+
+	var seconds float64
+	for _, n := range j.working() {
+		seconds += n.DurationSec
+	}
+	rate := func(bytes uint64) uint64 { return uint64(float64(bytes) / max(seconds, 1)) }
+	io := rate(max(j.IOReadBytesTotal+j.IOWriteBytesTotal, value(j.IOReadSyscallBytes)+value(j.IOWriteSyscallBytes)))
+	link := rate(max(j.NetRecvBytesTotal+j.NetSentBytesTotal, value(j.IBRecvBytesTotal)+value(j.IBSentBytesTotal)))
+	switch iowait := value(n.NodeCPUIOWaitPctAvg); {
+	case iowait >= 100*stalledShare:
+		return waitsForStorage, fmt.Sprintf("iowait on the whole node was %s", human.Percent(iowait))
+	case io >= heavyIOBytes:
+		return waitsForStorage, fmt.Sprintf("it read and wrote %s/s%s", human.Bytes(io), j.onEachNode())
+	case link >= heavyLinkBytes && j.booked.nodes > 1:
+		return "The job probably waited for the network: try it on fewer nodes.", fmt.Sprintf("each whole node moved %s/s", human.Bytes(link))
+	}
+	return "Look for serial stages, locks, sleeps, many small files or a slow server; a profiler will tell which.", "no stall on I/O or memory was seen"
+}

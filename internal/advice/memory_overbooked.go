@@ -1,0 +1,36 @@
+package advice
+
+import "slices"
+
+const (
+	codeMemoryOverbooked = "memory_overbooked"
+	roomyShare           = 0.5
+	// Less than this on a node is not worth an edit.
+	leastMemoryFreed = 512 * mib
+)
+
+func (j *job) memoryIsRoomy() bool {
+	return j.memoryPeak() > 0 && memorySize(j) < roomyShare*float64(j.booked.memBytes) &&
+		!slices.ContainsFunc(j.nodes, func(n *node) bool { return n.MemScope == "" })
+}
+
+// memoryOverbooked: even the fullest node left most of its memory unused.
+func memoryOverbooked(p *plan, j *job) *finding {
+	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || !j.memoryIsRoomy() || value(j.OOMKills) > 0 {
+		return nil
+	}
+	fullest := highest(j.nodes, func(n *node) float64 { return float64(n.peak()) })
+	// Swap, a burst, an earlier attempt, and what the nodes to be dropped held.
+	beyond := memorySize(j) - float64(fullest.peak())
+	if p.next.nodes > 0 {
+		beyond += j.idleNodesMemory() / float64(p.next.nodes)
+	}
+	bytes := j.memoryRequest(func(n *node) float64 { return withHeadroom(float64(n.peak()) + beyond) })
+	if bytes+leastMemoryFreed > j.booked.memBytes {
+		return nil
+	}
+	return &finding{
+		message:  "Most of the memory booked went unused. Ask for " + j.spellMemory(bytes) + ", which leaves headroom.",
+		evidence: j.peakEvidence(fullest, j.memoryPeak()), change: request{memBytes: bytes}, smaller: true,
+	}
+}

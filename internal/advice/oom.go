@@ -1,0 +1,54 @@
+package advice
+
+import (
+	"fmt"
+
+	"github.com/jobmon/jobmon/internal/human"
+)
+
+const (
+	codeOOM = "oom"
+	// What the job would have needed is unknown, so the step is large.
+	oomFactor = 2
+)
+
+// killedForMemory leaves out a kill that a later attempt, with more memory, got past.
+func (j *job) killedForMemory() bool {
+	if value(j.OOMKills) == 0 {
+		return false
+	}
+	return len(j.Attempts) < 2 || j.ExitStatus == nil || *j.ExitStatus != 0 ||
+		value(j.Attempts[len(j.Attempts)-1].SUInputs.MemBytes) <= value(j.Attempts[0].SUInputs.MemBytes)
+}
+
+func oomSize(j *job) float64 {
+	if !j.killedForMemory() {
+		return -1
+	}
+	return float64(j.booked.memBytes)
+}
+
+// oom: the kernel killed a process for lack of memory.
+func oom(_ *plan, j *job) *finding {
+	if !j.killedForMemory() {
+		return nil
+	}
+	var hosts []string
+	for _, n := range j.nodes {
+		if value(n.OOMKills) > 0 {
+			hosts = append(hosts, n.Hostname)
+		}
+	}
+	evidence := human.Count(*j.OOMKills, "OOM kill")
+	if hosts != nil {
+		evidence += " on " + human.List(hosts)
+	}
+	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(value(n.OOMKills)) })); limit > 0 {
+		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
+	}
+	change, ask := j.moreMemory(oomFactor)
+	return &finding{
+		message:  sentences("The job ran out of memory.", ask, "How much it needs shows only in a run that ends."),
+		evidence: evidence, change: change,
+	}
+}
