@@ -76,7 +76,7 @@ func (j heldJob) awaitSamples(n uint64) {
 func TestALoggerKilledAtAnyMomentLosesTwoSecondsAtMost(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 4 {
-		after := time.Duration(600*i + random.IntN(600)) * time.Millisecond
+		after := time.Duration(600*i+random.IntN(600)) * time.Millisecond
 		t.Run(after.String(), func(t *testing.T) {
 			j := holdJob(t, "--summary-every 0.3")
 			pid := j.logger()

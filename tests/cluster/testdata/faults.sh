@@ -43,7 +43,7 @@ scenario_node_dies() {
 	await test -e ready
 	await has job_log ./*_n2.log
 	for pid in $(pgrep -x jobmon); do
-		if [[ $(readlink "/proc/$pid/ns/uts") == $(on-node n2 readlink /proc/self/ns/uts) ]]; then kill -KILL "$pid"; fi
+		if grep -q n2_slurmstepd "/proc/$pid/cgroup"; then kill -KILL "$pid"; fi
 	done
 	touch go
 }
