@@ -26,7 +26,10 @@ func outcome(m schema.Merged) string {
 		nodes = fmt.Sprintf("%d of %d nodes", m.NumNodesReporting, all)
 	}
 	if len(m.NodesPartial) > 0 {
-		nodes += fmt.Sprintf(" (%d unfinished)", len(m.NodesPartial))
+		nodes += "; unfinished: " + human.List(m.NodesPartial)
+	}
+	if len(m.NodesMissing) > 0 {
+		nodes += "; no summary from " + human.List(m.NodesMissing)
 	}
 	return fmt.Sprintf("job %s %s, %s on %s", m.JobID, how, human.Seconds(m.DurationSec), nodes)
 }
