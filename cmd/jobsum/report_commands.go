@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func reportCommands(*source) []*cobra.Command { return nil }
+func reportCommands(source *source) []*cobra.Command { return []*cobra.Command{reportCommand(source)} }

@@ -28,12 +28,17 @@ func WriteJSON(path string, document any) error {
 	if err := Encode(&text, document); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
+	return Write(path, text.Bytes())
+}
+
+// Write replaces path with text.
+func Write(path string, text []byte) error {
 	// The dot hides the draft from dashboards' globs; the random part keeps
 	// writers on different nodes apart.
 	draft := filepath.Join(filepath.Dir(path), ".jobmon-"+rand.Text()+".tmp")
-	err := create(draft, text.Bytes())
+	err := create(draft, text)
 	if err == nil {
-		err = rename(draft, path, text.Bytes())
+		err = rename(draft, path, text)
 	}
 	if err != nil {
 		_ = os.Remove(draft) // it may never have been made

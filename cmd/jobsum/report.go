@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/atomicfile"
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/page"
+	"github.com/jobmon/jobmon/manifest"
+)
+
+func reportCommand(source *source) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [JOB]",
+		Short: "Write a job as one HTML page",
+		Long: "Write a job as one HTML page, and print its path. The page needs no network and no\n" +
+			"JavaScript, so it can be mailed or attached to a ticket. The job may be running.\n\n" + aboutJOB,
+		Example: `  jobsum report 1234                       writes job-1234.html
+  jobsum report 1234 --node n017 -o a.html also draws n017 in full
+  ssh login jobsum report 1234 -o - > job.html`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	output := cmd.Flags().StringP("output", "o", "", "write to `FILE`, into a directory, or with - to standard output (default job-ID.html)")
+	nodes := cmd.Flags().StringSlice("node", nil, "draw `NODE` in full, however big the job; may be repeated")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return command.Failed(report(cmd, source, args, *nodes, *output))
+	}
+	return cmd
+}
+
+func report(cmd *cobra.Command, source *source, args, nodes []string, output string) error {
+	found, err := source.find(args)
+	if err != nil {
+		return err
+	}
+	// Before the logs are read, which can take minutes.
+	path, err := reportPath(output, found.Manifest.JobID)
+	if err != nil {
+		return err
+	}
+	p := page.New(source.settings, page.Options{Nodes: nodes})
+	job, err := p.Update(found)
+	if tell(cmd, job.Notes); err != nil {
+		return err
+	}
+	for _, node := range nodes {
+		if !p.Has(node) {
+			return fmt.Errorf("job %s has no log of a node %q; jobsum show --json lists its nodes", job.Merged.JobID, node)
+		}
+	}
+	noteCoverage(cmd, job.Merged)
+	if path == "-" {
+		return p.Write(cmd.OutOrStdout())
+	}
+	var text bytes.Buffer
+	if err := p.Write(&text); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, text.Bytes(), 0o666) // a pipe or a device, which a rename would replace
+	}
+	if err := atomicfile.Write(behindLinks(path), text.Bytes()); err != nil {
+		return fmt.Errorf("%w; choose another place with -o", err)
+	}
+	return printPath(cmd, path)
+}
+
+// reportPath refuses a name like those of a job's files: "report -o LOG" is an easy slip.
+func reportPath(output, jobID string) (string, error) {
+	if info, err := os.Stat(output); output == "" || output != "-" && err == nil && info.IsDir() {
+		return filepath.Join(output, "job-"+manifest.Safe(jobID)+".html"), nil
+	}
+	name := filepath.Base(behindLinks(output))
+	if _, err := os.Stat(output); err == nil && strings.HasPrefix(name, "psutil_") && !strings.HasSuffix(name, ".html") {
+		return "", fmt.Errorf("%s is one of a job's files, and the page would replace it; give -o another name", output)
+	}
+	if _, err := os.Stat(filepath.Dir(output)); err != nil {
+		return "", fmt.Errorf("cannot write %s: %w", output, err)
+	}
+	return output, nil
+}
+
+func behindLinks(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}

@@ -1,0 +1,120 @@
+package page
+
+import (
+	"fmt"
+
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// peaksTable has the highest that each figure reached, and where.
+func peaksTable(m schema.Merged) table {
+	t := table{ID: "peaks", Title: "Peaks", Columns: columns("Figure", ">Peak", ">Limit", "Where"), Open: true}
+	if m.SamplesTotal == 0 {
+		return t
+	}
+	onNodes := func(figure string, as unit, of func(schema.MergedNode) (value, limit *float64)) {
+		if n, ok := highest(m.PerNode, of); ok {
+			value, limit := of(n)
+			t.add(figure, as(*value), orBlank(limit, as), name(n.Hostname))
+		}
+	}
+	onGPUs := func(figure string, as unit, of func(schema.GPUSummary) (value, limit *float64)) {
+		if g, ok := highest(m.GPUs, of); ok {
+			value, limit := of(g)
+			t.add(figure, as(*value), orBlank(limit, as), name(g.Hostname)+", "+gpuTitle(g.GPUIdentity))
+		}
+	}
+	const together = "all nodes at once"
+	if m.CPUPctSumPeak != nil && len(m.PerNode) > 1 {
+		var booked *float64
+		if m.SUInputs != nil {
+			booked = float(m.SUInputs.NCPUs)
+		}
+		t.add("CPUs busy", human.Number(*m.CPUPctSumPeak/100), orBlank(booked, human.Number), together)
+	}
+	onNodes("CPUs busy", human.Number, func(n schema.MergedNode) (_, _ *float64) {
+		if n.CPUScope == "" {
+			return nil, nil
+		}
+		return new(n.CPUPctSumPeak / 100), float(n.BookedCPUs)
+	})
+	if m.MemWorkingPeakBytes != nil && len(m.PerNode) > 1 {
+		t.add("Working memory", human.Bytes(*m.MemWorkingPeakBytes), "", together)
+	}
+	onNodes("Working memory", size, func(n schema.MergedNode) (_, _ *float64) { return float(n.MemWorkingPeakBytes), float(n.MemLimitBytes) })
+	onNodes("Memory, "+memoryKind(m.MemScope), size, func(n schema.MergedNode) (_, _ *float64) {
+		if n.MemScope == "" {
+			return nil, nil
+		}
+		return float(&n.MemPeakBytes), float(n.MemLimitBytes)
+	})
+	if swap := m.SwapPeakBytesMaxNode; swap != nil && *swap > 0 {
+		t.add("Swap", human.Bytes(*swap), "", "on one node")
+	}
+	if m.NProcsPeakMaxNode > 0 {
+		t.add("Processes, threads", fmt.Sprintf("%d, %d", m.NProcsPeakMaxNode, m.NThreadsPeakMaxNode), "", "on one node")
+	}
+	onNodes("Disk space used", human.Percent, func(n schema.MergedNode) (_, _ *float64) {
+		if f, ok := highest(n.Filesystems, func(f schema.Filesystem) (_, _ *float64) { return &f.UsedPct, nil }); ok {
+			return &f.UsedPct, nil
+		}
+		return nil, nil
+	})
+	onNodes("Load average", human.Number, func(n schema.MergedNode) (_, _ *float64) { return n.NodeLoad1Peak, nil })
+	onNodes("CPU temperature", celsius, func(n schema.MergedNode) (_, _ *float64) { return n.CPUTempCPeak, nil })
+	onGPUs("GPU memory", size, func(g schema.GPUSummary) (_, _ *float64) { return float(g.MemUsedPeakBytes), float(g.MemTotalBytes) })
+	onGPUs("GPU power", watts, func(g schema.GPUSummary) (_, _ *float64) { return g.PowerWattsPeak, g.PowerLimitWatts })
+	onGPUs("GPU temperature", celsius, func(g schema.GPUSummary) (_, _ *float64) { return g.TempCPeak, nil })
+	return t
+}
+
+func highest[T any](all []T, of func(T) (value, limit *float64)) (found T, ok bool) {
+	var most float64
+	for _, one := range all {
+		if value, _ := of(one); value != nil && (!ok || *value > most) {
+			found, ok, most = one, true, *value
+		}
+	}
+	return found, ok
+}
+
+func float[N int | uint64](n *N) *float64 {
+	if n == nil {
+		return nil
+	}
+	return new(float64(*n))
+}
+
+func orBlank(value *float64, as unit) string {
+	if value == nil {
+		return ""
+	}
+	return as(*value)
+}
+
+// totalsTable has what was moved and spent. An inherited total of zero may be a placeholder, and is left out.
+func totalsTable(m schema.Merged) table {
+	t := table{ID: "totals", Title: "Totals", Columns: columns("Figure", ">In", ">Out", "Of"), Open: true}
+	both := func(figure string, in, out *uint64, scope string) {
+		if in != nil && out != nil && *in+*out > 0 {
+			t.add(figure, human.Bytes(*in), human.Bytes(*out), scope)
+		}
+	}
+	const processes, nodes = "the job's processes", "whole nodes"
+	both("I/O at storage", &m.IOReadBytesTotal, &m.IOWriteBytesTotal, processes)
+	both("I/O calls, cache too", m.IOReadSyscallBytes, m.IOWriteSyscallBytes, processes)
+	both("I/O at block devices", m.CgroupIOReadBytesTotal, m.CgroupIOWriteBytesTotal, "the job's cgroup")
+	both("Local disks", m.NodeDiskReadBytesTotal, m.NodeDiskWriteBytesTotal, nodes)
+	both("Lustre", m.LustreReadBytesTotal, m.LustreWriteBytesTotal, nodes)
+	both("NFS", m.NFSReadBytesTotal, m.NFSWriteBytesTotal, nodes)
+	both("Network", &m.NetRecvBytesTotal, &m.NetSentBytesTotal, nodes)
+	both("InfiniBand", m.IBRecvBytesTotal, m.IBSentBytesTotal, nodes)
+	if m.CPUEnergyJoules != nil {
+		t.add("CPU and DRAM energy", energy(*m.CPUEnergyJoules), "", nodes)
+	}
+	if m.GPUEnergyJoules != nil {
+		t.add("GPU energy", energy(*m.GPUEnergyJoules), "", "the job's GPUs")
+	}
+	return t
+}

@@ -1,0 +1,194 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/billing"
+	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/timeline"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const notMeasured = "not measured"
+
+// The verdict is what was used of what was booked, what it cost, and what to change.
+type verdict struct {
+	Cards []card
+	// Working is how the charge comes about.
+	Working  string
+	Advice   []advice
+	Warnings string
+}
+
+// A card is one headline figure.
+type card struct {
+	Title, Figure, Suffix, Colour string
+	// Meter is the share of the bar that is filled; there is no bar if it is empty.
+	Meter string
+	Lines []string
+}
+
+type advice struct {
+	schema.Advice
+	Saving string
+}
+
+func verdictOf(job explain.Job, picture *timeline.Timeline) (v verdict) {
+	m := job.Merged
+	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m)}, gpuCard(m, picture), []card{timeCard(m), costCard(m)})
+	if cost := m.Cost; cost != nil {
+		v.Working = fmt.Sprintf("%s (rates: %s)", cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
+	}
+	for _, a := range m.Advice {
+		one := advice{Advice: a}
+		if a.SavingSU != nil && *a.SavingSU > 0 {
+			one.Saving = "saves " + billing.SU(*a.SavingSU)
+		}
+		v.Advice = append(v.Advice, one)
+	}
+	if len(m.Warnings) > 0 {
+		var kinds []string
+		for _, w := range m.Warnings {
+			if !slices.Contains(kinds, w.Kind) {
+				kinds = append(kinds, w.Kind)
+			}
+		}
+		v.Warnings = human.Count(len(m.Warnings)+m.WarningsOmitted, "warning") + ": " + strings.Join(kinds, ", ")
+	}
+	return v
+}
+
+func (c *card) show(pct float64, suffix string) {
+	c.Figure, c.Suffix, c.Meter = human.Percent(pct), suffix, share(pct/100)
+}
+
+func cpuCard(m schema.Merged) card {
+	c := card{Title: "CPU efficiency", Colour: "user", Figure: absent, Lines: []string{notMeasured}}
+	if m.CPUScope == "" || m.SamplesTotal == 0 {
+		return c
+	}
+	if c.show(m.CPUEfficiencyPctAvg, "of "+human.Count(m.TotalCPUs, "CPU")); m.CPUBookingUsedPct != nil {
+		_, of, _ := strings.Cut(human.ShareOfCPUs(m), "% ")
+		c.show(*m.CPUBookingUsedPct, of)
+	}
+	c.Lines = []string{human.CoreTime(m.CPUCoreSeconds) + " used"}
+	if s := m.Steady; s != nil && s.CPUEfficiencyPctAvg != nil {
+		c.Lines = append(c.Lines, fmt.Sprintf("%s after the first %s", human.Percent(*s.CPUEfficiencyPctAvg), human.Seconds(s.AfterSec)))
+	}
+	return c
+}
+
+// fullest returns the node with the highest peak of working memory, or of all memory where that is all there is.
+func fullest(m schema.Merged) (n schema.MergedNode, peak uint64) {
+	for _, one := range m.PerNode {
+		if own := *cmp.Or(one.MemWorkingPeakBytes, &one.MemPeakBytes); one.MemScope != "" && own >= peak {
+			n, peak = one, own
+		}
+	}
+	return n, peak
+}
+
+func memoryCard(m schema.Merged) card {
+	c := card{Title: "Peak memory", Colour: "memory", Figure: absent, Lines: []string{notMeasured}}
+	n, peak := fullest(m)
+	if peak == 0 {
+		return c
+	}
+	kind := "without page cache"
+	if n.MemWorkingPeakBytes == nil {
+		kind = memoryKind(n.MemScope)
+	}
+	if len(m.PerNode) > 1 {
+		kind = "on the fullest node, " + kind
+	}
+	c.Figure, c.Lines = human.Bytes(peak), []string{kind}
+	if limit := n.MemLimitBytes; limit != nil && *limit > 0 {
+		c.Suffix, c.Meter = "of "+human.Bytes(*limit), share(float64(peak)/float64(*limit))
+	}
+	if m.OOMKills != nil && *m.OOMKills > 0 {
+		c.Lines = append(c.Lines, human.Count(*m.OOMKills, "OOM kill"))
+	}
+	return c
+}
+
+func memoryKind(scope string) string {
+	if scope == schema.ScopeProcessTree {
+		return "resident"
+	}
+	return "with page cache"
+}
+
+func gpuCard(m schema.Merged, picture *timeline.Timeline) []card {
+	c := card{Title: "GPU use", Colour: "work", Figure: absent}
+	busy, work := picture.Total(timeline.GPUBusy).Whole(), picture.Total(timeline.GPUWork).Whole()
+	var booked int
+	if m.SUInputs != nil && m.SUInputs.NGPUs != nil {
+		booked = *m.SUInputs.NGPUs
+	}
+	switch count := human.Count(cmp.Or(len(m.GPUs), booked), "GPU"); {
+	case busy.Known && work.Known:
+		c.show(busy.Mean, "busy")
+		c.Lines = []string{human.Percent(work.Mean) + " work, over " + count}
+	case busy.Known:
+		c.show(busy.Mean, "busy")
+		c.Lines = []string{"work is " + notMeasured}
+	case work.Known:
+		c.show(work.Mean, "work")
+		c.Lines = []string{"over " + count}
+	case len(m.GPUs) > 0:
+		c.Lines = []string{"see the table of GPUs"}
+	case booked > 0:
+		c.Lines = []string{count + " booked, " + notMeasured}
+	default:
+		return nil
+	}
+	return []card{c}
+}
+
+func timeCard(m schema.Merged) card {
+	c := card{Title: "Time", Colour: "disk", Figure: human.Seconds(m.DurationSec), Lines: []string{"measured; no time limit is known"}}
+	if m.SamplesTotal == 0 {
+		c.Figure = absent
+	}
+	switch limit := human.Seconds(float64(m.BookedWalltimeSec)); {
+	case m.BookedWalltimeSec == 0:
+	case len(m.Attempts) > 1:
+		c.Lines = []string{fmt.Sprintf("over %d attempts of up to %s", len(m.Attempts), limit)}
+	case m.SamplesTotal == 0:
+		c.Lines = []string{limit + " booked"}
+	default:
+		c.Suffix, c.Meter = "of "+limit, share(m.WalltimeEfficiencyPct/100)
+		c.Lines = []string{human.Percent(m.WalltimeEfficiencyPct) + " of the time booked"}
+	}
+	return c
+}
+
+func costCard(m schema.Merged) card {
+	c, cost := card{Title: "Cost", Colour: "power", Figure: absent}, m.Cost
+	if cost == nil {
+		if m.ReservedCoreHours != nil {
+			c.Figure, c.Suffix, _ = strings.Cut(human.CoreTime(*m.ReservedCoreHours*3600), " ")
+			c.Lines = []string{"reserved"}
+		}
+		c.Lines = []string{joined("; ", strings.Join(c.Lines, ""), "--rates adds the charge")}
+		if m.CostUnknown != "" {
+			c.Lines = []string{"The charge is unknown: " + m.CostUnknown}
+		}
+		return c
+	}
+	if c.Figure = billing.SU(cost.SU); cost.LowerBound {
+		c.Suffix = "at least"
+	}
+	if cost.SetBy != "" {
+		c.Lines = []string{"set by " + cost.SetBy}
+	}
+	if cost.IdleSU != nil && cost.SU > 0 {
+		c.Meter = share(1 - *cost.IdleSU/cost.SU)
+		c.Lines = []string{joined("; ", strings.Join(c.Lines, ""), billing.SU(*cost.IdleSU)+" paid for idle resources")}
+	}
+	return c
+}
