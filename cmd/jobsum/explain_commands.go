@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func explainingCommands(*source) []*cobra.Command { return nil }
+func explainingCommands(source *source) []*cobra.Command {
+	return []*cobra.Command{compareCommand(source)}
+}

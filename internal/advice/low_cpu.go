@@ -72,7 +72,8 @@ func (j *job) bottleneck() (cause, sign string) {
 		seconds += n.DurationSec
 	}
 	rate := func(bytes uint64) uint64 { return uint64(float64(bytes) / max(seconds, 1)) }
-	io := rate(max(j.IOReadBytesTotal+j.IOWriteBytesTotal, value(j.IOReadSyscallBytes)+value(j.IOWriteSyscallBytes)))
+	io := rate(max(j.IOReadBytesTotal+j.IOWriteBytesTotal, value(j.IOReadSyscallBytes)+value(j.IOWriteSyscallBytes),
+		value(j.CgroupIOReadBytesTotal)+value(j.CgroupIOWriteBytesTotal)))
 	link := rate(max(j.NetRecvBytesTotal+j.NetSentBytesTotal, value(j.IBRecvBytesTotal)+value(j.IBSentBytesTotal)))
 	switch iowait := value(n.NodeCPUIOWaitPctAvg); {
 	case iowait >= 100*stalledShare:
