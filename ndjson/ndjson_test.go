@@ -39,7 +39,7 @@ func TestScanner(t *testing.T) {
 		"plain":          {"a\nb\n", []string{"a", "b"}},
 		"from Windows":   {"\ufeffa\r\n\r\n  b \r\n", []string{"a", "b"}},
 		"torn":           {"a\nb", []string{"a", "b (torn)"}},
-		"after a crash":  {"a\nhalf\x00\x00b\n\x00\x00\n\x00", []string{"a", "b"}},
+		"after a crash":  {"a\nhalf\x00\x00b\n\x00\x00\n\x00", []string{"a", "half", "b"}},
 		"a large hole":   {strings.Repeat("\x00", 3*MaxLine) + "a\n", []string{"a"}},
 		"at the limit":   {longest + "\nb\n", []string{longest, "b"}},
 		"over the limit": {longest + "x\nb\n" + longest + longest, []string{"too long", "b", "too long (torn)"}},

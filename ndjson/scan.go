@@ -3,8 +3,8 @@
 package ndjson
 
 import (
-	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 )
@@ -31,79 +31,161 @@ type Position struct {
 }
 
 // A Scanner reads a log line by line, in bounded memory.
+//
+// It returns each record as a line of its own, whatever has been done to the
+// file: an object that was indented over many lines is joined, and records that
+// have lost the newline between them are parted.
 type Scanner struct {
-	in   *bufio.Reader
-	pos  Position
-	long []byte
+	in      splitter
+	held    piece // read, and not yet returned
+	holding bool
+	joined  []byte
+	pos     Position
+	number  int
+	torn    bool
 }
 
 // NewScanner returns a Scanner for r, which stands at from in its file.
 func NewScanner(r io.Reader, from Position) *Scanner {
-	return &Scanner{in: bufio.NewReaderSize(r, 64<<10), pos: from}
+	return &Scanner{in: splitter{in: r, at: from}, pos: from}
 }
 
 // Position returns the place after the last whole line.
 func (s *Scanner) Position() Position { return s.pos }
 
+// LineNumber returns the line of the file, from 1, on which the last Line began.
+func (s *Scanner) LineNumber() int { return s.number }
+
 // Next returns the next line that is not blank, or io.EOF.
 func (s *Scanner) Next() (Line, error) {
-	for {
-		line, size, err := s.read()
-		if err == nil {
-			s.pos = Position{Offset: s.pos.Offset + size, Line: s.pos.Line + 1}
-		} else if !errors.Is(err, io.EOF) {
-			return Line{}, err
+	p, err := s.take()
+	for err == nil && len(p.Text) == 1 && (p.Text[0] == '[' || p.Text[0] == ']') { // around the records, as jq -s puts them
+		p, err = s.take()
+	}
+	if err != nil {
+		if errors.Is(err, io.EOF) && !s.torn {
+			s.pos = s.in.at
 		}
-		if len(line.Text) > 0 || line.TooLong {
-			line.Torn = err != nil
-			return line, nil
-		}
-		if err != nil {
+		return Line{}, err
+	}
+	s.number = p.start.Line + 1
+	if at := p.gluedAt(); at > 0 {
+		p = s.cut(p, at)
+	} else if opensObject(p.Text) {
+		if p, err = s.join(p); err != nil {
 			return Line{}, err
 		}
 	}
+	if s.pos, s.torn = p.end, p.Torn; p.Torn {
+		s.pos = p.start
+	}
+	return p.Line, nil
 }
 
-func (s *Scanner) read() (line Line, size int64, err error) {
-	s.long = s.long[:0]
-	for {
-		var part []byte
-		part, err = s.in.ReadSlice('\n')
-		size += int64(len(part))
-		more := errors.Is(err, bufio.ErrBufferFull)
-		if more || len(s.long) > 0 {
-			part = s.gather(part, &line)
+func (s *Scanner) take() (piece, error) {
+	if s.holding {
+		s.holding = false
+		return s.held, nil
+	}
+	return s.in.next()
+}
+
+// cut returns the first n bytes of p, and holds the rest for the next call.
+func (s *Scanner) cut(p piece, n int) piece {
+	rest := p
+	rest.Text, rest.start.Offset = p.Text[n:], p.start.Offset+int64(n)
+	p.Text, p.Torn, p.end = p.Text[:n], false, rest.start
+	p.trim()
+	rest.trim()
+	s.held, s.holding = rest, true
+	return p
+}
+
+const recordStart = `{"event"`
+
+// gluedAt finds a record that begins within the line, as one does after a
+// writer that was killed, or after cat has joined a file with no last newline.
+func (p *piece) gluedAt() int {
+	for at := 1; at < len(p.Text); at++ {
+		i := bytes.IndexByte(p.Text[at:], '{')
+		if i < 0 {
+			break
 		}
-		if more {
+		at += i
+		if !bytes.HasPrefix(p.Text[at:], []byte(recordStart)) && !bytes.HasSuffix(trimEnd(p.Text[:at]), []byte("}")) {
 			continue
 		}
-		if !line.TooLong {
-			line.Text = clean(part)
+		// What looks like a record may be within one, be that whole or still being written.
+		if !p.broken && (json.Valid(p.Text) || p.Torn && p.Text[len(p.Text)-1] != '}') {
+			break
 		}
-		return line, size, err
+		p.broken = true
+		return at
 	}
+	return 0
 }
 
-// gather adds part to a line that spans buffers, and returns the line so far.
-func (s *Scanner) gather(part []byte, line *Line) []byte {
-	if len(s.long) == 0 {
-		part = bytes.TrimLeft(part, "\x00") // a hole of any length is not part of the line
+func opensObject(text []byte) bool {
+	if len(text) == 0 || text[0] != '{' {
+		return false
 	}
-	if len(s.long)+len(bytes.TrimRight(part, "\r\n")) > MaxLine {
-		line.TooLong = true
-	}
-	if !line.TooLong {
-		s.long = append(s.long, part...)
-	}
-	return s.long
+	last := text[len(text)-1]
+	return last == '{' || last == '[' || last == ','
 }
 
-// clean removes what editors and crashes add. After a crash a file system may
-// show NULs where data never arrived; a record can only follow the last of them.
-func clean(text []byte) []byte {
-	text = bytes.TrimRight(text, " \t\r\n\x00")
-	if bytes.IndexByte(text, 0) >= 0 {
-		text = text[bytes.LastIndexByte(text, 0)+1:]
+// join gathers the lines of an indented object. One that never closes ends
+// before the next record, and so is one bad line and not many.
+func (s *Scanner) join(p piece) (piece, error) {
+	whole := piece{start: p.start}
+	s.joined = s.joined[:0]
+	for depth := 0; ; {
+		var length int
+		if length, depth = closeOf(p.Text, depth); depth == 0 && len(p.Text) > length && string(p.Text[length:]) != "," {
+			p = s.cut(p, length)
+		}
+		whole.end, whole.Torn = p.end, p.Torn
+		if whole.TooLong = whole.TooLong || len(s.joined)+length > MaxLine; !whole.TooLong {
+			s.joined = append(append(s.joined, p.Text[:length]...), ' ')
+		}
+		if depth == 0 || p.Torn {
+			break
+		}
+		inList := bytes.HasSuffix(p.Text, []byte("[")) || bytes.HasSuffix(p.Text, []byte("},"))
+		var err error
+		if p, err = s.take(); errors.Is(err, io.EOF) {
+			whole.Torn = true
+			break
+		} else if err != nil {
+			return piece{}, err
+		}
+		if p.TooLong || p.Text[0] == '{' && (!inList || bytes.Contains(p.Text, []byte(`"event"`))) {
+			s.held, s.holding = p, true
+			break
+		}
 	}
-	return bytes.TrimLeft(bytes.TrimPrefix(text, []byte("\ufeff")), " \t")
+	if !whole.TooLong {
+		whole.Text = trimEnd(s.joined)
+	}
+	return whole, nil
+}
+
+// closeOf follows the brackets of one line, until all are closed or it ends.
+func closeOf(text []byte, depth int) (length, depthAfter int) {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			if depth--; depth == 0 {
+				return i + 1, 0
+			}
+		}
+	}
+	return len(text), depth
 }
