@@ -4,7 +4,6 @@ package jobfile
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,10 +14,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-const (
-	maxDocument = 64 << 20
-	maxWindow   = 128 << 20
-)
+const maxWindow = 128 << 20
 
 // Plain returns a log's name without the suffix that compression added.
 func Plain(name string) string {
@@ -36,7 +32,7 @@ func OpenLog(fsys fs.FS, name string, offset int64) (io.ReadCloser, string, erro
 		if err != nil {
 			return nil, found, err
 		}
-		text, err := decompress(file, found)
+		text, err := decode(file, found)
 		if err == nil {
 			err = skip(text, offset)
 		}
@@ -65,30 +61,32 @@ func open(fsys fs.FS, name string) (fs.File, error) {
 	return file, nil
 }
 
-type decompressor struct {
+// decoded is the text of a file that is compressed.
+type decoded struct {
 	io.ReadCloser
 	file fs.File
 }
 
-func (d decompressor) Close() error { return errors.Join(d.ReadCloser.Close(), d.file.Close()) }
+func (d decoded) Close() error { return errors.Join(d.ReadCloser.Close(), d.file.Close()) }
 
-func decompress(file fs.File, name string) (io.ReadCloser, error) {
+// decode goes by a file's first bytes too, since names get changed.
+func decode(file fs.File, name string) (io.ReadCloser, error) {
+	var head [4]byte
+	if at, ok := file.(io.ReaderAt); ok {
+		_, _ = at.ReadAt(head[:], 0) // reading the text will meet any fault again
+	}
 	switch {
-	case strings.HasSuffix(name, ".zst"):
+	case string(head[:]) == "\x28\xb5\x2f\xfd" || strings.HasSuffix(name, ".zst"):
 		text, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
 			return nil, err
 		}
-		return decompressor{text.IOReadCloser(), file}, nil
-	case strings.HasSuffix(name, ".gz"):
+		return decoded{text.IOReadCloser(), file}, nil
+	case string(head[:2]) == "\x1f\x8b" || strings.HasSuffix(name, ".gz"):
 		text, err := gzip.NewReader(file)
-		return decompressor{text, file}, err
-	}
-	if at, ok := file.(io.ReaderAt); ok {
-		head := make([]byte, 2)
-		if _, err := at.ReadAt(head, 0); err == nil && isUTF16(head) {
-			return nil, errUTF16
-		}
+		return decoded{text, file}, err
+	case isUTF16(head[:]):
+		return nil, errUTF16
 	}
 	return file, nil
 }
@@ -98,51 +96,6 @@ func skip(text io.Reader, offset int64) (err error) {
 		_, err = seeker.Seek(offset, io.SeekStart)
 	} else {
 		_, err = io.CopyN(io.Discard, text, offset)
-	}
-	return err
-}
-
-// ReadJSON reads the document name into a value.
-func ReadJSON(fsys fs.FS, name string, into any) error {
-	file, err := open(fsys, name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	tooLarge := Fault(name, errors.New("larger than the limit of 64 MiB"))
-	if info, err := file.Stat(); err == nil && info.Size() > maxDocument {
-		return tooLarge
-	}
-	text, err := io.ReadAll(io.LimitReader(file, maxDocument+1))
-	if err != nil {
-		return Fault(name, err)
-	}
-	if len(text) > maxDocument {
-		return tooLarge
-	}
-	text = bytes.TrimPrefix(bytes.TrimRight(text, "\x00"), []byte("\ufeff"))
-	if err := json.Unmarshal(text, into); err != nil {
-		return Fault(name, explain(text, err))
-	}
-	return nil
-}
-
-func explain(text []byte, err error) error {
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		switch {
-		case len(bytes.TrimSpace(text)) == 0:
-			return errors.New("the file is empty")
-		case isUTF16(text):
-			return errUTF16
-		}
-		return fmt.Errorf("not JSON at line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte{'\n'}), err)
-	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if mismatch.Field == "" {
-			return fmt.Errorf("holds a JSON %s, not an object", mismatch.Value)
-		}
-		key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:] // the path has Go's names in it
-		return fmt.Errorf("the key %q cannot hold a JSON %s", key, mismatch.Value)
 	}
 	return err
 }
@@ -162,6 +115,9 @@ func Fault(name string, err error) error {
 	}
 	if Plain(name) != name && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
 		err = errors.New("the compressed file is cut short")
+	}
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		err = errors.New("window size exceeded: the limit is 128 MiB; unpack it with zstd -d --long=31")
 	}
 	return fmt.Errorf("%s: %w", name, err)
 }

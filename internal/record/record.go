@@ -3,64 +3,77 @@ package record
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"reflect"
+	"strings"
 
-	// Six times as fast as encoding/json on a sample, and reading logs is all decoding.
-	"github.com/goccy/go-json"
-
+	"github.com/jobmon/jobmon/internal/quickjson"
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
-)
-
-// Beyond these, a number is damage, and would overflow the sums that it enters.
-const (
-	latestTime = 1e11
-	longestSec = 1e9
-	largestPct = 1e9
 )
 
 const samplePrefix = `{"event":"` + schema.EventSample + `"`
 
 // Decode returns a pointer to the line's record, or nil for an event that it
-// does not know.
+// does not know. Records share lists, so one must never be changed.
 func Decode(line ndjson.Line) (any, error) {
-	event, err := eventOf(line)
-	if err != nil {
+	if line.TooLong {
+		return nil, errors.New("the line is longer than the limit of 1 MiB")
+	}
+	if len(line.Text) > 2*longestList && quickjson.LongestList(line.Text) > longestList {
+		return nil, fmt.Errorf("a list is longer than the limit of %d", longestList)
+	}
+	guess := likelyEvent(line.Text)
+	record, err := decodeAs(string(guess), line)
+	if record != nil && eventOf(record) == string(guess) {
+		return record, nil
+	}
+	var head struct {
+		Event string `json:"event"`
+	}
+	switch headErr := json.Unmarshal(line.Text, &head); {
+	case headErr != nil:
+		return nil, explain(line, headErr)
+	case head.Event == "":
+		return nil, errors.New(`the line has no "event" key`)
+	case head.Event == string(guess):
 		return nil, err
 	}
-	record := recordFor(event)
-	if record == nil {
-		return nil, nil
-	}
-	if err := json.Unmarshal(line.Text, record); err != nil {
-		return nil, explain(line)
-	}
-	if !plausible(record) {
-		return nil, errors.New("a time or a rate is missing or out of range")
-	}
-	return record, nil
+	return decodeAs(head.Event, line)
 }
 
 // IsSample is a quick test that can miss a sample, but takes nothing else for one.
 func IsSample(line ndjson.Line) bool { return bytes.HasPrefix(line.Text, []byte(samplePrefix)) }
 
-func eventOf(line ndjson.Line) (string, error) {
-	if line.TooLong {
-		return "", errors.New("the line is longer than the limit of 1 MiB")
+// likelyEvent saves parsing a line twice. It is wrong if an inner object has the key too.
+func likelyEvent(text []byte) []byte {
+	_, rest, _ := bytes.Cut(text, []byte(`"event"`))
+	_, rest, _ = bytes.Cut(rest, []byte(`"`))
+	event, _, _ := bytes.Cut(rest, []byte(`"`))
+	return event
+}
+
+// eventOf relies on each record's having its event first.
+func eventOf(record any) string { return reflect.ValueOf(record).Elem().Field(0).String() }
+
+func decodeAs(event string, line ndjson.Line) (any, error) {
+	record := recordFor(event)
+	if record == nil {
+		return nil, nil
 	}
-	if IsSample(line) {
-		return schema.EventSample, nil
+	modest, err := quickjson.UnmarshalShared(line.Text, record)
+	if err != nil {
+		return nil, explain(line, err)
 	}
-	var head struct {
-		Event string `json:"event"`
+	if err = checkRanges(record); err == nil && !modest {
+		err = Tame(record)
 	}
-	if err := json.Unmarshal(line.Text, &head); err != nil {
-		return "", explain(line)
+	if err != nil {
+		return nil, err
 	}
-	if head.Event == "" {
-		return "", errors.New(`the line has no "event" key`)
-	}
-	return head.Event, nil
+	return record, nil
 }
 
 func recordFor(event string) any {
@@ -93,27 +106,16 @@ func recordFor(event string) any {
 	return nil
 }
 
-func explain(line ndjson.Line) error {
+func explain(line ndjson.Line, err error) error {
+	mismatch, isJSON := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
-	case json.Valid(line.Text):
-		return errors.New("the line is not a record, or a key in it has the wrong type")
+	case isJSON && mismatch.Field == "":
+		return fmt.Errorf("the line is not a record, but a JSON %s", mismatch.Value)
+	case isJSON:
+		key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:] // the path has Go's names in it
+		return fmt.Errorf("the key %q has the wrong type: it cannot hold a JSON %.40s", key, mismatch.Value)
 	case line.Torn:
 		return errors.New("the last line is cut short")
 	}
 	return errors.New("the line is not JSON")
-}
-
-func plausible(record any) bool {
-	within := func(x, most float64) bool { return x >= 0 && x <= most }
-	optional := func(x *float64, most float64) bool { return x == nil || within(*x, most) }
-	switch r := record.(type) {
-	case *schema.Start:
-		return r.T > 0 && within(r.T, latestTime) && (r.Booking == nil || optional(r.Booking.JobStart, latestTime))
-	case *schema.Sample:
-		return r.T > 0 && within(r.T, latestTime) && within(r.DtSec, longestSec) && within(r.CPUPctSum, largestPct) &&
-			optional(r.ElapsedSec, longestSec) && optional(r.CPUUsageSec, longestSec*largestPct)
-	case *schema.End:
-		return within(r.T, latestTime) && within(r.DurationSec, longestSec) && within(r.CPUCoreSeconds, longestSec*largestPct)
-	}
-	return true
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jobmon/jobmon/ndjson"
+	"github.com/jobmon/jobmon/schema"
 )
 
 func releasedLines(t testing.TB) (lines []string) {
@@ -27,8 +28,7 @@ func releasedLines(t testing.TB) (lines []string) {
 func TestTheFastDecoderAgreesWithTheStandardOne(t *testing.T) {
 	for _, text := range releasedLines(t) {
 		line := ndjson.Line{Text: []byte(text)}
-		event, _ := eventOf(line)
-		want := recordFor(event)
+		want := recordFor(string(likelyEvent(line.Text)))
 		got, err := Decode(line)
 		if err != nil || json.Unmarshal(line.Text, want) != nil || !cmp.Equal(want, got) {
 			t.Fatalf("%v\n%s", err, cmp.Diff(want, got))
@@ -41,9 +41,40 @@ func TestWhatIsNotARecord(t *testing.T) {
 		`Segmentation fault`: "not JSON", `null`: `no "event"`, `[1]`: "not a record", `{"event":"job_log"}`: "missing or out of range",
 		`{"event":"job_log","t":1,"dt_sec":-1}`: "out of range", `{"event":"job_log","t":"now"}`: "wrong type",
 		`{"event":"job_log","t":1,"cpu_pct_sum":NaN}`: "not JSON", `{"event":"job_log","t":1}{"event":"job_log","t":2}`: "not JSON",
+		`{"event":"job_log","t":1,"n_procs":1.5}`: `"n_procs" has the wrong type`, `{"event":"job_mark","t":1e300}`: "out of range",
+		`{"event":"job_log","t":1,"n_procs":18446744073709551615}`:                        `"n_procs" is out of range`,
+		`{"event":"job_disk","t":1,"filesystems":[{"used_pct":-1e300}]}`:                  `"used_pct" is out of range`,
+		`{"event":"job_log","t":1,"gpus":[` + strings.Repeat("{},", longestList) + `{}]}`: "longer than the limit",
 	} {
 		if _, err := Decode(ndjson.Line{Text: []byte(text)}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: %v; want %q", text, err, want)
+			t.Errorf("%.80s: %v; want %q", text, err, want)
+		}
+	}
+}
+
+func TestWhatALineMeans(t *testing.T) {
+	mark := &schema.Mark{Event: "job_mark", T: 5, Name: "a"}
+	for text, want := range map[string]any{
+		`{"name": "a", "t": 5.0, "event": "job_mark"}`:                    mark,
+		`{"new":{"event":"job_log"},"event":"job_mark","t":5,"name":"a"}`: mark,
+		`{"new":{"event":"job_log"},"event":"job_future","t":5}`:          nil,
+		`{"event":"job_gpu_xid","t":5,"xid":7.9e1}`:                       &schema.XID{Event: "job_gpu_xid", T: 5, XID: 79},
+		`{"event":"job_log","t":5,"dt_sec":1e-300,"gpus":[{"power_watts":1e300,"mem_used_bytes":18446744073709551615,"temp_c":50}]}`: &schema.Sample{
+			Event: "job_log", T: 5, GPUs: []schema.GPU{{TempC: new(50.0)}},
+		},
+		`{"event":"job_app","t":5,"series":[{"value":1e30}]}`: &schema.Scrape{Event: "job_app", T: 5, Series: []schema.ScrapedSeries{{Value: new(1e30)}}},
+	} {
+		if got, err := Decode(ndjson.Line{Text: []byte(text)}); err != nil || !cmp.Equal(want, got) {
+			t.Errorf("%s: %v\n%s", text, err, cmp.Diff(want, got))
+		}
+	}
+}
+
+func TestEveryEventIsKnown(t *testing.T) {
+	for _, event := range strings.Fields(`job_log job_start job_source job_mark job_signal job_disk job_fabric job_programs
+		job_gpu_health job_gpu_xid job_app job_end`) {
+		if got, err := Decode(ndjson.Line{Text: []byte(`{"event":"` + event + `","t":5}`)}); got == nil || eventOf(got) != event {
+			t.Errorf("%s: %v, %v", event, got, err)
 		}
 	}
 }
