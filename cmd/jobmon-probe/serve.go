@@ -59,6 +59,10 @@ func readerFor(request wire.Request) func(wire.Request) wire.Reply {
 		switch request.Source {
 		case schema.SourceGPU:
 			return new(gpu.Reader).Read
+		case schema.SourceScrape:
+			return scraper(request)
+		case schema.SourceDCGM:
+			return readDCGM
 		}
 	}
 	return refuse("jobmon-probe " + version.Number + " is of another release than jobmon")

@@ -53,13 +53,15 @@ func addMeasuring(cmd *cobra.Command, c *client.Client) {
 	flags.Func("dir", "write in `DIR`, made if missing; expands {user}, {project}, {jobid}, {arrayid}\n"+
 		"and {date} (default $HPC_DASHBOARD_DIR, then the working directory)", set(&s.Dir, parseDir))
 	flags.Func("interval", "sample every `D`, from 0.1 s (default auto: 1 s for ten minutes, then 5 s)", set(&s.Interval, parseInterval))
+	flags.Func("gpu-interval", "read the GPUs every `D` (default 5s, or the interval if that is longer)", set(&s.GPUInterval, parseInterval))
 	flags.Func("summary-every", "rewrite the node summary every `D`; 0 is never (default 30s)", set(&s.SummaryEvery, parsePeriod))
-	flags.Func("disable", "leave out `SOURCE,...`: "+strings.Join(sourceNames()[:5], ", ")+",\n"+strings.Join(sourceNames()[5:], ", "), disable(s))
+	flags.Func("disable", "leave out `SOURCE,...`, of these:\n"+sourceList(), disable(s))
 	flags.BoolFunc("single-node", "measure this node only", set(&s.SingleNode, parseSwitch))
 	flags.BoolFunc("no-merge", "leave the merged summary to jobsum merge", set(&s.NoMerge, parseSwitch))
 	flags.Func("sysroot", "read /proc and /sys under `DIR`", set(&s.Sysroot, parsePath))
-	markPolicy(cmd, "dir", "interval", "summary-every", "disable", "single-node", "no-merge", "sysroot")
+	markPolicy(cmd, "dir", "interval", "gpu-interval", "summary-every", "disable", "single-node", "no-merge", "sysroot")
 	flags.Func("cgroup", "read the job's cgroup files in `DIR`, and skip discovery", set(&s.CgroupDir, parsePath))
+	addEndpoints(cmd, &s.Endpoints)
 
 	o := &s.Overrides
 	flags.StringVar(&o.JobID, "job-id", "", "call the job `ID`")

@@ -180,10 +180,14 @@ func (p *parser) suggestion(spelled string) string {
 }
 
 func (p *parser) set(flag *pflag.Flag, spelled, value string) {
-	if err := flag.Value.Set(value); err != nil {
-		p.complain("%s %q: %v", spelled, value, err)
-	} else {
+	_, isSecret := flag.Annotations[secret]
+	switch err := flag.Value.Set(value); {
+	case err == nil:
 		flag.Changed = true
+	case isSecret:
+		p.complain("%s: %v", spelled, err)
+	default:
+		p.complain("%s %q: %v", spelled, value, err)
 	}
 }
 

@@ -13,11 +13,23 @@ import (
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/logger"
 	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/probe"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/schema"
 )
 
-func sourceNames() []string { return append(sampler.Names(), schema.SourceScheduler) }
+func sourceNames() []string {
+	return slices.Concat(sampler.Names(), probe.Names(), []string{schema.SourceScheduler})
+}
+
+// sourceList spells the names for a flag's help.
+func sourceList() string {
+	var lines []string
+	for names := range slices.Chunk(sourceNames(), 6) {
+		lines = append(lines, strings.Join(names, ", "))
+	}
+	return strings.Join(lines, ",\n")
+}
 
 func disable(s *plan.Settings) func(string) error {
 	return func(list string) (err error) {

@@ -96,7 +96,7 @@ type link struct {
 
 // connect gives request to this job's relay or logger, and starts one if there is none.
 func (c *Client) connect(p *plan.Plan, request control.Request) (*link, error) {
-	request.Attempt = p.Job.Lineage.Attempt
+	request.Attempt, request.Wishes = p.Job.Lineage.Attempt, p.Wishes(c.Env)
 	for began, spawns := time.Now(), 0; time.Since(began) < logger.GoneWithin && spawns < 2; time.Sleep(5 * time.Millisecond) {
 		l, err := c.reach(p)
 		if errors.Is(err, control.ErrTaken) {

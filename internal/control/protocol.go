@@ -4,6 +4,7 @@
 package control
 
 import (
+	"github.com/jobmon/jobmon/internal/probe/wire"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -31,6 +32,8 @@ type Request struct {
 	Root    *sampler.Root `json:"root,omitempty"`
 	Exit    *schema.Exit  `json:"exit,omitempty"`
 	Attempt int           `json:"attempt,omitempty"`
+	// Wishes go with Attach, Start and Follow.
+	Wishes *wire.Wishes `json:"wishes,omitempty"`
 	// Host is an epilogue's node. Nodes that are containers can share their sockets.
 	Host string `json:"host,omitempty"`
 	// Doubtful marks the success that Slurm's Epilog reports, since it reports

@@ -22,6 +22,7 @@ import (
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/logger"
 	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/probe"
 	"github.com/jobmon/jobmon/internal/relay"
 	"github.com/jobmon/jobmon/internal/scheduler"
 	"github.com/jobmon/jobmon/schema"
@@ -81,7 +82,8 @@ func run(p *plan.Plan, env scheduler.Env, listener *net.UnixListener) error {
 			tell(fmt.Sprintf("not measuring: %v", err))
 			return ErrTrouble
 		}
-		l.Owner, l.DropRoot = owner.uid, owner.become
+		guard := probe.NewGuard()
+		l.Owner, l.Guard, l.DropRoot = owner.uid, guard, func() error { return guard.DropRoot(owner.become) }
 	}
 	h := hub.New(p, l.Owner)
 	if l.Hub = h; listener != nil {

@@ -109,6 +109,11 @@ func (h *Hub) Roots() (roots []sampler.Root) {
 	return roots
 }
 
+// Wish passes on what a relay wants probed.
+func (h *Hub) Wish(request control.Request) {
+	h.order(control.Request{Op: control.Follow, Wishes: request.Wishes})
+}
+
 // Ready lets clients go on: measuring has begun, or has failed to.
 func (h *Hub) Ready(manifest string) {
 	h.mu.Lock()

@@ -102,7 +102,7 @@ func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct
 	if ending {
 		return nil, nil
 	}
-	order := control.Request{Op: control.Follow, Root: request.Root}
+	order := control.Request{Op: control.Follow, Root: request.Root, Wishes: request.Wishes}
 	if request.Root == nil {
 		order.Op = control.Save // another logger's relay is watching the log for a sign of life
 	}

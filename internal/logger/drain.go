@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/probe"
 	"github.com/jobmon/jobmon/internal/proc"
 )
 
@@ -40,5 +41,5 @@ func (d *drain) poll(r *recorder) {
 
 // isWork leaves out the processes that are only waiting for this one to end.
 func (d *drain) isWork(m proc.Member) bool {
-	return m.Own && !slices.Contains([]string{d.own, "slurmstepd", "srun", "pbsdsh", "pbs_tmrsh", "pbs_demux"}, m.Name())
+	return m.Own && !slices.Contains([]string{d.own, probe.Program, "slurmstepd", "srun", "pbsdsh", "pbs_tmrsh", "pbs_demux"}, m.Name())
 }

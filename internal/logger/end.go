@@ -38,10 +38,12 @@ func (r *recorder) end(order control.Request) []string {
 	if order.PeakRSS > 0 {
 		last.RSSLargestProcessBytes = &order.PeakRSS
 	}
-	r.add(last)
 	if r.out == nil && !r.awaitOutput() {
 		return nil
 	}
+	r.probes.Finish(r.sampled)
+	r.probes.Fill(last, r.sampled)
+	r.add(last)
 	r.noteEvents(sampler.End)
 	exit := r.explain(*order.Exit, began)
 	if order.Doubtful && !r.Plan.Leads() && r.Plan.Job.Booking.Source == schema.SourceScheduler {

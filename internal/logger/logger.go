@@ -11,6 +11,7 @@ import (
 	"github.com/jobmon/jobmon/internal/control"
 	"github.com/jobmon/jobmon/internal/hub"
 	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/probe"
 	"github.com/jobmon/jobmon/internal/scheduler"
 )
 
@@ -25,6 +26,8 @@ type Logger struct {
 	Booked bool
 	// DropRoot, if not nil, is called before the output directory is touched.
 	DropRoot func() error
+	// Guard is nil but for a site's logger.
+	Guard *probe.Guard
 }
 
 // Run obeys the hub until it ends, and returns the result for the user.
@@ -45,7 +48,7 @@ func (l *Logger) Run() []string {
 func (l *Logger) visit(host *control.Conn) (result []string, ended bool) {
 	defer host.Close()
 	for _, root := range l.Hub.Roots() {
-		_ = host.Send(control.Request{Op: control.Follow, Root: &root}) // a host that has gone is noticed below
+		_ = host.Send(control.Request{Op: control.Follow, Root: &root, Wishes: l.Plan.Wishes(l.Env)}) // a host that has gone is noticed below
 	}
 	last := make(chan control.Reply, 1)
 	go func() {

@@ -7,6 +7,7 @@ import (
 	"github.com/jobmon/jobmon/internal/control"
 	"github.com/jobmon/jobmon/internal/hub"
 	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/probe"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -18,6 +19,7 @@ const mostHeld = 1024
 type recorder struct {
 	*Logger
 	sampler *sampler.Sampler
+	probes  *probe.Set
 	began   time.Time
 	sampled time.Time
 	tick    *time.Timer
@@ -31,6 +33,8 @@ type recorder struct {
 
 	drain *drain // after TERM
 	vigil *vigil // of a site's logger
+	// seeksGPUs is true until a process of the job has told which GPUs are its.
+	seeksGPUs bool
 }
 
 // record writes one segment. It returns early, with a connection to that
@@ -39,6 +43,7 @@ func (l *Logger) record() (host *control.Conn, result []string) {
 	source, now := sampler.New(l.Plan.Sampling(l.Owner), time.Now)
 	r := &recorder{Logger: l, sampler: source, began: now, sampled: now}
 	defer r.sampler.Close()
+	r.probes = probe.New(r.add, l.Hub.Report)
 	for _, root := range l.Hub.Roots() {
 		r.sampler.Follow(root)
 	}
@@ -68,6 +73,8 @@ func (r *recorder) loop() (*control.Conn, []string) {
 			r.sample(false)
 			r.noteEvents(sampler.Tick)
 			r.vigil.afterReading()
+		case arrival := <-r.probes.Arrivals():
+			r.probes.Take(arrival)
 		case <-checkpoints:
 			r.out.checkpoint()
 		case <-r.drain.polls():
@@ -104,6 +111,7 @@ func (r *recorder) adopt(p preparation) bool {
 		}
 		r.held = nil
 		r.watchDirectories()
+		r.startProbes()
 	} else if p.host == nil && r.Plan.Role != plan.Local {
 		r.Hub.End(nil) // no command is waiting to be told
 	}
@@ -116,7 +124,10 @@ func (r *recorder) obey(order hub.Order) {
 	defer order.Acknowledge()
 	switch order.Op {
 	case control.Follow:
-		r.sampler.Follow(*order.Root)
+		if order.Root != nil {
+			r.sampler.Follow(*order.Root)
+		}
+		r.grant(order.Wishes)
 	case control.Mark:
 		r.sampleIfWorthwhile() // so that the phase begins on a window's edge
 		r.noteEvents(sampler.Mark)
@@ -142,7 +153,11 @@ func (r *recorder) sampleIfWorthwhile() {
 	}
 }
 
-func (r *recorder) sample(scan bool) { r.add(r.take(scan)) }
+func (r *recorder) sample(scan bool) {
+	sample := r.take(scan)
+	r.probes.Fill(sample, r.sampled)
+	r.add(sample)
+}
 
 func (r *recorder) take(scan bool) *schema.Sample {
 	now := time.Now()

@@ -78,6 +78,7 @@ func (v *vigil) afterReading() {
 	if p := &v.r.Plan; v.sawWork && p.Leads() && p.Job.Booking.Source == schema.SourceScheduler {
 		v.r.Hub.WantSureStatus()
 	}
+	v.r.seekGPUs(members)
 	v.watch(members)
 	if !v.present || time.Since(v.changed) < settleTime {
 		v.timer.Reset(lookEvery)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/probe/wire"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/internal/scheduler"
 )
@@ -20,6 +21,7 @@ type Settings struct {
 	Dir          string        // absolute; may hold placeholders
 	LogName      string        // with {host}; empty for the usual name
 	Interval     time.Duration // 0 is automatic
+	GPUInterval  time.Duration // likewise
 	SummaryEvery time.Duration
 	Disabled     []string
 	CgroupDir    string
@@ -27,6 +29,7 @@ type Settings struct {
 	SingleNode   bool
 	NoMerge      bool
 	Overrides    scheduler.Overrides
+	Endpoints    wire.Endpoints
 }
 
 // Role is why a process was started, which decides when it ends.
@@ -66,6 +69,8 @@ type Launch struct {
 	RelayHost string
 	RelayPID  int
 	Umask     int
+	// Withheld is true if the endpoints come as an order, since any user can read a plan in ps.
+	Withheld bool
 }
 
 // Hostname returns the kernel's host name, up to the first dot.

@@ -72,6 +72,8 @@ func (f *Follower) obey(order control.Request) {
 	switch order.Op {
 	case control.Mark:
 		f.hub.Mark(order)
+	case control.Follow:
+		f.hub.Wish(order)
 	case control.Term:
 		f.hub.Terminate(new(scheduler.Terminated()))
 	case control.End:

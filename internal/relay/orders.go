@@ -24,7 +24,7 @@ func createOrders(job conclude.Job) (*orders, error) {
 	// A new name each time, so that no node has cached that it is absent.
 	name := ".jobmon-" + manifest.Safe(job.JobID) + "-" + rand.Text()[:8] + ".orders"
 	o := &orders{path: filepath.Join(job.Dir, name)}
-	return o, os.WriteFile(o.path, nil, 0o666)
+	return o, os.WriteFile(o.path, nil, 0o600) // an order can hold a URL's password
 }
 
 // send reports nothing: a node that misses the end is reported by its absence.

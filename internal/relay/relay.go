@@ -14,6 +14,7 @@ import (
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/logger"
 	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/probe/wire"
 	"github.com/jobmon/jobmon/internal/scheduler"
 )
 
@@ -114,6 +115,9 @@ func (r *Relay) launchedPlan() plan.Plan {
 	p.Role, p.Dir, p.TreePID = plan.Launched, r.job.Dir, 0
 	p.Job.Nodes, p.Job.NodeName, p.Job.NodeIndex, p.Job.Elsewhere = nil, "", nil, false
 	p.Launch = &plan.Launch{Orders: r.orders.path, RelayHost: p.Host, RelayPID: os.Getpid(), Umask: umask()}
+	if p.Endpoints.Scrape.HasSecret() || p.Endpoints.DCGM.HasSecret() {
+		p.Endpoints, p.Launch.Withheld = wire.Endpoints{}, true
+	}
 	return p
 }
 
@@ -143,6 +147,10 @@ func (r *Relay) passOn() []string {
 			switch order.Op {
 			case control.Mark, control.Term:
 				r.orders.send(order.Request)
+			case control.Follow:
+				if w := order.Wishes; w != nil && (w.Scrape != "" || w.DCGM != "") { // the mask is this node's alone
+					r.orders.send(control.Request{Op: control.Follow, Wishes: &wire.Wishes{Endpoints: w.Endpoints}})
+				}
 			case control.End:
 				return r.end(order.Request)
 			}

@@ -2,21 +2,6 @@
 # For bash and dash, and safe under set -euo pipefail.
 
 telemetry_start() {
-	_jobmon_left=$#
-	while [ "$_jobmon_left" -gt 0 ]; do
-		case $1 in
-		--gpu-interval) # logger-rs's; GPUs are not measured
-			if [ "$_jobmon_left" -gt 1 ]; then
-				shift
-				_jobmon_left=$((_jobmon_left - 1))
-			fi
-			;;
-		--gpu-interval=*) ;;
-		*) set -- "$@" "$1" ;;
-		esac
-		shift
-		_jobmon_left=$((_jobmon_left - 1))
-	done
 	if [ -n "${_jobmon_active:-}" ]; then
 		echo 'jobmon: telemetry_start: measuring already' >&2 || :
 	elif "$_jobmon_program" start "$@"; then

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"errors"
 	"net/netip"
 	"net/url"
@@ -18,6 +19,15 @@ type Endpoints struct {
 	Scrape      Endpoint `json:"scrape,omitempty"`
 	ScrapeMatch []string `json:"scrape_match,omitempty"`
 	DCGM        Endpoint `json:"dcgm,omitempty"`
+}
+
+// Or returns e, with other's where it has none.
+func (e Endpoints) Or(other Endpoints) Endpoints {
+	if e.Scrape == "" {
+		e.Scrape, e.ScrapeMatch = other.Scrape, other.ScrapeMatch
+	}
+	e.DCGM = cmp.Or(e.DCGM, other.DCGM)
+	return e
 }
 
 // Wishes are what a command adds to a logger that is running already.
