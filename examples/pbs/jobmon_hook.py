@@ -29,7 +29,7 @@ def prolog_arguments(job: "pbs.job") -> List[str]:
         "queue": job.queue,
         "project": project or job.Account_Name,
         "total-cpus": wanted["ncpus"],
-        "total-gpus": wanted["ngpus"],
+        "total-gpus": str(wanted["ngpus"] or 0),
         "total-mem": wanted["mem"] and f"{pbs.size_to_kbytes(wanted['mem'])}kb",
         "walltime": wanted["walltime"] and f"{int(wanted['walltime'])}s",
     }

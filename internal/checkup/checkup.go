@@ -44,6 +44,7 @@ func Run(p *plan.Plan, listErr error, env scheduler.Env) Report {
 	unanswered := p.Ask(env)
 	checks := []Check{checkScheduler(p, unanswered), checkBooking(p), checkNodes(p, listErr, env)}
 	checks = append(checks, checkSources(p.Sampling(os.Getuid()))...)
+	checks = append(checks, checkProbes(p.Probing(env))...)
 	return Report{Hostname: p.Host, LoggerVersion: version.Number, Checks: append(checks, checkOutput(p))}
 }
 
@@ -57,15 +58,15 @@ func (r Report) Write(w io.Writer) error {
 	var page strings.Builder
 	firstWith := map[string]string{}
 	for _, c := range r.Checks {
-		fmt.Fprintf(&page, "%-8s %-10s %s\n", c.Status, c.Name, human.Text(c.Found))
+		fmt.Fprintf(&page, "%-8s %-13s %s\n", c.Status, c.Name, human.Text(c.Found))
 		if c.Missing != "" {
-			fmt.Fprintf(&page, "%20smissing: %s\n", "", c.Missing)
+			fmt.Fprintf(&page, "%23smissing: %s\n", "", c.Missing)
 		}
 		if first, said := firstWith[c.Fix]; said {
-			fmt.Fprintf(&page, "%20sfix: as for %s\n", "", first)
+			fmt.Fprintf(&page, "%23sfix: as for %s\n", "", first)
 		} else if c.Fix != "" {
 			firstWith[c.Fix] = c.Name
-			fmt.Fprintf(&page, "%20sfix: %s\n", "", human.Text(c.Fix))
+			fmt.Fprintf(&page, "%23sfix: %s\n", "", human.Text(c.Fix))
 		}
 	}
 	_, err := io.WriteString(w, page.String())

@@ -31,9 +31,14 @@ func remedies() []remedy {
 func checkSources(config sampler.Config) []Check {
 	s, _ := sampler.New(config, time.Now)
 	defer s.Close()
+	s.Watch([]sampler.Directory{{Use: "workdir", Path: "."}})
+	s.Events(sampler.End)
 	sources := s.Changes()
 	find := func(name string) schema.Source {
-		return sources[slices.IndexFunc(sources, func(s schema.Source) bool { return s.Name == name })]
+		if i := slices.IndexFunc(sources, func(s schema.Source) bool { return s.Name == name }); i >= 0 {
+			return sources[i]
+		}
+		return schema.Source{Name: name, Status: schema.StatusUnavailable, Reason: "it gave no answer"}
 	}
 	group := Check{Name: sampler.DisableCgroup, Status: OK, Scope: schema.ScopeJob, Found: s.CgroupVersion() + ", the job's own"}
 	fixForAll := ""
@@ -51,6 +56,11 @@ func checkSources(config sampler.Config) []Check {
 	for _, r := range remedies() {
 		checks = append(checks, checkSource(find(r.source), r, fixForAll))
 	}
+	for _, name := range sampler.Names() {
+		if !slices.ContainsFunc(checks, func(c Check) bool { return c.Name == name }) {
+			checks = append(checks, checkNodeSource(find(name)))
+		}
+	}
 	return checks
 }
 
@@ -59,8 +69,7 @@ func checkSource(source schema.Source, r remedy, noCgroupFix string) Check {
 	needsGroup := source.Name != schema.SourceNetwork && source.Name != schema.SourceProcesses
 	switch {
 	case source.Status == schema.StatusDisabled:
-		c.Found = schema.StatusDisabled
-		return c.warn(r.gives, "take "+source.Name+" out of --disable")
+		return disabled(source.Name, r.gives)
 	case source.Status != schema.StatusOK && noCgroupFix != "" && needsGroup:
 		c.Found = "needs the job's cgroup"
 		return c.warn(r.gives, noCgroupFix)

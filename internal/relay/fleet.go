@@ -46,7 +46,7 @@ func launchFleet(p plan.Plan, nodes []scheduler.Node, env scheduler.Env) (*fleet
 	}
 	f := &fleet{gone: make(chan struct{})}
 	if p.Job.Scheduler() == scheduler.Slurm {
-		err = f.addSrun(len(nodes), node(""), env)
+		err = f.addSrun(len(nodes), append(gpuFlags(&p, env), node("")...), env)
 	} else {
 		err = f.addPBSTasks(nodes, node, env)
 	}
@@ -56,7 +56,16 @@ func launchFleet(p plan.Plan, nodes []scheduler.Node, env scheduler.Env) (*fleet
 	return f, f.start()
 }
 
-func (f *fleet) addSrun(nodes int, logger []string, env scheduler.Env) error {
+// gpuFlags gives the loggers' step all the job's GPUs. By itself it would
+// inherit the job's number for each task, and it has one task on each node.
+func gpuFlags(p *plan.Plan, env scheduler.Env) []string {
+	if gpus := p.Job.Booking.NGPUs; env.BindsGPUsToTasks() && p.Overrides.GPUs == nil && gpus != nil && *gpus > 0 {
+		return []string{"--gpus=" + strconv.Itoa(*gpus)}
+	}
+	return nil
+}
+
+func (f *fleet) addSrun(nodes int, arguments []string, env scheduler.Env) error {
 	srun, err := env.Program("srun")
 	if err != nil {
 		return err
@@ -66,10 +75,11 @@ func (f *fleet) addSrun(nodes int, logger []string, env scheduler.Env) error {
 		"--overlap", "--nodes=" + count, "--ntasks=" + count, "--ntasks-per-node=1", "--job-name=jobmon",
 		// A logger is no MPI rank, and its end must not end the others.
 		"--mpi=none", "--cpu-bind=none", "--kill-on-bad-exit=0", "--wait=0",
-	}, logger...)...)
+	}, arguments...)...)
 	// srun reads the job's own layout from these, and would refuse or redirect ours.
 	cmd.Env = env.Without(
 		"SRUN_", "SLURM_NTASKS", "SLURM_NPROCS=", "SLURM_CPUS_PER_", "SLURM_TRES_PER_TASK=", "SLURM_GPUS_PER_TASK=",
+		"SLURM_GPU_BIND=", "SLURM_TRES_BIND=", "SLURM_GPU_FREQ=",
 		"SLURM_DISTRIBUTION=", "SLURM_HOSTFILE=", "SLURM_ARBITRARY_NODELIST=", "SLURM_HINT=", "SLURM_CPU_BIND", "SLURM_EXCLUSIVE=",
 		"SLURM_STDINMODE=", "SLURM_STDOUTMODE=", "SLURM_STDERRMODE=", "SLURM_LABELIO=", "SLURM_TIMELIMIT=",
 		"SLURM_TASK_PROLOG=", "SLURM_TASK_EPILOG=", "SLURM_PROLOG=", "SLURM_EPILOG=", "SLURM_CPU_FREQ_REQ=",

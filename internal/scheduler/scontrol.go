@@ -33,12 +33,12 @@ func (j *Job) readScontrol(text string) error {
 		b.JobStart = new(float64(*start))
 	}
 	if tres := cmp.Or(field["AllocTRES"], field["TRES"]); tres != "" { // the former from 23.02
-		j.readTRES(tres)
+		j.readTRES(tres, field)
 	}
 	return nil
 }
 
-func (j *Job) readTRES(list string) {
+func (j *Job) readTRES(list string, field map[string]string) {
 	var typedGPUs int
 	var allGPUs *int
 	for item := range strings.SplitSeq(list, ",") {
@@ -56,7 +56,10 @@ func (j *Job) readTRES(list string) {
 			typedGPUs += countOrZero(amount)
 		}
 	}
-	j.Booking.NGPUs = cmp.Or(allGPUs, &typedGPUs)
+	gpus := cmp.Or(allGPUs, times(typedGPUs, 1), requestedGPUs(field))
+	if gpus != nil && (*gpus > 0 || j.Booking.NGPUs == nil) { // an exclusive job has GPUs that it never requested
+		j.Booking.NGPUs = gpus
+	}
 }
 
 // scontrolRecord returns the fields of job id. Asked for an array's id,

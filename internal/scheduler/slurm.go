@@ -69,6 +69,7 @@ func (j *Job) readSlurmBooking(env Env) {
 	if cpus := sumCPUs(j.Nodes); cpus > 0 {
 		b.NCPUs = &cpus
 	}
+	b.NGPUs = j.slurmGPUs(env)
 	// These echo the request, in MiB. 0 is the whole node, whose size they do not tell.
 	if mib := countOrZero(env.Get("SLURM_MEM_PER_NODE")) * len(j.Nodes); mib > 0 {
 		b.MemBytes = new(uint64(mib) << 20)

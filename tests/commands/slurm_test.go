@@ -123,7 +123,7 @@ func TestCheck(t *testing.T) {
 			t.Errorf("%s: %q lacks %q", name, verdicts[name], part)
 		}
 	}
-	b.run(`jobmon check --dir /proc | grep -c '^failed   output     cannot write in /proc'; exit ${PIPESTATUS[0]}`).wantStatus(1).wantStdout("1\n")
+	b.run(`jobmon check --dir /proc | grep -c '^failed   output  *cannot write in /proc'; exit ${PIPESTATUS[0]}`).wantStatus(1).wantStdout("1\n")
 	b.run(`jobmon check --strict`).wantStatus(1)
 	b.run(`jobmon check --typo`).wantStatus(2)
 }
