@@ -20,9 +20,12 @@ func ParseSize(text string) (uint64, error) {
 	if ok && unit == "" {
 		return 0, fmt.Errorf("PBS reads a bare size as bytes and Slurm as MiB; write %[1]sM or %[1]sG", number)
 	}
+	if ok && len(unit) == 2 && strings.Contains("kmgt", unit[:1]) && strings.Contains("cn", unit[1:]) {
+		return 0, errors.New("sacct writes c for a size for each CPU, and n for each node; write the whole size")
+	}
 	scale, known := sizeUnit(unit)
 	if !ok || !known || value*scale >= 1<<63 {
-		return 0, errors.New("not a size; write one such as 512M or 16GB")
+		return 0, unreadable(text, "not a size; write one such as 512M or 16GB")
 	}
 	return uint64(math.Round(value * scale)), nil
 }
@@ -37,7 +40,7 @@ func sizeUnit(unit string) (scale float64, ok bool) {
 	if unit == "w" { // PBS counts in words too
 		return scale * 8, true
 	}
-	return scale, unit == "" || unit == "b" || unit == "ib" && scale > 1
+	return scale, unit == "" || unit == "b" || (unit == "ib" || unit == "i") && scale > 1
 }
 
 // ParseWalltime reads a time limit as Slurm, PBS and Go users write it:
@@ -50,7 +53,7 @@ func ParseWalltime(text string) (time.Duration, error) {
 	if d, ok := parseTime(text); ok {
 		return d, nil
 	}
-	return 0, errors.New("not a time; write one such as 02:30:00, 2-12 or 90m")
+	return 0, unreadable(text, "not a time; write one such as 02:30:00, 2-12 or 90m")
 }
 
 // ParseInterval reads a short time. A bare number is seconds.
@@ -62,13 +65,13 @@ func ParseInterval(text string) (time.Duration, error) {
 	if d, ok := parseTime(text); ok {
 		return d, nil
 	}
-	return 0, errors.New("not a time; write one such as 5, 0.5 or 500ms")
+	return 0, unreadable(text, "not a time; write one such as 5, 0.5 or 500ms")
 }
 
 func parseTime(text string) (time.Duration, bool) {
 	sec, ok := parseClock(text)
 	if !ok {
-		sec, ok = parseUnits(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+		sec, ok = parseUnits(strings.ToLower(text))
 	}
 	return time.Duration(math.Round(sec * float64(time.Second))), ok && sec <= longestSec
 }
@@ -97,16 +100,49 @@ func parseClock(text string) (sec float64, ok bool) {
 	return sec, true
 }
 
-// parseUnits reads a Go duration, which may begin with days.
+// parseUnits reads numbers with their units: a Go duration, or words such as Slurm's "2days".
 func parseUnits(text string) (sec float64, ok bool) {
-	if days, rest, hasDays := strings.Cut(text, "d"); hasDays {
-		if sec, ok = decimal(days); !ok || rest == "" {
-			return sec * 86400, ok
+	for text = strings.TrimPrefix(text, "+"); text != ""; {
+		number, rest := splitUnit(text)
+		end := strings.IndexAny(rest+"0", "0123456789.")
+		value, isNumber := decimal(number)
+		scale := timeUnit(strings.TrimSpace(rest[:end]))
+		if !isNumber || scale == 0 {
+			return 0, false
 		}
-		sec, text = sec*86400, rest
+		sec, ok, text = sec+value*scale, true, rest[end:]
 	}
-	d, err := time.ParseDuration(strings.Replace(text, "min", "m", 1))
-	return sec + d.Seconds(), err == nil && d >= 0
+	return sec, ok
+}
+
+func timeUnit(unit string) (sec float64) {
+	switch unit {
+	case "ns":
+		return 1e-9
+	case "us", "µs", "μs":
+		return 1e-6
+	case "ms":
+		return 1e-3
+	case "s", "sec", "secs", "second", "seconds":
+		return 1
+	case "m", "min", "mins", "minute", "minutes":
+		return 60
+	case "h", "hr", "hrs", "hour", "hours":
+		return 3600
+	case "d", "day", "days":
+		return 86400
+	case "w", "week", "weeks":
+		return 7 * 86400
+	}
+	return 0
+}
+
+// unreadable says why text is refused, where that is for having two meanings.
+func unreadable(text, advice string) error {
+	if before, after, found := strings.Cut(text, ","); found && strings.TrimRight(before, "0123456789") != before && strings.TrimLeft(after, "0123456789") != after {
+		advice += ", with no comma: that could mark decimals or thousands"
+	}
+	return errors.New(advice)
 }
 
 func splitUnit(text string) (number, unit string) {
