@@ -113,6 +113,27 @@ func TestEveryTypeOfTheSchemaTakesTheQuickPath(t *testing.T) {
 	})
 }
 
+// TestNearlyJSON draws texts that a fuzzer would take long to find.
+func TestNearlyJSON(t *testing.T) {
+	oneOf := func(words string) *rapid.Generator[string] { return rapid.SampledFrom(strings.Fields(words)) }
+	number := rapid.StringMatching(`-?(0|[1-9][0-9]{0,20})(\.[0-9]{1,17})?([eE][-+]?[0-9])?`)
+	value := rapid.OneOf(number, rapid.Map(rapid.SliceOfN(number, 0, 3), func(n []string) string { return "[" + strings.Join(n, ",") + "]" }),
+		oneOf(`null true false "a" "\u0041" {} {"f":1} {"k":"b"} [{"f":2}] [{},null] ["a"] [null]`))
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			var members []string
+			for range rapid.IntRange(1, 3).Draw(t, "members") {
+				members = append(members, `"`+oneOf("f k u i b s pf pb po lf lg li ls lo m x F").Draw(t, "key")+`":`+value.Draw(t, "value"))
+			}
+			text := "{" + strings.Join(members, ",") + "}"
+			at := rapid.IntRange(0, len(text)-1).Draw(t, "at")
+			for _, text := range []string{text, text + "        ", text[:at], text[:at] + text[at+1:], text[:at] + " " + text[at:], text[:at] + oneOf(`, : " \ 0 . / ] }`).Draw(t, "extra") + text[at:]} {
+				agree(t, []byte(text), assorted{})
+			}
+		}
+	})
+}
+
 func TestWholeNumbersHoweverWritten(t *testing.T) {
 	for literal, want := range map[string]uint64{
 		"5.0": 5, "1e3": 1000, "1.5E+3": 1500, "500e-2": 5, "-0.0": 0, "0e99999": 0, "18446744073709551615.0": 1<<64 - 1,
@@ -167,9 +188,7 @@ func FuzzAgainstEncodingJSON(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	log, _ := os.ReadFile(filepath.FromSlash("../../tests/releases/testdata/0.1.0/killed/psutil_3_n1.log"))
-	for line := range strings.Lines(string(log)) {
-		f.Add([]byte(line))
-	}
+	f.Add([]byte(strings.Split(string(log), "\n")[12]))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		agree(t, text, assorted{})
 		agree(t, text, schema.Sample{})

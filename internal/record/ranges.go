@@ -38,7 +38,7 @@ func checkRanges(record any) error {
 	case *schema.Mark:
 		plausible = r.T > 0 && within(r.T, latestTime)
 	default:
-		plausible = within(reflect.ValueOf(record).Elem().Field(1).Float(), latestTime) // t, which every other event has second
+		plausible = within(*TimeOf(record), latestTime)
 	}
 	if !plausible {
 		return errors.New("a time or a rate is missing or out of range")

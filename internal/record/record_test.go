@@ -73,7 +73,7 @@ func TestWhatALineMeans(t *testing.T) {
 func TestEveryEventIsKnown(t *testing.T) {
 	for _, event := range strings.Fields(`job_log job_start job_source job_mark job_signal job_disk job_fabric job_programs
 		job_gpu_health job_gpu_xid job_app job_end`) {
-		if got, err := Decode(ndjson.Line{Text: []byte(`{"event":"` + event + `","t":5}`)}); got == nil || eventOf(got) != event {
+		if got, err := Decode(ndjson.Line{Text: []byte(`{"event":"` + event + `","t":5}`)}); got == nil || eventOf(got) != event || *TimeOf(got) != 5 {
 			t.Errorf("%s: %v, %v", event, got, err)
 		}
 	}
