@@ -4,17 +4,28 @@ set -eu
 dir=demo-output
 rm -rf "$dir"
 
-echo "Measuring a short workload into $dir/ ..."
+echo "Measuring ten seconds of work into $dir/ ..."
+# With no scheduler, the flags stand for a booking. Advice needs ten seconds to go by.
 # shellcheck disable=SC2016 # The inner shell expands it.
-jobmon run --dir "$dir" --job-id demo --interval 0.5 -- sh -ec '
-	jobmon mark compute
-	workload spin 2 2
-	jobmon mark memory
+jobmon run --quiet --dir "$dir" --interval 0.2 \
+	--job-id demo --queue demo --total-cpus 2 --total-mem 2G --walltime 10m -- sh -ec '
+	jobmon mark prepare
+	workload hold 100 1
+	workload write "$0/input.dat" 100
+	workload spin 1 &
 	workload hold 300 2
-	jobmon mark output
-	workload write "$0/result.dat" 100
-	rm "$0/result.dat"
+	wait
+	jobmon mark compute
+	workload hold 700 4 &
+	workload spin 3 2
+	wait
+	jobmon mark report
+	workload spin 1 &
+	workload hold 400 3
+	wait
+	rm "$0/input.dat"
 ' "$dir"
 
-printf '\n$ jobsum %s\n' "$dir"
-jobsum "$dir"
+rates=$(dirname "$0")/demo-rates.toml
+printf '\n$ jobsum %s --rates %s\n' "$dir" "$rates"
+jobsum "$dir" --rates "$rates"

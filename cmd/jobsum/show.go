@@ -1,6 +1,10 @@
 package main
 
 import (
+	"errors"
+	"os"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/atomicfile"
@@ -10,23 +14,60 @@ import (
 
 func showCommand(source *source) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "show [JOB]",
-		Short:   "Show a job on one screen",
-		Long:    "Show a job on one screen, from its logs. It may be running, or have been killed.\nNothing is written.\n\n" + aboutJOB,
-		Example: "  jobsum show 1234\n  jobsum show --json 1234 | jq .cpu_core_hours",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "show [JOB]",
+		Short: "Show a job on one screen",
+		Long: `Show a job on one screen, from its logs. It may be running, or have been killed.
+Nothing is written. In each line, a cell's height is its peak and its colour its
+mean, from 0 to 100% of the booking; a gap is blank.
+
+` + aboutJOB,
+		Example: `  jobsum show 1234
+  jobsum show --watch 1234      follow it until it ends
+  jobsum show --node n17 1234   one node, with each of its GPUs
+  jobsum show --json 1234 | jq .cpu_core_hours`,
+		Args: cobra.MaximumNArgs(1),
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the merged summary")
+	follow := cmd.Flags().Bool("watch", false, "follow the job until it ends")
+	node := cmd.Flags().String("node", "", "show only the node `HOST`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		job, err := source.load(cmd, args)
 		switch {
-		case err != nil:
+		case *asJSON && *follow:
+			return errors.New("--json prints once; for JSON as it comes, use jobsum tail --follow")
+		case *asJSON && *node != "":
+			return errors.New("--json prints the whole job; each node is in its per_node")
 		case *asJSON:
-			err = atomicfile.Encode(cmd.OutOrStdout(), job.Merged)
-		default:
-			err = terminal.Show(cmd.OutOrStdout(), job.Merged)
+			return command.Failed(showJSON(cmd, source, args))
+		case *follow:
+			return watch(cmd, source, args, *node)
 		}
-		return command.Failed(err)
+		return command.Failed(show(cmd, source, args, *node))
 	}
 	return cmd
+}
+
+func showJSON(cmd *cobra.Command, source *source, args []string) error {
+	job, err := source.load(cmd, args)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Encode(cmd.OutOrStdout(), job.Merged)
+}
+
+func show(cmd *cobra.Command, source *source, args []string, node string) error {
+	found, err := source.find(args)
+	if err != nil {
+		return err
+	}
+	view, settings := terminal.NewView(found.Manifest, node), source.settings
+	settings.Reading.Observe = view.Observe
+	now := time.Now() // before reading, which can take long enough for the first node read to seem silent
+	job, err := settings.Load(found)
+	if tell(cmd, job.Notes); err != nil {
+		return err
+	}
+	if err := view.CheckNode(job.Merged); err != nil {
+		return err
+	}
+	return view.Draw(terminal.ScreenOf(cmd.OutOrStdout(), os.Getenv), job.Merged, now).Print(cmd.OutOrStdout())
 }

@@ -70,3 +70,14 @@ func (s Screen) glyphs(unicode, ascii string) string {
 	}
 	return ascii
 }
+
+func unpainted(line string) string {
+	var text strings.Builder
+	for {
+		before, after, found := strings.Cut(line, "\x1b[")
+		if text.WriteString(before); !found {
+			return text.String()
+		}
+		_, line, _ = strings.Cut(after, "m")
+	}
+}

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ type Column struct {
 	Right bool
 	// Clip lets cells, such as names, be cut short where the table is too wide.
 	Clip bool
+	// Keep is how much of them is never cut; 10 if 0.
+	Keep int
 	// Drop, if not 0, lets the column be left out where clipping is not enough. The highest goes first.
 	Drop int
 }
@@ -61,7 +64,7 @@ func (p *Page) Table(columns []Column, rows [][]string) {
 func fit(columns []Column, widths []int, room int) bool {
 	least := func(c int) int {
 		if columns[c].Clip {
-			return min(widths[c], leastClipped)
+			return min(widths[c], cmp.Or(columns[c].Keep, leastClipped))
 		}
 		return widths[c]
 	}

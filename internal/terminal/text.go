@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,17 +101,23 @@ func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 // padding is what follows text in a column of that width.
 func padding(text string, width int) string { return spaces(width - widthOf(text)) }
 
-// wrap breaks text at spaces, and within a word only if that is wider than a line.
+// wrap breaks text at spaces, though not between a figure and its unit, and
+// within a word only if that is wider than a line.
 func wrap(text string, width int) (lines []string) {
 	for all := letters(text); len(all) > 0; {
-		end, space := 0, 0
+		end, space, afterFigure := 0, 0, 0
 		for left := width; end < len(all) && all[end].width <= left; end++ {
-			if left -= all[end].width; end+1 < len(all) && all[end+1].text == " " {
+			left -= all[end].width
+			switch {
+			case end+1 == len(all) || all[end+1].text != " ":
+			case isFigure(all[:end+1]):
+				afterFigure = end + 1
+			default:
 				space = end + 1
 			}
 		}
-		if end < len(all) && space > 0 {
-			end = space
+		if end < len(all) {
+			end = cmp.Or(space, afterFigure, end)
 		}
 		var line strings.Builder
 		for _, l := range all[:end] {
@@ -123,4 +130,13 @@ func wrap(text string, width int) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// isFigure reports whether the last word is a bare number.
+func isFigure(all []letter) bool {
+	start := len(all)
+	for start > 0 && strings.Contains("0123456789.", all[start-1].text) {
+		start--
+	}
+	return start < len(all) && all[len(all)-1].text != "." && (start == 0 || all[start-1].text == " ")
 }

@@ -25,7 +25,7 @@ const (
 // An Outlier is a node that differs from the rest of its job.
 type Outlier struct {
 	Hostname string
-	// Reasons are for people, worst first, such as "CPU 12% against a median of 94%".
+	// Reasons are for people, worst first, such as "CPU 12% (median 94%)".
 	Reasons []string
 	score   float64
 }
@@ -41,7 +41,7 @@ type finding struct {
 // their least busy GPU. A missing node has nothing to draw, and is not one.
 func (t *Timeline) Outliers(m schema.Merged) []Outlier {
 	found := map[string][]finding{}
-	t.findStopped(m, found)
+	silent := t.findStopped(m, found)
 	findWarned(m, found)
 
 	cpu, memory, gpu := map[string]float64{}, map[string]float64{}, map[string]float64{}
@@ -61,6 +61,11 @@ func (t *Timeline) Outliers(m schema.Merged) []Outlier {
 				gpu[g.Hostname] = *busy
 			}
 		}
+	}
+	for _, host := range silent { // their figures are of another stretch of the job
+		delete(cpu, host)
+		delete(gpu, host)
+		delete(memory, host)
 	}
 	findFar(found, "CPU", cpu, 100, human.Percent)
 	findFar(found, "least busy GPU", gpu, 100, human.Percent)
@@ -91,11 +96,12 @@ func BookingUsedPct(n schema.MergedNode) float64 {
 	return 100 * n.CPUCoreSeconds / n.DurationSec / float64(*n.BookedCPUs)
 }
 
-func (t *Timeline) findStopped(m schema.Merged, found map[string][]finding) {
+func (t *Timeline) findStopped(m schema.Merged, found map[string][]finding) (silent []string) {
 	_, end := t.Span()
 	for _, n := range t.Nodes() {
 		if n.Silent(end) {
 			found[n.Hostname] = append(found[n.Hostname], finding{"silent for the last " + human.Seconds(end-n.Last), scoreStopped})
+			silent = append(silent, n.Hostname)
 		}
 	}
 	failed := slices.DeleteFunc(slices.Clone(m.PerNode), func(n schema.MergedNode) bool { return n.ExitStatus == nil || *n.ExitStatus == 0 })
@@ -104,6 +110,7 @@ func (t *Timeline) findStopped(m schema.Merged, found map[string][]finding) {
 			found[n.Hostname] = append(found[n.Hostname], finding{schema.ExitOf(n.ExitStatus).ExitReason, scoreStopped})
 		}
 	}
+	return silent
 }
 
 func findWarned(m schema.Merged, found map[string][]finding) {
@@ -141,7 +148,7 @@ func findFar(found map[string][]finding, name string, figures map[string]float64
 	least := max(leastDistance*full/100, leastSpreads*median(values))
 	for host, value := range figures {
 		if distance := math.Abs(value - middle); distance >= least {
-			reason := fmt.Sprintf("%s %s against a median of %s", name, spell(value), spell(middle))
+			reason := fmt.Sprintf("%s %s (median %s)", name, spell(value), spell(middle))
 			found[host] = append(found[host], finding{reason, min(100*distance/full, scoreWarning-1)})
 		}
 	}

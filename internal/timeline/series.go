@@ -16,6 +16,7 @@ type Series struct {
 	limit    float64
 	latest   float64
 	latestAt float64
+	latestOf float64
 }
 
 type bin struct{ sum, weight, peak float32 }
@@ -46,7 +47,7 @@ func (s *Series) add(w window, r reading, most int) {
 	s.strip.spread(w.from, w.to, func(b *bin, seconds float64) {
 		*b = b.plus(bin{float32(r.value * seconds), float32(seconds), float32(max(r.value, r.peak))})
 	})
-	s.latest, s.latestAt = r.value, float64(w.to)/1000
+	s.latest, s.latestAt, s.latestOf = r.value, float64(w.to)/1000, r.weight
 	if r.limit > 0 {
 		s.limit = r.limit
 	}
@@ -66,6 +67,14 @@ func (s *Series) Latest() (value, at float64) {
 		return 0, 0
 	}
 	return s.latest, s.latestAt
+}
+
+// LatestOf returns how many CPUs, GPUs or nodes the last value is the mean of.
+func (s *Series) LatestOf() float64 {
+	if s == nil {
+		return 0
+	}
+	return s.latestOf
 }
 
 // Whole returns the series as one cell. Where the merged summary has the same figure, show that one.

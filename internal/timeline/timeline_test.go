@@ -256,8 +256,8 @@ func TestOutliersAreWorstFirst(t *testing.T) {
 		got = append(got, fmt.Sprint(o.Hostname, o.Reasons))
 	}
 	if diff := cmp.Diff([]string{
-		"n3[2 OOM kills]", "n6[silent for the last 5m00s]", "n1[warned of steal CPU 12% against a median of 94%]",
-		"n2[memory 2 GiB against a median of 1 GiB]", "n4[least busy GPU 50% against a median of 80%]",
+		"n3[2 OOM kills]", "n6[silent for the last 5m00s]", "n1[warned of steal CPU 12% (median 94%)]",
+		"n2[memory 2 GiB (median 1 GiB)]", "n4[least busy GPU 50% (median 80%)]",
 	}, got); diff != "" {
 		t.Error(diff)
 	}

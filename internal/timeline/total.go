@@ -93,7 +93,7 @@ func (t *Timeline) Total(m Metric) *Series {
 	if live.weight == 0 {
 		live = all
 	}
-	s.limit, s.latest = limit.mean(), live.mean()
+	s.limit, s.latest, s.latestOf = limit.mean(), live.mean(), live.weight
 	return s
 }
 

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/watching"
+)
+
+const (
+	// A pipe gets a page this often, and at each change of state.
+	pipeEvery   = 30 * time.Second
+	resizeEvery = 100 * time.Millisecond
+)
+
+func watch(cmd *cobra.Command, source *source, args []string, node string) error {
+	found, err := source.find(args)
+	if err != nil {
+		return command.Failed(err)
+	}
+	job, out := watching.New(source.settings, found, node), cmd.OutOrStdout()
+	if terminal.ScreenOf(out, os.Getenv).Height == 0 {
+		err = watchInPipe(out, job)
+		tell(cmd, job.Notes())
+		return command.Failed(err)
+	}
+
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTSTP)
+	defer signal.Stop(signals)
+	// Reading runs apart, so that Ctrl-C works on a dead mount too.
+	live, done := terminal.NewLive(out), make(chan error, 1)
+	go func() { done <- watchAtTerminal(out, live, job) }()
+	for {
+		select {
+		case err := <-done:
+			err = cmp.Or(err, live.Close())
+			tell(cmd, job.Notes())
+			return command.Failed(err)
+		case got := <-signals:
+			if got == syscall.SIGTSTP {
+				_ = live.Aside(stop) // the next page meets any error too
+				continue
+			}
+			_ = live.Close() // the terminal may be gone
+			return command.Exit(128 + int(got.(syscall.Signal)))
+		}
+	}
+}
+
+// stop does what Ctrl-Z would have, and returns after fg.
+func stop() {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
+	if syscall.Kill(os.Getpid(), syscall.SIGSTOP) == nil {
+		<-continued
+	}
+}
+
+func watchAtTerminal(out io.Writer, live *terminal.Live, job *watching.Job) error {
+	for {
+		if err := job.Read(time.Now()); err != nil {
+			return err
+		}
+		var drawn terminal.Screen
+		for next := time.Now().Add(job.Rest()); time.Now().Before(next); time.Sleep(resizeEvery) {
+			if screen := terminal.ScreenOf(out, os.Getenv); screen != drawn {
+				if err := live.Show(job.Draw(screen)); err != nil || job.Over() {
+					return err
+				}
+				drawn = screen
+			}
+		}
+	}
+}
+
+func watchInPipe(out io.Writer, job *watching.Job) error {
+	var printed time.Time
+	var state terminal.State
+	for separator := ""; ; time.Sleep(job.Rest()) {
+		if err := job.Read(time.Now()); err != nil {
+			return err
+		}
+		if job.Over() || job.State() != state || time.Since(printed) >= pipeEvery {
+			if _, err := io.WriteString(out, separator+job.Draw(terminal.ScreenOf(out, os.Getenv)).String()); err != nil || job.Over() {
+				return err
+			}
+			separator, printed, state = "\n", time.Now(), job.State()
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package human
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// ShortBytes spells a size as schedulers do, such as 74GB. The units are binary, as those of [Bytes] are.
+func ShortBytes(n uint64) string { return strings.NewReplacer(" ", "", "i", "").Replace(Bytes(n)) }
+
+// Energy spells joules in watt-hours or their multiples, or as they are if they are few.
+func Energy(joules float64) string {
+	switch hours := joules / 3600; {
+	case hours < 1:
+		return Number(joules) + " J"
+	case hours < 999.5:
+		return Number(hours) + " Wh"
+	case hours < 999.5e3:
+		return Number(hours/1e3) + " kWh"
+	default:
+		return Number(hours/1e6) + " MWh"
+	}
+}
+
+// Figure is [Number] for a value of any sign and size, such as an application's.
+func Figure(x float64) string {
+	switch size := math.Abs(x); {
+	case size >= 1e15 || size > 0 && size < 1e-4:
+		return strconv.FormatFloat(x, 'g', 3, 64)
+	case x < 0:
+		return "-" + Number(size)
+	}
+	return Number(x)
+}

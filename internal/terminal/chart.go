@@ -1,0 +1,116 @@
+package terminal
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+const (
+	panelGap    = 2
+	memoryLabel = "  mem"
+)
+
+// layout is the columns of a chart.
+type layout struct {
+	Screen
+	label, cells, figure int // widths; figure is the left panel's
+	sideBySide           bool
+}
+
+// layOut puts memory on the right if there is room, and otherwise on a line of
+// its own. With less room still, label is 0 and the sparklines have theirs too.
+func layOut(s Screen, rows []row) layout {
+	l, right := layout{Screen: s}, 0
+	for _, r := range rows {
+		l.label = max(l.label, widthOf(s.labelOf(r)))
+		l.figure, right = max(l.figure, len(r.use.figure)), max(right, len(r.memory.figure))
+	}
+	l.label++
+	l.figure = max(l.figure, len("latest"))
+	right = max(right, len("latest"))
+	if l.cells = (s.Width - l.label - 1 - l.figure - panelGap - 1 - right) / 2; l.cells >= fewestCells {
+		l.sideBySide = true
+	} else {
+		l.label = max(l.label, len(memoryLabel)+1)
+		l.cells = s.Width - l.label - 1 - max(l.figure, right)
+	}
+	if l.cells < fewestCells {
+		l.label, l.cells = 0, s.Width
+	}
+	l.cells = min(l.cells, mostCells)
+	return l
+}
+
+func (s Screen) labelOf(r row) string {
+	return join(" ", s.clipStart(s.safe(r.host), max(s.Width/8, 8)), r.label)
+}
+
+func (j *job) chart(p *Page) {
+	rows := j.rows()
+	l := layOut(p.screen, rows)
+	use, memory := "mean", "peak"
+	if j.live() {
+		use, memory = "latest", "latest"
+	}
+	if l.sideBySide {
+		title := func(name, figure string) string { return name + padding(name, l.cells+1) + figure }
+		p.add(spaces(l.label) + l.paint(faint, title("use", use)+padding(use, l.figure+panelGap)+title("memory", memory)))
+	} else if j.live() {
+		p.paragraph(faint, "use, then memory: the latest")
+	} else {
+		p.paragraph(faint, "mean use, then peak memory")
+	}
+	for _, r := range rows {
+		j.row(p, l, r)
+	}
+	if j.to <= j.from {
+		p.paragraph(faint, when(j.SamplesTotal > 0, "the logs are gone, and with them the lines"))
+		return
+	}
+	j.underPanels(p, l, l.paint(faint, l.axis(j.to-j.from, l.cells)))
+	if len(j.Phases) > 1 {
+		j.underPanels(p, l, l.lane(j.Phases, j.from, j.to, l.cells))
+	}
+	if key := l.key(l.Width - l.label); key != "" {
+		p.add(spaces(l.label) + key)
+	}
+	if slices.ContainsFunc(rows, func(r row) bool { return r.memory.series != nil && r.memory.full == 0 }) {
+		for _, line := range wrap("no memory was booked: its scale ends at its peak", l.Width-l.label) {
+			p.add(spaces(l.label) + l.paint(faint, line))
+		}
+	}
+}
+
+func (j *job) row(p *Page, l layout, r row) {
+	line := func(t trace) string {
+		return l.sparkline(t.series.Cells(j.from, j.to, l.cells), cmp.Or(t.full, t.series.Whole().Peak))
+	}
+	label, how := l.labelOf(r), bold
+	if strings.HasPrefix(r.label, " ") {
+		how = plain
+	}
+	begin := l.paint(how, label) + padding(label, l.label)
+	switch {
+	case l.sideBySide:
+		p.add(begin + line(r.use) + " " + r.use.figure + padding(r.use.figure, l.figure+panelGap) + line(r.memory) + " " + r.memory.figure)
+	case l.label > 0:
+		p.add(begin + line(r.use) + " " + r.use.figure)
+		p.add(l.paint(faint, memoryLabel) + padding(memoryLabel, l.label) + line(r.memory) + " " + r.memory.figure)
+	default:
+		for _, panel := range []struct {
+			name string
+			trace
+		}{{strings.TrimSpace(label), r.use}, {"mem", r.memory}} {
+			p.Line(panel.name + " " + strings.TrimSpace(panel.figure))
+			if panel.series != nil {
+				p.add(line(panel.trace))
+			}
+		}
+	}
+}
+
+// underPanels adds text, which is as wide as a sparkline, below each column of them.
+func (j *job) underPanels(p *Page, l layout, text string) {
+	p.add(spaces(l.label) + text + when(l.sideBySide, spaces(1+l.figure+panelGap)+text))
+}

@@ -1,0 +1,182 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const notMeasured = "not measured"
+
+// detail is the whole job's figures, in words.
+func (j *job) detail(p *Page) {
+	if len(j.Attempts) == 0 {
+		return
+	}
+	p.Section("Time", j.timing())
+	p.Section("CPU", j.cpu()...)
+	p.Section("Memory", j.memory()...)
+	p.Section("GPU", j.gpu(j.GPUs)...)
+	p.Section("Steady", j.steady()...)
+	p.Section("I/O", j.storage()...)
+	p.Section("Network", j.network())
+	p.Section("Energy", join(", ", known("%s by GPUs", j.GPUEnergyJoules, human.Energy), known("%s by whole nodes' CPUs and DRAM", j.CPUEnergyJoules, human.Energy)))
+	p.Section("Programs", programs(j.Programs)...)
+	p.Section("Reserved", j.reserved())
+	p.Section("Attempts", j.attempts()...)
+	p.Section("Ends", j.ends()...)
+	p.Section("Scope", scope(j.Scopes)...)
+}
+
+func (j *job) timing() string {
+	return when(j.DurationSec > 0, join(", ", human.Seconds(j.DurationSec)+" measured", clock(j.TStart, j.TEnd)))
+}
+
+// clock spells two times of schema.TimeLayout, and their date and offset once if they share them.
+func clock(start, end string) string {
+	if len(start) != len(schema.TimeLayout) || len(end) != len(start) {
+		return ""
+	}
+	spell := func(t string) string { return t[:10] + " " + t[11:19] + " " + t[19:] }
+	switch {
+	case start[19:] != end[19:]:
+		return spell(start) + " to " + spell(end)
+	case start[:10] != end[:10]:
+		return spell(start)[:19] + " to " + spell(end)
+	}
+	return spell(start)[:19] + " to " + spell(end)[11:]
+}
+
+func (j *job) cpu() []string {
+	if j.CPUScope == "" {
+		return []string{notMeasured}
+	}
+	var threads *float64
+	for _, n := range j.PerNode {
+		if valueOf(n.ThreadsPerCPUPeak) > valueOf(threads) {
+			threads = n.ThreadsPerCPUPeak
+		}
+	}
+	return []string{
+		human.CoreTime(j.CPUCoreSeconds) + " used" + human.ShareOfCPUs(j.Merged) + known("; peak %s CPUs busy", j.CPUPctSumPeak, busyCPUs),
+		join("; ",
+			join(", ", known("user %s", j.CPUUserSec, human.Seconds), known("system %s", j.CPUSystemSec, human.Seconds)),
+			notable("throttled %s", j.CPUThrottledSec, human.Seconds), known("up to %s threads per CPU", threads, human.Number)),
+	}
+}
+
+func busyCPUs(pct float64) string { return human.Number(pct / 100) }
+
+func (j *job) memory() []string {
+	if j.MemScope == "" {
+		return []string{notMeasured}
+	}
+	fullest, together := when(len(j.PerNode) > 1, " on the fullest node"), when(len(j.PerNode) > 1, " on all nodes at once")
+	peak := human.Bytes(j.MemPeakBytesMaxNode) + peakKind(j.Scopes) + fullest
+	if j.MemPeakBytes != nil {
+		peak = human.Bytes(*j.MemPeakBytes) + peakKind(j.Scopes) + together
+	}
+	return []string{
+		notable("%s working peak"+fullest+j.limit(), j.MemWorkingPeakBytesMaxNode, human.Bytes), peak,
+		notable("%s of swap"+fullest, j.SwapPeakBytesMaxNode, human.Bytes), j.oomKills(),
+	}
+}
+
+func peakKind(s schema.Scopes) string {
+	if s.MemScope == schema.ScopeProcessTree {
+		return " resident peak"
+	}
+	return " peak with page cache"
+}
+
+func (j *job) limit() string {
+	for _, n := range j.PerNode {
+		if n.MemLimitBytes != nil && n.MemWorkingPeakBytes != nil && *n.MemWorkingPeakBytes == valueOf(j.MemWorkingPeakBytesMaxNode) {
+			return ", of " + human.Bytes(*n.MemLimitBytes) + " allowed"
+		}
+	}
+	return ""
+}
+
+func (j *job) oomKills() string {
+	var hosts []string
+	for _, n := range j.PerNode {
+		if isPositive(n.OOMKills) {
+			hosts = append(hosts, n.Hostname)
+		}
+	}
+	return when(isPositive(j.OOMKills), human.Count(valueOf(j.OOMKills), "OOM kill")+" on "+cmp.Or(human.List(hosts), "a node of an earlier attempt"))
+}
+
+// steady has the figures of the chart's rows, so that the two can be compared.
+func (j *job) steady() []string {
+	s := j.Steady
+	if s == nil {
+		return nil
+	}
+	after := "after the first " + shortTime(s.AfterSec)
+	if s.DurationSec == 0 {
+		return []string{"nothing was measured " + after}
+	}
+	return []string{after + ": " + join(", ",
+		when(s.CPUEfficiencyPctAvg != nil, known("CPU %s", s.CPUEfficiencyPctAvg, human.Percent)+" (whole run "+human.Percent(j.CPUEfficiencyPctAvg)+")"),
+		known("GPUs %s busy", s.GPUUtilPctAvg, human.Percent), known("%s work", s.GPUSMActivePctAvg, human.Percent),
+		known("memory peak %s"+when(len(j.PerNode) > 1, " on the fullest node"), cmp.Or(s.MemWorkingPeakBytesMaxNode, s.MemPeakBytesMaxNode), human.Bytes),
+	)}
+}
+
+func (j *job) reserved() string {
+	in := j.SUInputs
+	if j.ReservedCoreHours == nil || in == nil || in.NCPUs == nil {
+		return ""
+	}
+	line := fmt.Sprintf("%s: %s for %s", human.CoreTime(*j.ReservedCoreHours*3600), human.Count(*in.NCPUs, "CPU"), human.Seconds(in.WalltimeUsedSec))
+	if len(j.Attempts) > 1 {
+		line = fmt.Sprintf("%s over %d attempts", human.CoreTime(*j.ReservedCoreHours*3600), len(j.Attempts))
+	}
+	unscheduled := slices.ContainsFunc(j.Attempts, func(a schema.Attempt) bool { return a.Booking != nil && a.Booking.Scheduler == "none" })
+	return line + when(in.WalltimeSource != schema.SourceScheduler && !unscheduled, ", at least: the job's start is unknown")
+}
+
+func (j *job) attempts() (lines []string) {
+	if len(j.Attempts) < 2 {
+		return nil
+	}
+	for _, a := range j.Attempts {
+		lines = append(lines, fmt.Sprintf("%d: %s on %s, %s", a.Attempt, human.Seconds(a.DurationSec), human.List(a.Hosts), a.ExitReason))
+	}
+	return lines
+}
+
+// ends tells how the nodes ended, if they did not all end alike.
+func (j *job) ends() (lines []string) {
+	var reasons []string
+	hosts := map[string][]string{}
+	for _, n := range j.PerNode {
+		if reason := schema.ExitOf(n.ExitStatus).ExitReason; !n.Partial {
+			if hosts[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			hosts[reason] = append(hosts[reason], n.Hostname)
+		}
+	}
+	for _, reason := range reasons {
+		lines = append(lines, when(len(reasons) > 1 || len(j.silent) > 0, reason+" on "+human.List(hosts[reason])))
+	}
+	return lines
+}
+
+func scope(s schema.Scopes) []string {
+	say := map[string]string{
+		schema.ScopeJob:         "the job's cgroup",
+		schema.ScopeProcessTree: "the process tree (no job cgroup)",
+		"mixed":                 "the job's cgroup, or its processes on nodes without one",
+	}
+	if s.CPUScope == s.MemScope || s.CPUScope == "" || s.MemScope == "" {
+		return []string{say[cmp.Or(s.CPUScope, s.MemScope)]}
+	}
+	return []string{"CPU: " + say[s.CPUScope], "memory: " + say[s.MemScope]}
+}

@@ -1,0 +1,133 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/schema"
+)
+
+func (j *job) header(p *Page) {
+	title := "Job " + j.JobID
+	if j.JobName != schema.Unknown && j.JobName != "" {
+		title += " (" + j.JobName + ")"
+	}
+	if j.opened != nil {
+		title += ", node " + j.opened.name
+	}
+	s := p.screen
+	state, how := j.outcome()
+	if title, state = s.safe(title)+":", s.safe(state); widthOf(title+" "+state) <= s.Width {
+		p.add(s.paint(bold, title) + " " + s.paint(how, state))
+	} else {
+		p.Heading(title)
+		p.paragraph(how, state)
+	}
+	p.Line(join(", ", j.elapsed(), j.reporting()))
+	p.paragraph(faint, j.owner())
+	for _, doubt := range j.doubts() {
+		p.paragraph(caution, doubt)
+	}
+}
+
+func (j *job) outcome() (string, style) {
+	switch {
+	case j.state == Starting:
+		return "starting", bold
+	case j.state == Unreported:
+		return "no node has reported", bad
+	case j.state == Running:
+		return "running", bold
+	case j.ExitStatus != nil && *j.ExitStatus == 0:
+		return j.ExitReason, good
+	case j.ExitStatus != nil:
+		return j.ExitReason, bad
+	case j.ExitReason != schema.Unknown:
+		return "status " + j.ExitReason, caution
+	case j.state == Ended:
+		return "ended, with no status recorded", caution
+	case len(j.silent) < j.NumNodesReporting:
+		return "ended, with no status from " + human.Count(len(j.silent), "node"), caution
+	case j.silence > 0:
+		return "silent for " + human.Seconds(j.silence) + ", and probably killed", caution
+	}
+	return "still running, or killed", caution
+}
+
+// elapsed is the last attempt's, from the job's start where the scheduler told it.
+func (j *job) elapsed() string {
+	limit := float64(cmp.Or(j.BookedWalltimeSec, valueOf(j.booking.WalltimeSec)))
+	if j.NumNodesReporting == 0 || len(j.Attempts) == 0 {
+		return when(limit > 0, human.Seconds(limit)+" booked")
+	}
+	used := human.Seconds(j.Attempts[len(j.Attempts)-1].SUInputs.WalltimeUsedSec)
+	if limit == 0 {
+		return used + " elapsed"
+	}
+	return fmt.Sprintf("%s of %s booked", used, human.Seconds(limit))
+}
+
+func (j *job) reporting() string {
+	all, reporting := *cmp.Or(j.NumNodesAllocated, &j.NumNodesReporting), j.NumNodesReporting
+	if j.state == Running {
+		reporting -= len(j.silent)
+	}
+	text := fmt.Sprintf("%d of %s reporting", reporting, human.Count(all, "node"))
+	if all == 1 && len(j.nodes) == 1 && j.opened == nil {
+		text += " (" + j.nodes[0].name + ")"
+	}
+	return text
+}
+
+func (j *job) owner() string {
+	var facts []string
+	for _, fact := range [][2]string{{"user", j.UserID}, {"project", j.Project}, {"queue", j.Queue}, {"cluster", j.Cluster}} {
+		if fact[1] != schema.Unknown && fact[1] != "" {
+			facts = append(facts, fact[0]+" "+fact[1])
+		}
+	}
+	if j.ArrayIndex != nil {
+		facts = append(facts, fmt.Sprintf("task %d of array %s", *j.ArrayIndex, j.ArrayJobID))
+	}
+	return strings.Join(facts, ", ")
+}
+
+// doubts qualify every figure below them.
+func (j *job) doubts() []string {
+	missing, stopped := "missing, and in no total: ", "partial, counted up to the last sample: "
+	if j.live() {
+		missing, stopped = "yet to report, and in no total: ", "silent, counted up to the last sample: "
+	}
+	return []string{
+		when(len(j.NodesMissing) > 0 && j.state != Starting, missing+human.List(j.NodesMissing)),
+		when(len(j.silent) > 0, stopped+human.List(j.silent)),
+	}
+}
+
+// when returns text or nothing, which sections and joins leave out.
+func when(so bool, text string) string {
+	if so {
+		return text
+	}
+	return ""
+}
+
+// known spells a figure into format, if it was measured.
+func known[N any](format string, figure *N, spell func(N) string) string {
+	if figure == nil {
+		return ""
+	}
+	return fmt.Sprintf(format, spell(*figure))
+}
+
+// notable is known for a figure that is not worth telling at zero.
+func notable[N int | uint64 | float64](format string, figure *N, spell func(N) string) string {
+	return when(isPositive(figure), known(format, figure, spell))
+}
+
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}

@@ -1,0 +1,78 @@
+package terminal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/jobmon/jobmon/internal/timeline"
+	"github.com/jobmon/jobmon/schema"
+)
+
+func (j *job) gpuRows(indent string, n *node) (rows []row) {
+	lines := n.series.EachGPU()
+	for _, g := range n.gpus { // those whose log is gone
+		if !slices.ContainsFunc(lines, func(line timeline.GPU) bool { return isGPU(g, line) }) {
+			lines = append(lines, timeline.GPU{GPUIdentity: g.GPUIdentity})
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b timeline.GPU) int { return cmp.Compare(a.Index, b.Index) })
+	instances := map[string]int{}
+	for _, line := range lines {
+		var own schema.GPUSummary
+		if i := slices.IndexFunc(n.gpus, func(g schema.GPUSummary) bool { return isGPU(g, line) }); i >= 0 {
+			own = n.gpus[i]
+		}
+		busy, work, held := own.UtilPctAvg, own.SMActivePctAvg, own.MemUsedPeakBytes
+		if j.live() {
+			busy, work, held = j.latestOn(n, line.Busy), j.latestOn(n, line.Work), bytesOf(j.latestOn(n, line.Memory))
+		}
+		label := "GPU " + strconv.Itoa(line.Index)
+		if line.ParentUUID != "" {
+			label = fmt.Sprintf("MIG %d.%d", line.Index, instances[line.ParentUUID])
+			instances[line.ParentUUID]++
+		}
+		size := cmp.Or(line.Memory.Limit(), float64(valueOf(own.MemTotalBytes)))
+		rows = append(rows, row{
+			label: indent + label,
+			use:   trace{cmp.Or(line.Busy, line.Work), 100, gpuFigure(busy, work)}, memory: trace{line.Memory, size, memoryFigure(held, size)},
+		})
+	}
+	for i := range n.unseen {
+		rows = append(rows, row{label: indent + "GPU " + strconv.Itoa(i), use: trace{figure: notAvailable}, memory: trace{figure: notAvailable}})
+	}
+	return rows
+}
+
+func isGPU(g schema.GPUSummary, line timeline.GPU) bool {
+	if line.UUID == "" || line.UUID == schema.Unknown {
+		return g.Index == line.Index
+	}
+	return g.UUID == line.UUID
+}
+
+// meanGPURow returns one row, or none if the nodes have no GPUs.
+func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metric) *timeline.Series) []row {
+	if !slices.ContainsFunc(nodes, func(n *node) bool { return n.loggedGPUs()+n.unseen > 0 }) {
+		return nil
+	}
+	busy, work, memory := series(timeline.GPUBusy), series(timeline.GPUWork), series(timeline.GPUMemory)
+	figure := func(s *timeline.Series, peak bool) *float64 {
+		switch whole := s.Whole(); {
+		case j.live() && len(nodes) == 1:
+			return j.latestOn(nodes[0], s)
+		case j.live() || !whole.Known:
+			return latest(s, 0)
+		case peak:
+			return &whole.Peak
+		default:
+			return &whole.Mean
+		}
+	}
+	return []row{{
+		label:  label,
+		use:    trace{cmp.Or(busy, work), 100, gpuFigure(figure(busy, false), figure(work, false))},
+		memory: trace{memory, memory.Limit(), memoryFigure(bytesOf(figure(memory, true)), memory.Limit())},
+	}}
+}
