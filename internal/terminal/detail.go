@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
@@ -111,7 +112,6 @@ func (j *job) oomKills() string {
 	return when(isPositive(j.OOMKills), human.Count(valueOf(j.OOMKills), "OOM kill")+" on "+cmp.Or(human.List(hosts), "a node of an earlier attempt"))
 }
 
-// steady has the figures of the chart's rows, so that the two can be compared.
 func (j *job) steady() []string {
 	s := j.Steady
 	if s == nil {
@@ -122,10 +122,21 @@ func (j *job) steady() []string {
 		return []string{"nothing was measured " + after}
 	}
 	return []string{after + ": " + join(", ",
-		when(s.CPUEfficiencyPctAvg != nil, known("CPU %s", s.CPUEfficiencyPctAvg, human.Percent)+" (whole run "+human.Percent(j.CPUEfficiencyPctAvg)+")"),
+		when(s.CPUEfficiencyPctAvg != nil, join(" ", known("CPU %s", s.CPUEfficiencyPctAvg, human.Percent), j.ofCpuset(), "(whole run "+human.Percent(j.CPUEfficiencyPctAvg)+")")),
 		known("GPUs %s busy", s.GPUUtilPctAvg, human.Percent), known("%s work", s.GPUSMActivePctAvg, human.Percent),
 		known("memory peak %s"+when(len(j.PerNode) > 1, " on the fullest node"), cmp.Or(s.MemWorkingPeakBytesMaxNode, s.MemPeakBytesMaxNode), human.Bytes),
 	)}
+}
+
+// ofCpuset names what the CPU use of a phase or of the steady state is a share of, where that is not the booking.
+func (j *job) ofCpuset() string {
+	var booked float64
+	for _, n := range j.nodes {
+		if n.summary != nil {
+			booked += j.bookedCPUs(n)
+		}
+	}
+	return when(math.Abs(booked-float64(j.TotalCPUs)) >= 0.5, "of "+human.Count(j.TotalCPUs, "CPU"))
 }
 
 func (j *job) reserved() string {

@@ -90,7 +90,7 @@ func (j *job) phaseTable(p *Page) {
 	}
 	p.Table([]Column{
 		{Title: "PHASE", Clip: true}, {Title: "ATTEMPT", Right: true, Drop: 1}, {Title: "TIME", Right: true},
-		{Title: "CPU", Right: true}, {Title: "GPU", Right: true, Drop: 1}, {Title: "WORK", Right: true, Drop: 3}, {Title: memory, Right: true, Drop: 2},
+		{Title: cmp.Or(strings.ToUpper(j.ofCpuset()), "CPU"), Right: true}, {Title: "GPU", Right: true, Drop: 1}, {Title: "WORK", Right: true, Drop: 3}, {Title: memory, Right: true, Drop: 2},
 		{Title: "READ", Right: true, Drop: 4}, {Title: "WRITTEN", Right: true, Drop: 5}, {Title: "PROGRAM", Clip: true, Drop: 6},
 	}, rows)
 	p.paragraph(faint, when(len(rows) < len(j.Phases), fmt.Sprintf("and %d shorter: see --json", len(j.Phases)-len(rows))))

@@ -1,0 +1,106 @@
+package watching
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/tests/rig"
+	"github.com/jobmon/jobmon/tests/synth"
+)
+
+type watched struct {
+	*testing.T
+	*Job
+	dir string
+}
+
+func watch(t *testing.T, dir string) watched {
+	found, err := locate.Find(dir, ".", "")
+	rig.Must(t, err)
+	return watched{t, New(explain.Settings{}, found, ""), dir}
+}
+
+func begin(t *testing.T, job synth.Job) watched {
+	dir := t.TempDir()
+	job.Make(t, dir)
+	return watch(t, dir)
+}
+
+// at reads the job so many seconds after its start, and returns the page.
+func (w watched) at(seconds int, state terminal.State, over bool) string {
+	w.Helper()
+	rig.Must(w.T, w.Read(synth.DefaultStart().Add(time.Duration(seconds)*time.Second)))
+	page := w.Draw(terminal.Screen{Width: 80, Unicode: true}).String()
+	if w.State() != state || w.Over() != over || w.Notes() != nil {
+		w.Fatalf("at %d s the state is %d and over is %v, with notes %v:\n%s", seconds, w.State(), w.Over(), w.Notes(), page)
+	}
+	return page
+}
+
+func TestOnlyNewBytesAreReadAndTheEndIsAsIfReadAtOnce(t *testing.T) {
+	job := synth.Job{Nodes: 2, GPUs: 1, Duration: 30 * time.Second, Running: true}
+	w := begin(t, job)
+	log := job.Manifest().Files[1].Log
+	w.at(30, terminal.Running, false)
+	old := len(rig.Text(w.dir, log))
+
+	job.Duration, job.Running = 10*time.Minute, false
+	job.Make(t, w.dir)
+	whole, want := rig.Text(w.dir, log), watch(t, w.dir).at(600, terminal.Ended, true)
+	spoilt := strings.Repeat("x", old-1) + whole[old-1:]
+	rig.WriteFiles(t, w.dir, map[string]string{log: spoilt[:old+100]}) // half a line is no fault
+	w.at(31, terminal.Running, false)
+	rig.WriteFiles(t, w.dir, map[string]string{log: spoilt})
+	if diff := cmp.Diff(want, w.at(600, terminal.Ended, true)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAManifestThatGrows(t *testing.T) {
+	job := synth.Job{Nodes: 3, Running: true}
+	dir, first := t.TempDir(), job.Manifest()
+	job.Make(t, dir)
+	first.Files, first.NodesExpected = first.Files[:1], 1
+	rig.Must(t, os.Remove(filepath.Join(dir, manifest.Name(first.JobID))))
+	rig.Must(t, manifest.Publish(dir, first))
+	w := watch(t, dir)
+	before := w.at(60, terminal.Running, false)
+	job.Make(t, dir)
+	if after := w.at(61, terminal.Running, false); strings.Contains(before, "n003") || !strings.Contains(after, "n003 CPU ▆") {
+		t.Error(before, after)
+	}
+}
+
+func TestItEndsWhenTheLoggersFallSilentWhateverTheClocks(t *testing.T) {
+	for _, skew := range []int{0, 50, -3600} {
+		job := synth.Job{Duration: 10 * time.Second, Running: true}
+		w := begin(t, job)
+		w.at(skew+10, terminal.Running, false)
+		job.Duration = 20 * time.Second
+		job.Make(t, w.dir)
+		w.at(skew+20, terminal.Running, false)
+		w.at(skew+80, terminal.Running, false)
+		w.at(skew+81, terminal.Silent, true)
+	}
+}
+
+func TestItWaitsForNodesButNotForEver(t *testing.T) {
+	none := begin(t, synth.Job{Missing: []int{0}})
+	none.at(10, terminal.Starting, false)
+	none.at(301, terminal.Unreported, true)
+
+	unmerged := begin(t, synth.Job{Nodes: 2, Missing: []int{1}})
+	unmerged.at(61, terminal.Ended, false)
+	unmerged.at(121, terminal.Ended, true)
+
+	begin(t, synth.Job{Nodes: 2, Missing: []int{1}, Summaries: true}).at(61, terminal.Ended, true)
+}
