@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 
@@ -34,7 +35,11 @@ func watch(cmd *cobra.Command, source *source, args []string, node string) error
 	}
 
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGTSTP)
+	for _, s := range append(suspending(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT) {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
 	defer signal.Stop(signals)
 	// Reading runs apart, so that Ctrl-C works on a dead mount too.
 	live, done := terminal.NewLive(out), make(chan error, 1)
@@ -46,23 +51,13 @@ func watch(cmd *cobra.Command, source *source, args []string, node string) error
 			tell(cmd, job.Notes())
 			return command.Failed(err)
 		case got := <-signals:
-			if got == syscall.SIGTSTP {
-				_ = live.Aside(stop) // the next page meets any error too
+			if slices.Contains(suspending(), got) {
+				suspend(live)
 				continue
 			}
 			_ = live.Close() // the terminal may be gone
 			return command.Exit(128 + int(got.(syscall.Signal)))
 		}
-	}
-}
-
-// stop does what Ctrl-Z would have, and returns after fg.
-func stop() {
-	continued := make(chan os.Signal, 1)
-	signal.Notify(continued, syscall.SIGCONT)
-	defer signal.Stop(continued)
-	if syscall.Kill(os.Getpid(), syscall.SIGSTOP) == nil {
-		<-continued
 	}
 }
 

@@ -75,7 +75,7 @@ func (j *job) memory() []string {
 	if j.MemScope == "" {
 		return []string{notMeasured}
 	}
-	fullest, together := when(len(j.PerNode) > 1, " on the fullest node"), when(len(j.PerNode) > 1, " on all nodes at once")
+	fullest, together := when(j.severalNodes(), " on the fullest node"), when(j.severalNodes(), " on all nodes at once")
 	peak := human.Bytes(j.MemPeakBytesMaxNode) + peakKind(j.Scopes) + fullest
 	if j.MemPeakBytes != nil {
 		peak = human.Bytes(*j.MemPeakBytes) + peakKind(j.Scopes) + together
@@ -84,6 +84,10 @@ func (j *job) memory() []string {
 		notable("%s working peak"+fullest+j.limit(), j.MemWorkingPeakBytesMaxNode, human.Bytes), peak,
 		notable("%s of swap"+fullest, j.SwapPeakBytesMaxNode, human.Bytes), j.oomKills(),
 	}
+}
+
+func (j *job) severalNodes() bool {
+	return slices.ContainsFunc(j.Attempts, func(a schema.Attempt) bool { return len(a.Hosts) > 1 })
 }
 
 func peakKind(s schema.Scopes) string {
@@ -124,7 +128,7 @@ func (j *job) steady() []string {
 	return []string{after + ": " + join(", ",
 		when(s.CPUEfficiencyPctAvg != nil, join(" ", known("CPU %s", s.CPUEfficiencyPctAvg, human.Percent), j.ofCpuset(), "(whole run "+human.Percent(j.CPUEfficiencyPctAvg)+")")),
 		known("GPUs %s busy", s.GPUUtilPctAvg, human.Percent), known("%s work", s.GPUSMActivePctAvg, human.Percent),
-		known("memory peak %s"+when(len(j.PerNode) > 1, " on the fullest node"), cmp.Or(s.MemWorkingPeakBytesMaxNode, s.MemPeakBytesMaxNode), human.Bytes),
+		known("memory peak %s"+when(j.severalNodes(), " on the fullest node"), cmp.Or(s.MemWorkingPeakBytesMaxNode, s.MemPeakBytesMaxNode), human.Bytes),
 	)}
 }
 
@@ -175,7 +179,11 @@ func (j *job) ends() (lines []string) {
 		}
 	}
 	for _, reason := range reasons {
-		lines = append(lines, when(len(reasons) > 1 || len(j.silent) > 0, reason+" on "+human.List(hosts[reason])))
+		where := human.List(hosts[reason])
+		if len(hosts[reason]) > mostNodes && 2*len(hosts[reason]) > len(j.PerNode) {
+			where = human.Count(len(hosts[reason]), "node")
+		}
+		lines = append(lines, when(len(reasons) > 1 || len(j.silent) > 0, reason+" on "+where))
 	}
 	return lines
 }

@@ -85,7 +85,7 @@ func (j *job) phaseTable(p *Page) {
 		})
 	}
 	memory := "MEMORY"
-	if len(j.PerNode) > 1 {
+	if j.severalNodes() {
 		memory = "MEM/NODE"
 	}
 	p.Table([]Column{

@@ -78,6 +78,9 @@ func (j *job) totalRow() row {
 			cpus, limit = cpus+j.bookedCPUs(n), limit+j.bookedMemory(n)
 		}
 	}
+	for _, a := range j.Attempts[:max(len(j.Attempts)-1, 0)] { // the peak may be a larger attempt's
+		limit = max(limit, float64(valueOf(a.SUInputs.MemBytes)))
+	}
 	used, held := j.CPUBookingUsedPct, j.MemWorkingPeakBytes
 	if j.memoryMetric() == timeline.MemTotal {
 		held = j.MemPeakBytes

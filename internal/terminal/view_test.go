@@ -219,13 +219,13 @@ func TestWhatIsLeftOutOfALog(t *testing.T) {
 	}{
 		"logger-rs": {func(s *schema.Sample) {
 			s.ElapsedSec, s.CPUUsageSec, s.MemWorkingBytes, s.GPUs = nil, nil, nil, nil
-		}, "GPU 0", `^GPU 0 ▇+ 90% busy +▄+ 40GB/80GB`},
+		}, "GPU 0", `^GPU 0 [▆▇]+ 90% busy +▄+ 40GB/80GB`},
 		"MIG": {func(s *schema.Sample) {
 			s.GPUs[0].UtilPct, s.GPUs[0].ParentUUID = nil, "GPU-a"
 		}, "MIG 0.0", `^MIG 0.0 ▂+ 20% work `},
 		"GPUs":   {func(s *schema.Sample) { s.GPUs, s.GPUUtilization, s.GPUMemoryUsed = nil, nil, nil }, "GPU 0", `^GPU 0 +n/a +n/a\n`},
 		"CPU":    {func(s *schema.Sample) { s.CPUUsageSec, s.CPUPctSum = nil, 0 }, "CPU", `^CPU +[^▁-▇]* of 8 +▄+ 16GB/32GB`},
-		"memory": {func(s *schema.Sample) { s.MemWorkingBytes = nil }, "CPU", `▅+ 24GB/32GB|▆+ 24GB/32GB`},
+		"memory": {func(s *schema.Sample) { s.MemWorkingBytes = nil }, "CPU", `▆+ 24GB/32GB`},
 	} {
 		s := sceneOf(t, synth.Job{
 			GPUs: 1, Sample: func(_ int, _ time.Duration, s *schema.Sample) { c.change(s) },

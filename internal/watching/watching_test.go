@@ -53,14 +53,14 @@ func TestOnlyNewBytesAreReadAndTheEndIsAsIfReadAtOnce(t *testing.T) {
 	w.at(30, terminal.Running, false)
 	old := len(rig.Text(w.dir, log))
 
-	job.Duration, job.Running = 10*time.Minute, false
+	job.Duration, job.Running = 50*time.Second, false
 	job.Make(t, w.dir)
-	whole, want := rig.Text(w.dir, log), watch(t, w.dir).at(600, terminal.Ended, true)
+	whole, want := rig.Text(w.dir, log), watch(t, w.dir).at(50, terminal.Ended, true)
 	spoilt := strings.Repeat("x", old-1) + whole[old-1:]
 	rig.WriteFiles(t, w.dir, map[string]string{log: spoilt[:old+100]}) // half a line is no fault
 	w.at(31, terminal.Running, false)
 	rig.WriteFiles(t, w.dir, map[string]string{log: spoilt})
-	if diff := cmp.Diff(want, w.at(600, terminal.Ended, true)); diff != "" {
+	if diff := cmp.Diff(want, w.at(50, terminal.Ended, true)); diff != "" {
 		t.Error(diff)
 	}
 }

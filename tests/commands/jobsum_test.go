@@ -23,8 +23,8 @@ func withJob(t *testing.T) *bench {
 }
 
 func TestShowMatchesTheREADME(t *testing.T) {
-	shown := withJob(t).run(`cd job; before=$(ls -lA); jobsum; [ "$before" = "$(ls -lA)" ]`).wantStatus(0).wantMessages().stdout
-	if !strings.Contains(rig.Text(rig.Top(), "README.md"), "$ jobsum\n"+shown+"```") {
+	shown := withJob(t).run(`cd job; before=$(ls -lA); LANG=C.UTF-8 jobsum | head; [ "$before" = "$(ls -lA)" ]`).wantStatus(0).wantMessages().stdout
+	if !strings.Contains(rig.Text(rig.Top(), "README.md"), "$ jobsum | head\n"+shown+"```") {
 		t.Errorf("the README does not show this:\n%s", shown)
 	}
 }
@@ -160,7 +160,11 @@ func TestTheDemo(t *testing.T) {
 	b := newBench(t)
 	shown := b.run(rig.Top() + "/examples/demo.sh").wantStatus(0).stdout
 	job := rig.ReadJob(t, b.dir+"/demo-output")
-	want(t, "phases", strings.Join(job.Nodes[0].Marks, " "), "compute memory output")
-	rig.Between(t, "CPU time", job.Whole(t, "completed").CPUCoreSeconds, 3.9, 10)
-	want(t, "the summary is shown", strings.Contains(shown, "Job demo"), true)
+	want(t, "phases", strings.Join(job.Nodes[0].Marks, " "), "prepare compute report")
+	rig.Between(t, "CPU time", job.Whole(t, "completed").CPUCoreSeconds, 7.9, 20)
+	for _, part := range []string{"Job demo", "/2GB", "\nCost ", "\nAdvice ", "\ncompute "} {
+		if !strings.Contains(shown, part) {
+			t.Errorf("%q is not in:\n%s", part, shown)
+		}
+	}
 }

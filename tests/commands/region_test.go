@@ -155,7 +155,7 @@ func TestSixtyFourNodesJoinAtOnce(t *testing.T) {
 	job := rig.ReadJob(t, b.dir+"/out")
 	want(t, "nodes", job.Whole(t, "unknown").NumNodesReporting, 64)
 	want(t, "a scope, with nothing to read", job.Merged.CPUScope+job.Merged.MemScope, "")
-	if shown := b.run(`jobsum out`).stdout; !strings.Contains(shown, "CPU       not measured") || !strings.Contains(shown, "48 more nodes") {
+	if shown := b.run(`jobsum out`).stdout; !strings.Contains(shown, "CPU       not measured") || strings.Count(shown, "\n") > 24 {
 		t.Errorf("placeholders are shown as readings, or the table is not cut:\n%s", shown)
 	}
 }

@@ -1,0 +1,14 @@
+//go:build !unix
+
+package main
+
+import (
+	"os"
+
+	"github.com/jobmon/jobmon/internal/terminal"
+)
+
+// There is no Ctrl-Z here.
+func suspending() []os.Signal { return nil }
+
+func suspend(*terminal.Live) {}
