@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -35,6 +36,7 @@ func decode(path string, text []byte) (table, error) {
 	if err != nil {
 		return table{}, fmt.Errorf("%s: %w", path, err)
 	}
+	text = bytes.TrimRight(text, "\x00") // as a crash can leave
 	top := table{file: &file{path: path, lines: map[string]int{}}}
 	if err := toml.Unmarshal(text, &top.values); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {

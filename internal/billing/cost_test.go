@@ -1,0 +1,190 @@
+package billing
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+func attempt(number int, queue string, cpus, gpus int, memGiB, hours float64) schema.Attempt {
+	return schema.Attempt{
+		Attempt: number, Hosts: []string{"n1"}, Span: schema.Span{DurationSec: hours * 3600},
+		SUInputs: schema.SUInputs{
+			Queue: queue, NCPUs: &cpus, NGPUs: &gpus, MemBytes: new(uint64(memGiB * gib)),
+			NCPUsSource: "booking", WalltimeUsedSec: hours * 3600, WalltimeSource: "scheduler",
+		},
+	}
+}
+
+func job(queue string, cpus, gpus int, memGiB, hours float64) *schema.Merged {
+	return &schema.Merged{NumNodesReporting: 1, Attempts: []schema.Attempt{attempt(1, queue, cpus, gpus, memGiB, hours)}}
+}
+
+// using gives a job's one node its usage.
+func using(m *schema.Merged, busyCPUs, memGiB float64, gpuPcts ...float64) *schema.Merged {
+	a := &m.Attempts[0]
+	a.CPUCoreSeconds, m.Scopes = busyCPUs*a.DurationSec, schema.Scopes{CPUScope: "job", MemScope: "job"}
+	m.PerNode = []schema.MergedNode{{Scopes: m.Scopes, DurationSec: a.DurationSec, MemWorkingPeakBytes: new(uint64(memGiB * gib)), MemPeakBytes: 1 << 40}}
+	for _, pct := range gpuPcts {
+		m.GPUs = append(m.GPUs, schema.GPUSummary{UtilPctAvg: &pct})
+	}
+	return m
+}
+
+func gadi(t *testing.T) *Rates {
+	rates, err := Load(Gadi)
+	rig.Must(t, err)
+	return rates
+}
+
+func slurmRates(t *testing.T, flags, queue string) *Rates {
+	t.Helper()
+	rates, err := Parse("site.toml", []byte("date = 2026-01-31\nmodel = 'slurm'\npriority_flags = '"+flags+"'\n[queues.q]\n"+queue))
+	rig.Must(t, err)
+	return rates
+}
+
+func costOf(t *testing.T, rates *Rates, m *schema.Merged) *schema.Cost {
+	t.Helper()
+	cost, err := rates.Cost(m)
+	rig.Must(t, err)
+	return cost
+}
+
+func TestNCIsPublishedCharges(t *testing.T) {
+	for _, c := range []struct {
+		queue      string
+		cpus, gpus int
+		memGiB     float64
+		su, setBy  string
+	}{
+		{"normal", 4, 0, 16, "40 SU", CPU}, {"normal", 8, 0, 16, "80 SU", CPU},
+		{"normal", 8, 0, 128, "320 SU", Memory}, {"normal", 8, 0, 192, "480 SU", Memory},
+		{"express", 8, 0, 16, "240 SU", CPU},
+		{"gpuvolta", 12, 1, 90, "180 SU", GPU}, {"gpuvolta", 12, 1, 380, "716.23 SU", Memory},
+	} {
+		for _, queue := range []string{c.queue, c.queue + "-exec"} {
+			if cost := costOf(t, gadi(t), job(queue, c.cpus, c.gpus, c.memGiB, 5)); SU(cost.SU) != c.su || cost.SetBy != c.setBy || cost.LowerBound {
+				t.Errorf("%+v costs %+v", c, cost)
+			}
+		}
+	}
+}
+
+func TestSlurmsExamples(t *testing.T) {
+	const weights = "weights = 'CPU=1.0,Mem=0.25G,GRES/gpu=2.0,license/licA=1.5'\n"
+	const licensed = weights + "licenses = 'licA'"
+	for _, c := range []struct {
+		flags, queue string
+		gpus         int
+		memGiB, su   float64
+	}{
+		{"", weights, 0, 8, 3}, {"", licensed, 0, 8, 4}, {"", licensed, 0, 10, 5},
+		{maxTRES, weights, 0, 8, 2}, {maxTRESGRES, weights, 0, 8, 2},
+		{"", "weights = 'Mem=0.25'", 0, 8, 2048}, {"", "weights = 'Mem=.25G'", 0, 8, 2},
+		// These follow from its rules.
+		{"", "", 1, 8, 1}, {"", weights, 1, 8, 5}, {maxTRES, weights, 3, 8, 6}, {maxTRESGRES, weights, 1, 8, 4},
+		{"no_fair_tree, max_tres", licensed + "\nrate = 0.5", 0, 8, 1.5},
+		{"", "weights = 'Node=3,GRES/gpu=1,GRES/gpu:a100=4'", 2, 8, 13},
+		{"", "weights = 'Mem=1024T,CPU=0.9'", 0, 8, 8},
+	} {
+		if cost := costOf(t, slurmRates(t, c.flags, c.queue), job("q", 1, c.gpus, c.memGiB, 1)); cost.SU != c.su {
+			t.Errorf("%+v costs %v: %s", c, cost.SU, cost.Arithmetic)
+		}
+	}
+}
+
+func TestTheArithmetic(t *testing.T) {
+	const weights = "weights = 'CPU=1.0,Mem=0.25G,GRES/gpu=2.0'"
+	requeued := job("normal", 48, 0, 190, 1.5)
+	requeued.Attempts = append(requeued.Attempts, attempt(2, "normal", 4, 0, 32, 0.25))
+	for wanted, cost := range map[string]*schema.Cost{
+		"3 SU x max(12 CPUs, 380 GiB x 48 / 382 GiB = 47.749) x 5 h = 716.23 SU":   costOf(t, gadi(t), job("gpuvolta", 12, 1, 380, 5)),
+		"billing 3 (1 CPU x 1 + 10 GiB x 0.25 = 3.5, rounded down) x 2 h = 6 SU":   costOf(t, slurmRates(t, "", weights), job("q", 1, 0, 10, 2)),
+		"billing 6 (max(4 CPUs x 1, 8 GiB x 0.25) + 1 GPU x 2) x 0.01 h = 0.06 SU": costOf(t, slurmRates(t, maxTRESGRES, weights), job("q", 4, 1, 8, 0.01)),
+		"attempt 1: 2 SU x max(48 CPUs, 190 GiB x 48 / 192 GiB = 47.5) x 1.5 h = 144 SU; " +
+			"attempt 2: 2 SU x max(4 CPUs, 32 GiB x 48 / 192 GiB = 8) x 0.25 h = 4 SU; in all 148 SU": costOf(t, gadi(t), requeued),
+	} {
+		if cost.Arithmetic != wanted || !strings.HasSuffix(wanted, " "+SU(cost.SU)) {
+			t.Errorf("%v SU by %q, want %q", cost.SU, cost.Arithmetic, wanted)
+		}
+	}
+}
+
+func TestWhatPaidForIdleResources(t *testing.T) {
+	halfMeasured := using(job("normal", 8, 0, 16, 5), 2, 1)
+	halfMeasured.Attempts[0].SUInputs.WalltimeUsedSec *= 2
+	nodeMissing := using(job("normal", 8, 0, 16, 5), 1, 1)
+	nodeMissing.NumNodesAllocated = new(2)
+	sum := slurmRates(t, "", "weights = 'CPU=1,Mem=0.25G,GRES/gpu=10'")
+	for name, c := range map[string]struct {
+		rates    *Rates
+		job      *schema.Merged
+		su, idle float64
+	}{
+		"all used":                {gadi(t), using(job("normal", 8, 0, 16, 5), 8, 1), 80, 0},
+		"nothing used":            {gadi(t), using(job("normal", 8, 0, 16, 5), 0, 0), 80, 80},
+		"a quarter of the CPUs":   {gadi(t), using(job("normal", 8, 0, 16, 5), 2, 1), 80, 60},
+		"memory that was needed":  {gadi(t), using(job("normal", 8, 0, 128, 5), 1, 128), 320, 0},
+		"memory that was not":     {gadi(t), using(job("normal", 8, 0, 128, 5), 8, 4), 320, 240},
+		"CPUs that a GPU brings":  {gadi(t), using(job("gpuvolta", 12, 1, 90, 5), 1, 4, 100), 180, 0},
+		"one of two GPUs":         {gadi(t), using(job("gpuvolta", 24, 2, 90, 5), 1, 4, 100, 0), 360, 180},
+		"a GPU with no reading":   {gadi(t), using(job("gpuvolta", 12, 1, 90, 5), 1, 4), 180, 0},
+		"time with no reading":    {gadi(t), halfMeasured, 160, 60},
+		"a node with no reading":  {gadi(t), nodeMissing, 80, 30},
+		"a part of each resource": {sum, using(job("q", 4, 1, 16, 1), 1, 8, 50), 18, 3 + 2 + 5},
+	} {
+		if cost := costOf(t, c.rates, c.job); cost.SU != c.su || math.Abs(*cost.IdleSU-c.idle) > 1e-6 {
+			t.Errorf("%s: %v SU, %v idle; want %v and %v", name, cost.SU, *cost.IdleSU, c.su, c.idle)
+		}
+	}
+	if cost := costOf(t, gadi(t), job("normal", 8, 0, 16, 5)); cost.IdleSU != nil {
+		t.Errorf("%v SU are idle, though nothing was measured", *cost.IdleSU)
+	}
+}
+
+func TestALowerBound(t *testing.T) {
+	region, second := job("normal", 8, 0, 16, 5), job("normal", 8, 0, 16, 5)
+	region.Attempts[0].SUInputs.WalltimeSource, second.Attempt = "measured", 2
+	if !costOf(t, gadi(t), region).LowerBound || !costOf(t, gadi(t), second).LowerBound {
+		t.Error("a job with unknown time is given as exact")
+	}
+}
+
+func TestWhyThereIsNoCost(t *testing.T) {
+	typed := slurmRates(t, "", "weights = 'GRES/gpu:a100=4,GRES/gpu:h100=9'")
+	for reason, c := range map[string]struct {
+		rates  *Rates
+		change func(*schema.Merged, *schema.SUInputs)
+	}{
+		`no queue "hugemem", only express, gpuvolta, normal`: {gadi(t), func(_ *schema.Merged, in *schema.SUInputs) { in.Queue = "hugemem" }},
+		"queue is unknown": {gadi(t), func(_ *schema.Merged, in *schema.SUInputs) { in.Queue = "unknown" }},
+		"--total-mem":      {gadi(t), func(_ *schema.Merged, in *schema.SUInputs) { in.MemBytes = nil }},
+		"--total-cpus": {gadi(t), func(m *schema.Merged, in *schema.SUInputs) {
+			in.NCPUsSource, m.Sources = "cpusets", []schema.SourceCoverage{{Source: schema.Source{Name: "cpuset", Status: "ok", Scope: "process-tree"}}}
+		}},
+		"--total-gpus":       {typed, func(_ *schema.Merged, in *schema.SUInputs) { in.Queue, in.NGPUs = "q", nil }},
+		"differ by type":     {typed, func(_ *schema.Merged, in *schema.SUInputs) { in.Queue = "q" }},
+		"record the booking": {gadi(t), func(m *schema.Merged, _ *schema.SUInputs) { m.Attempts = nil }},
+		"no node":            {gadi(t), func(m *schema.Merged, _ *schema.SUInputs) { *m = schema.Merged{} }},
+	} {
+		m := job("normal", 8, 1, 16, 5)
+		c.change(m, &m.Attempts[0].SUInputs)
+		if cost, err := c.rates.Cost(m); cost != nil || err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("got %+v and %v, want %q", cost, err, reason)
+		}
+	}
+}
+
+func BenchmarkCost(b *testing.B) {
+	rates, _ := Load(Gadi)
+	m := using(job("gpuvolta", 24, 2, 90, 5), 1, 4, 100, 0)
+	for b.Loop() {
+		if _, err := rates.Cost(m); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
