@@ -38,33 +38,43 @@ func (j *job) slurmLines(change, all, next request) (lines []string, how string)
 	if j.booked.nodes > 1 {
 		add("nodes", next.nodes)
 	}
-	// Whichever of these two the script has, the other must not multiply it.
-	if next.cpus > 0 && (all.nodes > 0 || change.cpus > 0) {
+	// Whichever of these two the script has, the other must not multiply it. Nor may CPUs go with GPUs.
+	laidOut := next.cpus > 0 && (all.nodes > 0 || change.cpus > 0 || change.gpus != nil)
+	if laidOut {
 		add("ntasks", next.nodes*next.tasks)
 		add("cpus-per-task", max(next.cpus/next.tasks, 1))
 		if procs := j.program().ProcsPeak; next.tasks == 1 && procs > 1 {
 			how = fmt.Sprintf("If its %d processes on a node are MPI ranks, keep a task for each.", procs)
 		}
 	}
-	if j.booked.nodes > 1 && j.booked.tasks > 1 && (change.cpus > 0 || all.cpus == 0 || all.nodes > 0) {
+	if j.booked.nodes > 1 && j.booked.tasks > 1 && (laidOut || all.cpus == 0) {
 		add("ntasks-per-node", next.tasks)
+	}
+	if change.cpus > 0 {
+		replaced = append(replaced, "--exclusive")
 	}
 	switch gpus := value(next.gpus); {
 	case change.gpus != nil && gpus == 0:
 		add("gres", "none")
 	case change.gpus != nil || all.nodes > 0 && gpus > 0:
 		add("gres", fmt.Sprint("gpu:", gpus))
+		how = sentences(how, "If you name a type of GPU, keep it.")
 	}
 	if change.gpus != nil || all.nodes > 0 && value(next.gpus) > 0 {
-		replaced = append(replaced, "--gpus")
+		replaced = append(replaced, "--gpus*")
+	}
+	if value(j.booked.gpus) > 0 && laidOut {
+		replaced = append(replaced, "--cpus-per-gpu")
 	}
 	// Memory is often booked for each CPU or GPU, and must not shrink with them.
 	if next.memBytes > 0 {
 		add("mem", size(next.memBytes))
-		replaced = append(replaced, "--mem-per-cpu")
+		if replaced = append(replaced, "--mem-per-cpu"); value(j.booked.gpus) > 0 {
+			replaced = append(replaced, "--mem-per-gpu")
+		}
 	}
 	if replaced != nil {
-		how = sentences(how, "Drop any "+strings.Join(replaced, " or ")+".")
+		how = sentences(how, "Drop any "+strings.Join(replaced, ", ")+".")
 	}
 	return lines, how
 }

@@ -13,8 +13,8 @@ const (
 	idleCoresShare = 0.75
 	// A job whose mean is under this share of its cores is sized by twice its mean, and not by a brief peak.
 	narrowShare = 0.125
-	// Without figures for each CPU, a thread must have been this busy.
-	busyThread = 0.6
+	// Where the figures for each CPU do not tell, the job must have kept this many busy.
+	serialCPUs = 0.75
 )
 
 // coresAtPeak rounds off what the job's shells and daemons add.
@@ -52,7 +52,7 @@ func cpuSize(j *job) (size float64) {
 
 // someBusyRestIdle tells a few full CPUs from many that are each a little used.
 func (j *job) someBusyRestIdle(n *node) bool {
-	if n.CPUsBusyAvg != nil && n.CPUsIdleAvg != nil && *n.CPUsBusyAvg >= max(0.5, n.busy/2) {
+	if full := value(n.CPUsBusyAvg); full >= max(0.5, n.busy/2) && value(n.CPUsIdleAvg) >= (float64(n.CPUs)-full)/2 {
 		return true
 	}
 	// Threads that are not pinned leave no such trace, but they cannot fill more cores than their number.
@@ -60,11 +60,11 @@ func (j *job) someBusyRestIdle(n *node) bool {
 	if program := j.program(); program.ThreadsPeak > 0 && program.CPUSec >= 0.9*j.CPUCoreSeconds {
 		threads = float64(program.ThreadsPeak)
 	}
-	if threads > 0 && threads <= idleCoresShare*n.cores && n.busy >= busyThread {
+	if threads > 0 && threads <= idleCoresShare*n.cores && n.busy >= serialCPUs {
 		return true
 	}
-	// One CPU's worth, steadily, is a serial program wherever it ran.
-	return n.busy >= 0.9 && n.coresAtPeak() == 1
+	// One process that keeps up one CPU's worth, and never more, is serial wherever it ran.
+	return n.CPUsBusyAvg == nil && n.busy >= serialCPUs && n.coresAtPeak() == 1 && j.program().ProcsPeak <= 1
 }
 
 // mayBeSiblings is true for half of the CPUs, where it is unknown whether they are SMT threads.
@@ -104,7 +104,7 @@ func idleCores(p *plan, j *job) *finding {
 
 	f := &finding{
 		message:  "A few cores did the work and the rest stood idle.",
-		evidence: fmt.Sprintf("%s of %.0f cores were busy on average, and %s at most", human.Number(n.busy), n.cores, human.Number(n.CPUPctSumPeak/100)),
+		evidence: fmt.Sprintf("%s of %.0f cores were busy on average, and %s at most", cpus(n.busy), n.cores, cpus(n.CPUPctSumPeak/100)),
 	}
 	if j.booked.nodes > 1 {
 		f.evidence += ", on the busiest node, " + n.Hostname

@@ -62,7 +62,7 @@ func idleGPU(p *plan, j *job) *finding {
 	if !j.observed() || names == nil {
 		return nil
 	}
-	f := &finding{evidence: fmt.Sprintf("%s: busy at most %s of the time", human.List(names), human.Percent(most))}
+	f := &finding{evidence: fmt.Sprintf("%s: %s busy", human.List(names), human.Percent(most))}
 	idle, booked, used := fmt.Sprintf("%d of %s", len(names), human.Count(len(j.gpus()), "GPU")), value(j.booked.gpus), j.gpusUsed()
 	if used >= max(booked, len(j.nodes[0].gpus)) {
 		f.message = idle + " mostly waited. Look at what feeds the work: data loading, batch size, and stages that run only on CPUs."
@@ -83,25 +83,24 @@ func idleGPU(p *plan, j *job) *finding {
 	case j.wholeNodesOnly() && p.next.nodes != 1:
 		f.message += " If it cannot, put the work on fewer nodes: here a job of several books each one whole."
 	default:
-		f.message += " If it cannot, ask for " + human.Count(used, "GPU") + j.onEachNode() + "."
-		if f.smaller = booked > 0 && !j.uneven; f.smaller {
-			f.change.gpus = &used
-			p.tieCPUs(j, f)
-		}
+		p.fewerGPUs(j, f, used)
 	}
 	return f
 }
 
-// tieCPUs gives up the CPUs that came with the GPUs, if the job can do without them.
-func (p *plan) tieCPUs(j *job, f *finding) {
-	cpus, busiest := j.cpusPerGPU()**f.change.gpus, p.largest(cpuSize)
-	if cpus == 0 || cpus >= j.booked.cpus || j.booked.tasks > cpus && j.scheduler == slurm {
+// fewerGPUs also gives up the CPUs that came with them, if the job can do without those.
+func (p *plan) fewerGPUs(j *job, f *finding, gpus int) {
+	change, tied, needed := request{gpus: &gpus}, j.cpusPerGPU()*gpus, p.largest(cpuSize).cpusAtPeak()
+	switch {
+	case tied == 0 || tied >= j.booked.cpus:
+	case needed <= tied && j.gadi, needed <= tied && tied%j.booked.tasks == 0:
+		change.cpus = tied
+	case j.gadi: // which takes no other number of CPUs
+		f.message += fmt.Sprintf(" Giving them up would leave it %s, and it used up to %d.", human.Count(tied, "CPU"), needed)
 		return
 	}
-	if busiest.cpusAtPeak() <= cpus {
-		f.change.cpus = cpus
-	} else if j.gadi { // which takes no other number of CPUs
-		f.change, f.smaller = request{}, false
-		f.message += fmt.Sprintf(" That would leave it %s, and it used up to %d.", human.Count(cpus, "CPU"), busiest.cpusAtPeak())
+	f.message += " If it cannot, ask for " + human.Count(gpus, "GPU") + j.onEachNode() + "."
+	if value(j.booked.gpus) > 0 && !j.uneven {
+		f.change, f.smaller = change, true
 	}
 }

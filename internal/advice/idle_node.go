@@ -60,8 +60,8 @@ func idleNode(p *plan, j *job) *finding {
 		hosts = append(hosts, n.Hostname)
 	}
 	busy := func(n *node) float64 { return n.busy }
-	f := &finding{evidence: fmt.Sprintf("%s kept at most %s CPUs busy, and %s kept %s",
-		human.List(hosts), human.Number(highest(idle, busy).busy), highest(working, busy).Hostname, human.Number(highest(working, busy).busy))}
+	f := &finding{evidence: fmt.Sprintf("CPUs busy on average: %s on %s; %s on %s",
+		cpus(highest(idle, busy).busy), human.List(hosts), cpus(highest(working, busy).busy), highest(working, busy).Hostname)}
 	launcher := "mpirun"
 	if j.scheduler == slurm {
 		launcher = "srun"

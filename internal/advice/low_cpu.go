@@ -33,7 +33,7 @@ func lowCPU(p *plan, j *job) *finding {
 	cause, sign := j.bottleneck()
 	return &finding{
 		message:  "The cores were underused alike, so more of them will not help. " + cause,
-		evidence: fmt.Sprintf("%s of %.0f cores were busy on average (%s); %s", human.Number(busy), cores, human.Percent(100*busy/cores), sign),
+		evidence: fmt.Sprintf("%s of %.0f cores were busy on average (%s); %s", cpus(busy), cores, human.Percent(100*busy/cores), sign),
 	}
 }
 

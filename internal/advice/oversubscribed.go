@@ -44,7 +44,7 @@ func oversubscribed(_ *plan, j *job) *finding {
 	if n.NThreadsAvg != nil {
 		threads = min(threads, *n.NThreadsAvg)
 	}
-	evidence := fmt.Sprintf("%.0f threads kept %s CPUs busy, of %.0f", threads, human.Number(n.busy), n.booked)
+	evidence := fmt.Sprintf("%.0f threads on %s, with %s busy on average", threads, human.Count(int(n.booked), "CPU"), cpus(n.busy))
 	if waiting >= crowdedWaiting {
 		evidence += fmt.Sprintf("; some waited for a CPU %s of the time", human.Percent(100*waiting))
 	}

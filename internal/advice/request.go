@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/jobmon/jobmon/internal/human"
 )
 
 const mib, gib = 1 << 20, 1 << 30
@@ -56,6 +59,17 @@ func size(bytes uint64) string {
 }
 
 func clock(sec uint64) string { return fmt.Sprintf("%02d:%02d:%02d", sec/3600, sec/60%60, sec%60) }
+
+// spellLimit spells a time of roundTime's.
+func spellLimit(sec uint64) string {
+	if sec < 2*3600 {
+		return human.Count(sec/60, "minute")
+	}
+	return strconv.FormatFloat(float64(sec)/3600, 'f', -1, 64) + " hours"
+}
+
+// cpus spells a mean number of CPUs.
+func cpus(mean float64) string { return human.Number(math.Round(mean*100) / 100) }
 
 // sentences joins those that are not empty.
 func sentences(parts ...string) string {

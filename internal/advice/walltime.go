@@ -54,7 +54,7 @@ func walltime(p *plan, j *job) *finding {
 			what, next = "The job ran out of time.", roundTime(timedOutFactor*limit)
 		}
 		return &finding{
-			message:  fmt.Sprintf("%s Ask for %s if the queue allows it; if not, save checkpoints.", what, human.Seconds(float64(next))),
+			message:  fmt.Sprintf("%s Ask for %s if the queue allows it; if not, save checkpoints.", what, spellLimit(next)),
 			evidence: ran(j.elapsed), change: request{walltimeSec: next},
 		}
 	}
@@ -69,7 +69,7 @@ func walltime(p *plan, j *job) *finding {
 		caution = "The job's start is unknown: add whatever it does outside the part measured."
 	}
 	return &finding{
-		message: sentences(fmt.Sprintf("The time limit was far more than the job took. Ask for %s.", human.Seconds(float64(next))),
+		message: sentences(fmt.Sprintf("The time limit was far more than the job took. Ask for %s.", spellLimit(next)),
 			"Unused time is not charged, but a shorter job may start sooner.", caution),
 		evidence: ran(j.wholeTime()), change: request{walltimeSec: next}, smaller: true,
 	}
