@@ -36,7 +36,7 @@ func TestV1(t *testing.T) {
 }
 
 func TestV2Contained(t *testing.T) {
-	boot(t, outcome{cgroup: "v2", contained: true}, "site_plain site_idle site_cancel site_no_epilog")
+	boot(t, outcome{cgroup: "v2", contained: true}, "site_plain site_idle site_cancel site_no_epilog advised")
 }
 
 func TestV1Contained(t *testing.T) {
@@ -177,5 +177,6 @@ func checks() map[string]func(outcome) {
 		"site_plain": sitePlain, "site_idle": siteIdle, "site_cancel": cancelled, "site_oom": oom, "site_time_limit": timeLimit,
 		"site_array": siteArray, "site_shared": siteShared, "site_requeue": siteRequeue, "site_and_user": siteAndUser,
 		"site_unwritable": siteUnwritable, "site_planted": sitePlanted, "site_no_epilog": siteNoEpilog,
+		"advised": advised,
 	}
 }
