@@ -74,8 +74,8 @@ func (a axis) stretches(n int) []string {
 
 type tick struct {
 	X, Text string
-	// Minor ticks are hidden where the page is narrow.
-	Minor bool
+	// Class is "first" or "last" at an end, and "minor" for one that a narrow page hides.
+	Class string
 }
 
 // ticks fall on round times of the clock.
@@ -97,7 +97,16 @@ func (a axis) ticks() (ticks []tick) {
 		} else if math.Mod(n*step, day) == 0 {
 			layout = "2 Jan"
 		}
-		ticks = append(ticks, tick{X: share(a.at(t)), Text: a.time(t).Format(layout), Minor: span/step > 4 && math.Mod(n, 2) != 0})
+		var edge, minor string
+		if a.at(t) < 0.04 {
+			edge = "first"
+		} else if a.at(t) > 0.96 {
+			edge = "last"
+		}
+		if span/step > 4 && math.Mod(n, 2) != 0 {
+			minor = "minor"
+		}
+		ticks = append(ticks, tick{X: share(a.at(t)), Text: a.time(t).Format(layout), Class: joined(" ", edge, minor)})
 	}
 	return ticks
 }

@@ -24,6 +24,7 @@ type chart struct {
 // A strip is one plot, with its name and scale on the left and its figures on the right.
 type strip struct {
 	Title, Note   string
+	Wide          bool   // its title has a line of its own
 	Top, Bottom   string // the scale
 	Width, Height int
 	Layers        []layer
@@ -32,6 +33,8 @@ type strip struct {
 	Label string
 
 	traces []trace
+	known  []int  // 0 for each column in which something was measured, else gap
+	prefix string // tells its values from the like-named of other strips
 }
 
 type layer struct{ Class, Path string }
@@ -67,11 +70,11 @@ type canvas struct {
 func (c canvas) strip(title, note string, height int, traces ...trace) strip {
 	s := strip{Title: title, Note: note, Width: c.level.columns, Height: height}
 	s.traces = slices.DeleteFunc(traces, func(t trace) bool { return t.series == nil })
-	ground := slices.Repeat([]int{gap}, s.Width)
+	s.known = slices.Repeat([]int{gap}, s.Width)
 	for _, t := range s.traces {
 		for i, cell := range c.cells(t.series, s.Width) {
 			if cell.Known {
-				ground[i] = 0
+				s.known[i] = 0
 			}
 		}
 		class := t.colour
@@ -80,7 +83,7 @@ func (c canvas) strip(title, note string, height int, traces ...trace) strip {
 		}
 		s.Figures = append(s.Figures, figure{class, t.name, t.summary()})
 	}
-	s.draw("ground", area(ground, height))
+	s.draw("ground", area(s.known, height))
 	return s
 }
 
@@ -97,8 +100,19 @@ func (s *strip) upwards(low, high float64) scale {
 // limit draws a dashed line, unless the top of the strip is that line.
 func (s *strip) limit(on scale, value float64) {
 	if value > 0 && value < on.high {
-		s.draw("limit", line(slices.Repeat([]int{on.y(value)}, s.Width)))
+		s.rule("limit", on.y(value))
 	}
+}
+
+// rule draws a level line wherever something was measured.
+func (s *strip) rule(class string, y int) {
+	ys := slices.Clone(s.known)
+	for i := range ys {
+		if ys[i] != gap {
+			ys[i] = y
+		}
+	}
+	s.draw(class, line(ys))
 }
 
 // plot draws a trace's peaks pale and its means solid, or a line through its peaks.
@@ -134,7 +148,8 @@ func (c canvas) mirrored(title, note string, up, down trace) strip {
 	top := roundUpBytes(max(up.series.Whole().Peak, down.series.Whole().Peak))
 	s.Top, s.Bottom = "↑ "+rate(top), "↓ "+rate(top)
 	middle := scale{high: top, base: medium / 2, reach: medium / 2}
-	s.draw("middle", line(slices.Repeat([]int{middle.base}, s.Width)))
+	s.prefix = title + ": "
+	s.rule("middle", middle.base)
 	c.plot(&s, middle, down)
 	middle.reach = -middle.reach
 	c.plot(&s, middle, up)
@@ -179,11 +194,11 @@ func (c canvas) chart(subject string, notes []string, strips ...strip) []chart {
 			figures = append(figures, t.name+" "+t.summary())
 			for at, cell := range c.cells(t.series, c.hovers) {
 				if cell.Known {
-					lines[at] = append(lines[at], t.name+" "+t.values(cell))
+					lines[at] = append(lines[at], s.prefix+t.name+" "+t.values(cell))
 				}
 			}
 		}
-		s.Label = subject + ", " + joined(", ", title, s.Note) + ", scale " + strings.TrimPrefix(s.Top, "↑ ") + ": " + strings.Join(figures, "; ")
+		s.Label = subject + ", " + joined(", ", title, s.Note) + ", scale " + strings.TrimLeft(s.Top, "↑of ") + ": " + strings.Join(figures, "; ")
 	}
 	tips := make([]tip, c.hovers)
 	for at := range tips {

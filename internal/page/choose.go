@@ -26,8 +26,8 @@ type choice struct {
 }
 
 // choose returns the nodes to draw, those that matter most first.
-func choose(picture *timeline.Timeline, m schema.Merged, asked []string) (chosen []choice) {
-	nodes, outliers := picture.Nodes(), picture.Outliers(m)
+func choose(picture *timeline.Timeline, m schema.Merged, outliers []timeline.Outlier, asked []string) (chosen []choice) {
+	nodes := picture.Nodes()
 	reasons := map[string][]string{}
 	for _, o := range outliers {
 		reasons[o.Hostname] = o.Reasons

@@ -35,10 +35,11 @@ func (p *Page) document(l level) document {
 	picture := cmp.Or(p.picture, timeline.New(p.job.Manifest, timeline.Want{}))
 	c := canvas{axis: axis{zone: zoneOf(m.TStart, p.job.Manifest.Created)}, level: l}
 	c.from, c.to = picture.Span()
+	standing := picture.Standing(m, p.options.Now())
 	d := document{
 		Policy: Policy(p.options.Script), ListURL: p.options.ListURL, Version: version.Number,
 		Style: template.CSS(style), Script: template.JS(p.options.Script),
-		Header: headerOf(p.job, picture, p.options.Now()), Verdict: verdictOf(p.job, picture), Tables: c.tables(m, picture),
+		Header: headerOf(p.job, standing), Verdict: verdictOf(p.job, picture, standing.Live()), Tables: c.tables(m, p.outliers),
 	}
 	switch {
 	case m.SamplesTotal == 0:
@@ -78,7 +79,7 @@ func (p *Page) draw(d *document, c canvas, m schema.Merged) {
 		d.Nodes = append(d.Nodes, c.node(one, p.closeUp.of(one.node), m))
 	}
 	if rest := logged - len(drawn); rest > 0 {
-		outliers := slices.DeleteFunc(p.picture.Outliers(m), func(o timeline.Outlier) bool {
+		outliers := slices.DeleteFunc(slices.Clone(p.outliers), func(o timeline.Outlier) bool {
 			return slices.ContainsFunc(drawn, func(one choice) bool { return one.node.Hostname == o.Hostname })
 		})
 		d.NotDrawn = "Not drawn in full: " + human.Count(rest, "more node")

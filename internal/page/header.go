@@ -3,7 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/explain"
@@ -23,10 +23,10 @@ type header struct {
 	Doubts []string
 }
 
-func headerOf(job explain.Job, picture *timeline.Timeline, now time.Time) header {
+func headerOf(job explain.Job, standing timeline.Standing) header {
 	m := job.Merged
 	h := header{ID: name(m.JobID), Name: name(known(m.JobName))}
-	h.State, h.Mood = stateOf(m, picture, float64(now.UnixMilli())/1000)
+	h.State, h.Mood = stateOf(m, standing)
 	facts := [][2]string{{"User", m.UserID}, {"Project", m.Project}, {"Queue", m.Queue}, {"Cluster", m.Cluster}, nodesFact(m)}
 	if m.ArrayIndex != nil {
 		facts = append(facts, [2]string{"Array", fmt.Sprintf("%s, task %d", m.ArrayJobID, *m.ArrayIndex)})
@@ -37,17 +37,27 @@ func headerOf(job explain.Job, picture *timeline.Timeline, now time.Time) header
 	if start, err := time.Parse(schema.TimeLayout, m.TStart); err == nil && m.NumNodesReporting > 0 {
 		facts = append(facts, [2]string{"Started", start.Format("2006-01-02 15:04:05 -0700")})
 	}
+	if end, err := time.Parse(schema.TimeLayout, m.TEnd); err == nil && standing.State == timeline.Running {
+		facts = append(facts, [2]string{"As of", end.Format(time.DateTime)})
+	}
+	if m.CPUScope != "" && m.CPUScope != schema.ScopeJob {
+		facts = append(facts, [2]string{"Scope", strings.ReplaceAll(m.CPUScope, "-", " ")})
+	}
 	for _, fact := range facts {
 		if known(fact[1]) != "" {
 			h.Facts = append(h.Facts, [2]string{fact[0], name(fact[1])})
 		}
 	}
 
-	if len(m.NodesMissing) > 0 {
-		h.Doubts = append(h.Doubts, "Missing, and in no total: "+human.List(m.NodesMissing))
+	missing, stopped := "Missing, and in no total: ", "Partial, counted up to the last sample: "
+	if h.Mood == "live" {
+		missing, stopped = "Yet to report, and in no total: ", "Silent, counted up to the last sample: "
 	}
-	if len(m.NodesPartial) > 0 && h.Mood != "live" {
-		h.Doubts = append(h.Doubts, "Partial, counted up to the last sample: "+human.List(m.NodesPartial))
+	if len(m.NodesMissing) > 0 {
+		h.Doubts = append(h.Doubts, missing+human.List(m.NodesMissing))
+	}
+	if len(standing.Silent) > 0 {
+		h.Doubts = append(h.Doubts, stopped+human.List(standing.Silent))
 	}
 	for _, note := range job.Notes[:min(len(job.Notes), mostNotes)] {
 		h.Doubts = append(h.Doubts, note.Error())
@@ -73,19 +83,15 @@ func nodesFact(m schema.Merged) [2]string {
 	return [2]string{"Nodes", fmt.Sprintf("%d of %d reporting", m.NumNodesReporting, all)}
 }
 
-func stateOf(m schema.Merged, picture *timeline.Timeline, now float64) (state, mood string) {
-	logging := slices.ContainsFunc(picture.Nodes(), func(n *timeline.Node) bool { return !n.Ended && !n.Silent(now) })
-	switch {
-	case m.NumNodesReporting == 0:
-		return "no node has reported", "unknown"
-	case m.ExitStatus == nil && len(m.NodesPartial) > 0 && logging:
-		return "running", "live"
-	case m.ExitStatus == nil && len(m.NodesPartial) > 0:
-		return "killed, or silent", "bad"
-	case m.ExitStatus == nil:
-		return "ended, with no status recorded", "unknown"
-	case *m.ExitStatus == 0:
-		return m.ExitReason, "good"
+func stateOf(m schema.Merged, s timeline.Standing) (state, mood string) {
+	switch outcome := s.Outcome(m); {
+	case s.Live():
+		return outcome, "live"
+	case m.ExitStatus != nil && *m.ExitStatus == 0:
+		return outcome, "good"
+	case m.ExitStatus != nil || s.State == timeline.Unreported:
+		return outcome, "bad"
+	default:
+		return outcome, "unknown"
 	}
-	return m.ExitReason, "bad"
 }

@@ -153,7 +153,11 @@ func rowNames(rows []heatRow, rowHeight int) (names []rowName) {
 	height := len(rows) * rowHeight
 	named := func(i int) rowName {
 		middle := i*rowHeight + rowHeight/2
-		return rowName{Text: tail(rows[i].name), Link: rows[i].link, Y: min(max(middle, labelHeight/2), height-labelHeight/2), RowY: middle}
+		text := tail(rows[i].name)
+		if rows[i].series == nil {
+			text += " (no data)"
+		}
+		return rowName{Text: text, Link: rows[i].link, Y: min(max(middle, labelHeight/2), height-labelHeight/2), RowY: middle}
 	}
 	for i, row := range rows {
 		if row.marked {

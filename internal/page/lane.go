@@ -15,18 +15,24 @@ const (
 	mostPhaseLines = 40
 	mostInTip      = 4
 	phaseColours   = 6
+	mostTiers      = 3
+	tierHeight     = 24
 )
 
 // The lane has the time axis and the phases, under every node's warnings.
 type lane struct {
 	Date, Label string
+	Height      int
 	Ticks       []tick
 	Phases      []phaseBox
 	Overlay     overlay
 	Hover       [][]tip
 }
 
-type phaseBox struct{ X, Width, Class, Name string }
+type phaseBox struct {
+	X, Width, Class, Name string
+	Y                     int
+}
 
 // An overlay lies across a node's charts: its warnings, and where phases begin.
 type overlay struct {
@@ -36,10 +42,11 @@ type overlay struct {
 }
 
 func (c canvas) lane(m schema.Merged) lane {
-	l := lane{Date: c.time(c.from).Format("2 Jan 2006, -0700"), Ticks: c.ticks(), Overlay: c.overlay(m.Warnings, nil)}
+	l := lane{Height: tierHeight, Date: c.time(c.from).Format("2 Jan 2006, -0700"), Ticks: c.ticks(), Overlay: c.overlay(m.Warnings, nil)}
 	var names []string
 	phases := make([][]string, c.hovers)
-	for _, p := range m.Phases {
+	tiers := c.tiers(m.Phases)
+	for i, p := range m.Phases {
 		if !slices.Contains(names, p.Name) {
 			names = append(names, p.Name)
 		}
@@ -47,6 +54,8 @@ func (c canvas) lane(m schema.Merged) lane {
 		if c.at(p.End)-c.at(p.Start) > 0.025 {
 			box.Name = name(p.Name)
 		}
+		box.Y = tiers[i] * tierHeight
+		l.Height = max(l.Height, box.Y+tierHeight)
 		l.Phases = append(l.Phases, box)
 		about := human.Text(cut(p.Name, 40)) + ": " + human.Seconds(p.DurationSec)
 		if p.CPUEfficiencyPctAvg != nil {
@@ -66,6 +75,25 @@ func (c canvas) lane(m schema.Merged) lane {
 	return l
 }
 
+// tiers keeps apart the phases that overlap, as they do where nodes make their own marks. Those of most nodes are on top.
+func (c canvas) tiers(phases []schema.Phase) []int {
+	order, tiers := make([]int, len(phases)), make([]int, len(phases))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(phases[b].Nodes, phases[a].Nodes) })
+	for placed, i := range order {
+		clashes := func(other int) bool {
+			overlap := c.at(min(phases[i].End, phases[other].End)) - c.at(max(phases[i].Start, phases[other].Start))
+			return tiers[other] == tiers[i] && overlap > 0.01
+		}
+		for tiers[i] < mostTiers-1 && slices.ContainsFunc(order[:placed], clashes) {
+			tiers[i]++
+		}
+	}
+	return tiers
+}
+
 func (c canvas) overlay(warnings []schema.Warning, phases []schema.Phase) overlay {
 	o := overlay{Width: bandColumns}
 	ys := slices.Repeat([]int{gap}, bandColumns)
@@ -76,8 +104,12 @@ func (c canvas) overlay(warnings []schema.Warning, phases []schema.Phase) overla
 	}
 	o.Bands = area(ys, 1)
 	if len(phases) <= mostPhaseLines {
+		widest := 0 // a few nodes' own marks are only in the lane
 		for _, p := range phases {
-			if c.at(p.Start) > 0.002 {
+			widest = max(widest, p.Nodes)
+		}
+		for _, p := range phases {
+			if c.at(p.Start) > 0.002 && 2*p.Nodes >= widest {
 				o.Lines = append(o.Lines, share(c.at(p.Start)))
 			}
 		}

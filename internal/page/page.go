@@ -43,12 +43,13 @@ type Page struct {
 	settings explain.Settings
 	options  Options
 
-	reader  *summary.Reader
-	picture *timeline.Timeline
-	job     explain.Job
-	chosen  []choice
-	closeUp *closeUp // nil unless the job is too big for picture to have every detail
-	level   int      // of the last page that fitted
+	reader   *summary.Reader
+	picture  *timeline.Timeline
+	job      explain.Job
+	outliers []timeline.Outlier
+	chosen   []choice
+	closeUp  *closeUp // nil unless the job is too big for picture to have every detail
+	level    int      // of the last page that fitted
 }
 
 // New returns a page with no job yet. To Update it more than once, set settings.Reading.Follow.
@@ -74,7 +75,8 @@ func (p *Page) Update(found locate.Job) (explain.Job, error) {
 	if err != nil {
 		return job, err
 	}
-	p.chosen = choose(p.picture, job.Merged, p.options.Nodes)
+	p.outliers = p.picture.Outliers(job.Merged)
+	p.chosen = choose(p.picture, job.Merged, p.outliers, p.options.Nodes)
 	if !p.picture.Detailed() {
 		p.closeUp = p.closeUp.follow(found, p.chosen, p.settings.Reading.Follow)
 	}
@@ -120,7 +122,8 @@ func levels() []level {
 		{columns: 240, hovers: 60, heat: 120, nodes: mostDrawn, parts: 32, rows: 1000},
 		{columns: 180, hovers: 45, heat: 90, nodes: mostOutliers + 1, parts: 16, rows: 1000},
 		{columns: 120, hovers: 30, heat: 60, nodes: mostOutliers + 1, parts: 16, rows: 1000},
-		{columns: 120, hovers: 30, heat: 40, nodes: fewNodes, parts: 8, rows: 250},
+		{columns: 120, hovers: 20, heat: 40, nodes: mostOutliers + 1, parts: 16, rows: 1000},
+		{columns: 120, hovers: 20, heat: 30, nodes: fewNodes, parts: 8, rows: 250},
 		{columns: 60, hovers: 12, heat: 20, nodes: 2, parts: 8, rows: 40},
 	}
 }

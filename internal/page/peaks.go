@@ -9,7 +9,7 @@ import (
 
 // peaksTable has the highest that each figure reached, and where.
 func peaksTable(m schema.Merged) table {
-	t := table{ID: "peaks", Title: "Peaks", Columns: columns("Figure", ">Peak", ">Limit", "Where"), Open: true}
+	t := table{ID: "peaks", Title: "Peaks", Columns: columns("Figure", ">Peak", ">Limit", "Where"), Open: true, Half: true}
 	if m.SamplesTotal == 0 {
 		return t
 	}
@@ -26,6 +26,10 @@ func peaksTable(m schema.Merged) table {
 		}
 	}
 	const together = "all nodes at once"
+	anyNode := "any one node"
+	if len(m.PerNode) == 1 {
+		anyNode = name(m.PerNode[0].Hostname)
+	}
 	if m.CPUPctSumPeak != nil && len(m.PerNode) > 1 {
 		var booked *float64
 		if m.SUInputs != nil {
@@ -50,10 +54,10 @@ func peaksTable(m schema.Merged) table {
 		return float(&n.MemPeakBytes), float(n.MemLimitBytes)
 	})
 	if swap := m.SwapPeakBytesMaxNode; swap != nil && *swap > 0 {
-		t.add("Swap", human.Bytes(*swap), "", "on one node")
+		t.add("Swap", human.Bytes(*swap), "", anyNode)
 	}
 	if m.NProcsPeakMaxNode > 0 {
-		t.add("Processes, threads", fmt.Sprintf("%d, %d", m.NProcsPeakMaxNode, m.NThreadsPeakMaxNode), "", "on one node")
+		t.add("Processes, threads", fmt.Sprintf("%d, %d", m.NProcsPeakMaxNode, m.NThreadsPeakMaxNode), "", anyNode)
 	}
 	onNodes("Disk space used", human.Percent, func(n schema.MergedNode) (_, _ *float64) {
 		if f, ok := highest(n.Filesystems, func(f schema.Filesystem) (_, _ *float64) { return &f.UsedPct, nil }); ok {
@@ -95,26 +99,27 @@ func orBlank(value *float64, as unit) string {
 
 // totalsTable has what was moved and spent. An inherited total of zero may be a placeholder, and is left out.
 func totalsTable(m schema.Merged) table {
-	t := table{ID: "totals", Title: "Totals", Columns: columns("Figure", ">In", ">Out", "Of"), Open: true}
-	both := func(figure string, in, out *uint64, scope string) {
+	t := table{ID: "totals", Title: "Totals", Columns: columns("Figure", "Total", "Of"), Open: true, Half: true}
+	both := func(figure, format string, in, out *uint64, scope string) {
 		if in != nil && out != nil && *in+*out > 0 {
-			t.add(figure, human.Bytes(*in), human.Bytes(*out), scope)
+			t.add(figure, fmt.Sprintf(format, human.Bytes(*in), human.Bytes(*out)), scope)
 		}
 	}
-	const processes, nodes = "the job's processes", "whole nodes"
-	both("I/O at storage", &m.IOReadBytesTotal, &m.IOWriteBytesTotal, processes)
-	both("I/O calls, cache too", m.IOReadSyscallBytes, m.IOWriteSyscallBytes, processes)
-	both("I/O at block devices", m.CgroupIOReadBytesTotal, m.CgroupIOWriteBytesTotal, "the job's cgroup")
-	both("Local disks", m.NodeDiskReadBytesTotal, m.NodeDiskWriteBytesTotal, nodes)
-	both("Lustre", m.LustreReadBytesTotal, m.LustreWriteBytesTotal, nodes)
-	both("NFS", m.NFSReadBytesTotal, m.NFSWriteBytesTotal, nodes)
-	both("Network", &m.NetRecvBytesTotal, &m.NetSentBytesTotal, nodes)
-	both("InfiniBand", m.IBRecvBytesTotal, m.IBSentBytesTotal, nodes)
+	const stored, sent = "%s read, %s written", "%s in, %s out"
+	const processes, nodes = "its processes", "whole nodes"
+	both("I/O at storage", stored, &m.IOReadBytesTotal, &m.IOWriteBytesTotal, processes)
+	both("I/O calls, cache too", stored, m.IOReadSyscallBytes, m.IOWriteSyscallBytes, processes)
+	both("I/O at block devices", stored, m.CgroupIOReadBytesTotal, m.CgroupIOWriteBytesTotal, "its cgroup")
+	both("Local disks", stored, m.NodeDiskReadBytesTotal, m.NodeDiskWriteBytesTotal, nodes)
+	both("Lustre", stored, m.LustreReadBytesTotal, m.LustreWriteBytesTotal, nodes)
+	both("NFS", stored, m.NFSReadBytesTotal, m.NFSWriteBytesTotal, nodes)
+	both("Network", sent, &m.NetRecvBytesTotal, &m.NetSentBytesTotal, nodes)
+	both("InfiniBand", sent, m.IBRecvBytesTotal, m.IBSentBytesTotal, nodes)
 	if m.CPUEnergyJoules != nil {
-		t.add("CPU and DRAM energy", energy(*m.CPUEnergyJoules), "", nodes)
+		t.add("CPU and DRAM energy", energy(*m.CPUEnergyJoules), nodes)
 	}
 	if m.GPUEnergyJoules != nil {
-		t.add("GPU energy", energy(*m.GPUEnergyJoules), "", "the job's GPUs")
+		t.add("GPU energy", energy(*m.GPUEnergyJoules), "its GPUs")
 	}
 	return t
 }

@@ -51,7 +51,7 @@ func (c canvas) wholeJob(picture *timeline.Timeline, m schema.Merged, many bool)
 		c.chart(subject, notes, c.memory(of, "", m.MemScope, nil, nil)),
 		c.chart(subject, notes, c.gpu("GPUs", "the mean GPU", gpus, schema.GPUSummary{})...))
 	if many {
-		io, network := c.traffic(of, "")
+		io, network := c.traffic(of)
 		s.Charts = slices.Concat(s.Charts, c.chart(subject, notes, io...), c.chart(subject, notes, network...))
 	}
 	return s
@@ -77,6 +77,7 @@ func (c canvas) nodeMaps(picture *timeline.Timeline, files []schema.NodeFiles, d
 			for _, metric := range metrics {
 				rows[i].series = cmp.Or(rows[i].series, n.Series(metric))
 			}
+			rows[i].marked = !logged[n.Entry.Log] && len(nodes)-len(logged) <= mostOutliers
 			if at := slices.IndexFunc(drawn, func(c choice) bool { return c.node == n }); at >= 0 {
 				rows[i].link, rows[i].marked = anchor(n), drawn[at].reasons != nil || drawn[at].asked
 			}
@@ -112,7 +113,7 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 	}
 	add(c.cpu(n.Series, "of "+human.Number(n.BookedCPUs)+" booked", used))
 	add(c.memory(n.Series, "", known.MemScope, known.MemWorkingPeakBytes, totalPeak), c.disk(n.Parts(timeline.Disk)))
-	io, network := c.traffic(n.Series, "")
+	io, network := c.traffic(n.Series)
 	add(io...)
 	add(network...)
 
@@ -130,6 +131,9 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 	}
 	if omitted := joined(" and ", beyond(len(gpus), c.parts, "more GPU"), beyond(len(apps), c.parts, "more application metric")); omitted != "" {
 		s.Omitted = "Not drawn: " + omitted + "."
+	}
+	if s.Charts == nil {
+		s.Omitted = "It has logged no sample."
 	}
 	s.Maps = c.cores(n, s.ID, m.Sources)
 	return s

@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
@@ -108,22 +107,22 @@ func tail(path string) string {
 }
 
 // traffic returns the strips for I/O and for the network. A second source that moved nothing gets none.
-func (c canvas) traffic(of seriesOf, each string) (io, network []strip) {
+func (c canvas) traffic(of seriesOf) (io, network []strip) {
 	pair := func(title, note, colour, in, out string, up, down timeline.Metric, always bool) strip {
 		if !always && of(up).Whole().Peak+of(down).Whole().Peak == 0 {
 			return strip{}
 		}
-		return c.mirrored(title, joined(", ", note, each),
+		return c.mirrored(title, note,
 			trace{name: in, colour: colour, series: of(up), unit: rate}, trace{name: out, colour: colour + "-out", series: of(down), unit: rate})
 	}
 	io = []strip{
 		pair("I/O", "at storage", "io", "read", "written", timeline.StorageRead, timeline.StorageWrite, true),
-		pair("I/O calls", "cache too", "io", "read calls", "write calls", timeline.CallRead, timeline.CallWrite, false),
-		pair("Lustre, NFS", "whole node", "io", "shared read", "shared write", timeline.SharedRead, timeline.SharedWrite, false),
+		pair("I/O calls", "cache too", "io", "read", "written", timeline.CallRead, timeline.CallWrite, false),
+		pair("Lustre, NFS", "whole node", "io", "read", "written", timeline.SharedRead, timeline.SharedWrite, false),
 	}
 	network = []strip{
 		pair("Network", "whole node", "net", "in", "out", timeline.NetRecv, timeline.NetSent, true),
-		pair("InfiniBand", "whole node", "net", "fabric in", "fabric out", timeline.FabricRecv, timeline.FabricSent, false),
+		pair("InfiniBand", "whole node", "net", "in", "out", timeline.FabricRecv, timeline.FabricSent, false),
 	}
 	return io, network
 }
@@ -172,9 +171,10 @@ func (c canvas) app(part *timeline.Part) strip {
 		t.name = "mean"
 	}
 	s := c.strip(name(part.Name), name(labels(part.App.Labels)), short+6, t)
+	s.Wide = true
 	var low float64
 	for _, cell := range c.cells(t.series, s.Width) {
-		low = math.Min(low, cell.Mean)
+		low = min(low, cell.Mean)
 	}
 	top := roundUp(t.series.Whole().Peak)
 	if s.Top = t.unit(top); low < 0 {

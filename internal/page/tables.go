@@ -17,6 +17,7 @@ const mostGPURows = 64
 type table struct {
 	ID, Title string
 	Open      bool
+	Half      bool // it can stand beside another
 	Columns   []column
 	Rows      [][]string
 	// Count is the number of things listed, those that there was no room for too.
@@ -56,10 +57,10 @@ func (t *table) trim(most int) {
 	}
 }
 
-func (c canvas) tables(m schema.Merged, picture *timeline.Timeline) (all []table) {
+func (c canvas) tables(m schema.Merged, outliers []timeline.Outlier) (all []table) {
 	for _, t := range []table{
-		peaksTable(m), c.warningsTable(m), c.phasesTable(m), appTable(m), programsTable(m), totalsTable(m),
-		gpusTable(m), nodesTable(m, picture), c.attemptsTable(m), sourcesTable(m),
+		peaksTable(m), totalsTable(m), c.warningsTable(m), c.phasesTable(m), appTable(m), programsTable(m),
+		gpusTable(m), nodesTable(m, outliers), c.attemptsTable(m), sourcesTable(m),
 	} {
 		if t.trim(c.rows); len(t.Rows)+len(t.Notes) > 0 {
 			all = append(all, t)
@@ -121,7 +122,7 @@ func appTable(m schema.Merged) table {
 }
 
 func programsTable(m schema.Merged) table {
-	t := table{ID: "programs", Title: "Programs", Open: true, Columns: columns("Program", ">CPU time", ">Peak resident", ">Processes", ">Threads")}
+	t := table{ID: "programs", Title: "Programs", Open: true, Count: len(m.Programs), Columns: columns("Program", ">CPU time", ">Peak resident", ">Processes", ">Threads")}
 	for _, p := range m.Programs {
 		t.add(name(p.Name), human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), fmt.Sprint(p.ProcsPeak), fmt.Sprint(p.ThreadsPeak))
 	}
@@ -149,12 +150,12 @@ func gpusTable(m schema.Merged) table {
 }
 
 // nodesTable lists the outliers first.
-func nodesTable(m schema.Merged, picture *timeline.Timeline) table {
+func nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
 	t := table{ID: "nodes", Title: "Nodes", Columns: columns("Node", ">Time", ">CPU", ">Working memory", ">All memory", "End", "Stands out")}
 	if len(m.PerNode) < 2 {
 		return t
 	}
-	outliers, place := picture.Outliers(m), map[string]int{}
+	place := map[string]int{}
 	for i, o := range outliers {
 		place[o.Hostname] = i - len(outliers)
 	}

@@ -37,11 +37,13 @@ type advice struct {
 	Saving string
 }
 
-func verdictOf(job explain.Job, picture *timeline.Timeline) (v verdict) {
-	m := job.Merged
-	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m)}, gpuCard(m, picture), []card{timeCard(m), costCard(m)})
+func verdictOf(job explain.Job, picture *timeline.Timeline, running bool) (v verdict) {
+	m, booking := job.Merged, *cmp.Or(job.Manifest.Booking, &schema.Booking{})
+	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m)}, gpuCard(m, booking, picture), []card{timeCard(m, booking), costCard(m, running)})
 	if cost := m.Cost; cost != nil {
-		v.Working = fmt.Sprintf("%s (rates: %s)", cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
+		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", cost.SetBy), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
+	} else if m.CostUnknown != "" {
+		v.Working = "The charge is unknown: " + m.CostUnknown
 	}
 	for _, a := range m.Advice {
 		one := advice{Advice: a}
@@ -98,12 +100,12 @@ func memoryCard(m schema.Merged) card {
 	if peak == 0 {
 		return c
 	}
-	kind := "without page cache"
+	kind := "without cache"
 	if n.MemWorkingPeakBytes == nil {
 		kind = memoryKind(n.MemScope)
 	}
 	if len(m.PerNode) > 1 {
-		kind = "on the fullest node, " + kind
+		kind = "fullest node, " + kind
 	}
 	c.Figure, c.Lines = human.Bytes(peak), []string{kind}
 	if limit := n.MemLimitBytes; limit != nil && *limit > 0 {
@@ -119,16 +121,13 @@ func memoryKind(scope string) string {
 	if scope == schema.ScopeProcessTree {
 		return "resident"
 	}
-	return "with page cache"
+	return "with cache"
 }
 
-func gpuCard(m schema.Merged, picture *timeline.Timeline) []card {
+func gpuCard(m schema.Merged, booking schema.Booking, picture *timeline.Timeline) []card {
 	c := card{Title: "GPU use", Colour: "work", Figure: absent}
 	busy, work := picture.Total(timeline.GPUBusy).Whole(), picture.Total(timeline.GPUWork).Whole()
-	var booked int
-	if m.SUInputs != nil && m.SUInputs.NGPUs != nil {
-		booked = *m.SUInputs.NGPUs
-	}
+	booked := *cmp.Or(booking.NGPUs, new(0))
 	switch count := human.Count(cmp.Or(len(m.GPUs), booked), "GPU"); {
 	case busy.Known && work.Known:
 		c.show(busy.Mean, "busy")
@@ -149,46 +148,51 @@ func gpuCard(m schema.Merged, picture *timeline.Timeline) []card {
 	return []card{c}
 }
 
-func timeCard(m schema.Merged) card {
-	c := card{Title: "Time", Colour: "disk", Figure: human.Seconds(m.DurationSec), Lines: []string{"measured; no time limit is known"}}
-	if m.SamplesTotal == 0 {
-		c.Figure = absent
+// timeCard is of the last attempt, from the job's start where the scheduler told it.
+func timeCard(m schema.Merged, booking schema.Booking) card {
+	c := card{Title: "Time", Colour: "disk", Figure: absent}
+	limit := float64(cmp.Or(m.BookedWalltimeSec, *cmp.Or(booking.WalltimeSec, new(uint64))))
+	if m.NumNodesReporting == 0 {
+		if limit > 0 {
+			c.Lines = []string{human.Seconds(limit) + " booked"}
+		}
+		return c
 	}
-	switch limit := human.Seconds(float64(m.BookedWalltimeSec)); {
-	case m.BookedWalltimeSec == 0:
-	case len(m.Attempts) > 1:
-		c.Lines = []string{fmt.Sprintf("over %d attempts of up to %s", len(m.Attempts), limit)}
-	case m.SamplesTotal == 0:
-		c.Lines = []string{limit + " booked"}
-	default:
-		c.Suffix, c.Meter = "of "+limit, share(m.WalltimeEfficiencyPct/100)
-		c.Lines = []string{human.Percent(m.WalltimeEfficiencyPct) + " of the time booked"}
+	used := m.DurationSec
+	if len(m.Attempts) > 0 {
+		used = m.Attempts[len(m.Attempts)-1].SUInputs.WalltimeUsedSec
+	}
+	c.Figure, c.Lines = human.Seconds(used), []string{"no time limit is known"}
+	if limit > 0 {
+		c.Suffix, c.Meter = "of "+human.Seconds(limit), share(used/limit)
+		c.Lines = []string{human.Percent(100*used/limit) + " of the time booked"}
+	}
+	if len(m.Attempts) > 1 {
+		c.Lines = append(c.Lines, fmt.Sprintf("in the last of %d attempts", len(m.Attempts)))
 	}
 	return c
 }
 
-func costCard(m schema.Merged) card {
+func costCard(m schema.Merged, soFar bool) card {
 	c, cost := card{Title: "Cost", Colour: "power", Figure: absent}, m.Cost
+	if soFar {
+		c.Title += " so far"
+	}
 	if cost == nil {
 		if m.ReservedCoreHours != nil {
-			c.Figure, c.Suffix, _ = strings.Cut(human.CoreTime(*m.ReservedCoreHours*3600), " ")
-			c.Lines = []string{"reserved"}
+			c.Figure, c.Suffix, _ = strings.Cut(human.CoreTime(*m.ReservedCoreHours*3600)+" reserved", " ")
 		}
-		c.Lines = []string{joined("; ", strings.Join(c.Lines, ""), "--rates adds the charge")}
-		if m.CostUnknown != "" {
-			c.Lines = []string{"The charge is unknown: " + m.CostUnknown}
+		if c.Lines = []string{"--rates adds the charge"}; m.CostUnknown != "" {
+			c.Lines = []string{"the charge is unknown"}
 		}
 		return c
 	}
 	if c.Figure = billing.SU(cost.SU); cost.LowerBound {
 		c.Suffix = "at least"
 	}
-	if cost.SetBy != "" {
-		c.Lines = []string{"set by " + cost.SetBy}
-	}
-	if cost.IdleSU != nil && cost.SU > 0 {
+	if cost.IdleSU != nil && *cost.IdleSU > 0 && cost.SU > 0 {
 		c.Meter = share(1 - *cost.IdleSU/cost.SU)
-		c.Lines = []string{joined("; ", strings.Join(c.Lines, ""), billing.SU(*cost.IdleSU)+" paid for idle resources")}
+		c.Lines = []string{billing.SU(*cost.IdleSU) + " for idle resources"}
 	}
 	return c
 }
