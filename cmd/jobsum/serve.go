@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/server"
+	"github.com/jobmon/jobmon/manifest"
+)
+
+func serveCommand(source *source) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve [DIR]",
+		Short: "Serve live pages, a JSON API and Prometheus metrics",
+		Long: `Serve the jobs in DIR and below it: a list, a live page for each, a JSON API, and
+/metrics for Prometheus. DIR is --dir by default. The URL is printed.
+
+The server listens on loopback only, writes nothing, and reads nothing outside
+DIR. Every request needs the token, as ?token= or as a bearer token. Reach it
+from another machine with ssh -L.`,
+		Example: `  jobsum serve /scratch/me/telemetry
+  jobsum serve --listen 127.0.0.1:9477 --token-file ~/.jobsum-token`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	listen := cmd.Flags().String("listen", "127.0.0.1:0", "listen on the loopback address `ADDR`; port 0 is any that is free")
+	tokenFile := cmd.Flags().String("token-file", "", "take the token from `FILE` (default a new one)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		address, err := server.ParseAddress(*listen)
+		if err != nil {
+			return fmt.Errorf("--listen %s: %w", *listen, err)
+		}
+		config := server.Config{Settings: source.settings, Note: func(err error) { command.Note(cmd, "%v", err) }}
+		if config.Token, err = tokenFrom(cmd, *tokenFile); err != nil {
+			return command.Failed(err)
+		}
+		return command.Failed(serve(cmd, append(args, fixedPart(source.dir, source.user))[0], address, config))
+	}
+	return cmd
+}
+
+func tokenFrom(cmd *cobra.Command, path string) (string, error) {
+	if !cmd.Flags().Changed("token-file") {
+		return server.NewToken(), nil
+	}
+	token, exposed, err := server.ReadToken(path)
+	if err != nil {
+		return "", fmt.Errorf("%w; make a token's file with (umask 077; openssl rand -hex 16 >FILE)", err)
+	}
+	if exposed {
+		command.Note(cmd, "every user can read the token; run chmod o-r %s", human.ShellWord(path))
+	}
+	return token, nil
+}
+
+// fixedPart returns the directory that holds all that a --dir with placeholders can mean for user.
+func fixedPart(template, user string) string {
+	if user != "" {
+		template = strings.ReplaceAll(template, "{user}", manifest.Safe(user))
+	}
+	for _, placeholder := range []string{"{user}", "{project}", "{jobid}", "{arrayid}", "{date}"} {
+		if before, _, found := strings.Cut(template, placeholder); found {
+			template = filepath.Dir(before + "x")
+		}
+	}
+	return template
+}
+
+func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server.Config) (err error) {
+	if dir, err = filepath.Abs(dir); err != nil {
+		return err
+	}
+	if config.Root, err = os.OpenRoot(dir); err != nil {
+		return fmt.Errorf("%w; name the directory that holds the jobs", jobfile.Fault(dir, err))
+	}
+	defer func() { _ = config.Root.Close() }() // it was only read
+	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	listener, err := net.Listen("tcp", address.String())
+	if err != nil {
+		return fmt.Errorf("%w; choose another port with --listen, or 0 for any", err)
+	}
+	s := server.New(config)
+	command.Note(cmd, "serving %s until interrupted", dir)
+	if _, err := fmt.Fprintln(cmd.OutOrStdout(), s.URL(listener.Addr())); err != nil {
+		return err
+	}
+	return s.Serve(ctx, listener, cmd.ErrOrStderr())
+}

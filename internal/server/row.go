@@ -1,0 +1,109 @@
+package server
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/pulse"
+	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
+)
+
+// row is a job in the list. It takes the ends of the logs or the merged
+// summary, and never a reading of whole logs. Its JSON keys are a contract.
+type row struct {
+	schema.Identity
+	Dir           string      `json:"dir"`
+	State         pulse.State `json:"state"`
+	NodesExpected int         `json:"nodes_expected"`
+	// NodesReporting are those with a fresh sample, or in the merged summary.
+	NodesReporting int     `json:"nodes_reporting"`
+	LastSeen       float64 `json:"last_seen,omitempty"`
+	// Error says why no more is known.
+	Error string `json:"error,omitempty"`
+
+	id     string
+	now    *rowNow    // of an active job
+	merged *rowMerged // of one that has been merged
+}
+
+type rowNow struct{ cpuPct, cpus, memory, gpuBusyPct *float64 }
+
+type rowMerged struct {
+	schema.Exit
+	durationSec float64
+	cpuPct      *float64
+	cost        *schema.Cost
+}
+
+type rowKey struct {
+	jobKey
+	changed int64
+}
+
+func (s *Server) rowOf(j *job) row {
+	if j.isActive() {
+		return pulseRow(j, *j.pulse)
+	}
+	key := rowKey{j.jobKey, j.changed.UnixNano()}
+	if j.entry.Merged != "" {
+		key.changed = j.latestOf(j.entry.Merged).UnixNano()
+	}
+	r, kept := s.rows.Get(key)
+	if !kept {
+		if r = s.endedRow(j); r.Error == "" {
+			s.rows.Add(key, r)
+		}
+	}
+	return r
+}
+
+func (s *Server) endedRow(j *job) row {
+	if j.entry.Merged != "" {
+		if m, err := summary.ReadMerged(j.entry.FS(), j.entry.Merged); err == nil { // else the logs may do
+			s.config.Settings.Price(&m)
+			return mergedRow(j, m)
+		}
+	}
+	found, err := j.open()
+	if err != nil {
+		return row{Identity: schema.Identity{JobID: j.id}, Dir: j.dir, id: j.id, State: schema.Unknown, Error: err.Error()}
+	}
+	r := pulseRow(j, pulse.Read(found.FS(), found.Manifest, time.Now()))
+	if r.now = nil; r.State == pulse.Starting {
+		r.State, r.Error = schema.Unknown, "it has no log"
+	}
+	return r
+}
+
+func pulseRow(j *job, p pulse.Job) row {
+	now := &rowNow{
+		cpuPct:     p.Sum(figures.CPUPct),
+		cpus:       p.Sum(func(s *schema.Sample) *float64 { return figures.Float(figures.CPUs(s)) }),
+		memory:     p.Sum(func(s *schema.Sample) *float64 { return figures.Float(cmp.Or(s.MemWorkingBytes, figures.Memory(s))) }),
+		gpuBusyPct: p.GPUBusyPct(),
+	}
+	return row{
+		Identity: p.Manifest.Identity, Dir: j.dir, id: j.id, State: p.State(), now: now,
+		NodesExpected: p.Manifest.NodesExpected, NodesReporting: p.Reporting(), LastSeen: p.LastSeen(),
+	}
+}
+
+func mergedRow(j *job, m schema.Merged) row {
+	r := row{
+		Identity: m.Identity, Dir: j.dir, id: j.id, State: pulse.Finished,
+		NodesExpected: *cmp.Or(m.NumNodesAllocated, &m.NumNodesReporting), NodesReporting: m.NumNodesReporting,
+		merged: &rowMerged{Exit: m.Exit, durationSec: m.DurationSec, cpuPct: m.CPUBookingUsedPct, cost: m.Cost},
+	}
+	if len(m.Attempts) == 0 { // logger-rs's, which knows only the cpusets
+		r.merged.cpuPct = new(m.CPUEfficiencyPctAvg)
+	}
+	if len(m.NodesPartial) > 0 && m.ExitStatus == nil {
+		r.State = pulse.Silent
+	}
+	if end, err := time.Parse(schema.TimeLayout, m.TEnd); err == nil {
+		r.LastSeen = float64(end.Unix())
+	}
+	return r
+}
