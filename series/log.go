@@ -73,7 +73,7 @@ func (n *node) scan(text io.Reader, found string, g *grid, r round, now int64) {
 		log.position = lines.Position()
 		decoded, err := record.Decode(line)
 		if err != nil {
-			log.skip(found, at, err)
+			log.skip(found, lines.LineNumber(), at, err)
 			continue
 		}
 		n.take(decoded)
@@ -101,11 +101,11 @@ func (l *logFile) fail(err error) {
 	}
 }
 
-func (l *logFile) skip(name string, at ndjson.Position, cause error) {
+func (l *logFile) skip(name string, line int, at ndjson.Position, cause error) {
 	if l.badLine {
 		return
 	}
-	place := fmt.Sprintf("%s:%d", name, l.position.Line)
+	place := fmt.Sprintf("%s:%d", name, line)
 	if l.leapt {
 		place = fmt.Sprintf("%s: after byte %d", name, at.Offset)
 	}

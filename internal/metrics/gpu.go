@@ -20,7 +20,7 @@ func (e *Exposition) addGPUs(node labels, job pulse.Job, n pulse.Node) {
 	labelsOf := func(uuid string) labels { return node.with("uuid", uuid).with("index", indexes[uuid]) }
 	if s := n.Sample; s != nil {
 		scope := schema.ScopeJob
-		if figures.Inherited(s) && s.GPUIsNodeScoped {
+		if s.GPUIsNodeScoped {
 			scope = schema.ScopeNode
 		}
 		for _, gpu := range figures.GPUs(s) {

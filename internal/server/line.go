@@ -29,7 +29,7 @@ func (s *Server) lineOf(r row) line {
 		Nodes: fmt.Sprint(r.NodesExpected), CPU: absent, Memory: absent, GPU: absent, Duration: absent, Cost: absent, Seen: absent,
 	}
 	l.State, l.Mood = stateOf(r)
-	if r.NodesReporting != r.NodesExpected && (r.now != nil || r.merged != nil) {
+	if r.NodesReporting != r.NodesExpected {
 		l.Nodes = fmt.Sprintf("%d of %d", r.NodesReporting, r.NodesExpected)
 	}
 	if seen := time.Unix(int64(r.LastSeen), 0); r.LastSeen > 0 && r.now != nil {

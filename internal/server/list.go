@@ -2,11 +2,13 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/jobmon/jobmon/internal/human"
@@ -43,6 +45,9 @@ func (s *Server) list(r *http.Request, of survey) (l listing, err error) {
 			l.Jobs = append(l.Jobs, s.rowOf(j))
 		}
 	}
+	// Files' times chose these jobs, and a copy changes those. Their own times order them.
+	ended := l.Jobs[min(max(l.active-l.offset, 0), len(l.Jobs)):]
+	slices.SortStableFunc(ended, func(a, b row) int { return cmp.Compare(b.LastSeen, a.LastSeen) })
 	return l, nil
 }
 
@@ -77,7 +82,7 @@ type listDocument struct {
 	Script               template.JS
 	Counts, Unreadable   string
 	Active, Ended        []line
-	Priced               bool
+	Priced, Unmerged     bool
 	Newer, Older         string
 	Metrics, API         string
 }
@@ -116,7 +121,7 @@ func (s *Server) document(l listing) listDocument {
 		if l.offset+i < l.active {
 			d.Active = append(d.Active, s.lineOf(r))
 		} else {
-			d.Ended = append(d.Ended, s.lineOf(r))
+			d.Ended, d.Unmerged = append(d.Ended, s.lineOf(r)), d.Unmerged || r.merged == nil
 		}
 	}
 	from := func(offset int) string {

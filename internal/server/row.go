@@ -17,7 +17,7 @@ type row struct {
 	Dir           string      `json:"dir"`
 	State         pulse.State `json:"state"`
 	NodesExpected int         `json:"nodes_expected"`
-	// NodesReporting are those with a fresh sample, or in the merged summary.
+	// NodesReporting are those with a fresh sample; of a job that has ended, those that logged at all.
 	NodesReporting int     `json:"nodes_reporting"`
 	LastSeen       float64 `json:"last_seen,omitempty"`
 	// Error says why no more is known.
@@ -52,7 +52,7 @@ func (s *Server) rowOf(j *job) row {
 	}
 	r, kept := s.rows.Get(key)
 	if !kept {
-		if r = s.endedRow(j); r.Error == "" {
+		if r = s.endedRow(j); r.Error == "" && r.State != pulse.Running { // the survey may be older than a new start
 			s.rows.Add(key, r)
 		}
 	}
@@ -70,8 +70,9 @@ func (s *Server) endedRow(j *job) row {
 	if err != nil {
 		return row{Identity: schema.Identity{JobID: j.id}, Dir: j.dir, id: j.id, State: schema.Unknown, Error: err.Error()}
 	}
-	r := pulseRow(j, pulse.Read(found.FS(), found.Manifest, time.Now()))
-	if r.now = nil; r.State == pulse.Starting {
+	p := pulse.Read(found.FS(), found.Manifest, time.Now())
+	r := pulseRow(j, p)
+	if r.now, r.NodesReporting = nil, len(p.Nodes)-p.Count(pulse.Starting); r.State == pulse.Starting {
 		r.State, r.Error = schema.Unknown, "it has no log"
 	}
 	return r

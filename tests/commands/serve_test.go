@@ -1,0 +1,150 @@
+package commands
+
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/jobmon/jobmon/tests/browser"
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+// untilStop is a job that keeps a little of one CPU busy, and begins a phase when it is told to.
+const untilStop = `bash -c 'until [ -e stop ]; do sleep 0.05; if [ -e phase ]; then rm phase; jobmon mark second-phase; fi; done'`
+
+// serve starts jobsum serve on any free port, and returns the URL that it prints.
+func (b *bench) serve(flags string) (*script, *url.URL) {
+	b.Helper()
+	server := b.start("exec jobsum serve " + flags + " >url")
+	b.awaitFile("url", "\n")
+	address, err := url.Parse(strings.TrimSpace(b.text("url")))
+	rig.Must(b.T, err)
+	return server, address
+}
+
+func fetch(t *testing.T, address string) (status int, body string) {
+	t.Helper()
+	response, err := http.Get(address)
+	rig.Must(t, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	rig.Must(t, err)
+	return response.StatusCode, string(text)
+}
+
+func TestServeStartsAndStops(t *testing.T) {
+	b := newBench(t)
+	b.run("mkdir -p out/ada; echo rubbish >out/ada/psutil_1.manifest.json; echo word >open; chmod 644 open; : >empty")
+	server, address := b.serve("--dir 'out/{user}/{date}'")
+	if address.Hostname() != "127.0.0.1" || len(address.Query().Get("token")) < 26 {
+		t.Errorf("the URL is %s", address)
+	}
+	status, _ := fetch(t, address.String())
+	want(t, "the status with the token", status, http.StatusOK)
+	status, _ = fetch(t, "http://"+address.Host)
+	want(t, "the status without it", status, http.StatusUnauthorized)
+
+	b.run("jobsum serve --token-file open --listen "+address.Host).wantStatus(1).wantMessages("every user can read the token", "choose another port")
+	b.run("jobsum serve --token-file empty").wantStatus(1).wantMessages("empty: the file is empty")
+	b.run("jobsum serve --token-file ''").wantStatus(1).wantMessages("no such file")
+	b.run("jobsum serve --listen 0.0.0.0:0").wantStatus(2).wantMessages("only a loopback address")
+	b.run("jobsum serve nowhere").wantStatus(1).wantMessages("nowhere: no such file")
+
+	rig.Must(t, server.cmd.Process.Signal(syscall.SIGTERM))
+	server.wait().wantStatus(0).wantMessages("serving "+b.dir+"/out/ada until", "psutil_1.manifest.json: not JSON")
+}
+
+func TestPrometheusScrapesARunningJob(t *testing.T) {
+	b := newBench(t)
+	prometheus, err := exec.LookPath("prometheus")
+	if err != nil {
+		rig.Unavailable(t, "prometheus is not on PATH")
+	}
+	b.run("umask 077; mkdir out; echo a-token-for-this-test >token").wantStatus(0)
+	_, address := b.serve("out --token-file token")
+	job := b.start(`jobmon run --dir out --job-id ` + b.jobID() + ` --project 'a"b\c' --interval 0.1 -- ` + untilStop)
+
+	manual := rig.Text(rig.Top(), "docs", "serve.md")
+	config := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(manual)[1]
+	for from, to := range map[string]string{"127.0.0.1:9477": address.Host, "/home/me/.jobsum-token": b.dir + "/token", "15s": "1s"} {
+		if !strings.Contains(config, from) {
+			t.Fatalf("the manual's configuration lacks %s", from)
+		}
+		config = strings.Replace(config, from, to, 1)
+	}
+	b.write(map[string]string{"prometheus.yml": config})
+	b.start("exec " + prometheus + " --config.file prometheus.yml --storage.tsdb.path tsdb --web.listen-address 127.0.0.1:0 >said 2>&1")
+	b.awaitFile("said", "ready to receive web requests")
+	b.awaitFile("said", "Listening on")
+	api := "http://" + regexp.MustCompile(`Listening on.*(127\.0\.0\.1:\d+)`).FindStringSubmatch(b.text("said"))[1] + "/api/v1/query?query="
+	results := func(query string) int {
+		status, text := fetch(t, api+url.QueryEscape(query))
+		if status != http.StatusOK {
+			t.Fatalf("%s: %s", query, text)
+		}
+		return strings.Count(text, `"metric":`)
+	}
+
+	of := `{job="jobmon",job_id="` + b.jobID() + `",user="ada"}`
+	for _, query := range []string{
+		"jobmon_node_up" + of + " == 1", "jobmon_job_memory_working_bytes" + of + " > 0", "rate(jobmon_job_cpu_seconds_total" + of + "[1m]) > 0",
+		"jobmon_job_info{project=" + strconv.Quote(`a"b\c`) + "}", "abs(time() - jobmon_node_last_seen_timestamp_seconds) < 60",
+	} {
+		rig.Eventually(t, query, func() bool { return results(query) == 1 })
+	}
+	examples := regexp.MustCompile("(?m)^\\| [A-Z].* \\| `(jobmon_.* .*)` \\|$").FindAllStringSubmatch(manual, -1)
+	want(t, "queries in the manual", len(examples), 3)
+	rig.Eventually(t, examples[0][1], func() bool { return results(examples[0][1]) == 1 })
+	want(t, "silent nodes and idle GPUs", results(examples[1][1])+results(examples[2][1]), 0)
+
+	b.write(map[string]string{"stop": ""})
+	job.wait().wantStatus(0)
+	rig.Eventually(t, "the finished job to leave", func() bool { return results(`{job_id!=""}`) == 0 && results("up == 1") == 1 })
+}
+
+func TestThePagesUpdateInABrowser(t *testing.T) {
+	b := newBench(t)
+	tab := browser.Start(t)
+	b.run("mkdir out")
+	server, address := b.serve("out")
+	shows := func(selector, text string) {
+		t.Helper()
+		rig.Eventually(t, selector+" to show "+text, func() bool { return strings.Contains(tab.Text(selector), text) })
+	}
+	tab.Open(address.String())
+	shows("main", "No jobs here")
+
+	const odd = "<img src=x>"
+	job := b.start(`USER='` + odd + `' jobmon run --dir out --interval 0.1 -- ` + untilStop)
+	shows("#active", "running")
+	shows("#active", odd)
+	tab.Open(browser.Eval[string](tab, `document.querySelector("#active a").href`))
+	shows(".state", "running")
+	shows(".facts", odd)
+	shows("#timeline details", "CPU")
+
+	// What the reader has closed stays closed, in the same document.
+	browser.Eval[bool](tab, `window.kept = true; document.querySelector("#timeline details").open = false`)
+	b.write(map[string]string{"phase": ""})
+	shows("main", "second-phase")
+	b.write(map[string]string{"stop": ""})
+	job.wait().wantStatus(0)
+	shows(".state", "completed")
+	want(t, "kept", browser.Eval[bool](tab, `window.kept && !document.querySelector("#timeline details").open`), true)
+	want(t, "images and cookies", tab.Count("img")+len(browser.Eval[string](tab, "document.cookie")), 0)
+	if problems := tab.Problems(); problems != nil {
+		t.Errorf("the browser says %q", problems)
+	}
+
+	tab.Open(browser.Eval[string](tab, `document.querySelector(".back a").href`))
+	shows("#ended", "completed")
+	rig.Must(t, server.cmd.Process.Signal(syscall.SIGINT))
+	server.wait().wantStatus(0)
+	shows("[role=status]", "jobsum serve does not answer")
+}
