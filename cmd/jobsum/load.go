@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/command"
@@ -19,7 +21,7 @@ type source struct {
 
 // find returns the job that a command's arguments name.
 func (s *source) find(args []string) (locate.Job, error) {
-	return locate.Find(append(args, "")[0], s.dir, s.user)
+	return locate.Find(cmp.Or(args...), s.dir, s.user)
 }
 
 // load finds and merges a job, and tells what it could not read.

@@ -97,6 +97,19 @@ func TestSlurmsExamples(t *testing.T) {
 	}
 }
 
+// These are what Slurm 22.05 gave as billing= for jobs of two nodes and two CPUs.
+func TestWhatARealSlurmBilled(t *testing.T) {
+	for weights, billed := range map[string][3]float64{"CPU=1.0,Mem=0.9G,Node=0.5": {3, 4, 5}, "CPU=0.3,Mem=0.25": {128, 512, 750}} {
+		for i, memMiB := range []float64{512, 2048, 3000} {
+			m := job("q", 2, 0, memMiB/1024, 1)
+			m.NumNodesAllocated = new(2)
+			if cost := costOf(t, slurmRates(t, "", "weights = '"+weights+"'"), m); cost.SU != billed[i] {
+				t.Errorf("%s, want %v", cost.Arithmetic, billed[i])
+			}
+		}
+	}
+}
+
 func TestTheArithmetic(t *testing.T) {
 	const weights = "weights = 'CPU=1.0,Mem=0.25G,GRES/gpu=2.0'"
 	requeued := job("normal", 48, 0, 190, 1.5)

@@ -1,0 +1,213 @@
+package commands
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/array"
+	"github.com/jobmon/jobmon/internal/compare"
+	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/tests/rig"
+	"github.com/jobmon/jobmon/tests/synth"
+)
+
+const ratesByTheCPU = "date = 2026-01-31\nmodel = 'slurm'\n[queues.normal]\n"
+
+// steadily gives a job its load without the generator's noise.
+func steadily(j synth.Job, load synth.Load) synth.Job {
+	j.Interval, j.Shape = j.Duration/20, func(_ int, _ time.Duration, l *synth.Load) { *l = load }
+	return j
+}
+
+// wantSaid takes no notice of how the output is wrapped or aligned.
+func (s *script) wantSaid(parts ...string) *script {
+	s.Helper()
+	said := strings.Join(strings.Fields(s.stdout), " ")
+	for _, part := range parts {
+		if !strings.Contains(said, part) {
+			s.Errorf("%s does not say %q:\n%s", s.cmd.Args[2], part, s.stdout)
+		}
+	}
+	return s
+}
+
+func TestCostIsTheBookingsWhateverWasMeasured(t *testing.T) {
+	b := newBench(t)
+	job := steadily(synth.Job{Nodes: 2, CPUs: 4, MemBytes: 64 << 30, Duration: 5 * time.Hour, Summaries: true}, synth.Load{CPU: 0.5, Memory: 0.1})
+	job.Make(t, b.dir+"/whole")
+	job.Missing = []int{1}
+	job.Make(t, b.dir+"/half")
+	for _, dir := range []string{"whole", "half"} {
+		want(t, dir+"'s cost", b.shown("--rates nci-gadi "+dir).Cost.SU, 320)
+	}
+	b.run("JOBMON_RATES=nci-gadi jobsum whole").wantStatus(0).wantSaid(
+		"320 SU, set by memory; 280 SU of it paid for idle resources", "2 SU x max(8 CPUs, 128 GiB x 48 / 192 GiB = 32) x 5 h = 320 SU", "#SBATCH --mem=8G")
+
+	// What a merge saved is priced again, or not at all.
+	b.write(map[string]string{"site.toml": ratesByTheCPU})
+	b.run("jobsum merge --rates nci-gadi whole && rm whole/*.log* && grep -q '\"su\": 320' whole/psutil_1001.summary.json").wantStatus(0)
+	want(t, "the cost at other rates", b.shown("--rates site.toml whole").Cost.SU, 40)
+	b.env = append(b.env, "JOBMON_RATES=nci-gadi")
+	want(t, "the cost with no rates", b.shown("--rates= whole").Cost, nil)
+}
+
+func TestARealRunsCostIsALowerBoundOrUnknown(t *testing.T) {
+	b := newBench(t)
+	b.env = append(b.env, "JOBMON_RATES=nci-gadi")
+	b.run(`jobmon run --dir booked --queue normal --total-cpus 8 --total-mem 16G -- true &&
+		jobmon run --dir other --queue hugemem -- true && jobmon run --dir unbooked --queue normal -- true`).wantStatus(0)
+	m := b.shown("booked")
+	want(t, "lower_bound", m.Cost.LowerBound, true)
+	want(t, "advice for so short a job", len(m.Advice), 0)
+	b.run("jobsum booked").wantStatus(0).wantSaid("at least")
+	b.run("jobsum other").wantStatus(0).wantSaid(`no queue "hugemem"`)
+	b.run("jobsum unbooked").wantStatus(0).wantSaid("--total-cpus")
+}
+
+func TestEachAttemptIsChargedAtItsOwnBooking(t *testing.T) {
+	b := newBench(t)
+	first := steadily(synth.Job{CPUs: 4, Duration: time.Hour, ExitStatus: 143}, *synth.Busy())
+	second := steadily(synth.Job{CPUs: 16, Duration: 30 * time.Minute, Start: synth.DefaultStart().Add(9 * time.Hour)}, *synth.Busy())
+	second.Attempt = 2
+	first.Make(t, b.dir+"/first")
+	second.Make(t, b.dir+"/both")
+	const log = "/psutil_1001_n001.log"
+	b.write(map[string]string{"both" + log: b.text("first"+log) + b.text("both"+log)})
+	cost := b.shown("--rates nci-gadi both").Cost
+	want(t, "the cost", fmt.Sprint(cost.SU, cost.LowerBound), fmt.Sprint(2*4*1+2*16*0.5, false))
+}
+
+func TestBadSettingsAreNamed(t *testing.T) {
+	b := newBench(t)
+	synth.Job{}.Make(t, b.dir)
+	b.write(map[string]string{"site.toml": ratesByTheCPU + "wieghts = 'CPU=1'\n"})
+	b.run("jobsum --rates site.toml").wantStatus(1).wantStdout("").wantMessages(`site.toml:4: unknown key "wieghts"`)
+	b.run("JOBMON_RATES=gadi jobsum merge").wantStatus(1).wantMessages("no rates file gadi; give a TOML file, or nci-gadi")
+	b.run("JOBMON_RATES=gadi jobsum completion bash >/dev/null").wantStatus(0)
+	b.run("jobsum --steady-after 5").wantStatus(2).wantMessages("write 5s or 5m")
+	b.run("jobsum --warmup-skip -1").wantStatus(2).wantMessages("a number from 0")
+	want(t, "steady.duration_sec", b.shown("--steady-after 20s").Steady.DurationSec, 40)
+}
+
+// writeArray writes tasks 1 to 6. Task 4 is the largest; 2, 3 and 6 fail.
+func writeArray(b *bench, scheduler, arrayID string, id func(index int) string) {
+	for index := 1; index <= 6; index++ {
+		job := synth.Job{Scheduler: scheduler, CPUs: 4, MemBytes: 32 << 30, Duration: time.Duration(index) * 10 * time.Minute, Walltime: 2 * time.Hour}
+		job.JobID, job.ArrayJobID, job.ArrayIndex = id(index), arrayID, &index
+		job.ExitStatus = map[int]int{2: 1, 3: 1, 6: 2}[index]
+		load := synth.Load{CPU: 0.9, Memory: 1.0 / 32}
+		if index == 4 {
+			load.Memory = 8.0 / 32
+		}
+		steadily(job, load).Make(b.T, b.dir)
+	}
+}
+
+func TestAnArrayIsShownWhole(t *testing.T) {
+	b := newBench(t)
+	writeArray(b, "slurm", "500", func(index int) string { return fmt.Sprint(506 - index) }) // the last task has the array's id
+	writeArray(b, "pbs", "7[].gadi-pbs", func(index int) string { return fmt.Sprintf("7[%d].gadi-pbs", index) })
+	b.env = append(b.env, "JOBMON_RATES=nci-gadi")
+
+	for id, line := range map[string]string{"500": "#SBATCH --mem=10G", "'7[]'": "#PBS -l mem=10GB", "'7[].gadi-pbs'": "#PBS -l mem=10GB"} {
+		s := rig.Decode[array.Summary](t, b.run("jobsum show --json "+id).wantStatus(0).wantMessages().stdout)
+		want(t, "the tasks", fmt.Sprint(s.NumTasks, s.FailedIndices, s.UnfinishedIndices), "6 [2 3 6] []")
+		want(t, "the time", *s.Spread.DurationSec, array.Spread{Tasks: 6, Min: 600, Median: 2100, Max: 3600, MaxIndex: 6})
+		want(t, "the memory", *s.Spread.MemPeakBytesMaxNode, array.Spread{Tasks: 6, Min: 1 << 30, Median: 1 << 30, Max: 8 << 30, MaxIndex: 4})
+		rig.Between(t, "the cost", s.Cost.SU, 55.999, 56.001) // 2 x 8 x 3.5 h
+		want(t, "the advice", fmt.Sprint(len(s.Advice), s.Advice[0].Directives, *s.Advice[0].SavingSU), "1 ["+line+"] 28")
+		b.run("jobsum "+id).wantStatus(0).wantSaid("6 tasks found, 3 completed, 3 failed", "Time 10m00s 35m00s 1h00m 6",
+			"Failed 2-3,6 2-3: failed with exit status 1 6: failed with exit status 2", "task 4, the largest of 6", line)
+	}
+
+	for _, id := range []string{"505", "500_1", "'7[1]'"} {
+		advice := b.shown(id).Advice
+		want(t, id+"'s advice", fmt.Sprint(len(advice), advice[0].Code, advice[0].Directives), "1array[]")
+	}
+	want(t, "the task with the array's id", b.shown("500_6").JobID, "500")
+
+	// A task with nothing to read might have been the largest.
+	rig.Must(t, os.WriteFile(filepath.Join(b.dir, "psutil_505_n001.log"), []byte("damage\n"), 0o644))
+	r := b.run("jobsum show --json 500").wantStatus(0)
+	s := rig.Decode[array.Summary](t, r.stdout)
+	want(t, "with a damaged task", fmt.Sprint(s.UnfinishedIndices, s.Cost.LowerBound, s.Advice, strings.Contains(r.stderr, "job 505")), "[1] true [] true")
+}
+
+func TestCompare(t *testing.T) {
+	b := newBench(t)
+	run := func(dir string, nodes int, cpu float64, read, solve time.Duration, last string, status int) {
+		job := steadily(synth.Job{Nodes: nodes, Duration: read + 2*solve + time.Minute, ExitStatus: status, WholeNode: true}, synth.Load{CPU: cpu, Memory: 0.5})
+		job.Interval, job.Marks = time.Minute, []synth.Mark{
+			{Name: "solve"}, {At: solve, Name: "read"}, {At: solve + read, Name: "solve"}, {At: read + 2*solve, Name: last},
+		}
+		job.Make(t, b.dir+"/"+dir)
+	}
+	run("small", 1, 0.9, 9*time.Minute, 40*time.Minute, "plot", 0)
+	run("large", 4, 0.6, 9*time.Minute, 10*time.Minute, "\x1b[2Jpack", 0)
+	run("broken", 4, 0.6, 9*time.Minute, 10*time.Minute, "plot", 1)
+	compared := func(args string) compare.Comparison {
+		return rig.Decode[compare.Comparison](t, b.run("jobsum compare --json "+args).wantStatus(0).stdout)
+	}
+
+	c := compared("--rates nci-gadi small large")
+	want(t, "the scaling", fmt.Sprintf("%s %v %v %v", c.ScaledBy, *c.SizeRatio, *c.Speedup, *c.ParallelEfficiencyPct), "cpus 4 3 75")
+	efficiency, cost := c.Figures["cpu_efficiency_pct_avg"], c.Figures["su"]
+	want(t, "the efficiency", fmt.Sprint(*efficiency.Difference, efficiency.ChangePct), "-30 <nil>")
+	want(t, "the cost", fmt.Sprint(*cost.A, *cost.B, *cost.ChangePct), "24 32 33.333333")
+	want(t, "the phases", fmt.Sprintln(c.Phases[0].Name, *c.Phases[0].Figures["duration_sec"].A, *c.Phases[0].ParallelEfficiencyPct,
+		c.Phases[1].Name, *c.Phases[1].ParallelEfficiencyPct, len(c.Phases), c.PhasesOnlyInA), "solve 4800 100 read 25 2 [plot]\n")
+	if _, has := c.Figures["gpu_util_pct_avg"]; has {
+		t.Error("jobs with no GPUs have a figure for them")
+	}
+	want(t, "the efficiency, the other way round", *compared("large small").ParallelEfficiencyPct, 75)
+	want(t, "the efficiency at one size", compared("small small").ParallelEfficiencyPct, nil)
+	want(t, "the steady time", *compared("--steady-after 10m small large").Steady.Figures["duration_sec"].B, 1200)
+
+	c = compared("small broken")
+	want(t, "the speed-ups of a run that failed", fmt.Sprintln(c.Speedup, *c.Phases[0].Speedup, c.Phases[2].Speedup), "<nil> 4 <nil>\n")
+
+	b.run("jobsum compare small large").wantStatus(0).wantSaid("Time 1h30m 30m00s -67%", "90% 60% -30 points", "CPU energy",
+		"Speed-up 3x on 4x the CPUs", "parallel efficiency is 75%", `Phases only in B: \x1b[2Jpack`)
+	b.run("jobsum compare small").wantStatus(2).wantMessages("two jobs, not 1")
+	b.run("jobsum compare small 99").wantStatus(1).wantMessages("B: no file or job")
+}
+
+func TestCompareGoesByGPUsWhereTheyDiffer(t *testing.T) {
+	b := newBench(t)
+	steadily(synth.Job{GPUs: 1, Duration: time.Hour}, synth.Load{CPU: 0.5, GPUBusy: 1, GPUWork: 0.6}).Make(t, b.dir+"/one")
+	steadily(synth.Job{GPUs: 4, CPUs: 16, Duration: 30 * time.Minute}, synth.Load{CPU: 0.5, GPUBusy: 0.5, GPUWork: 0.3}).Make(t, b.dir+"/four")
+	steadily(synth.Job{Duration: 10 * time.Hour}, *synth.Busy()).Make(t, b.dir+"/none")
+	b.run("jobsum compare one four").wantStatus(0).wantSaid("Speed-up 2x on 4x the GPUs", "is 50%", "GPU busy", "GPU energy")
+	b.run("jobsum compare none one").wantStatus(0).wantSaid("Speed-up 10x.", "GPU busy n/a", "Only one run has GPUs")
+}
+
+// These keys are interface, though they are in no file that jobmon writes.
+func TestTheKeysOfArraysAndComparisons(t *testing.T) {
+	b := newBench(t)
+	for index, nodes := range []int{1, 2} {
+		job := synth.Job{Lineage: schema.Lineage{ArrayJobID: "9", ArrayIndex: &index}, Nodes: nodes, GPUs: 1, WholeNode: true, Marks: synth.Phases(time.Minute)}
+		job.JobID = fmt.Sprint(10 + index)
+		job.Make(t, b.dir)
+	}
+	manual := rig.Text(rig.Top(), "docs/advice.md")
+	for command, keys := range map[string]string{
+		"show 9": `event array_job_id user_id job_name queue project num_tasks failed_indices unfinished_indices spread duration_sec
+			cpu_booking_used_pct mem_working_peak_bytes_max_node gpu_util_pct_avg su tasks min median max max_index cpu_core_hours
+			reserved_core_hours cost array_index job_id state exit_status exit_reason oom_kills`,
+		"compare 10 11": `event a b job_id job_name state num_nodes ncpus ngpus scaled_by size_ratio speedup parallel_efficiency_pct figures
+			difference change_pct steady phases name duration_sec cpu_core_seconds cpu_booking_used_pct cpu_efficiency_pct_avg
+			mem_working_peak_bytes_max_node mem_peak_bytes_max_node gpu_util_pct_avg gpu_sm_active_pct_avg gpu_mem_used_peak_bytes
+			io_read_bytes io_write_bytes cpu_energy_joules gpu_energy_joules su idle_su`,
+	} {
+		printed := b.run("jobsum --rates nci-gadi --steady-after 5s " + command + " --json").wantStatus(0).stdout
+		for key := range strings.FieldsSeq(keys) {
+			if !strings.Contains(printed, `"`+key+`":`) || !strings.Contains(manual, "`"+key+"`") && !strings.Contains(manual, "`"+key+"[]`") {
+				t.Errorf("%s: %s is not both printed and in the manual", command, key)
+			}
+		}
+	}
+}
