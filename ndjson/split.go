@@ -8,7 +8,7 @@ import (
 
 const (
 	firstBuffer = 16 << 10 // a reader often wants only the first lines
-	usualBuffer = 128 << 10
+	usualBuffer = 64 << 10
 	bom         = "\ufeff"
 )
 
@@ -129,8 +129,10 @@ func endingOf(data []byte, last bool) (size int, whole bool) {
 
 func (s *splitter) fill() {
 	if cap(s.unread)-len(s.unread) < firstBuffer/4 {
-		if len(s.buffer) < usualBuffer || len(s.unread) > len(s.buffer)/2 {
-			s.buffer = make([]byte, max(2*len(s.buffer), firstBuffer))
+		if s.buffer == nil {
+			s.buffer = make([]byte, firstBuffer)
+		} else if len(s.buffer) < usualBuffer || len(s.unread) > len(s.buffer)/2 {
+			s.buffer = make([]byte, max(2*len(s.buffer), usualBuffer))
 		}
 		s.unread = s.buffer[:copy(s.buffer, s.unread)]
 	}
