@@ -81,6 +81,19 @@ func TestAFailedReadIsNotATornLine(t *testing.T) {
 	}
 }
 
+func TestAnEndlessLineOrHoleTakesLittleMemory(t *testing.T) {
+	for _, filler := range []string{"x", "\x00"} {
+		megabyte, parts := strings.Repeat(filler, MaxLine), []io.Reader{strings.NewReader("{")}
+		for range 100 {
+			parts = append(parts, strings.NewReader(megabyte))
+		}
+		s := NewScanner(io.MultiReader(parts...), Position{})
+		if line, err := s.Next(); err != nil || !line.Torn || cap(s.in.buffer) > 2*MaxLine {
+			t.Errorf("%q: %+v and %v, in a buffer of %d bytes", filler, line, err, cap(s.in.buffer))
+		}
+	}
+}
+
 func FuzzScanner(f *testing.F) {
 	for _, c := range damagedLogs() {
 		f.Add([]byte(c[0][:min(len(c[0]), 200)]))

@@ -60,8 +60,10 @@ func tame(v reflect.Value, key string) error {
 		}
 		absurd = math.Abs(v.Float()) > largest
 	case reflect.Uint64:
-		// A cgroup with no limit gives logger-rs a booking of nearly 2^63.
-		absurd = v.Uint() > largest && key != "booked_mem_bytes"
+		if key == "booked_mem_bytes" && v.Uint() > largest {
+			v.SetZero() // cgroup v1 spells "no limit" as nearly 2^63
+		}
+		absurd = v.Uint() > largest
 	case reflect.Int:
 		absurd = v.Int() > largestInt || v.Int() < -largestInt
 	case reflect.Pointer:

@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	batchBytes = 256 << 10
-	batchLines = 1024
+	batchBytes = 192 << 10
+	batchLines = 128
 	// linesAlone spares the reader who wants only a log's first sample, or its newest.
 	linesAlone = 100
 )

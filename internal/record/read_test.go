@@ -12,7 +12,7 @@ import (
 )
 
 func TestEntriesComeInOrderOnAnyNumberOfCores(t *testing.T) {
-	const count = 5*batchLines + 7
+	const count = 40*batchLines + 7
 	var log strings.Builder
 	var ends []int64
 	for n := 1; n <= count; n++ {
