@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/archive"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -124,7 +125,7 @@ func byTask(id string, dirs []string) (task Job, found bool, err error) {
 // byExactID finds a job by the names that its id gives, without listing dir.
 func byExactID(id, dir string) (job Job, found bool, err error) {
 	in := folder{path: dir}
-	for _, name := range []string{manifest.Name(id)} {
+	for _, name := range []string{manifest.Name(id), archive.Name(id)} {
 		if _, err := in.Stat(name); !isAbsent(err) {
 			job, err := fromFile(in, in, name)
 			return job, true, err

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/jobmon/jobmon/internal/archive"
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -23,7 +24,6 @@ const (
 	manifestSuffix    = ".manifest.json"
 	summarySuffix     = ".summary.json"
 	nodeSummarySuffix = ".log" + summarySuffix
-	archiveSuffix     = ".zip"
 )
 
 // Job is a job's files.
@@ -33,15 +33,35 @@ type Job struct {
 	// Notes are for the user.
 	Notes []error
 
-	files fs.FS
+	files fs.FS // nil unless this package made the Job
 }
 
-// FS returns the job's files, by the names in its manifest.
+// FS returns the job's files, by the names in its manifest, packed or not.
 func (j Job) FS() fs.FS {
 	if j.files == nil {
-		return folder{path: j.Dir}
+		return archive.Over(folder{path: j.Dir}, archive.Name(j.Manifest.JobID))
 	}
 	return j.files
+}
+
+// Path returns a file that stands for the job, as [Find] takes it.
+func (j Job) Path() string {
+	names := []string{manifest.Name(j.Manifest.JobID), archive.Name(j.Manifest.JobID)}
+	for _, entry := range j.Manifest.Files {
+		names = append(names, entry.Log, entry.Log+".zst", entry.Log+".gz", entry.Summary)
+	}
+	for _, name := range names {
+		if _, err := os.Stat(filepath.Join(j.Dir, name)); err == nil {
+			return filepath.Join(j.Dir, name)
+		}
+	}
+	return filepath.Join(j.Dir, j.Manifest.MergedSummary)
+}
+
+// Through returns the job, to be read through files.
+func (j Job) Through(files fs.FS) Job {
+	j.files = files
+	return j
 }
 
 // Find returns the job that name stands for. An id, or no name, is looked for
@@ -63,6 +83,9 @@ func Find(name, searchDir, user string) (Job, error) {
 	case err == nil:
 		return entry{dir: filepath.Dir(name), name: filepath.Base(name)}.job()
 	case strings.Contains(name, "/") || strings.HasPrefix(name, prefix) || !errors.Is(err, fs.ErrNotExist):
+		if job, found := nowPacked(name); found {
+			return job, nil
+		}
 		return Job{}, jobfile.Fault(name, err)
 	}
 	return byID(name, Dirs(searchDir, user), searchDir)
@@ -77,17 +100,21 @@ func In(dir string, err error) error {
 }
 
 func fromManifest(in folder, name string) (Job, error) {
-	m, err := manifest.Read(in, name)
+	files := archive.Over(in, strings.TrimSuffix(name, manifestSuffix)+archive.Suffix)
+	m, err := manifest.Read(files, name)
 	if err != nil {
 		return Job{}, fmt.Errorf("%w; name one of the job's logs to do without it", In(in.path, err))
 	}
-	return Job{Dir: in.path, Manifest: m, files: in}, nil
+	return Job{Dir: in.path, Manifest: m, files: files}, nil
 }
 
 // fromFile finds the job from any one of its files. fsys is in, or a shorter listing of it.
 func fromFile(in folder, fsys fs.FS, name string) (Job, error) {
 	if strings.HasSuffix(name, manifestSuffix) {
 		return fromManifest(in, name)
+	}
+	if strings.HasSuffix(name, archive.Suffix) {
+		return fromArchive(in, name)
 	}
 	dir := in.path
 	file, err := identify(fsys, name)
@@ -97,15 +124,15 @@ func fromFile(in folder, fsys fs.FS, name string) (Job, error) {
 	if file.Event == schema.EventManifest {
 		return fromManifest(in, name)
 	}
-	job := Job{Dir: dir, files: in}
-	job.Manifest, err = manifest.Read(fsys, manifest.Name(file.JobID))
+	job := Job{Dir: dir, files: archive.Over(in, archive.Name(file.JobID))}
+	job.Manifest, err = manifest.Read(job.files, manifest.Name(file.JobID))
 	if err == nil && file.isListed(job.Manifest) {
 		return job, nil
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		job.Notes = append(job.Notes, fmt.Errorf("%w; going by the logs", In(dir, err)))
 	}
-	if job.Manifest, err = manifest.Rebuild(fsys, file.JobID, file.logs()...); errors.Is(err, fs.ErrNotExist) {
+	if job.Manifest, err = manifest.Rebuild(archive.Over(fsys, archive.Name(file.JobID)), file.JobID, file.logs()...); errors.Is(err, fs.ErrNotExist) {
 		job.Manifest, err = file.withoutLogs(fsys), nil
 	}
 	return job, err
@@ -123,7 +150,8 @@ func byID(id string, dirs []string, searched string) (Job, error) {
 	if err != nil {
 		return Job{}, err
 	}
-	longer := slices.DeleteFunc(slices.Clone(files), func(f entry) bool { return !f.isManifest() || !strings.HasPrefix(f.name, stem+".") })
+	longer := slices.DeleteFunc(slices.Clone(files), func(f entry) bool { return f.index() == "" || !strings.HasPrefix(f.name, stem+".") })
+	longer = slices.CompactFunc(longer, func(a, b entry) bool { return a.index() == b.index() })
 	if len(longer) > 1 {
 		return Job{}, fmt.Errorf("job %s could be %s or %s; give the whole id", id, longer[0].path(), longer[1].path())
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/archive"
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -26,7 +27,15 @@ type entry struct {
 
 func (e entry) path() string { return filepath.Join(e.dir, e.name) }
 
-func (e entry) isManifest() bool { return strings.HasSuffix(e.name, manifestSuffix) }
+// index returns the path, without its suffix, of a manifest or of an archive, which holds one.
+func (e entry) index() string {
+	for _, suffix := range []string{manifestSuffix, archive.Suffix} {
+		if stem, ok := strings.CutSuffix(e.path(), suffix); ok {
+			return stem
+		}
+	}
+	return ""
+}
 
 func (e entry) isLog() bool { return isLog(e.name) }
 
@@ -67,13 +76,13 @@ func list(dirs []string) ([]entry, error) {
 	return files, nil
 }
 
-// oneForEachJob keeps the manifests, and the logs that have none. If there is
+// oneForEachJob keeps the manifests and archives, and the logs that have none. If there is
 // neither, summaries will do.
 func oneForEachJob(files []entry) []entry {
 	indexed := map[string]bool{}
 	for _, f := range files {
-		if f.isManifest() {
-			indexed[strings.TrimSuffix(f.path(), manifestSuffix)] = true
+		if index := f.index(); index != "" {
+			indexed[index] = true
 		}
 	}
 	kept := slices.DeleteFunc(slices.Clone(files), func(f entry) bool {
@@ -82,7 +91,7 @@ func oneForEachJob(files []entry) []entry {
 				return true
 			}
 		}
-		return !f.isManifest() && !f.isLog()
+		return f.index() == "" && !f.isLog()
 	})
 	if len(kept) == 0 {
 		return files
@@ -110,9 +119,9 @@ func newest(dirs []string, searched string) (Job, error) {
 	slices.SortFunc(files, func(a, b entry) int { return cmp.Or(latestFirst(a, b), strings.Compare(b.name, a.name)) })
 	files = files[:min(len(files), mostCompared)]
 	for i, f := range files {
-		if f.isManifest() {
-			m, _ := manifest.Read(os.DirFS(f.dir), f.name) // if it is the newest, its fault is told below
-			if created, err := time.Parse(schema.TimeLayout, m.Created); err == nil {
+		if f.index() != "" {
+			job, _ := f.job() // if it is the newest, its fault is told below
+			if created, err := time.Parse(schema.TimeLayout, job.Manifest.Created); err == nil {
 				files[i].time = created
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/archive"
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/manifest"
 )
@@ -31,6 +32,9 @@ type Entry struct {
 
 // Path returns a file that stands for the job, as [Find] takes it.
 func (e Entry) Path() string { return filepath.Join(e.Dir, e.mainFile()) }
+
+// IsLoose reports whether the job has files that an archive would hold.
+func (e Entry) IsLoose() bool { return e.Manifest != "" || len(e.NodeFiles) > 0 }
 
 func (e Entry) mainFile() string {
 	var log, other string
@@ -104,7 +108,7 @@ func (f folder) scan() (jobs []*Entry, dirs []string, trouble []error) {
 			job(id).Manifest = name
 		} else if id, ok := strings.CutSuffix(rest, summarySuffix); ok {
 			job(id).Merged = name
-		} else if id, ok := strings.CutSuffix(rest, archiveSuffix); ok {
+		} else if id, ok := strings.CutSuffix(rest, archive.Suffix); ok {
 			job(id).Archive = name
 		}
 	}

@@ -1,0 +1,60 @@
+// Package parallel owns doing many pieces of work on every core, with the
+// results in order and few of them in memory.
+package parallel
+
+import (
+	"iter"
+	"runtime"
+	"sync"
+)
+
+// Map yields do of each item, in the items' order. At most ahead results for
+// each core are waiting or being made. If the loop ends early, Map returns
+// once the work that has begun is over.
+func Map[In, Out any](items iter.Seq[In], ahead int, do func(In) Out) iter.Seq[Out] {
+	type task struct {
+		item   In
+		result chan<- Out
+	}
+	return func(yield func(Out) bool) {
+		cores := runtime.GOMAXPROCS(0)
+		tasks, results, stop := make(chan task, cores*ahead), make(chan chan Out, cores*ahead), make(chan struct{})
+		var running sync.WaitGroup
+		defer running.Wait()
+		defer close(stop)
+		running.Go(func() {
+			defer close(results)
+			defer close(tasks)
+			for item := range items {
+				result := make(chan Out, 1)
+				select {
+				case results <- result:
+				case <-stop:
+					return
+				}
+				select {
+				case tasks <- task{item, result}:
+				case <-stop:
+					return
+				}
+			}
+		})
+		for range cores {
+			running.Go(func() {
+				for t := range tasks {
+					select {
+					case <-stop:
+						return
+					default:
+						t.result <- do(t.item)
+					}
+				}
+			})
+		}
+		for result := range results {
+			if !yield(<-result) {
+				return
+			}
+		}
+	}
+}
