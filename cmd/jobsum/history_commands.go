@@ -2,4 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func historyCommands(*source) []*cobra.Command { return nil }
+func historyCommands(source *source) []*cobra.Command {
+	return []*cobra.Command{lsCommand(source), usageCommand(source), exportCommand(source), packCommand(source)}
+}

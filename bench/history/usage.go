@@ -1,0 +1,167 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/parallel"
+	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/tests/synth"
+)
+
+const (
+	rounds     = 7
+	users      = 20
+	mostTimes  = 3
+	mostMemory = 100 << 20
+)
+
+// writeJobs makes a directory for each user. Of ten jobs one has four nodes,
+// one two, and one four GPUs. Their logs are short, since usage reads none.
+func writeJobs(dir string, count int) error {
+	numbers := func(yield func(int) bool) {
+		for i := 0; i < count && yield(i); i++ {
+		}
+	}
+	for err := range parallel.Map(numbers, 4, func(i int) error {
+		user := fmt.Sprintf("user%02d", i/10%users)
+		job := synth.Job{
+			Identity: schema.Identity{JobID: strconv.Itoa(100_000 + i), UserID: user, Project: fmt.Sprint("p", i%7), Queue: "normal", JobName: fmt.Sprint("run", i%50)},
+			Nodes:    []int{4, 2, 1, 1, 1, 1, 1, 1, 1, 1}[i%10], CPUs: 12, Start: synth.DefaultStart().Add(time.Duration(i) * time.Minute),
+			Duration: time.Hour, Interval: time.Hour, Seed: uint64(i), WholeNode: true, Summaries: true,
+		}
+		if i%10 == 9 {
+			job.GPUs, job.CPUs, job.Queue = 4, 48, "gpuvolta"
+		}
+		_, err := job.Write(filepath.Join(dir, user))
+		return err
+	}) {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readSummaries is the peer. It lists the directories and reads each merged
+// summary whole, on all cores, and parses nothing.
+func readSummaries(dir string) error {
+	var paths []string
+	err := filepath.WalkDir(dir, func(path string, _ os.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".summary.json") && !strings.HasSuffix(path, ".log.summary.json") {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	var size atomic.Int64
+	for err := range parallel.Map(slices.Chunk(paths, 256), 4, func(some []string) error {
+		for _, path := range some {
+			text, err := os.ReadFile(path)
+			if err != nil {
+				return err
+			}
+			size.Add(int64(len(text)))
+		}
+		return nil
+	}) {
+		if err != nil {
+			return err
+		}
+	}
+	fmt.Printf("%d summaries of %.1f MB", len(paths), float64(size.Load())/1e6)
+	return nil
+}
+
+// contender is a command, and what its runs took.
+type contender struct {
+	name      string
+	argv      []string
+	wall, cpu []time.Duration
+	peak      int64
+	output    []byte
+}
+
+func (c *contender) run() (err error) {
+	cmd := exec.Command(c.argv[0], c.argv[1:]...)
+	cmd.Stderr = os.Stderr
+	began := time.Now()
+	if c.output, err = cmd.Output(); err != nil {
+		return fmt.Errorf("%s: %w", c.name, err)
+	}
+	state := cmd.ProcessState
+	c.wall, c.cpu = append(c.wall, time.Since(began)), append(c.cpu, state.UserTime()+state.SystemTime())
+	c.peak = max(c.peak, state.SysUsage().(*syscall.Rusage).Maxrss<<10)
+	return nil
+}
+
+// median leaves out the first run, which warms the cache.
+func median(times []time.Duration) float64 {
+	return slices.Sorted(slices.Values(times[1:]))[len(times[1:])/2].Seconds()
+}
+
+func measureUsage(bin, dir string, jobs int) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(dir); err != nil {
+		if err := (&contender{name: "writing jobs", argv: []string{self, "-write", dir, "-jobs", strconv.Itoa(jobs)}}).run(); err != nil {
+			return err
+		}
+		syscall.Sync()
+	}
+	jobsum := filepath.Join(bin, "jobsum")
+	peer := &contender{name: "peer: list and read, all cores", argv: []string{self, "-read", dir}}
+	usage := &contender{name: "jobsum usage --rates nci-gadi", argv: []string{jobsum, "usage", dir, "--rates", "nci-gadi", "--json"}}
+	all := []*contender{
+		peer, {name: "find | xargs cat", argv: []string{"sh", "-c", `find "$0" -name '*.summary.json' ! -name '*.log.summary.json' -print0 | xargs -0 cat >/dev/null`, dir}},
+		usage, {name: "jobsum ls --sort waste --limit 10", argv: []string{jobsum, "ls", dir, "--rates", "nci-gadi", "--sort", "waste", "--limit", "10"}},
+	}
+	for range rounds + 1 {
+		for _, c := range all {
+			if err := c.run(); err != nil {
+				return err
+			}
+		}
+	}
+	if err := checkAllPriced(usage.output, jobs); err != nil {
+		return err
+	}
+	fmt.Printf("\n%s, in the page cache; medians of %d runs\n%-36s %8s %8s %9s %16s\n", peer.output, rounds, "", "wall", "CPU", "peak RSS", "x peer wall, CPU")
+	for _, c := range all {
+		fmt.Printf("%-36s %6.2f s %6.2f s %5d MiB %10.2f %5.2f\n", c.name, median(c.wall), median(c.cpu), c.peak>>20,
+			median(c.wall)/median(peer.wall), median(c.cpu)/median(peer.cpu))
+	}
+	if median(usage.wall) >= mostTimes*median(peer.wall) || usage.peak >= mostMemory {
+		return fmt.Errorf("usage missed its target of under %d times the peer's time, in under %d MiB", mostTimes, mostMemory>>20)
+	}
+	return nil
+}
+
+func checkAllPriced(output []byte, jobs int) error {
+	var rows []struct {
+		Jobs        int `json:"jobs"`
+		WithoutCost int `json:"jobs_without_cost"`
+	}
+	err := json.Unmarshal(output, &rows)
+	priced := 0
+	for _, row := range rows {
+		priced += row.Jobs - row.WithoutCost
+	}
+	if err == nil && priced != jobs {
+		return fmt.Errorf("usage priced %d jobs of %d", priced, jobs)
+	}
+	return err
+}

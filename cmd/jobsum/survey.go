@@ -1,0 +1,158 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/jobmon/jobmon/internal/history"
+	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/internal/progress"
+	"github.com/jobmon/jobmon/internal/terminal"
+)
+
+const aboutDIR = `Jobs are looked for in DIR and below it; with no DIR, in --dir. A job's merged
+summary is used if it is up to date, and else its logs. A job that cannot be
+read is named on standard error, and the rest still count.`
+
+// survey is one run of a command over many jobs.
+type survey struct {
+	history.Reader
+	cmd  *cobra.Command
+	told sync.Map
+}
+
+// startSurvey begins the progress bar, which the caller must stop.
+func startSurvey(cmd *cobra.Command, source *source) *survey {
+	return &survey{cmd: cmd, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Bar: startBar(cmd)}}
+}
+
+// startBar returns nil unless standard error is a terminal.
+func startBar(cmd *cobra.Command) *progress.Bar {
+	if screen := terminal.ScreenOf(cmd.ErrOrStderr(), os.Getenv); screen.Height > 0 {
+		return progress.Start(cmd.ErrOrStderr(), screen.Width, progress.Patience)
+	}
+	return nil
+}
+
+// note tells of each trouble once, from any goroutine.
+func (s *survey) note(err error) {
+	s.Bar.Aside(func() { tell(s.cmd, s.untold([]error{err})) })
+}
+
+func (s *survey) untold(notes []error) []error {
+	return slices.DeleteFunc(slices.Clone(notes), func(err error) bool {
+		_, before := s.told.LoadOrStore(err.Error(), true)
+		return before
+	})
+}
+
+// findAll is find, but an array's id stands for its tasks.
+func (s *source) findAll(args []string) ([]locate.Job, error) {
+	if tasks, err := locate.Array(append(args, "")[0], s.dir, s.user); tasks != nil || err != nil {
+		return tasks, err
+	}
+	job, err := s.find(args)
+	return []locate.Job{job}, err
+}
+
+// dirs returns where to look for jobs. {user} in --dir is the caller, unless
+// the question is about others.
+func (s *source) dirs(args []string, aboutOthers bool) ([]string, error) {
+	template, user := append(args, s.dir)[0], s.user
+	if aboutOthers {
+		user = ""
+	}
+	dirs := locate.Dirs(template, user)
+	if !slices.Equal(dirs, []string{template}) {
+		return slices.DeleteFunc(dirs, func(dir string) bool { return !isDir(dir) }), nil
+	}
+	info, err := os.Stat(template)
+	if err == nil && !info.IsDir() {
+		err = errors.New("not a directory; for one job, use jobsum show")
+	} else if err == nil {
+		var dir *os.File
+		if dir, err = os.Open(template); err == nil {
+			return dirs, dir.Close()
+		}
+	}
+	return nil, jobfile.Fault(template, err)
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// filterFlags are the flags that choose jobs.
+type filterFlags struct {
+	history.Filter
+	given bool
+}
+
+func addFilters(flags *pflag.FlagSet) *filterFlags {
+	f := &filterFlags{}
+	add := func(name, usage string, isList bool, take func(string) error) {
+		flags.Func(name, usage, func(text string) error {
+			values := []string{text}
+			if f.given = true; isList {
+				values = strings.Split(text, ",")
+			}
+			for _, value := range values {
+				if err := take(value); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	add("user", "only the jobs of `USER,...`; * and ? are wild here and in the next three", true, f.User.Add)
+	add("project", "only jobs charged to `PROJECT,...`", true, f.Project.Add)
+	add("queue", "only jobs in `QUEUE,...`", true, f.Queue.Add)
+	add("name", "only jobs called `NAME`; repeat it for several", false, f.Name.Add)
+	states := strings.Join(history.States(), ", ")
+	add("state", "only jobs in `STATE,...`: "+states, true, func(state string) error {
+		if state = strings.ToLower(state); !slices.Contains(history.States(), state) {
+			return fmt.Errorf("the states are %s", states)
+		}
+		f.States = append(f.States, state)
+		return nil
+	})
+	add("since", "only jobs that ended at or after `TIME`: 2026-03-01, 2026-03-01T09:00, or 7d ago as 7d", false, func(text string) (err error) {
+		f.Since, err = history.ParseMoment(text, time.Now())
+		return err
+	})
+	add("until", "only jobs that ended before `TIME`", false, func(text string) (err error) {
+		f.Until, err = history.ParseMoment(text, time.Now())
+		return err
+	})
+	add("array", "only the tasks of the array `ID`", false, func(id string) error { f.Array = id; return nil })
+	return f
+}
+
+// none says that no job was found.
+func (f *filterFlags) none(source *source, args []string) error {
+	where := append(args, source.dir)[0]
+	if f.given {
+		return fmt.Errorf("no job in %s passes the filters", where)
+	}
+	return fmt.Errorf("no job is in or below %s", where)
+}
+
+// tableScreen keeps every column for a program or a file, unless $COLUMNS is set.
+func tableScreen(cmd *cobra.Command) terminal.Screen {
+	return terminal.ScreenOf(cmd.OutOrStdout(), func(name string) string {
+		if value := os.Getenv(name); value != "" || name != "COLUMNS" {
+			return value
+		}
+		return "1000"
+	})
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/atomicfile"
+	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/history"
+	"github.com/jobmon/jobmon/internal/terminal"
+)
+
+func usageCommand(source *source) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "usage [DIR]",
+		Short: "Add up jobs by user, project, queue or name",
+		Long: `Add up jobs by user, project, queue or name: core-hours used and reserved,
+GPU-hours, and with --rates, SU and idle SU. Efficiency is the core-hours used
+over those reserved, so a large job weighs more than a small one.
+
+` + aboutDIR,
+		Example: `  jobsum usage /scratch/ab12 --by user --rates nci-gadi
+  jobsum usage --by name --since 2026-03 --until 2026-04   what ended in March
+  jobsum usage --by project --json`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	keys := strings.Join(history.Groupings(), ", ")
+	by := cmd.Flags().String("by", "user", "group by `KEY`: "+keys)
+	_ = cmd.RegisterFlagCompletionFunc("by", cobra.FixedCompletions(history.Groupings(), cobra.ShellCompDirectiveNoFileComp)) // it exists
+	filter := addFilters(cmd.Flags())
+	asJSON := cmd.Flags().Bool("json", false, "print an array of rows")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !slices.Contains(history.Groupings(), *by) {
+			return fmt.Errorf("--by takes one of %s", keys)
+		}
+		dirs, err := source.dirs(args, true)
+		if err != nil {
+			return command.Failed(err)
+		}
+		survey, usage := startSurvey(cmd, source), history.Usage{By: *by}
+		for row := range history.Scan(survey.Reader, dirs, filter.Filter, history.RowOf, survey.note) {
+			usage.Add(row)
+		}
+		if survey.Bar.Stop(); usage.All.Jobs == 0 {
+			command.Note(cmd, "%v", filter.none(source, args))
+		}
+		if *asJSON {
+			return command.Failed(atomicfile.Encode(cmd.OutOrStdout(), usage.Totals()))
+		}
+		page := terminal.NewPage(tableScreen(cmd))
+		usage.Draw(page, source.settings.Rates != nil)
+		return command.Failed(page.Print(cmd.OutOrStdout()))
+	}
+	return cmd
+}

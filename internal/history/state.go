@@ -1,0 +1,41 @@
+package history
+
+import (
+	"time"
+
+	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The clock splits a job that is unfinished into these two.
+const (
+	running = "running"
+	killed  = "killed"
+)
+
+// States returns every state that a job can be in. An array is in the first that any task is.
+func States() []string {
+	return []string{running, explain.Failed, killed, explain.Unmeasured, explain.Ended, explain.Completed}
+}
+
+func stateOf(m *schema.Merged, silence time.Duration) string {
+	state := explain.State(m)
+	switch {
+	case (len(m.NodesPartial) > 0 || state == explain.Unmeasured) && silence <= Patience(m):
+		return running
+	case state == explain.Unfinished:
+		return killed
+	}
+	return state
+}
+
+// Patience is the time after which a job's nodes are silent: three intervals, and a minute at least.
+func Patience(m *schema.Merged) time.Duration {
+	longest := time.Minute.Seconds()
+	for i := range m.PerNode {
+		if n := &m.PerNode[i]; n.Partial && n.Samples > 0 {
+			longest = max(longest, 3*n.DurationSec/float64(max(n.Samples-1, 1))) // the first window is a part of one
+		}
+	}
+	return time.Duration(min(longest, 1e9) * float64(time.Second))
+}
