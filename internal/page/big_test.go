@@ -129,7 +129,7 @@ func TestDownsamplingKeepsOneSample(t *testing.T) {
 func TestAGapIsNotZero(t *testing.T) {
 	job := synth.Job{
 		Nodes: 2, Duration: 10 * time.Minute, Interval: 10 * time.Second, Late: map[int]time.Duration{1: 5 * time.Minute},
-		Shape: func(rank int, at time.Duration, l *synth.Load) {
+		Shape: func(_ int, at time.Duration, l *synth.Load) {
 			if l.CPU = 0.5; at > 8*time.Minute {
 				l.CPU = 0
 			}

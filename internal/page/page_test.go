@@ -121,7 +121,7 @@ func TestALogOfLoggerRS(t *testing.T) {
 	dir := t.TempDir()
 	rig.WriteFiles(t, dir, map[string]string{"psutil_7.pbs_h1.log": inherited()})
 	text := words(update(t, page.New(explain.Settings{}, page.Options{}), dir))
-	wantIn(t, text, "Job 7.pbs old", "used 75%", "with cache peak 1 GiB", "GPU 2", "busy 80%", "of 16 GiB", "work is not measured", "Each core")
+	wantIn(t, text, "Job 7.pbs old", "used 75%", "Peak memory 1 GiB of 4 GiB", "with cache peak 1 GiB", "GPU 2", "busy 80%", "of 16 GiB", "work is not measured", "Each core")
 	wantNotIn(t, text, "0 W", "working", "user 0%", "work 0%")
 }
 

@@ -111,7 +111,7 @@ func labels(of map[string]string) string {
 
 func appTable(m schema.Merged) table {
 	t := table{
-		ID: "application", Title: "Application", Open: true, Count: len(m.App), Notes: slices.Clone(m.AppNotes[:min(len(m.AppNotes), mostNotes)]),
+		ID: "application", Title: "Application, after warm-up", Open: true, Count: len(m.App), Notes: slices.Clone(m.AppNotes[:min(len(m.AppNotes), mostNotes)]),
 		Columns: columns("Metric", "Labels", "Node", ">Total", ">Rate", ">Mean", ">p50", ">p95", ">p99", ">Peak"),
 	}
 	for _, a := range m.App {

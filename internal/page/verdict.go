@@ -39,7 +39,7 @@ type advice struct {
 
 func verdictOf(job explain.Job, picture *timeline.Timeline, running bool) (v verdict) {
 	m, booking := job.Merged, *cmp.Or(job.Manifest.Booking, &schema.Booking{})
-	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m)}, gpuCard(m, booking, picture), []card{timeCard(m, booking), costCard(m, running)})
+	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking, picture), []card{timeCard(m, booking), costCard(m, running)})
 	if cost := m.Cost; cost != nil {
 		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", cost.SetBy), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
 	} else if m.CostUnknown != "" {
@@ -94,7 +94,7 @@ func fullest(m schema.Merged) (n schema.MergedNode, peak uint64) {
 	return n, peak
 }
 
-func memoryCard(m schema.Merged) card {
+func memoryCard(m schema.Merged, picture *timeline.Timeline) card {
 	c := card{Title: "Peak memory", Colour: "memory", Figure: absent, Lines: []string{notMeasured}}
 	n, peak := fullest(m)
 	if peak == 0 {
@@ -108,8 +108,10 @@ func memoryCard(m schema.Merged) card {
 		kind = "fullest node, " + kind
 	}
 	c.Figure, c.Lines = human.Bytes(peak), []string{kind}
-	if limit := n.MemLimitBytes; limit != nil && *limit > 0 {
-		c.Suffix, c.Meter = "of "+human.Bytes(*limit), share(float64(peak)/float64(*limit))
+	// The timeline's limit is the node's share of the booking where its cgroup has none.
+	drawn := picture.Node(n.Hostname)
+	if limit := cmp.Or(float64(*cmp.Or(n.MemLimitBytes, new(uint64))), drawn.Series(timeline.MemWorking).Limit(), drawn.Series(timeline.MemTotal).Limit()); limit > 0 {
+		c.Suffix, c.Meter = "of "+size(limit), share(float64(peak)/limit)
 	}
 	if m.OOMKills != nil && *m.OOMKills > 0 {
 		c.Lines = append(c.Lines, human.Count(*m.OOMKills, "OOM kill"))
