@@ -75,7 +75,7 @@ func TestManyNodesAreAHeatMapWithTheOutliersOpened(t *testing.T) {
 	if got := openNodes(tab); !slices.Equal(got, []string{"n090", "n041", "n011"}) {
 		t.Errorf("open nodes: %q", got)
 	}
-	wantIn(t, tab.Text("#timeline"), "CPU 20% against a median of 80%", "like most nodes", "95 more nodes", "n071 (no data)")
+	wantIn(t, tab.Text("#timeline"), "n011 CPU 20%", "like most nodes", "95 more nodes", "n071 (no data)")
 	wantIn(t, strings.Join(tab.Names("image"), "\n"), "Heat map: CPU on each node, 100 rows. Lowest n011, 20%", "n011, GPU 0,", "Each core of n090")
 	for rank, want := range map[int][2]string{0: {"s8", "s8"}, 10: {"s2", "s2"}, 40: {"s8", ""}, 70: {"", ""}, 99: {"s8", "s8"}} {
 		up := 1 - (float64(rank)+0.5)/100

@@ -13,7 +13,9 @@ import (
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/page"
+	"github.com/jobmon/jobmon/internal/terminal"
 	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -81,6 +83,23 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 			wantIn(t, text, test.want...)
 			wantNotIn(t, text, append(test.not, "NaN", "Inf ", "%!")...)
 		})
+	}
+}
+
+func TestThePageAndTheTerminalAgreeOnTheState(t *testing.T) {
+	for _, job := range []synth.Job{{}, {ExitStatus: 137}, {Running: true}, {Missing: []int{0}}, {Nodes: 2, Killed: map[int]time.Duration{1: 0}}} {
+		job.Duration = 3 * time.Second
+		path := job.Make(t, t.TempDir())
+		found, err := locate.Find(path, ".", "")
+		rig.Must(t, err)
+		view := terminal.NewView(found.Manifest, "")
+		read, err := explain.Settings{Reading: summary.Options{Observe: view.Observe}}.Load(found)
+		rig.Must(t, err)
+		for _, now := range []page.Options{at(5 * time.Second), at(time.Hour)} {
+			title, _, _ := strings.Cut(view.Draw(terminal.Screen{Width: 200}, read.Merged, now.Now()).String(), "\n")
+			_, state, _ := strings.Cut(title, ": ")
+			wantIn(t, words(update(t, page.New(explain.Settings{}, now), path)), "Job 1001 train "+state+" User")
+		}
 	}
 }
 
