@@ -10,13 +10,17 @@ const (
 )
 
 func (j *job) memoryIsRoomy() bool {
-	return j.memoryPeak() > 0 && memorySize(j) < roomyShare*float64(j.booked.memBytes) &&
+	return memorySize(j) < roomyShare*float64(j.booked.memBytes) &&
 		!slices.ContainsFunc(j.nodes, func(n *node) bool { return n.MemScope == "" })
 }
 
 // memoryOverbooked: even the fullest node left most of its memory unused.
 func memoryOverbooked(p *plan, j *job) *finding {
-	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || !j.memoryIsRoomy() || value(j.OOMKills) > 0 {
+	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsRoomy() || value(j.OOMKills) > 0 {
+		return nil
+	}
+	// A job that stalls on memory with little of it working lives on its cache.
+	if j.shareOfTime(j.MemPressureSomeSec) >= stalledShare {
 		return nil
 	}
 	fullest := highest(j.nodes, func(n *node) float64 { return float64(n.peak()) })

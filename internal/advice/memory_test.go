@@ -39,6 +39,7 @@ func TestMemoryOverbooked(t *testing.T) {
 	check(t, "49%", "memory_overbooked --mem=40G", memory(0.49))
 
 	check(t, "51%", "", memory(0.51))
+	check(t, "it stalls on its cache", "low_cpu | give it more", memory(share), cpu(0.3), merged(func(m *schema.Merged) { m.MemPressureSomeSec = new(900.0) }))
 	check(t, "a large burst", "", memory(share), burst(40*gib))
 	check(t, "too little to free", "", memory(0.3), func(s *scene) { s.MemBytes = 700 << 20 })
 	check(t, "not measured", "", memory(share), eachNode(func(n *schema.MergedNode) { n.MemScope = "" }))

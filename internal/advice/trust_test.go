@@ -106,6 +106,9 @@ func TestAnArrayIsAdvisedFromItsLargestTask(t *testing.T) {
 			"idle_cores --ntasks=1 --cpus-per-task=4 --mem=20G saves 7 SU; memory_overbooked --mem=20G saves 6.42 SU; walltime --time=00:30:00" +
 				" | task 1, the largest of 4: 4 of | task 2, the largest of 4: working | task 3, the largest of 4: it ran",
 		},
+		"one ended before a sample saw its memory": {[][]option{{cores(16), took(time.Hour)}, {took(time.Second), memory(0), sample(func(_ time.Duration, s *schema.Sample) {
+			s.CgroupMemPeakBytes = new(uint64(50 * gib))
+		})}}, ""},
 		"one needs it all":        {[][]option{{cores(16), memory(0.8), took(time.Hour)}}, ""},
 		"one ran out of memory":   {[][]option{{}, {oomKill}}, "oom --mem=128G | task 2"},
 		"one is running":          {[][]option{{running}}, ""},

@@ -57,7 +57,7 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		{nciFile, `"nci"`, `"lsf"`, `:2: model must be "nci" or "slurm"`},
 		{nciFile, "2026-01-31", `"01/02/2026"`, ":1: date must be"},
 		{nciFile, "date = 2026-01-31", "", ":1: date is missing"},
-		{nciFile, nciFile[strings.Index(nciFile, "["):], "", ":1: queues is missing"},
+		{nciFile, nciFile, "date = 2026-01-31\nmodel = 'nci'", ":1: queues is missing"},
 		{nciFile, "[queues.normal]", "[queues]\nnormal = 2\n[queues.other]", ":5: normal must be a table"},
 		{nciFile, "[queues.normal]", "[queues]\nfirst = {rate = true}\n[queues.other]", ":5: rate must be"},
 		{nciFile, nciFile, "", ":1: model is missing"},
