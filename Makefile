@@ -1,13 +1,25 @@
 PREFIX ?= /usr/local
 BIN ?= bin
 
-# The commands are static, so one build runs on every node.
+# jobmon and jobsum are static, so one build runs on every node.
 export CGO_ENABLED = 0
 
-.PHONY: build demo test test-quick test-cluster generate install dist clean
+# The probe reads GPUs only with cgo, which it gets where C can be compiled for the target.
+PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
+	printf '\043include <dlfcn.h>\n' | $$(go env CC) -E - >/dev/null 2>&1 && echo 1 || echo 0)
 
-build:
-	go build -trimpath -ldflags '-s -w' -o $(BIN)/ ./cmd/...
+.PHONY: build commands probe demo test test-quick test-cluster generate install dist clean
+
+build: commands probe
+
+commands:
+	go build -trimpath -ldflags '-s -w' -o $(BIN)/ ./cmd/jobmon ./cmd/jobsum
+
+# NVML's symbols must be bound late, whatever the toolchain's default. Its binding wraps deprecated calls too.
+probe:
+	CGO_ENABLED=$(PROBE_CGO) CGO_CFLAGS="$$(go env CGO_CFLAGS) -Wno-deprecated-declarations" \
+		go build -trimpath -ldflags '-s -w -extldflags -Wl,-z,lazy' -o $(BIN)/ ./cmd/jobmon-probe
+	@[ $(PROBE_CGO) = 1 ] || echo 'jobmon-probe was built without cgo, and so has no GPU support' >&2
 
 demo: build
 	go build -o $(BIN)/ ./examples/workload
@@ -29,7 +41,7 @@ generate:
 install: build
 	packaging/install.sh $(BIN) '$(DESTDIR)$(PREFIX)' '$(PREFIX)'
 
-dist: build
+dist: commands
 	packaging/dist.sh $(BIN) dist
 
 clean:

@@ -14,7 +14,8 @@ config=$PWD/packaging/nfpm.yaml
 
 for ARCH in amd64 arm64; do
 	name=jobmon-$VERSION-linux-$ARCH
-	GOOS=linux GOARCH=$ARCH make --no-print-directory build BIN="$work/bin-$ARCH"
+	GOOS=linux GOARCH=$ARCH make --no-print-directory commands BIN="$work/bin-$ARCH"
+	packaging/release-probe.sh $ARCH "$work/bin-$ARCH"
 	packaging/install.sh "$work/bin-$ARCH" "$work/$ARCH/usr" '' "$native"
 	(
 		cd "$work/$ARCH"

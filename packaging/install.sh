@@ -9,9 +9,9 @@ umask 022
 mkdir -p "$root/bin" "$share/man/man1" "$share/doc/jobmon" "$share/modulefiles/jobmon" \
 	"$share/bash-completion/completions" "$share/zsh/site-functions" "$share/fish/vendor_completions.d"
 
+# New files, and not the old ones overwritten: running loggers keep theirs.
+install -m 755 "$bin/jobmon" "$bin/jobmon-probe" "$bin/jobsum" "$root/bin/"
 for name in jobmon jobsum; do
-	# A new file, and not the old one overwritten: running loggers keep theirs.
-	install -m 755 "$bin/$name" "$root/bin/$name"
 	"$native/$name" completion bash >"$share/bash-completion/completions/$name"
 	"$native/$name" completion zsh >"$share/zsh/site-functions/_$name"
 	"$native/$name" completion fish >"$share/fish/vendor_completions.d/$name.fish"
@@ -31,9 +31,10 @@ PREFIX=$prefix awk '$1 == "set" && $2 == "prefix" && ENVIRON["PREFIX"] != "" { $
 {
 	echo "Go"
 	cat "$(go env GOROOT)/LICENSE" 2>/dev/null || echo "https://go.dev/LICENSE" # some distributions move the file
-	go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
+	CGO_ENABLED=1 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u |
 		while read -r module dir; do
 			printf '\n\n%s\n' "$module"
 			cat "$dir"/LICENSE*
+			[ ! -f "$dir/NOTICE" ] || cat "$dir/NOTICE"
 		done
 } >"$share/doc/jobmon/third-party-licences.txt"

@@ -50,6 +50,8 @@ func (l launcher) start(ctx context.Context, path string) (*child, error) {
 	defer itsOutput.Close()
 	c := &child{cmd: exec.Command(path, wire.ServeFlag), input: input, output: output, replies: bufio.NewScanner(output), reaped: make(chan struct{})}
 	c.replies.Buffer(nil, longestReply)
+	// Half a line is a probe's death, and not an answer.
+	c.replies.Split(func(text []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(text, false) })
 	c.cmd.Dir, c.cmd.Env, c.cmd.WaitDelay = "/", l.environment(), reapWait/2
 	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = itsInput, itsOutput, &c.complaint
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
@@ -73,7 +75,7 @@ func (c *child) ask(request wire.Request, patience time.Duration) wire.Reply {
 	_ = c.input.SetWriteDeadline(time.Now().Add(patience))
 	_ = c.output.SetReadDeadline(time.Now().Add(patience))
 	_, _ = c.input.Write(append(line, '\n'))
-	if c.replies.Scan() && c.replies.Err() == nil {
+	if c.replies.Scan() {
 		return decode(c.replies.Bytes())
 	}
 	switch err := c.replies.Err(); {

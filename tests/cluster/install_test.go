@@ -34,7 +34,7 @@ func install(t *testing.T, work string) {
 		make -C clone install PREFIX="$PWD/install/clone/opt"
 		rm -rf clone`)
 	for script, part := range map[string]string{
-		`rpm -qlp dist/*.x86_64.rpm`:                                                                                        "/usr/bin/jobmon\n/usr/bin/jobsum\n",
+		`rpm -qlp dist/*.x86_64.rpm`:                                                                                        "/usr/bin/jobmon\n/usr/bin/jobmon-probe\n/usr/bin/jobsum\n",
 		`rpm -qp --qf '%{ARCH}' dist/*.aarch64.rpm`:                                                                         "aarch64",
 		`dpkg-deb --field dist/*_arm64.deb Architecture`:                                                                    "arm64",
 		`tar -xf dist/*arm64.tar.gz; go version -m *-arm64/bin/jobmon`:                                                      "GOARCH=arm64",

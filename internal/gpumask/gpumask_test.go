@@ -1,0 +1,85 @@
+package gpumask
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func cards(uuids ...string) (units []Unit) {
+	for i, uuid := range uuids {
+		units = append(units, Unit{UUID: uuid, CardUUID: uuid, Card: i})
+	}
+	return units
+}
+
+func four() []Unit { return cards("GPU-a1f0", "GPU-a2f0", "GPU-b3f0", "GPU-c4f0") }
+
+// split is a card in three instances, then a whole one.
+func split() []Unit {
+	return []Unit{
+		{"MIG-11", 0, "GPU-a1", "1/0"}, {"MIG-12", 0, "GPU-a1", "2/0"}, {"MIG-23", 0, "GPU-a1", "13/0"}, {"GPU-b2", 1, "GPU-b2", ""},
+	}
+}
+
+func check(t *testing.T, units []Unit, cases map[string]string) {
+	t.Helper()
+	for env, want := range cases {
+		mask := From(strings.Split(strings.ReplaceAll(env, "CVD", "CUDA_VISIBLE_DEVICES"), ";"))
+		if got := fmt.Sprint(mask.Pick(units)); got != want {
+			t.Errorf("%s picks %s, want %s", env, got, want)
+		}
+	}
+}
+
+func TestEveryFormOfTheVariable(t *testing.T) {
+	check(t, four(), map[string]string{
+		"": "[0 1 2 3]", "CVD=": "[]", "CVD=-1": "[]", "CVD=NoDevFiles": "[]", "CVD=4": "[]",
+		"CVD=2": "[2]", "CVD=3,1": "[1 3]", "CVD=0, 2": "[0 2]", "CVD=1,": "[1]", "CVD=1,1": "[1]",
+		"CVD=0,2,-1,1": "[0 2]", "CVD=0,9,1": "[0]",
+		"CVD=GPU-c4f0,GPU-a1f0": "[0 3]", "CVD=GPU-b": "[2]", "CVD=GPU-B3": "[2]", "CVD=0,GPU-c": "[0 3]",
+		"CVD=GPU-a": "[]", "CVD=GPU-": "[]", "CVD=GPU-b,GPU-dead,GPU-c": "[2]",
+	})
+}
+
+func TestMIG(t *testing.T) {
+	check(t, split(), map[string]string{
+		"CVD=MIG-12": "[1]", "CVD=MIG-2,GPU-b2": "[2 3]", "CVD=MIG-1": "[]", "CVD=GPU-a1": "[0 1 2]",
+		"CVD=MIG-GPU-a1/13/0": "[2]", "CVD=MIG-GPU-a1/1/0": "[0]", "CVD=MIG-GPU-b2/1/0": "[]",
+		"CVD=0": "[0 1 2]", "CVD=1": "[3]", "CVD=1,2": "[1 2]", "SLURM_JOB_ID=7;CVD=1": "[1]",
+	})
+}
+
+func TestSlurmsLists(t *testing.T) {
+	check(t, four(), map[string]string{
+		"SLURM_JOB_GPUS=1,3":                                         "[1 3]",
+		"SLURM_JOB_GPUS=2,3;CVD=2":                                   "[2 3]", // the script has hidden one
+		"SLURM_JOB_GPUS=2,3;CVD=1":                                   "[1]",
+		"SLURM_JOB_GPUS=0,1,2,3;CVD":                                 "[0 1 2 3]",
+		"SLURM_JOB_GPUS=0,1;SLURM_STEP_ID=0;SLURM_STEP_GPUS=3;CVD=3": "[3]",
+		"SLURM_JOB_GPUS=0,1;SLURM_STEP_ID=0;CVD=1":                   "[1]",
+	})
+	// In a device cgroup, the job's GPUs 2 and 3 are 0 and 1.
+	check(t, four()[2:], map[string]string{"SLURM_JOB_GPUS=2,3;CVD=0,1": "[0 1]", "SLURM_JOB_GPUS=2,3;CVD=1": "[0 1]"})
+}
+
+func TestALostCardKeepsItsNumber(t *testing.T) {
+	check(t, cards("GPU-a", "", "GPU-c"), map[string]string{"CVD=2": "[2]", "CVD=1": "[1]", "CVD=GPU-b,GPU-c": "[2]"})
+}
+
+func FuzzPick(f *testing.F) {
+	for _, seed := range []string{"", "0,2,-1,1", "GPU-a1", "MIG-GPU-a1/1/0", "MIG-/", "99999999999999999999"} {
+		f.Add(seed, "", true)
+		f.Add(seed, "0,1", false)
+	}
+	f.Fuzz(func(t *testing.T, visible, allocated string, slurm bool) {
+		mask := Mask{Visible: visible, Set: true, Allocated: allocated, Slurm: slurm}
+		for _, units := range [][]Unit{nil, four(), split(), cards("", "GPU-a")} {
+			picked := mask.Pick(units)
+			if !slices.IsSorted(picked) || len(picked) > 0 && (picked[len(picked)-1] >= len(units) || mask.AdmitsNone()) {
+				t.Fatalf("%+v picks %v of %v", mask, picked, units)
+			}
+		}
+	})
+}

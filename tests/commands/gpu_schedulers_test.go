@@ -1,0 +1,92 @@
+package commands
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jobmon/jobmon/tests/nvml"
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+func TestInADeviceCgroup(t *testing.T) {
+	// The driver shows only the job's two, and numbers them from 0.
+	b := inSlurmJob(t, "n1").withGPUs(nvml.V100(2), nvml.V100(3))
+	s := b.start(`SLURM_JOB_GPUS=2,3 CUDA_VISIBLE_DEVICES=0,1 jobmon run --quiet -- ` + untilDone)
+	b.awaitReading("*.log")
+	b.done()
+	s.wait().wantStatus(0)
+	job := b.job()
+	want(t, "cards, indices and booking", fmt.Sprintln(cardsOf(job.Nodes[0]), job.Nodes[0].Saved.GPUIndices, *job.Merged.SUInputs.NGPUs), "23 [0 1] 2\n")
+}
+
+func TestEachRankBringsItsOwnGPU(t *testing.T) {
+	b := inSlurmJob(t, "n1").withGPUs(fourCards()...)
+	s := b.start(`for gpu in 1 3; do CUDA_VISIBLE_DEVICES=$gpu jobmon run --quiet -- ` + untilDone + ` & done; wait`)
+	b.awaitFile("*.log", `"gpu_indices":[1,3]`)
+	want(t, "probes", len(probesOf(b.ours())), 1)
+	b.done()
+	s.wait().wantMessages()
+}
+
+func TestTheLoggersStepAsksForAllTheJobsGPUs(t *testing.T) {
+	b := inSlurmJob(t, "n[1-2]")
+	b.write(map[string]string{
+		"bin/scontrol": "#!/bin/sh\necho \"JobId=$3 JobName=x\"; echo '   UserId=ada(1) NumTasks=6 TRES=cpu=8 TresPerTask=gres:gpu:1'",
+		"bin/srun":     "#!/bin/sh\n{ echo \"$@\"; env; } >$HOME/srun; exit 1",
+	})
+	b.run(`SLURM_GPUS_PER_TASK=1 SLURM_TRES_BIND=gres/gpu:per_task:1 jobmon run -- true; grep -o -e '--gpus=6 ' -e _BIND -e _PER_TASK srun`).wantStdout("--gpus=6 \n")
+}
+
+func TestSlurmsPrologue(t *testing.T) {
+	for variables, cards := range map[string]string{"CUDA_VISIBLE_DEVICES=1,2 SLURM_JOB_GPUS=1,2": "12", "SLURM_JOB_GPUS=3": "3", "": ""} {
+		t.Run(variables, func(t *testing.T) {
+			b := inSlurmJob(t, "n1").withGPUs(fourCards()...)
+			name, _, uid := owner(t)
+			b.run(variables + ` SLURM_JOB_UID=` + uid + ` SLURM_JOB_USER=` + name + ` jobmon prolog --dir $PWD`).wantStatus(0).wantMessages()
+			b.awaitFile("*.log", `"name":"gpu"`)
+			if cards != "" {
+				b.awaitReading("*.log")
+				wantUntraceable(b, uid)
+			}
+			b.run(`jobmon epilog`).wantStatus(0).wantMessages()
+			node := b.job().Nodes[0]
+			if want(t, "cards", cardsOf(node), cards); cards == "" {
+				wantState(t, node, "gpu", "unavailable Slurm gave the job no GPU on this node")
+			}
+		})
+	}
+}
+
+// wantUntraceable checks that a site's probe is the user's, with one capability
+// that the user's own processes lack, and no other.
+func wantUntraceable(b *bench, uid string) {
+	if os.Geteuid() != 0 {
+		return
+	}
+	_, text, _ := strings.Cut(rig.Text("/proc/self/status"), "CapPrm:\t")
+	const wakeAlarm = 1 << 35
+	ours, _ := strconv.ParseUint(text[:16], 16, 64)
+	token := fmt.Sprintf("%016x", ours&wakeAlarm)
+	loggers := b.ours()
+	b.run(fmt.Sprintf(`awk '/^(Uid|CapPrm)/ { print $2, $NF }' /proc/%d/status`, probesOf(loggers)[0])).
+		wantStdout(uid + " " + uid + "\n" + token + " " + token + "\n")
+	b.run(fmt.Sprintf(`awk '/^Cap(Prm|Eff)/ && $2 != "%s" { print $2 }' /proc/%d/task/*/status | sort -u | grep -v '^0*$'`, token, loggers[0])).wantStdout("")
+}
+
+// PBS tells a prologue nothing of GPUs, and the job itself their UUIDs.
+func TestPBSsPrologue(t *testing.T) {
+	b := newBench(t).withGPUs(fourCards()...)
+	id := b.jobID() + ".head"
+	b.run(`jobmon prolog --disable cgroup,scheduler --dir $PWD ` + id + ` $(id -un) $(id -gn)`).wantStatus(0).wantMessages()
+	s := b.start(`exec env PBS_JOBID=` + id + ` CUDA_VISIBLE_DEVICES=` + nvml.UUID(2) + ` ` + untilDone)
+	b.awaitReading("*.log")
+	b.done()
+	s.wait()
+	b.run(`jobmon epilog ` + id).wantStatus(0).wantMessages()
+	node := b.job().Nodes[0]
+	want(t, "cards", cardsOf(node), "2")
+	wantState(t, node, "gpu", "ok job")
+}
