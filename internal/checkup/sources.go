@@ -35,6 +35,9 @@ func checkSources(config sampler.Config) []Check {
 	s.Events(sampler.End)
 	sources := s.Changes()
 	find := func(name string) schema.Source {
+		if slices.Contains(config.Disabled, name) {
+			return schema.Source{Name: name, Status: schema.StatusDisabled}
+		}
 		if i := slices.IndexFunc(sources, func(s schema.Source) bool { return s.Name == name }); i >= 0 {
 			return sources[i]
 		}

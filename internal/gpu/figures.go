@@ -34,6 +34,7 @@ func (d *device) read(standsForCard bool) wire.GPU {
 		g.Millijoules = ask(d, "the energy counter", "nvmlDeviceGetTotalEnergyConsumption", d.card.GetTotalEnergyConsumption)
 	}
 	g.GPUWork = d.work()
+	g.Priming = d.profile.samples == 1
 	if d.trouble == nvml.ERROR_GPU_IS_LOST {
 		return wire.GPU{GPU: schema.GPU{GPUIdentity: d.identity}, Lost: true}
 	}

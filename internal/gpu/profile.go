@@ -21,7 +21,8 @@ const (
 // means over the time between two samples.
 type profile struct {
 	last, next nvml.GpmSample // nil without GPM
-	taken      time.Time      // of last; zero if it holds none
+	taken      time.Time      // of last
+	samples    int
 	work       schema.GPUWork
 }
 
@@ -64,7 +65,7 @@ func (d *device) work() schema.GPUWork {
 	}
 	if p.work = (schema.GPUWork{}); d.got(workFields, answer) {
 		taken := time.Now()
-		if !p.taken.IsZero() {
+		if p.samples++; p.samples > 1 {
 			d.compare(&p.work)
 		}
 		p.last, p.next, p.taken = p.next, p.last, taken

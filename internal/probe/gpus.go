@@ -98,7 +98,7 @@ func (s *Set) Fill(sample *schema.Sample, now time.Time) {
 	sample.GPUs, sample.GPUIsNodeScoped = make([]schema.GPU, len(g.latest)), g.ofNode
 	for i, reading := range g.latest {
 		r := reading.GPU
-		if r.WorkSource == "" && !reading.Lost && now.Sub(g.workRead) <= stale {
+		if r.WorkSource == "" && !reading.Priming && !reading.Lost && now.Sub(g.workRead) <= stale {
 			r.GPUWork = g.work[r.UUID]
 		}
 		sample.GPUs[i] = r

@@ -3,7 +3,6 @@ package commands
 import (
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/nvml"
 	"github.com/jobmon/jobmon/tests/rig"
 )
@@ -120,28 +118,16 @@ func TestEveryNodeScrapesALoopbackURL(t *testing.T) {
 	}
 }
 
-// The other host is this one under a name that jobmon does not take for loopback.
 func TestOnlyTheFirstNodeScrapesAnotherHost(t *testing.T) {
 	b := inPBSJob(t, "tmrsh")
-	name := ""
-	for line := range strings.Lines(rig.Text("/etc/hosts")) {
-		for i, word := range strings.Fields(strings.Split(line, "#")[0]) {
-			if i > 0 && strings.HasPrefix(line, "127.0.0.1") && !strings.HasSuffix(word, "localhost") {
-				name = word
-			}
-		}
-	}
-	if name == "" {
-		t.Skip("/etc/hosts has no second name for 127.0.0.1")
-	}
-	_, port, _ := net.SplitHostPort(serveMetrics(t, "up 1\n").Listener.Addr().String())
-	s := b.submit(`jobmon run --quiet --scrape ` + name + `:` + port + ` -- ` + untilDone)
-	b.awaitFile("*_n1.log", "job_app")
+	// This probe makes no request, and only notes where it ran.
+	b.write(map[string]string{"own/jobmon-probe": "#!/bin/sh\nhostname >>" + b.dir + `/scrapers; while read -r _; do echo '{"status":"ok"}'; done`})
+	s := b.submit(`cp $(type -p jobmon) own/; own/jobmon run --quiet --scrape engine.invalid:8000 -- ` + untilDone)
+	b.awaitFile("*_n1.log", `"name":"scrape","status":"ok"`)
 	b.done()
 	s.wait().wantStatus(0).wantMessages()
-	second := b.job().Nodes[1]
-	want(t, "n2's scrapes", len(rig.Events[schema.Scrape](t, second, schema.EventApp)), 0)
-	wantState(t, second, "scrape", "unavailable only the job's first node")
+	want(t, "nodes that scraped", b.text("scrapers"), "n1\n")
+	wantState(t, b.job().Nodes[1], "scrape", "unavailable only the job's first node")
 }
 
 func TestADCGMExporter(t *testing.T) {

@@ -132,11 +132,11 @@ func TestAGPUJob(t *testing.T) {
 
 func TestAJobShorterThanAnyIntervalHasItsGPUs(t *testing.T) {
 	b := newBench(t).withGPUs(nvml.V100(0, "util=7"))
-	b.run(`jobmon run --quiet --interval 3600 --gpu-interval 3600 -- true`).wantStatus(0)
+	rig.Eventually(t, "a probe that starts within the limit on a job's end", func() bool {
+		r := b.run(`rm -f psutil_*; jobmon run --quiet --interval 3600 --gpu-interval 3600 -- true`).wantStatus(0)
+		return !strings.Contains(r.stderr, "no last reading")
+	})
 	node := b.job().Nodes[0]
-	if strings.Contains(fmt.Sprint(statesOf(node, "gpu")), "no last reading") {
-		t.Skip("this machine is too busy to start a probe within the limit on a job's end")
-	}
 	want(t, "busy", fmt.Sprint(node.Saved.GPUUtilizationPeak, node.Saved.GPUIsNodeScoped), "[7] true")
 	wantState(t, node, "gpu", "ok node CUDA_VISIBLE_DEVICES is not set")
 }
@@ -212,12 +212,12 @@ func TestAProbeDiesWithItsLoggerAndNotBefore(t *testing.T) {
 
 func TestWhyNoGPUIsMeasured(t *testing.T) {
 	for script, reason := range map[string]string{
-		`CUDA_VISIBLE_DEVICES= jobmon run`:    "unavailable CUDA_VISIBLE_DEVICES names no GPU",
-		`jobmon run --total-gpus 0`:           "unavailable the job booked no GPU",
-		`jobmon run --disable gpu`:            "disabled",
-		`$PLAIN/jobmon run`:                   "unavailable jobmon-probe has no GPU support: built without cgo",
+		`CUDA_VISIBLE_DEVICES= jobmon run`:       "unavailable CUDA_VISIBLE_DEVICES names no GPU",
+		`jobmon run --total-gpus 0`:              "unavailable the job booked no GPU",
+		`jobmon run --disable gpu`:               "disabled",
+		`$PLAIN/jobmon run`:                      "unavailable jobmon-probe has no GPU support: built without cgo",
 		`cp $PLAIN/jobmon .; PATH= ./jobmon run`: "unavailable jobmon-probe is neither beside jobmon nor on PATH",
-		`cp $PLAIN/jobmon .; ./jobmon run`:    "unavailable NVML cannot start: the driver is not loaded",
+		`cp $PLAIN/jobmon .; ./jobmon run`:       "unavailable NVML cannot start: the driver is not loaded",
 	} {
 		t.Run(reason, func(t *testing.T) {
 			b := newBench(t).withGPUs("driver init=unloaded")

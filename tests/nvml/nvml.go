@@ -19,6 +19,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/tests/rig"
@@ -29,19 +30,22 @@ type Library struct{ object string }
 
 // Compile compiles the stand-in in dir, against the binding's own nvml.h.
 func Compile(dir string) (Library, error) {
+	l := Library{filepath.Join(dir, "standin.o")}
+	return l, compile("cc", "-r", "-nostdlib", "-o", l.object)
+}
+
+func compile(compiler string, flags ...string) error {
 	const binding = "github.com/NVIDIA/go-nvml"
 	if _, err := run(exec.Command("go", "mod", "download", binding)); err != nil {
-		return Library{}, err
+		return err
 	}
 	module, err := run(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", binding))
 	if err != nil {
-		return Library{}, err
+		return err
 	}
 	sources, _ := filepath.Glob(filepath.Join(rig.Top(), "tests/nvml/standin/*.c"))
-	l := Library{filepath.Join(dir, "standin.o")}
-	flags := []string{"-O1", "-Wall", "-Werror", "-fPIC", "-r", "-nostdlib", "-I", module + "/pkg/nvml", "-o", l.object}
-	_, err = run(exec.Command("cc", append(flags, sources...)...))
-	return l, err
+	_, err = run(exec.Command(compiler, slices.Concat([]string{"-O1", "-Wall", "-fPIC", "-I", module + "/pkg/nvml"}, sources, flags)...))
+	return err
 }
 
 // Link makes libnvidia-ml.so.1 in dir, without the symbols that match lacking.

@@ -54,5 +54,7 @@ type GPU struct {
 	schema.GPU
 	// Millijoules is the card's counter, which runs from when the driver was loaded.
 	Millijoules *uint64 `json:"millijoules,omitempty"`
-	Lost        bool    `json:"lost,omitempty"`
+	// Priming is true if GPM has its first sample, and so will have figures next time.
+	Priming bool `json:"priming,omitempty"`
+	Lost    bool `json:"lost,omitempty"`
 }
