@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/sampler"
+	"github.com/jobmon/jobmon/ndjson"
+	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
+)
+
+const enduranceSamples = 1_000_000
+
+func (b *bench) endurance() error {
+	const mostGrowthMiB = 0.5
+	group := filepath.Join(b.scratch, "cgroup")
+	if err := linkCgroup(group); err != nil {
+		return err
+	}
+	cmd := exec.Command(b.self, "as-logger", group)
+	cmd.Env, cmd.Stderr = append(plainEnv(), "GOMAXPROCS=1", "GOGC=25"), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return err
+	}
+	var peaks []float64
+	for word := range strings.FieldsSeq(string(out)) {
+		peak, err := strconv.ParseFloat(word, 64)
+		if err != nil {
+			return err
+		}
+		peaks = append(peaks, peak)
+	}
+	growth := slices.Max(peaks) - peaks[0]
+	fmt.Printf("  peak RSS after each tenth, in MiB: %.2f\n  it grew by %.2f MiB after the first %s\n",
+		peaks, growth, b.verdict(growth <= mostGrowthMiB, fmt.Sprint("at most ", mostGrowthMiB)))
+	return nil
+}
+
+// asLogger does a logger's work with a clock that does not wait: a million
+// samples would take a real one twelve days. It prints its peak RSS ten times.
+func asLogger(args []string) error {
+	if err := os.WriteFile(filepath.Join(args[0], "cgroup.procs"), fmt.Appendln(nil, os.Getppid()), 0o600); err != nil {
+		return err
+	}
+	source, now := sampler.New(sampler.Config{CgroupDir: args[0]}, time.Now)
+	defer source.Close()
+	source.Watch([]sampler.Directory{{Use: "output", Path: args[0]}})
+	var fold summary.Fold
+	fold.Add(&schema.Start{Event: schema.EventStart, T: sampler.UnixSeconds(now), AllowedCPUs: source.AllowedCPUs()})
+	log := ndjson.NewWriter(os.DevNull)
+	for i := 1; i <= enduranceSamples; i++ {
+		now = now.Add(time.Second)
+		sample := source.Sample(now, false)
+		for _, record := range append([]any{sample}, source.Events(sampler.Tick)...) {
+			fold.Add(record)
+			if err := errors.Join(log.Append(record), log.Flush()); err != nil {
+				return err
+			}
+		}
+		if i%30 == 0 {
+			fold.Summary()
+		}
+		if i%(enduranceSamples/10) == 0 {
+			fmt.Println(statusMiB(os.Getpid(), "VmHWM:"))
+		}
+	}
+	if s, _ := fold.Summary(); s.Samples != enduranceSamples {
+		return fmt.Errorf("%d samples were folded", s.Samples)
+	}
+	return log.Close()
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	// warmUp passes over the first seconds, in which processes are scanned more often.
+	warmUp  = 6 * time.Second
+	mostMiB = 10
+)
+
+func (b *bench) logger() error {
+	for _, c := range []struct {
+		workload
+		share float64 // of pidstat's CPU time; ours may be one in this many
+	}{
+		{workload{processes: 48, cgroup: true}, 6},
+		{workload{processes: 480, cgroup: true}, 30},
+		{workload{processes: 48}, 3},
+		{workload{processes: 48, restless: true}, 3},
+	} {
+		cost, err := b.measure(c.workload)
+		if err != nil {
+			return fmt.Errorf("%v: %w", c.workload, err)
+		}
+		perSecond := func(d time.Duration) float64 { return 1000 * d.Seconds() / b.window.Seconds() }
+		share := cost.peer.Seconds() / cost.ours.Seconds()
+		fmt.Printf("  %v\n", c.workload)
+		fmt.Printf("    CPU       jobmon %.3f ms/s, pidstat %.2f ms/s: 1/%.1f %s\n",
+			perSecond(cost.ours), perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
+		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= mostMiB, fmt.Sprint("at most ", mostMiB)))
+		fmt.Printf("    log       %.1f MB an hour\n", float64(cost.logBytes)/b.window.Hours()/1e6)
+	}
+	return nil
+}
+
+type cost struct {
+	ours, peer time.Duration
+	logBytes   int
+	peakMiB    float64
+}
+
+// measure runs the logger and pidstat on the same processes at the same time.
+func (b *bench) measure(w workload) (c cost, err error) {
+	j, err := b.launch(w)
+	if err != nil {
+		return c, err
+	}
+	// Each is read while neither is at work: jobmon ticks on the second, and pidstat at its half.
+	sleepUntil := func(fraction time.Duration) {
+		time.Sleep(time.Until(time.Now().Add(-fraction).Truncate(time.Second).Add(time.Second + fraction)))
+	}
+	sleepUntil(500 * time.Millisecond)
+	peer, err := startPidstat(j)
+	if err != nil {
+		return c, errors.Join(err, j.end())
+	}
+	read := func() cost {
+		ours, oursErr := cpuTime(j.logger)
+		theirs, theirsErr := cpuTime(peer.Process.Pid)
+		err = errors.Join(err, oursErr, theirsErr)
+		return cost{ours: ours, peer: theirs, logBytes: len(j.log())}
+	}
+	time.Sleep(warmUp - time.Second)
+	sleepUntil(300 * time.Millisecond)
+	from := read()
+	time.Sleep(b.window)
+	to := read()
+	_, _ = peer.Process.Kill(), peer.Wait() // it ends in no other way
+
+	c = cost{ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
+	if last := j.lastSample(); err == nil && (last.NProcs < uint64(w.processes) || w.cgroup != (last.CgroupMemBytes != nil)) {
+		err = fmt.Errorf("the logger did not measure this job: it saw %d processes", last.NProcs)
+	}
+	ended := make(chan error)
+	go func() { ended <- j.end() }()
+	for peak := statusMiB(j.logger, "VmHWM:"); peak > 0; peak = statusMiB(j.logger, "VmHWM:") { // through the merge too
+		c.peakMiB = max(c.peakMiB, peak)
+	}
+	return c, errors.Join(err, <-ended)
+}
+
+func startPidstat(j *job) (*exec.Cmd, error) {
+	out, err := os.Create(filepath.Join(j.dir, "pidstat.txt"))
+	if err != nil {
+		return nil, err
+	}
+	defer out.Close()
+	peer := exec.Command("pidstat", "-h", "-u", "-r", "-d", "-p", strings.Join(j.members, ","), "1")
+	peer.Env, peer.Stdout, peer.Stderr = plainEnv(), out, os.Stderr
+	if err := peer.Start(); err != nil {
+		return nil, fmt.Errorf("%w; install sysstat", err)
+	}
+	return peer, nil
+}
+
+// log returns the node's log so far.
+func (j *job) log() string {
+	entries, _ := os.ReadDir(j.dir) // with no log there are no samples, which the callers notice
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ".log") {
+			text, _ := os.ReadFile(filepath.Join(j.dir, entry.Name()))
+			return string(text)
+		}
+	}
+	return ""
+}
+
+func (j *job) lastSample() (last schema.Sample) {
+	for line := range strings.Lines(j.log()) {
+		var sample schema.Sample
+		if json.Unmarshal([]byte(line), &sample) == nil && sample.Event == schema.EventSample {
+			last = sample
+		}
+	}
+	return last
+}
+
+func (b *bench) descriptors() error {
+	for _, inCgroup := range []bool{true, false} {
+		w := workload{processes: 5000, cgroup: inCgroup, descriptors: 1024}
+		j, err := b.launch(w)
+		if err != nil {
+			return err
+		}
+		seen := func() bool { return j.lastSample().NOpenFDs >= uint64(3*w.processes) }
+		for began := time.Now(); !seen() && time.Since(began) < 35*time.Second; {
+			time.Sleep(200 * time.Millisecond)
+		}
+		open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", j.logger))
+		last, peak := j.lastSample(), statusMiB(j.logger, "VmHWM:")
+		if err := errors.Join(err, j.end()); err != nil {
+			return err
+		}
+		met := last.NProcs >= uint64(w.processes) && last.NProcsUnreadable == 0
+		fmt.Printf("  %v: %d read, with %d descriptors open and %.1f MiB %s\n", w, last.NProcs, len(open), peak, b.verdict(met, "all read"))
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+// Bench measures what jobmon costs, beside its peers and on this machine's own
+// kernel. docs/performance.md has the method and the figures.
+//
+// Usage, from the top of the repository:
+//
+//	go run ./bench [-bin DIR] [-window D] [PART...]
+//
+// With no PART it runs them all. It exits 1 if a target is missed.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+type part struct {
+	name, about string
+	run         func(*bench) error
+}
+
+func parts() []part {
+	return []part{
+		{"logger", "CPU and memory at 1 Hz, beside pidstat", (*bench).logger},
+		{"start", "what jobmon run adds to a command", (*bench).start},
+		{"descriptors", "5,000 processes under a limit of 1,024 descriptors", (*bench).descriptors},
+		{"endurance", "memory over a million samples", (*bench).endurance},
+	}
+}
+
+// bench is what the parts share.
+type bench struct {
+	self, jobmon string
+	scratch      string
+	window       time.Duration
+	missed       int
+}
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	if len(os.Args) > 1 && children()[os.Args[1]] != nil {
+		if err := children()[os.Args[1]](os.Args[2:]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	bin := flag.String("bin", "", "take jobmon from `DIR`, in place of building it")
+	window := flag.Duration("window", 30*time.Second, "how long each logger is measured; 30s holds one of each periodic chore")
+	flag.Usage = usage
+	flag.Parse()
+	for _, name := range flag.Args() {
+		if !slices.ContainsFunc(parts(), func(p part) bool { return p.name == name }) {
+			log.Printf("there is no part %q", name)
+			usage()
+			os.Exit(2)
+		}
+	}
+	if err := run(&bench{window: *window}, *bin, flag.Args()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+// children are what this program is started again as.
+func children() map[string]func(args []string) error {
+	return map[string]func([]string) error{"as-job": asJob, "as-worker": asWorker, "as-logger": asLogger}
+}
+
+func usage() {
+	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [PART...]")
+	for _, p := range parts() {
+		fmt.Fprintf(os.Stderr, "  %-12s %s\n", p.name, p.about)
+	}
+	flag.PrintDefaults()
+}
+
+func run(b *bench, bin string, chosen []string) (err error) {
+	if b.self, err = os.Executable(); err != nil {
+		return err
+	}
+	if b.scratch, err = os.MkdirTemp("", "jobmon-bench-"); err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(b.scratch) }()
+	if bin == "" {
+		bin = b.scratch
+		build := exec.Command("go", "build", "-ldflags", "-s -w", "-o", bin+"/", "./cmd/jobmon")
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		if err := build.Run(); err != nil {
+			return fmt.Errorf("go build: %w; run this from the top of the repository", err)
+		}
+	}
+	if b.jobmon, err = filepath.Abs(filepath.Join(bin, "jobmon")); err != nil {
+		return err
+	}
+	for _, p := range parts() {
+		if len(chosen) == 0 || slices.Contains(chosen, p.name) {
+			fmt.Printf("\n%s: %s\n", p.name, p.about)
+			if err := p.run(b); err != nil {
+				return fmt.Errorf("%s: %w", p.name, err)
+			}
+		}
+	}
+	if b.missed > 0 {
+		return fmt.Errorf("targets missed: %d", b.missed)
+	}
+	return nil
+}
+
+// verdict counts a miss, and words the outcome.
+func (b *bench) verdict(met bool, target string) string {
+	if met {
+		return "(" + target + ": met)"
+	}
+	b.missed++
+	return "(" + target + ": MISSED)"
+}
