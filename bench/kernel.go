@@ -7,10 +7,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/containerd/cgroups/v3"
-	"golang.org/x/sys/unix"
 
 	"github.com/jobmon/jobmon/internal/kernelfile"
 )
@@ -44,14 +42,6 @@ func linkCgroup(dir string) error {
 		}
 	}
 	return os.WriteFile(filepath.Join(dir, "cgroup.procs"), nil, 0o600)
-}
-
-// cpuTime is the scheduler's own count for all of a process's threads, in
-// nanoseconds. /proc/PID/stat would round it to 10 ms.
-func cpuTime(pid int) (time.Duration, error) {
-	var t unix.Timespec
-	err := unix.ClockGettime(int32(^pid<<3|2), &t) // as clock_getcpuclockid(3) makes it
-	return time.Duration(t.Nano()), err
 }
 
 // statusMiB returns a figure of /proc/PID/status, such as "VmHWM:", or 0 once the process has ended.

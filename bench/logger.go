@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -27,6 +28,7 @@ func (b *bench) logger() error {
 		{workload{processes: 48, cgroup: true}, 6},
 		{workload{processes: 480, cgroup: true}, 30},
 		{workload{processes: 48}, 3},
+		{workload{processes: 48, restless: true, cgroup: true}, 6},
 		{workload{processes: 48, restless: true}, 3},
 	} {
 		cost, err := b.measure(c.workload)
@@ -66,10 +68,7 @@ func (b *bench) measure(w workload) (c cost, err error) {
 		return c, errors.Join(err, j.end())
 	}
 	read := func() cost {
-		ours, oursErr := cpuTime(j.logger)
-		theirs, theirsErr := cpuTime(peer.Process.Pid)
-		err = errors.Join(err, oursErr, theirsErr)
-		return cost{ours: ours, peer: theirs, logBytes: len(j.log())}
+		return cost{ours: proc.CPUClock(j.logger), peer: proc.CPUClock(peer.Process.Pid), logBytes: len(j.log())}
 	}
 	time.Sleep(warmUp - time.Second)
 	sleepUntil(300 * time.Millisecond)
@@ -79,7 +78,9 @@ func (b *bench) measure(w workload) (c cost, err error) {
 	_, _ = peer.Process.Kill(), peer.Wait() // it ends in no other way
 
 	c = cost{ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
-	if last := j.lastSample(); err == nil && (last.NProcs < uint64(w.processes) || w.cgroup != (last.CgroupMemBytes != nil)) {
+	if c.ours <= 0 || c.peer <= 0 {
+		err = errors.New("the logger or pidstat ended early")
+	} else if last := j.lastSample(); last.NProcs < uint64(w.processes) || w.cgroup != (last.CgroupMemBytes != nil) {
 		err = fmt.Errorf("the logger did not measure this job: it saw %d processes", last.NProcs)
 	}
 	ended := make(chan error)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,27 +19,43 @@ import (
 // tally asks the kernel for word of each OOM, and counts at once.
 type oomTally struct {
 	top string
+	dir *kernelfile.File // top, or nil
 
 	mu      sync.Mutex
 	buffer  kernelfile.Buffer
 	kills   map[string]uint64 // by directory; it outlives the directory
 	atLeast uint64
 	alarms  map[string]*os.File
+	// steps is the number of subdirectories when alarms were last set, while that is known to hold.
+	steps *uint64
 }
 
 func newOOMTally(top string) *oomTally {
 	t := &oomTally{top: top, kills: map[string]uint64{}, alarms: map[string]*os.File{}}
+	t.dir, _ = kernelfile.Open(top) // it is then listed at each reading
 	t.count()
 	return t
+}
+
+func (t *oomTally) countSteps() (count uint64, known bool) {
+	var info syscall.Stat_t
+	if t.dir == nil || syscall.Fstat(t.dir.Descriptor(), &info) != nil {
+		return 0, false
+	}
+	return countSubdirs(&info)
 }
 
 // count reads every cgroup below the job's.
 func (t *oomTally) count() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.steps = nil
 	walk(t.top, func(dir string) {
+		if dir == t.top {
+			return
+		}
 		text, _ := t.buffer.ReadPath(filepath.Join(dir, "memory.oom_control"))
-		if n := keyed(text, "oom_kill").N; n > 0 && dir != t.top {
+		if n := keyed(text, "oom_kill").N; n > 0 {
 			t.kills[dir] = n
 		}
 	})
@@ -48,10 +65,13 @@ func (t *oomTally) count() {
 func (t *oomTally) total() uint64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, name := range subdirs(t.top) {
-		if strings.HasPrefix(name, "step_") {
-			t.setAlarm(t.top)
-			t.setAlarm(filepath.Join(t.top, name))
+	if steps, known := t.countSteps(); !known || t.steps == nil || *t.steps != steps {
+		t.steps = new(steps)
+		for _, name := range subdirs(t.top) {
+			if strings.HasPrefix(name, "step_") {
+				t.setAlarm(t.top)
+				t.setAlarm(filepath.Join(t.top, name))
+			}
 		}
 	}
 	return max(t.counted(), t.atLeast)
@@ -79,6 +99,11 @@ func (t *oomTally) setAlarm(dir string) {
 // when the cgroup is removed.
 func (t *oomTally) answer(alarm *os.File, dir string, before uint64) {
 	defer alarm.Close()
+	defer func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.steps = nil // another step may have taken this one's place in the count
+	}()
 	var rings [8]byte
 	for {
 		if _, err := alarm.Read(rings[:]); err != nil || !holdsAny(dir, "memory.oom_control") {
@@ -97,6 +122,7 @@ func (t *oomTally) answer(alarm *os.File, dir string, before uint64) {
 func (t *oomTally) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.dir.Close()
 	for _, alarm := range t.alarms {
 		_ = alarm.Close() // it may be nil, or closed already
 	}

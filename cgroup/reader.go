@@ -117,7 +117,7 @@ func (r *Reader) Close() {
 func (r *Reader) keep(c Controller, parse func(text []byte, s *Stats), names ...string) {
 	read := r.buffer.Read
 	if c == IO {
-		read = r.buffer.ReadList // a line for each device
+		read = r.buffer.ReadLines // a line for each device
 	}
 	r.keepIn(r.group.dirs[c].Path, read, parse, names...)
 }

@@ -89,22 +89,3 @@ func (j Job) candidates(dir, name string) []string {
 	}
 	return found
 }
-
-func subdirs(dir string) []string {
-	entries, _ := os.ReadDir(dir) // a cgroup can go at any moment, and then has none
-	var names []string
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}
-
-// walk visits dir and every cgroup below it.
-func walk(dir string, visit func(dir string)) {
-	visit(dir)
-	for _, name := range subdirs(dir) {
-		walk(filepath.Join(dir, name), visit)
-	}
-}

@@ -6,6 +6,7 @@ package kernelfile
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -65,11 +66,15 @@ type Buffer struct{ data []byte }
 
 // Read returns the whole of a file that the kernel makes in one piece. The
 // text is valid until the Buffer's next use.
-func (b *Buffer) Read(f *File) ([]byte, error) { return b.read(f, false) }
+func (b *Buffer) Read(f *File) ([]byte, error) { return b.read(f, math.MaxInt) }
 
 // ReadList is Read for a file that the kernel makes a page at a time, where a
-// short read is not the end: cgroup.procs and /proc/net/dev, for example.
-func (b *Buffer) ReadList(f *File) ([]byte, error) { return b.read(f, true) }
+// short read is not the end: cgroup.procs and mountstats, for example.
+func (b *Buffer) ReadList(f *File) ([]byte, error) { return b.read(f, 0) }
+
+// ReadLines is ReadList for a list of short lines, such as /proc/net/dev. A page
+// with room for another line is the last, which saves asking again.
+func (b *Buffer) ReadLines(f *File) ([]byte, error) { return b.read(f, 3072) }
 
 // ReadPath opens, reads and closes a file that is not worth keeping open.
 func (b *Buffer) ReadPath(path string) ([]byte, error) {
@@ -81,7 +86,8 @@ func (b *Buffer) ReadPath(path string) ([]byte, error) {
 	return b.ReadList(f)
 }
 
-func (b *Buffer) read(f *File, toEOF bool) ([]byte, error) {
+// read takes a read of no more than last bytes for the end, unless it filled the buffer.
+func (b *Buffer) read(f *File, last int) ([]byte, error) {
 	if f == nil {
 		return nil, fs.ErrNotExist
 	}
@@ -103,7 +109,7 @@ func (b *Buffer) read(f *File, toEOF bool) ([]byte, error) {
 			return nil, &fs.PathError{Op: "read", Path: f.path, Err: err}
 		}
 		size += n
-		if n == 0 || !toEOF && size < len(b.data) {
+		if n <= last && size < len(b.data) {
 			return b.data[:size], nil
 		}
 	}

@@ -13,8 +13,12 @@ const spareDescriptors = 384
 
 // Depth says how much a scan reads.
 type Depth struct {
-	Full   bool // descriptors too, and processes that look unchanged
-	Memory bool // working memory and swap, for want of a memory cgroup
+	// Full also reads processes that have run too little for their stat to show it.
+	Full bool
+	// Thorough is for a full scan. It also reads those that have not run at all,
+	// whose memory can still be reclaimed, and counts all descriptors.
+	Thorough bool
+	Memory   bool // working memory and swap, for want of a memory cgroup
 	// Baseline counts nothing that processes seen for the first time have done so far.
 	Baseline bool
 }

@@ -35,7 +35,7 @@ func (fs FS) OpenDisks() (*Disks, error) {
 // Read returns the bytes since the first reading, and the number of disks. Each
 // byte counts once, at the disk itself.
 func (d *Disks) Read() (total kernelfile.Transfer, disks int, err error) {
-	text, err := d.buffer.ReadList(d.file)
+	text, err := d.buffer.ReadLines(d.file)
 	var names []string
 	for line := range bytes.Lines(text) {
 		name, rest := deviceOf(line)

@@ -40,7 +40,7 @@ func (fs FS) OpenNetwork() (*Network, error) {
 // their ports' bytes, so virtual interfaces count only where there is no
 // other, as in a container. Loopback never counts.
 func (n *Network) Read() (Traffic, error) {
-	text, err := n.buffer.ReadList(n.file)
+	text, err := n.buffer.ReadLines(n.file)
 	for line := range bytes.Lines(text) {
 		name, rest, isLink := bytes.Cut(line, []byte{':'})
 		name = bytes.TrimSpace(name)

@@ -124,15 +124,15 @@ func TestTreeMembers(t *testing.T) {
 	tree := NewTree(fs, "PBS_JOBID=1.a", os.Getuid())
 	tree.Exclude(12)
 	tree.AddRoot(10)
-	if diff := cmp.Diff([]int{9, 10, 11, 14, 15, 20}, must(tree.PIDs())); diff != "" {
+	if diff := cmp.Diff([]int{9, 10, 11, 14, 15, 20}, must(tree.PIDs(true))); diff != "" {
 		t.Error(diff)
 	}
 	lay(t, fs, all[0], fake{pid: 9, parent: 1})
-	if diff := cmp.Diff([]int{9}, must(tree.PIDs())); diff != "" {
+	if diff := cmp.Diff([]int{9}, must(tree.PIDs(true))); diff != "" {
 		t.Errorf("an orphan did not stay: %s", diff)
 	}
 	lay(t, fs, all[11])
-	if pids := must(NewTree(fs, "PBS_JOBID=1.a", os.Getuid()+1).PIDs()); pids != nil {
+	if pids := must(NewTree(fs, "PBS_JOBID=1.a", os.Getuid()+1).PIDs(true)); pids != nil {
 		t.Errorf("another user's %v were taken", pids)
 	}
 }

@@ -3,9 +3,15 @@ package proc
 import (
 	"os"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/jobmon/jobmon/internal/kernelfile"
 )
+
+// youngScans is how many full scans count a new process's descriptors.
+const youngScans = 3
 
 // process is one member of a Census.
 type process struct {
@@ -16,6 +22,9 @@ type process struct {
 	readable         bool // its I/O can be read, so it is the user's own
 	fds              uint64
 	working, swap    uint64
+	cpuNsec          int64 // its CPU clock, just before it was last read; 0 if not known
+	fullScans        int
+	settled          bool // its last reading was a full one
 	whose            allegiance
 
 	counted ledgerEntry // as of the last scan
@@ -33,6 +42,9 @@ func (c *Census) read(p *process, kept *kernelfile.File, name string) ([]byte, e
 // refresh reads p again. It reports false if p has gone, even where another
 // process now has its PID.
 func (c *Census) refresh(p *process, depth Depth) bool {
+	if c.isAtRest(p, depth) {
+		return true
+	}
 	text, err := c.read(p, p.statFile, "stat")
 	if err != nil {
 		return false
@@ -42,21 +54,45 @@ func (c *Census) refresh(p *process, depth Depth) bool {
 	if err != nil || !isNew && stat.StartTicks != p.stat.StartTicks {
 		return false
 	}
-	// A process that has neither run nor grown is not worth more reads.
 	if isNew || stat != p.stat || depth.Full {
 		c.readIO(p)
-		if depth.Memory {
-			c.readMemory(p)
-		}
 	}
-	if p.readable && (isNew || depth.Full) {
+	if depth.Memory && (isNew || stat.RSSPages != p.stat.RSSPages || depth.Full) {
+		c.readMemory(p)
+	}
+	// Descriptors are dear to count, and most are opened as a program starts.
+	if p.readable && (isNew || depth.Thorough || depth.Full && p.fullScans < youngScans) {
 		p.fds = countDescriptors(c.fs.pidPath(p.pid, "fd"))
+	}
+	if p.settled = depth.Full; depth.Full {
+		p.fullScans++
 	}
 	if stat.comm != p.stat.comm {
 		p.whose = unjudged
 	}
 	p.stat = stat
 	return true
+}
+
+// isAtRest reports whether p has not run since it was read in full, and so
+// cannot have done anything. Asking that costs a tenth of reading it.
+func (c *Census) isAtRest(p *process, depth Depth) bool {
+	if c.fs != "" {
+		return false // its PIDs may not be this kernel's
+	}
+	before := p.cpuNsec
+	p.cpuNsec = CPUClock(p.pid).Nanoseconds()
+	parent := c.known[p.stat.Parent]
+	orphaned := parent != nil && parent.scan != c.scan
+	return p.cpuNsec == before && before != 0 && !orphaned && !depth.Thorough && (p.settled || !depth.Full)
+}
+
+// CPUClock returns the CPU time of all of pid's threads, as the scheduler counts
+// it, or 0 if pid has gone. /proc rounds it to 10 ms.
+func CPUClock(pid int) time.Duration {
+	var t unix.Timespec
+	_ = unix.ClockGettime(int32(^pid<<3|2), &t) // the id is as clock_getcpuclockid(3) makes it
+	return time.Duration(t.Nano())
 }
 
 // readIO keeps the last figures of a process that can no longer be read.

@@ -21,6 +21,7 @@ type Tree struct {
 	owner    int
 	ownName  string // other loggers carry the job's id too
 	roots    map[int]bool
+	rooted   bool // there has been a root
 	excluded map[int]bool
 	groups   map[int]Stat // the roots that lead a process group
 
@@ -28,6 +29,11 @@ type Tree struct {
 	listing uint64
 	buffer  kernelfile.Buffer
 	entries []byte
+
+	members   []int
+	loadavg   *kernelfile.File
+	latestPID uint64
+	calm      int // calls for which latestPID has stood
 }
 
 // sighting is the verdict on a PID, kept so that strangers are not read again.
@@ -42,16 +48,23 @@ type sighting struct {
 
 // NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
 func NewTree(fs FS, variable string, owner int) *Tree {
-	return &Tree{
+	t := &Tree{
 		fs: fs, variable: variable, owner: owner, ownName: OwnName(),
 		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]Stat{}, seen: map[int]*sighting{},
 		entries: make([]byte, 32<<10),
 	}
+	if fs == "" { // another's latest PID may be of another namespace, or made up
+		t.loadavg, _ = kernelfile.Open("/proc/loadavg")
+	}
+	return t
 }
 
 // AddRoot makes pid and its descendants members.
 func (t *Tree) AddRoot(pid int) {
-	t.roots[pid] = true
+	if t.roots[pid] {
+		return
+	}
+	t.roots[pid], t.rooted, t.calm = true, true, 0
 	if stat, err := t.fs.Stat(pid); err == nil && stat.Group == pid {
 		t.groups[pid] = stat
 	}
@@ -64,14 +77,17 @@ func (t *Tree) AddRoot(pid int) {
 
 // Exclude keeps pid and its descendants out.
 func (t *Tree) Exclude(pid int) {
-	t.excluded[pid] = true
+	t.excluded[pid], t.calm = true, 0
 	if s := t.seen[pid]; s != nil {
 		s.member = false
 	}
 }
 
-// PIDs returns the members, in order.
-func (t *Tree) PIDs() ([]int, error) {
+// PIDs returns the members, in order. Unless fresh, some may have ended.
+func (t *Tree) PIDs(fresh bool) ([]int, error) {
+	if t.nothingWasStarted() && !fresh {
+		return t.members, nil
+	}
 	t.listing++
 	if err := t.list(); err != nil {
 		return nil, err
@@ -90,12 +106,32 @@ func (t *Tree) PIDs() ([]int, error) {
 		return nil, fmt.Errorf("%s shows no process", t.fs.path("proc"))
 	}
 	slices.Sort(pids)
+	t.members = pids
 	return pids, nil
 }
+
+// nothingWasStarted saves listing /proc, which costs most on a node of many
+// CPUs, for their kernel threads. It must hold for three listings, since a process has
+// its PID before it is listed, and a stranger gets a second look.
+func (t *Tree) nothingWasStarted() bool {
+	text, _ := t.buffer.Read(t.loadavg) // without it there is no telling
+	var column [5]uint64                // the last is the latest PID
+	kernelfile.Uints(text, column[:])
+	if t.calm++; column[4] != t.latestPID || column[4] == 0 {
+		t.latestPID, t.calm = column[4], 0
+	}
+	return t.calm >= 3
+}
+
+// Close releases the file that is kept open.
+func (t *Tree) Close() { t.loadavg.Close() }
 
 func (t *Tree) isMember(pid int) bool {
 	s := t.seen[pid]
 	if s == nil || t.excluded[pid] {
+		return false
+	}
+	if !t.rooted && t.variable == "" {
 		return false
 	}
 	// A task is forked before it is given the job's environment, so a
@@ -106,7 +142,7 @@ func (t *Tree) isMember(pid int) bool {
 			s.member = s.member && s.start == stat.StartTicks || t.belongs(pid, stat)
 			s.start = stat.StartTicks
 		}
-		if s.member {
+		if s.member || t.variable == "" {
 			s.looks = 2
 		}
 	}

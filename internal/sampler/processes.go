@@ -25,6 +25,7 @@ type processes struct {
 
 	since, next time.Time
 	scanned     time.Time // when the last full scan was
+	inspected   time.Time // and the last thorough one
 	windowBegan time.Time // of the programs
 }
 
@@ -33,6 +34,11 @@ func (p *processes) open(fs proc.FS, config Config) {
 }
 
 func (p *processes) due(now time.Time) bool { return !now.Before(p.next) }
+
+// nearestTo reports whether a scan at now is nearer than the next to being period after from.
+func (p *processes) nearestTo(period time.Duration, from, now time.Time) bool {
+	return now.Sub(from) >= period-scanPeriod(p.usage.Procs, now.Sub(p.since))/2
+}
 
 // scanPeriod is shorter in the first seconds, when the job's processes are starting.
 func scanPeriod(procs uint64, age time.Duration) time.Duration {
@@ -43,7 +49,7 @@ func scanPeriod(procs uint64, age time.Duration) time.Duration {
 	return period * 19 / 20 // so that a tick that comes a little early still scans
 }
 
-func (p *processes) scan(s *Sampler, now time.Time, full, baseline bool) {
+func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) {
 	if !s.enabled(schema.SourceProcesses) {
 		p.failure = "the process scan is disabled"
 		p.next = now.Add(longestScan)
@@ -53,7 +59,11 @@ func (p *processes) scan(s *Sampler, now time.Time, full, baseline bool) {
 	if !full && !lacks(schema.SourceCPU, cgroup.CPU) && !lacks(schema.SourceMemory, cgroup.Memory) {
 		return
 	}
-	p.usage = p.census.Scan(p.list(s), proc.Depth{Full: full, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
+	thorough := exact || full && p.nearestTo(eventsEvery, p.inspected, now)
+	if thorough {
+		p.inspected = now
+	}
+	p.usage = p.census.Scan(p.list(s, full), proc.Depth{Full: full, Thorough: thorough, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
 	if baseline || s.group.unsettled == settlingReads {
 		p.since = now
 	}
@@ -62,7 +72,7 @@ func (p *processes) scan(s *Sampler, now time.Time, full, baseline bool) {
 	}
 }
 
-func (p *processes) list(s *Sampler) []int {
+func (p *processes) list(s *Sampler, fresh bool) []int {
 	if s.group.lists() {
 		p.failure = ""
 		s.sources.set(s.group.source(schema.SourceProcesses, cgroup.Procs))
@@ -71,7 +81,7 @@ func (p *processes) list(s *Sampler) []int {
 		}
 		return s.group.reader.PIDs()
 	}
-	pids, err := p.tree.PIDs()
+	pids, err := p.tree.PIDs(fresh)
 	if err != nil {
 		p.failure = "processes cannot be listed: " + err.Error()
 		s.sources.unavailable(schema.SourceProcesses, p.failure)
@@ -90,12 +100,12 @@ func (p *processes) follow(s *Sampler, root Root) {
 	if p.failure != "" {
 		return
 	}
-	p.census.Scan(p.list(s), proc.Depth{Memory: true})
+	p.census.Scan(p.list(s, true), proc.Depth{Memory: true})
 	p.tree.AddRoot(root.PID)
 	if !root.Counted {
 		p.census.CountOnlyChildrenOf(root.PID)
 	}
-	p.usage = p.census.Scan(p.list(s), proc.Depth{Memory: true, Baseline: true})
+	p.usage = p.census.Scan(p.list(s, true), proc.Depth{Memory: true, Baseline: true})
 }
 
 func (p *processes) fill(sample *schema.Sample) {

@@ -24,8 +24,7 @@ func (p *processes) programs(s *Sampler, occasion Occasion) *schema.Programs {
 	if occasion != Tick && s.now.Sub(p.scanned) >= freshScan {
 		s.read(s.now, true, false)
 	}
-	// Of this scan and the next, the one that is nearer to the mark ends the window.
-	due := p.scanned.Equal(s.now) && s.now.Sub(p.windowBegan)+p.next.Sub(s.now)/2 >= eventsEvery
+	due := p.scanned.Equal(s.now) && p.nearestTo(eventsEvery, p.windowBegan, s.now)
 	if p.failure != "" || !p.scanned.After(p.windowBegan) && occasion != End || occasion == Tick && !due {
 		return nil
 	}

@@ -139,13 +139,13 @@ func (s *Sampler) Sample(now time.Time, exact bool) *schema.Sample {
 	return sample
 }
 
-func (s *Sampler) read(now time.Time, scan, baseline bool) {
+func (s *Sampler) read(now time.Time, exact, baseline bool) {
 	s.now = now
-	scan = scan || s.processes.due(now)
+	scan := exact || s.processes.due(now)
 	if changed := s.group.read(scan); changed {
 		scan = true
 	}
-	s.processes.scan(s, now, scan, baseline)
+	s.processes.scan(s, now, scan, exact, baseline)
 	s.cpu.observe(s, baseline)
 	s.memory.observe(s, baseline)
 	s.totals.observe(s, baseline)
@@ -179,6 +179,7 @@ func (s *Sampler) Changes() []schema.Source { return s.sources.take() }
 func (s *Sampler) Close() {
 	s.group.close()
 	s.processes.census.Close()
+	s.processes.tree.Close()
 	s.ticks.close()
 	s.node.close()
 	s.devices.close()
