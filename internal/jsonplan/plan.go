@@ -21,10 +21,17 @@ type Plan[T any] struct{ root value }
 // New returns the Plan for T.
 func New[T any]() *Plan[T] { return &Plan[T]{planValue(reflect.TypeFor[T]())} }
 
-// Append appends the JSON of record to text. It fails where encoding/json would, as on a NaN.
-func (p *Plan[T]) Append(text []byte, record *T) ([]byte, error) {
-	return p.root.append(text, unsafe.Pointer(record))
+// Of returns record in the form that an ndjson.Writer takes.
+func (p *Plan[T]) Of(record *T) Record { return Record{&p.root, unsafe.Pointer(record)} }
+
+// Record is a value and its plan.
+type Record struct {
+	plan *value
+	at   unsafe.Pointer
 }
+
+// AppendJSON fails where encoding/json would, as on a NaN.
+func (r Record) AppendJSON(text []byte) ([]byte, error) { return r.plan.append(text, r.at) }
 
 // value is how to write one type.
 type value struct {

@@ -18,7 +18,7 @@ func sameAsEncodingJSON[T any](t *testing.T, plan *Plan[T], record *T) {
 	encoder := json.NewEncoder(&want)
 	encoder.SetEscapeHTML(false)
 	wantErr := encoder.Encode(record)
-	got, err := plan.Append([]byte("kept"), record)
+	got, err := plan.Of(record).AppendJSON([]byte("kept"))
 	if (err != nil) != (wantErr != nil) || err == nil && string(got)+"\n" != "kept"+want.String() {
 		t.Fatalf("got  %s, %v\nwant kept%s, %v", got, err, &want, wantErr)
 	}
@@ -84,7 +84,7 @@ func TestOtherTypesAreLeftToEncodingJSON(t *testing.T) {
 func TestASampleAllocatesNothing(t *testing.T) {
 	plan, text := New[schema.Sample](), make([]byte, 4096)
 	sample := &schema.Sample{T: 1700000000.123, CPUUsageSec: new(0.000001), SystemPerCPUPct: []float64{99.9, 0}}
-	if n := testing.AllocsPerRun(10, func() { _, _ = plan.Append(text[:0], sample) }); n > 0 {
+	if n := testing.AllocsPerRun(10, func() { _, _ = plan.Of(sample).AppendJSON(text[:0]) }); n > 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
