@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/jsonplan"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
@@ -57,11 +58,15 @@ func asLogger(args []string) error {
 	var fold summary.Fold
 	fold.Add(&schema.Start{Event: schema.EventStart, T: sampler.UnixSeconds(now), AllowedCPUs: source.AllowedCPUs()})
 	log := ndjson.NewWriter(os.DevNull)
+	plan := jsonplan.New[schema.Sample]()
 	for i := 1; i <= enduranceSamples; i++ {
 		now = now.Add(time.Second)
 		sample := source.Sample(now, false)
 		for _, record := range append([]any{sample}, source.Events(sampler.Tick)...) {
 			fold.Add(record)
+			if record == sample {
+				record = plan.Of(sample)
+			}
 			if err := errors.Join(log.Append(record), log.Flush()); err != nil {
 				return err
 			}

@@ -94,6 +94,13 @@ func (b *bench) launch(w workload) (j *job, err error) {
 // end ends the job's processes, which all wait on its input.
 func (j *job) end() error { return errors.Join(j.input.Close(), j.cmd.Wait()) }
 
+// abandon ends a job that an error has left running.
+func (j *job) abandon() {
+	if j.cmd.ProcessState == nil {
+		_, _ = syscall.Kill(j.logger, syscall.SIGCONT), j.end() // the first error is the one to report
+	}
+}
+
 // plainEnv leaves out any scheduler's variables, and the user's settings.
 func plainEnv() []string { return []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + os.TempDir()} }
 

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/proc"
@@ -15,23 +16,35 @@ import (
 )
 
 const (
-	// warmUp passes over the first seconds, in which processes are scanned more often.
-	warmUp  = 6 * time.Second
+	// warmUp passes over what a logger does only once: the early scans, and its first summary.
+	warmUp  = 32 * time.Second
 	mostMiB = 10
 )
 
-func (b *bench) logger() error {
-	for _, c := range []struct {
+// logger warms all its loggers up together, and then lets one run at a time:
+// they would tick at one instant, and warm the caches for each other.
+func (b *bench) logger() (err error) {
+	cases := []struct {
 		workload
 		share float64 // of pidstat's CPU time; ours may be one in this many
+		job   *job
 	}{
-		{workload{processes: 48, cgroup: true}, 6},
-		{workload{processes: 480, cgroup: true}, 30},
-		{workload{processes: 48}, 3},
-		{workload{processes: 48, restless: true, cgroup: true}, 6},
-		{workload{processes: 48, restless: true}, 3},
-	} {
-		cost, err := b.measure(c.workload)
+		{workload{processes: 480, cgroup: true, restless: b.restless}, 30, nil},
+		{workload{processes: 48, cgroup: true, restless: b.restless}, 6, nil},
+		{workload{processes: 48, restless: b.restless}, 3, nil},
+	}
+	for i, c := range cases {
+		if cases[i].job, err = b.launch(c.workload); err != nil {
+			return err
+		}
+		defer cases[i].job.abandon()
+	}
+	time.Sleep(warmUp)
+	for _, c := range cases {
+		_ = syscall.Kill(c.job.logger, syscall.SIGSTOP) // measure notices one that has ended
+	}
+	for _, c := range cases {
+		cost, err := b.measure(c.job, c.workload)
 		if err != nil {
 			return fmt.Errorf("%v: %w", c.workload, err)
 		}
@@ -53,11 +66,8 @@ type cost struct {
 }
 
 // measure runs the logger and pidstat on the same processes at the same time.
-func (b *bench) measure(w workload) (c cost, err error) {
-	j, err := b.launch(w)
-	if err != nil {
-		return c, err
-	}
+func (b *bench) measure(j *job, w workload) (c cost, err error) {
+	_ = syscall.Kill(j.logger, syscall.SIGCONT) // one that has ended is noticed below
 	// Each is read while neither is at work: jobmon ticks on the second, and pidstat at its half.
 	sleepUntil := func(fraction time.Duration) {
 		time.Sleep(time.Until(time.Now().Add(-fraction).Truncate(time.Second).Add(time.Second + fraction)))
@@ -65,12 +75,12 @@ func (b *bench) measure(w workload) (c cost, err error) {
 	sleepUntil(500 * time.Millisecond)
 	peer, err := startPidstat(j)
 	if err != nil {
-		return c, errors.Join(err, j.end())
+		return c, err
 	}
 	read := func() cost {
 		return cost{ours: proc.CPUClock(j.logger), peer: proc.CPUClock(peer.Process.Pid), logBytes: len(j.log())}
 	}
-	time.Sleep(warmUp - time.Second)
+	time.Sleep(2 * time.Second)
 	sleepUntil(300 * time.Millisecond)
 	from := read()
 	time.Sleep(b.window)

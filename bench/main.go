@@ -3,7 +3,7 @@
 //
 // Usage, from the top of the repository:
 //
-//	go run ./bench [-bin DIR] [-window D] [PART...]
+//	go run ./bench [-bin DIR] [-window D] [-restless] [PART...]
 //
 // With no PART it runs them all. It exits 1 if a target is missed.
 package main
@@ -38,6 +38,7 @@ type bench struct {
 	self, jobmon string
 	scratch      string
 	window       time.Duration
+	restless     bool
 	missed       int
 }
 
@@ -52,6 +53,7 @@ func main() {
 	}
 	bin := flag.String("bin", "", "take jobmon from `DIR`, in place of building it")
 	window := flag.Duration("window", 30*time.Second, "how long each logger is measured; 30s holds one of each periodic chore")
+	restless := flag.Bool("restless", false, "measure processes that run between samples, in place of sleeping ones")
 	flag.Usage = usage
 	flag.Parse()
 	for _, name := range flag.Args() {
@@ -61,7 +63,7 @@ func main() {
 			os.Exit(2)
 		}
 	}
-	if err := run(&bench{window: *window}, *bin, flag.Args()); err != nil {
+	if err := run(&bench{window: *window, restless: *restless}, *bin, flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }

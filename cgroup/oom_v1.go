@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -26,30 +25,21 @@ type oomTally struct {
 	kills   map[string]uint64 // by directory; it outlives the directory
 	atLeast uint64
 	alarms  map[string]*os.File
-	// steps is the number of subdirectories when alarms were last set, while that is known to hold.
-	steps *uint64
+	links   uint64 // of top when alarms were last set; 0 if its steps may have changed since
 }
 
 func newOOMTally(top string) *oomTally {
 	t := &oomTally{top: top, kills: map[string]uint64{}, alarms: map[string]*os.File{}}
-	t.dir, _ = kernelfile.Open(top) // it is then listed at each reading
+	t.dir, _ = kernelfile.OpenPrompt(top) // it is then listed at each reading
 	t.count()
 	return t
-}
-
-func (t *oomTally) countSteps() (count uint64, known bool) {
-	var info syscall.Stat_t
-	if t.dir == nil || syscall.Fstat(t.dir.Descriptor(), &info) != nil {
-		return 0, false
-	}
-	return countSubdirs(&info)
 }
 
 // count reads every cgroup below the job's.
 func (t *oomTally) count() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.steps = nil
+	t.links = 0
 	walk(t.top, func(dir string) {
 		if dir == t.top {
 			return
@@ -65,8 +55,8 @@ func (t *oomTally) count() {
 func (t *oomTally) total() uint64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if steps, known := t.countSteps(); !known || t.steps == nil || *t.steps != steps {
-		t.steps = new(steps)
+	if links := t.dir.Links(); links < leafLinks || links != t.links {
+		t.links = links
 		for _, name := range subdirs(t.top) {
 			if strings.HasPrefix(name, "step_") {
 				t.setAlarm(t.top)
@@ -102,7 +92,7 @@ func (t *oomTally) answer(alarm *os.File, dir string, before uint64) {
 	defer func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.steps = nil // another step may have taken this one's place in the count
+		t.links = 0 // another step may have taken this one's place in the count
 	}()
 	var rings [8]byte
 	for {

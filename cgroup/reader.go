@@ -22,6 +22,7 @@ type Reader struct {
 	group  Group
 	buffer kernelfile.Buffer
 	files  []*kernelfile.File
+	limits map[string]*kernelfile.File // by name
 	parts  []func(*Stats)
 	oom    *oomTally
 	gone   bool
@@ -32,7 +33,7 @@ type Reader struct {
 // Open returns a Reader of the given controllers. What cannot be opened is
 // absent from its readings.
 func (g Group) Open(wanted ...Controller) *Reader {
-	r := &Reader{group: g}
+	r := &Reader{group: g, limits: map[string]*kernelfile.File{}}
 	for _, c := range wanted {
 		switch dir := g.dirs[c]; {
 		case dir.Path == "":
@@ -64,8 +65,8 @@ func (r *Reader) Limits() Limits {
 	var limits Limits
 	if dir := r.group.dirs[Cpuset]; dir.Path != "" {
 		for _, name := range Cpuset.telltales(dir.V2) {
-			if text, err := r.buffer.ReadPath(filepath.Join(dir.Path, name)); err == nil && limits.CPUs == nil {
-				limits.CPUs = kernelfile.CPUList(text)
+			if limits.CPUs = kernelfile.CPUList(r.readLimit(dir.Path, name)); limits.CPUs != nil {
+				break
 			}
 		}
 	}
@@ -74,12 +75,24 @@ func (r *Reader) Limits() Limits {
 		if dir.V2 {
 			name = "memory.max"
 		}
-		text, _ := r.buffer.ReadPath(filepath.Join(dir.Path, name))
-		if n, ok := kernelfile.Uint(text); ok && n < noLimit {
+		if n, ok := kernelfile.Uint(r.readLimit(dir.Path, name)); ok && n < noLimit {
 			limits.MemoryBytes = Value{N: n, OK: true}
 		}
 	}
 	return limits
+}
+
+// readLimit keeps the file open once it is there. What cannot be read is empty.
+func (r *Reader) readLimit(dir, name string) []byte {
+	if r.limits[name] == nil {
+		f, err := kernelfile.Open(filepath.Join(dir, name))
+		if err != nil {
+			return nil
+		}
+		r.limits[name], r.files = f, append(r.files, f)
+	}
+	text, _ := r.buffer.Read(r.limits[name])
+	return text
 }
 
 // PIDs returns the job's processes in order. It visits every cgroup below the
@@ -124,7 +137,7 @@ func (r *Reader) keep(c Controller, parse func(text []byte, s *Stats), names ...
 
 func (r *Reader) keepIn(dir string, read func(*kernelfile.File) ([]byte, error), parse func([]byte, *Stats), names ...string) {
 	for _, name := range names {
-		f, err := kernelfile.Open(filepath.Join(dir, name))
+		f, err := kernelfile.OpenPrompt(filepath.Join(dir, name))
 		if err != nil {
 			continue
 		}

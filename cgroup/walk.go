@@ -6,10 +6,13 @@ import (
 	"syscall"
 )
 
+// A directory has leafLinks links and one more for each subdirectory, in cgroupfs
+// and most other file systems; the rest say 1. Asking is far cheaper than listing.
+const leafLinks = 2
+
 func subdirs(dir string) []string {
 	var info syscall.Stat_t
-	_ = syscall.Stat(dir, &info) // the count is then not known
-	if children, known := countSubdirs(&info); known && children == 0 {
+	if syscall.Stat(dir, &info) == nil && info.Nlink == leafLinks {
 		return nil
 	}
 	entries, _ := os.ReadDir(dir) // a cgroup can go at any moment, and then has none
@@ -20,15 +23,6 @@ func subdirs(dir string) []string {
 		}
 	}
 	return names
-}
-
-// countSubdirs costs a small part of a listing. A directory has two links and one
-// for each subdirectory, in cgroupfs and in most other file systems.
-func countSubdirs(info *syscall.Stat_t) (count uint64, known bool) {
-	if info.Nlink < 2 {
-		return 0, false
-	}
-	return uint64(info.Nlink) - 2, true //nolint:unconvert // it is narrower on arm64
 }
 
 // walk visits dir and every cgroup below it.

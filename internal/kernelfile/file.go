@@ -15,9 +15,10 @@ import (
 // File is a kernel file that is kept open. A nil *File reads as absent.
 // It bypasses os.File, whose poller would wake for every change to a cgroup.
 type File struct {
-	fd   int
-	path string
-	copy bool // an ordinary file that stands for a kernel's, and may be replaced
+	fd     int
+	path   string
+	copy   bool // an ordinary file that stands for a kernel's, and may be replaced
+	prompt bool // as from OpenPrompt
 }
 
 // Open opens path for reading.
@@ -101,7 +102,7 @@ func (b *Buffer) read(f *File, last int) ([]byte, error) {
 		if size == len(b.data) {
 			b.data = append(b.data, make([]byte, max(size, 4096))...)
 		}
-		n, err := syscall.Pread(f.fd, b.data[size:], int64(size))
+		n, err := f.pread(b.data[size:], size)
 		if errors.Is(err, syscall.EINTR) {
 			continue
 		}

@@ -40,7 +40,7 @@ type CPUTimes struct {
 
 // OpenCPUTimes keeps /proc/stat open.
 func (fs FS) OpenCPUTimes() (*CPUTimes, error) {
-	file, err := kernelfile.Open(fs.path("proc/stat"))
+	file, err := kernelfile.OpenPrompt(fs.path("proc/stat"))
 	return &CPUTimes{file: file}, err
 }
 

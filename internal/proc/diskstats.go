@@ -28,7 +28,7 @@ type device struct {
 
 // OpenDisks keeps /proc/diskstats open.
 func (fs FS) OpenDisks() (*Disks, error) {
-	file, err := kernelfile.Open(fs.path("proc/diskstats"))
+	file, err := kernelfile.OpenPrompt(fs.path("proc/diskstats"))
 	return &Disks{fs: fs, file: file, devices: map[string]*device{}}, err
 }
 

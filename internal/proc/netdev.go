@@ -28,7 +28,7 @@ type link struct {
 
 // OpenNetwork keeps /proc/net/dev open, and reads its baseline.
 func (fs FS) OpenNetwork() (*Network, error) {
-	file, err := kernelfile.Open(fs.path("proc/net/dev"))
+	file, err := kernelfile.OpenPrompt(fs.path("proc/net/dev"))
 	n := &Network{fs: fs, file: file, links: map[string]*link{}}
 	if err == nil {
 		_, err = n.Read()

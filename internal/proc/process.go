@@ -4,6 +4,7 @@ import (
 	"os"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -91,7 +92,8 @@ func (c *Census) isAtRest(p *process, depth Depth) bool {
 // it, or 0 if pid has gone. /proc rounds it to 10 ms.
 func CPUClock(pid int) time.Duration {
 	var t unix.Timespec
-	_ = unix.ClockGettime(int32(^pid<<3|2), &t) // the id is as clock_getcpuclockid(3) makes it
+	// The id is as clock_getcpuclockid(3) makes it. The call is raw as in kernelfile.OpenPrompt.
+	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, uintptr(^pid<<3|2), uintptr(unsafe.Pointer(&t)), 0)
 	return time.Duration(t.Nano())
 }
 

@@ -54,7 +54,7 @@ func NewTree(fs FS, variable string, owner int) *Tree {
 		entries: make([]byte, 32<<10),
 	}
 	if fs == "" { // another's latest PID may be of another namespace, or made up
-		t.loadavg, _ = kernelfile.Open("/proc/loadavg")
+		t.loadavg, _ = kernelfile.OpenPrompt("/proc/loadavg")
 	}
 	return t
 }

@@ -108,10 +108,14 @@ func (g *jobGroup) lists() bool { return g.has(cgroup.Procs) }
 
 // source describes a figure that comes from controller c.
 func (g *jobGroup) source(name string, c cgroup.Controller) schema.Source {
-	return schema.Source{
+	source := schema.Source{
 		Name: name, Status: schema.StatusOK, Scope: schema.ScopeJob,
 		Path: g.had[c].Path, CgroupVersion: versionOf(g.had[c]),
 	}
+	if g.reader == nil && !g.config.Outside { // from outside, it is usual between steps
+		source.Status, source.Reason = schema.StatusFailed, "the job's cgroup has gone; its totals stand, and go on if it is made again"
+	}
+	return source
 }
 
 // lacks says why a controller cannot be used.

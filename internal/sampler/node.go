@@ -2,9 +2,18 @@ package sampler
 
 import (
 	"errors"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/schema"
+)
+
+// Load, memory and idle disks are read for every slowEvery-th sample, and after slowRest at most.
+const (
+	slowEvery = 5
+	slowRest  = 4500 * time.Millisecond
+	// busyDiskBytes is more than logs and journals write between two readings.
+	busyDiskBytes = 1 << 20
 )
 
 // nodeMeter measures the whole node, from the files of /proc that never make a reader wait.
@@ -12,6 +21,14 @@ type nodeMeter struct {
 	load   kept[*proc.Gauge[float64]]
 	memory kept[*proc.Gauge[proc.Memory]]
 	disks  kept[*proc.Disks]
+
+	readSlow time.Time
+	skipped  int // samples since then
+	// Samples share these figures until the next reading.
+	gauges                schema.NodeState
+	diskRead, diskWritten *uint64
+	diskBytes             uint64
+	disksAreBusy          bool
 }
 
 // kept is a reader, if it was asked for and could be opened.
@@ -49,34 +66,50 @@ func (m *nodeMeter) open(s *Sampler) {
 		m.load = kept[*proc.Gauge[float64]]{load, err == nil}
 	}
 	m.memory, m.disks = keep(s, schema.SourceNodeMemory, fs.OpenMemory), keep(s, schema.SourceNodeDisk, fs.OpenDisks)
-	m.fill(s, &schema.Sample{})
+	m.fill(s, &schema.Sample{}, true)
 }
 
-func (m *nodeMeter) fill(s *Sampler, sample *schema.Sample) {
+func (m *nodeMeter) fill(s *Sampler, sample *schema.Sample, exact bool) {
+	slowToo := exact || m.skipped == slowEvery-1 || s.now.Sub(m.readSlow) >= slowRest
+	if m.skipped++; slowToo {
+		m.skipped, m.readSlow = 0, s.now
+		m.readGauges(s)
+	}
+	if m.disks.open && (slowToo || m.disksAreBusy) {
+		m.readDisks(s)
+	}
+	sample.NodeState, sample.NodeDiskReadBytesTotal, sample.NodeDiskWriteBytesTotal = m.gauges, m.diskRead, m.diskWritten
 	if s.enabled(schema.SourceNodeCPU) {
 		before, now, err := s.ticks.window(s)
 		s.sources.ofNode(schema.SourceNodeCPU, "/proc/stat", "", err)
 		fillNodeCPU(&sample.NodeState, before, now)
 	}
+}
+
+func (m *nodeMeter) readGauges(s *Sampler) {
+	m.gauges = schema.NodeState{}
 	if m.load.open {
 		if load, err := m.load.reader.Read(); err == nil {
-			sample.NodeLoad1 = &load
+			m.gauges.NodeLoad1 = &load
 		}
 	}
 	if m.memory.open {
 		memory, err := m.memory.reader.Read()
 		if s.sources.ofNode(schema.SourceNodeMemory, "/proc/meminfo", "", err); err == nil {
-			sample.NodeMemTotalBytes, sample.NodeMemUsedBytes = new(memory.TotalBytes), new(memory.TotalBytes-memory.AvailableBytes)
+			m.gauges.NodeMemTotalBytes, m.gauges.NodeMemUsedBytes = new(memory.TotalBytes), new(memory.TotalBytes-memory.AvailableBytes)
 		}
 	}
-	if m.disks.open {
-		total, disks, err := m.disks.reader.Read()
-		if err == nil && disks == 0 {
-			err = errors.New("the node has no disk of its own; nothing need be done")
-		}
-		if s.sources.ofNode(schema.SourceNodeDisk, "/proc/diskstats", "", err); err == nil {
-			sample.NodeDiskReadBytesTotal, sample.NodeDiskWriteBytesTotal = new(total.ReadBytes), new(total.WriteBytes)
-		}
+}
+
+func (m *nodeMeter) readDisks(s *Sampler) {
+	total, disks, err := m.disks.reader.Read()
+	if err == nil && disks == 0 {
+		err = errors.New("the node has no disk of its own; nothing need be done")
+	}
+	moved := total.ReadBytes + total.WriteBytes
+	m.disksAreBusy, m.diskBytes, m.diskRead, m.diskWritten = moved-m.diskBytes >= busyDiskBytes, moved, nil, nil
+	if s.sources.ofNode(schema.SourceNodeDisk, "/proc/diskstats", "", err); err == nil {
+		m.diskRead, m.diskWritten = new(total.ReadBytes), new(total.WriteBytes)
 	}
 }
 

@@ -78,9 +78,9 @@ func TestNodeCPU(t *testing.T) {
 
 func TestLoadAndMemory(t *testing.T) {
 	n := startWith(t, files{"proc/loadavg": "0.00 0 0 1/2 3\n", "proc/meminfo": "MemTotal: 1 kB\nMemAvailable: 1 kB\n"})
-	s := n.then(files{"proc/loadavg": "47.25 1.00 2.00 3/900 77\n", "proc/meminfo": "MemTotal:  1000 kB\nMemFree: 10 kB\nMemAvailable:  600 kB\n"})
+	s := n.after(slowRest, files{"proc/loadavg": "47.25 1.00 2.00 3/900 77\n", "proc/meminfo": "MemTotal:  1000 kB\nMemFree: 10 kB\nMemAvailable:  600 kB\n"})
 	n.want("load, total and used", "47.25,1024000,409600", s.NodeLoad1, s.NodeMemTotalBytes, s.NodeMemUsedBytes)
-	s = n.then(files{"proc/loadavg": "NaN\n", "proc/meminfo": "MemTotal: 1000 kB\n"})
+	s = n.after(slowRest, files{"proc/loadavg": "NaN\n", "proc/meminfo": "MemTotal: 1000 kB\n"})
 	n.want("from damaged files", "null,null,null", s.NodeLoad1, s.NodeMemTotalBytes, s.NodeMemUsedBytes)
 	n.wantSource("node-memory", "failed", "meminfo")
 }
@@ -102,20 +102,29 @@ func TestEachDiskCountsOnce(t *testing.T) {
 		"mmcblk0 mmcblk0p1 xvda1":               2,
 	} {
 		n := startWith(t, diskstats(1000, names))
-		s := n.then(diskstats(1010, names))
+		s := n.after(slowRest, diskstats(1010, names))
 		n.want(names, fmt.Sprint(disks*5120, ",", disks*10240), s.NodeDiskReadBytesTotal, s.NodeDiskWriteBytesTotal)
 	}
 }
 
 func TestDisksThatComeAndGo(t *testing.T) {
 	n := startWith(t, diskstats(1000, "sda"))
-	n.then(diskstats(1010, "sda sdb"))
-	n.then(diskstats(5, "sda"))
-	n.want("a new disk's past is left out, and a fall adds nothing", "6144", n.then(diskstats(7, "sda")).NodeDiskReadBytesTotal)
+	n.after(slowRest, diskstats(1010, "sda sdb"))
+	n.after(slowRest, diskstats(5, "sda"))
+	n.want("a new disk's past is left out, and a fall adds nothing", "6144", n.after(slowRest, diskstats(7, "sda")).NodeDiskReadBytesTotal)
 
 	n = startWith(t, diskstats(1, "loop0"))
-	n.want("a diskless node", "null", n.then(diskstats(2, "loop0")).NodeDiskReadBytesTotal)
+	n.want("a diskless node", "null", n.after(slowRest, diskstats(2, "loop0")).NodeDiskReadBytesTotal)
 	n.wantSource("node-disk", "unavailable", "no disk")
+}
+
+func TestOnlyIdleDisksAreReadSeldom(t *testing.T) {
+	n := startWith(t, diskstats(0, "sda"))
+	var read []uint64
+	for _, mib := range []int{0, 0, 0, 1, 2, 3, 4, 4, 5} {
+		read = append(read, *n.then(diskstats(mib<<11, "sda")).NodeDiskReadBytesTotal>>20)
+	}
+	n.want("MiB at each tick, and at a mark", "[0,0,0,0,2,3,4,4,4],5", read, *n.Sample(n.now, true).NodeDiskReadBytesTotal>>20)
 }
 
 func TestEveryAbsentSourceSaysWhatToDo(t *testing.T) {

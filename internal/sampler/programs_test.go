@@ -122,3 +122,13 @@ func TestAFloodOfMarksBringsNoFloodOfEvents(t *testing.T) {
 	}
 	rig.Between(t, "events in a second", events, 1, 10)
 }
+
+// The fakes have no io file, as if they were root's.
+func TestUnreadableProcessesAreCountedAndStillMeasured(t *testing.T) {
+	n := startRunning(t, files{"proc/11/io": "wchar: 5\n"}, process{10, 1, "slurmstepd", 0, 0, 1}, process{11, 10, "solver", 1, 0, 1})
+	n.runs(process{10, 1, "slurmstepd", 0, 7, 1}, process{11, 10, "solver", 1, 9, 1}, process{12, 10, "hidden", 2, 1, 1})
+	rig.Must(t, os.RemoveAll(filepath.Join(n.root, "proc/12"))) // as under hidepid, or one that has just ended
+	s := n.then(files{"proc/11/io": "wchar: 25\n"})
+	n.want("processes, unreadable ones and bytes written", "2,1,20", s.NProcs, s.NProcsUnreadable, s.IOWriteSyscallBytes)
+	n.wantPrograms(End, "solver 0.09 1 1 2", "slurmstepd 0.07 1 1 2")
+}

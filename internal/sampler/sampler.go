@@ -134,7 +134,7 @@ func (s *Sampler) Sample(now time.Time, exact bool) *schema.Sample {
 	s.totals.fill(sample)
 	s.processes.fill(sample)
 	s.network.fill(s, sample)
-	s.node.fill(s, sample)
+	s.node.fill(s, sample, exact)
 	s.devices.fill(s, sample, exact)
 	return sample
 }

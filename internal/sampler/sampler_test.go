@@ -167,3 +167,36 @@ func TestTheScanStretchesWithTheProcesses(t *testing.T) {
 		rig.Between(t, fmt.Sprint(procs, " processes"), scanPeriod(procs, time.Hour).Seconds(), float64(want)*0.9, float64(want))
 	}
 }
+
+func TestACgroupThatGoesFromUnderALoggerInsideIt(t *testing.T) {
+	n := newNode(t)
+	n.has(500, 10, 10)
+	n.start(Config{})
+	n.has(501, 40, 40)
+	n.tick(100, 1, 40)
+	n.vanish()
+	n.Changes()
+	n.tick(0, 1, 40)
+	if said := n.Changes(); !slices.ContainsFunc(said, func(s schema.Source) bool { return s.Name == "cpu" && s.Status == "failed" }) {
+		t.Errorf("the log is told only %v", said)
+	}
+	n.has(0.25, 5, 5)
+	n.tick(25, 1.25, 40)
+	if said := n.Changes(); !slices.ContainsFunc(said, func(s schema.Source) bool { return s.Name == "cpu" && s.Status == "ok" }) {
+		t.Errorf("of its return the log is told only %v", said)
+	}
+}
+
+func TestACgroupMadeAgainBetweenTwoTicks(t *testing.T) {
+	n := newNode(t)
+	n.has(500, 10, 10)
+	n.start(Config{Outside: true})
+	for range settlingReads {
+		n.tick(0, 0, 10)
+	}
+	n.vanish()
+	n.has(0.5, 5, 5)
+	// The kernel would fail every read of the old one. Here a file that is missing does that.
+	rig.Must(t, os.Remove(filepath.Join(n.root, jobDir, "memory.peak")))
+	n.tick(50, 0.5, 10)
+}
