@@ -60,8 +60,12 @@ func parseDocument(text []byte, into any) error {
 	if text = bytes.TrimLeft(bytes.TrimRight(text, "\x00 \t\r\n"), "\x00"); len(text) == 0 {
 		return errors.New("the file is empty")
 	}
-	if len(text) > 2*maxList && quickjson.LongestList(text) > maxList {
-		return fmt.Errorf("a list in it is far longer than the limit of %d nodes allows", schema.MaxNodes)
+	longest := maxList
+	if _, listsNodes := into.(*schema.Manifest); listsNodes {
+		longest = schema.MaxNodes
+	}
+	if len(text) > 2*longest && quickjson.LongestList(text) > longest {
+		return fmt.Errorf("a list in it is longer than the limit of %d nodes allows", schema.MaxNodes)
 	}
 	return explain(text, quickjson.Unmarshal(text, into))
 }
