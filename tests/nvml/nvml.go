@@ -11,7 +11,8 @@
 // (5~60/20). In its place a word makes the call fail: unsupported (as does a
 // missing key), lost, denied, unknown, unloaded, mismatch, hang or crash. The key
 // "all" does that to each call on a card, and the driver's key "init" to
-// nvmlInit. An XID comes some seconds after the scene was written.
+// nvmlInit. An XID comes some seconds after the scene was written. A card with
+// file=/dev/nvidia0 is left out where a device cgroup forbids that file.
 package nvml
 
 import (

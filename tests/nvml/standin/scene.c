@@ -1,5 +1,7 @@
 #include "scene.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -120,11 +122,20 @@ nvmlReturn_t number_of(device *d, const char *key, double *number)
 	return NVML_SUCCESS;
 }
 
+static int is_fenced(device *d)
+{
+	const char *path = written_of(d, "file");
+	int fd = path ? open(path, O_RDONLY | O_NOCTTY | O_NONBLOCK) : -1;
+	if (fd >= 0)
+		close(fd);
+	return path && fd < 0 && errno == EPERM;
+}
+
 device *child_of(device *card, unsigned n)
 {
 	scene *s = current();
 	for (device *d = s->devices; d < s->devices + s->count; d++)
-		if (d->card == card && n-- == 0)
+		if (d->card == card && !is_fenced(d) && n-- == 0)
 			return d;
 	return NULL;
 }
