@@ -40,7 +40,7 @@ func checkGPUs(source schema.Source, gpus []schema.GPU, config probe.Config) Che
 			}
 		}
 		c.Found = withNote(fmt.Sprintf("scope %s, %s: %s", source.Scope, human.Count(len(gpus), "GPU"), strings.Join(models, ", ")), source.Reason)
-	case source.Status == schema.StatusUnavailable && strings.HasPrefix(source.Reason, probe.Program):
+	case probe.BlamesProbe(source):
 		return c.warn(gives, needsProbe)
 	case source.Status == schema.StatusFailed || expected:
 		return c.warn(gives, "see that nvidia-smi shows the job's GPUs, and that libnvidia-ml.so.1 is where the loader looks")
@@ -59,7 +59,7 @@ func checkEndpoint(source schema.Source, url wire.Endpoint, gives, found, fix st
 		return disabled(source.Name, gives)
 	case source.Status == schema.StatusOK:
 		c.Found = withNote(found+", from "+source.Path, source.Reason)
-	case strings.HasPrefix(source.Reason, probe.Program):
+	case probe.BlamesProbe(source):
 		return c.warn(gives, needsProbe)
 	default:
 		return c.warn(gives, fix)

@@ -85,7 +85,7 @@ func (s *Set) sumUp() {
 			s.unavailable(name, "no GPU is measured")
 		case known.said.Status == "":
 			s.unavailable(name, "--"+name+" was not given")
-		case name != schema.SourceGPU && !known.worked && (known.said.Status == schema.StatusFailed || known.said.Reason == noProbe):
+		case name != schema.SourceGPU && !known.worked && (known.said.Status == schema.StatusFailed || BlamesProbe(known.said)):
 			s.warnOnce(name, "--"+name+" gave nothing: "+known.said.Reason)
 		}
 	}
@@ -126,8 +126,8 @@ func (s *Set) takeGPUs(a Arrival) {
 		g.take(a, &s.config)
 		state = g.state(a.reply.Reason, &s.config)
 	case schema.StatusUnavailable:
-		if state.Reason == noProbe && slices.ContainsFunc(a.masks, gpumask.Mask.Narrows) {
-			s.warnOnce(schema.SourceGPU, "GPUs are not measured: "+noProbe)
+		if BlamesProbe(state) && slices.ContainsFunc(a.masks, gpumask.Mask.Narrows) {
+			s.warnOnce(schema.SourceGPU, "GPUs are not measured: "+state.Reason)
 		}
 		g.resolved(a.masks)
 	default:
@@ -141,6 +141,11 @@ func (s *Set) takeGPUs(a Arrival) {
 	if report := g.health.report(a, g.latest, !s.end.IsZero()); report != nil {
 		s.log(report)
 	}
+}
+
+// BlamesProbe reports whether a source is unavailable for want of a jobmon-probe that can read it.
+func BlamesProbe(source schema.Source) bool {
+	return source.Status == schema.StatusUnavailable && strings.HasPrefix(source.Reason, Program)
 }
 
 func joined(reasons ...string) string {

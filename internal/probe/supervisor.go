@@ -75,6 +75,9 @@ func (p *supervisor) run(ctx context.Context) {
 		p.send(ctx, Arrival{reply: wire.Reply{Status: schema.StatusUnavailable, Reason: whyNot}, masks: request.Masks})
 		return
 	}
+	if request.Source == schema.SourceGPU && !p.awaitStuck(ctx) {
+		return
+	}
 	for wait := p.backOff; ; wait = min(2*wait, p.longestBackOff) {
 		began := time.Now()
 		c, err := p.launcher.start(ctx, path)

@@ -230,6 +230,14 @@ func TestWhyNoGPUIsMeasured(t *testing.T) {
 	}
 }
 
+func TestAJobWithGPUsIsToldOfAProbeThatCannotReadThem(t *testing.T) {
+	b := newBench(t).withGPUs(nvml.V100(0))
+	s := b.start(`CUDA_VISIBLE_DEVICES=0 ` + os.Getenv(binVariable) + `/jobmon run --quiet -- ` + untilDone)
+	b.awaitFile("*.log", `"name":"gpu"`)
+	b.done()
+	s.wait().wantStatus(0).wantMessages("GPUs are not measured: jobmon-probe has no GPU support")
+}
+
 func TestNoProbeStartsWithoutTheLibrary(t *testing.T) {
 	b := newBench(t)
 	if strings.Contains(rig.Text("/etc/ld.so.cache"), "libnvidia-ml") {
