@@ -101,7 +101,8 @@ func (e *ending) scan(text io.Reader) error {
 			return err
 		}
 		if e.first > 0 && record.IsSample(line) {
-			latest, before = append(before[:0], line.Text...), latest
+			latest, before = before[:0], latest
+			latest = append(latest, line.Text...)
 			continue
 		}
 		takeSample()
