@@ -10,9 +10,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/jobmon/jobmon/tests/browser"
 	"github.com/jobmon/jobmon/tests/rig"
+	"github.com/jobmon/jobmon/tests/synth"
 )
 
 // untilStop is a job that keeps a little of one CPU busy, and begins a phase when it is told to.
@@ -58,6 +62,26 @@ func TestServeStartsAndStops(t *testing.T) {
 
 	rig.Must(t, server.cmd.Process.Signal(syscall.SIGTERM))
 	server.wait().wantStatus(0).wantMessages("serving "+b.dir+"/out/ada until", "psutil_1.manifest.json: not JSON")
+}
+
+func TestAJobIsServedAndTailedAlikeOncePacked(t *testing.T) {
+	b := newBench(t)
+	synth.Job{Nodes: 2, GPUs: 1, Duration: 5 * time.Minute, Summaries: true}.Make(t, b.dir+"/out")
+	_, address := b.serve("out")
+	all := func() string {
+		text := b.run("jobsum tail out --follow --after 1772442200").wantStatus(0).wantMessages().stdout
+		for _, path := range []string{"/api/jobs", "/api/jobs/1001/summary", "/api/jobs/1001/series", "/jobs/1001", "/metrics"} {
+			status, body := fetch(t, address.JoinPath(path).String())
+			want(t, path, status, http.StatusOK)
+			text += body
+		}
+		return text
+	}
+	loose := all()
+	b.run("jobsum pack out && test -e out/psutil_1001.zip && ! ls out/*.log").wantStatus(0)
+	if diff := cmp.Diff(loose, all()); diff != "" {
+		t.Errorf("(-loose +packed):\n%.3000s", diff)
+	}
 }
 
 func TestPrometheusScrapesARunningJob(t *testing.T) {

@@ -58,6 +58,17 @@ func TestTailsFlags(t *testing.T) {
 	b.run("rm *.log; jobsum tail").wantStatus(0).wantMessages("job 1001 has no samples")
 }
 
+func TestTailTakesOneTaskOfAnArray(t *testing.T) {
+	b := newBench(t)
+	for index, id := range []string{"7[0].pbs", "7[1].pbs"} {
+		job := synth.Job{Duration: time.Second, Scheduler: "pbs"}
+		job.JobID, job.ArrayJobID, job.ArrayIndex = id, "7[].pbs", &index
+		job.Make(t, b.dir)
+	}
+	b.run("jobsum tail '7[]'").wantStatus(1).wantMessages("is an array, and a series is of one task; name one, such as '7[0].pbs'")
+	want(t, "buckets", len(bucketsIn(t, b.run("jobsum tail '7[1].pbs'").wantStatus(0).wantMessages().stdout)), 1)
+}
+
 func TestTailReadsMoreNodesThanItHasDescriptors(t *testing.T) {
 	b := newBench(t)
 	synth.Job{Nodes: 200, CPUs: 1, Duration: 2 * time.Second}.Make(t, b.dir)
