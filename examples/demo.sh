@@ -13,15 +13,15 @@ jobmon run --quiet --dir "$dir" --interval 0.2 \
 	workload hold 100 1
 	workload write "$0/input.dat" 100
 	workload spin 1 &
-	workload hold 300 2
+	workload hold 400 2
 	wait
 	jobmon mark compute
-	workload hold 700 4 &
-	workload spin 3 2
+	workload hold 900 4 &
+	workload spin 3.5 2
 	wait
 	jobmon mark report
-	workload spin 1 &
-	workload hold 400 3
+	workload hold 500 3 &
+	for burst in 1 2 3; do sleep 0.7; workload spin 0.2 2; done
 	wait
 	rm "$0/input.dat"
 ' "$dir"

@@ -53,12 +53,13 @@ func (j *job) chart(p *Page) {
 	if j.live() {
 		use, memory = "latest", "latest"
 	}
-	if l.sideBySide {
+	switch {
+	case l.sideBySide:
 		title := func(name, figure string) string { return name + padding(name, l.cells+1) + figure }
 		p.add(spaces(l.label) + l.paint(faint, title("use", use)+padding(use, l.figure+panelGap)+title("memory", memory)))
-	} else if j.live() {
+	case j.live():
 		p.paragraph(faint, "use, then memory: the latest")
-	} else {
+	default:
 		p.paragraph(faint, "mean use, then peak memory")
 	}
 	for _, r := range rows {

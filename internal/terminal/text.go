@@ -135,7 +135,7 @@ func wrap(text string, width int) (lines []string) {
 // isFigure reports whether the last word is a bare number.
 func isFigure(all []letter) bool {
 	start := len(all)
-	for start > 0 && strings.Contains("0123456789.", all[start-1].text) {
+	for start > 0 && strings.Trim(all[start-1].text, "0123456789.") == "" {
 		start--
 	}
 	return start < len(all) && all[len(all)-1].text != "." && (start == 0 || all[start-1].text == " ")

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 	"unicode/utf8"
 
@@ -20,9 +22,9 @@ import (
 	"github.com/jobmon/jobmon/tests/synth"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
+var update = flag.Bool("update", false, "rewrite the golden files") //nolint:gochecknoglobals // Flags are declared before the tests run.
 
-var utf8At80 = Screen{Width: 80, Unicode: true}
+func utf8At80() Screen { return Screen{Width: 80, Unicode: true} }
 
 // scene is a job that has been read, and the time at which it is looked at.
 type scene struct {
@@ -92,16 +94,16 @@ func TestGolden(t *testing.T) {
 	running.merged.Warnings, running.merged.Cost = nil, &schema.Cost{SU: 10.67, SetBy: "cpu", LowerBound: true, Rates: "example"}
 
 	for name, drawn := range map[string]string{
-		"one-node":        one.on(utf8At80),
+		"one-node":        one.on(utf8At80()),
 		"one-node-colour": strings.ReplaceAll(one.on(Screen{Width: 80, Unicode: true, Colour: true}), "\x1b", "␛"),
-		"gpus":            gpus.on(utf8At80),
+		"gpus":            gpus.on(utf8At80()),
 		"gpus-200":        gpus.on(Screen{Width: 200, Unicode: true}),
 		"gpus-40-ascii":   gpus.on(Screen{Width: 40}),
-		"gpus-node":       judged(sceneOf(t, gpuJob(), "n002")).on(utf8At80),
-		"500-nodes":       many.on(utf8At80),
-		"running":         running.on(utf8At80),
-		"starting":        read(t, t.TempDir(), synth.Job{Nodes: 2, CPUs: 104, GPUs: 2}.Manifest(), "", time.Second).on(utf8At80),
-		"requeued":        requeued(t).on(utf8At80),
+		"gpus-node":       judged(sceneOf(t, gpuJob(), "n002")).on(utf8At80()),
+		"500-nodes":       many.on(utf8At80()),
+		"running":         running.on(utf8At80()),
+		"starting":        read(t, t.TempDir(), synth.Job{Nodes: 2, CPUs: 104, GPUs: 2}.Manifest(), "", time.Second).on(utf8At80()),
+		"requeued":        requeued(t).on(utf8At80()),
 	} {
 		path := filepath.Join("testdata", name+".txt")
 		if *update {
@@ -204,7 +206,7 @@ func TestTheFigureIsTheLatestUntilTheJobFallsSilent(t *testing.T) {
 		later := s
 		later.now = s.now.Add(after)
 		for _, part := range want {
-			if drawn := later.on(utf8At80); !strings.Contains(drawn, part) {
+			if drawn := later.on(utf8At80()); !strings.Contains(drawn, part) {
 				t.Errorf("%q is not in:\n%s", part, drawn)
 			}
 		}
@@ -233,7 +235,7 @@ func TestWhatIsLeftOutOfALog(t *testing.T) {
 				*l = synth.Load{CPU: 1, Memory: 0.5, Cache: 0.25, GPUBusy: 0.9, GPUWork: 0.2, GPUMem: 0.5}
 			},
 		}, "")
-		if row := rowOf(t, s.on(utf8At80), c.label); !regexp.MustCompile(c.want).MatchString(row) {
+		if row := rowOf(t, s.on(utf8At80()), c.label); !regexp.MustCompile(c.want).MatchString(row) {
 			t.Errorf("%s: got %q", name, row)
 		}
 	}
@@ -243,7 +245,7 @@ func TestWithoutLogsTheFiguresRemain(t *testing.T) {
 	dir, job := t.TempDir(), synth.Job{Nodes: 2, GPUs: 1, Summaries: true}
 	job.Make(t, dir)
 	figures := func() []string {
-		drawn := read(t, dir, job.Manifest(), "", time.Hour).on(utf8At80)
+		drawn := read(t, dir, job.Manifest(), "", time.Hour).on(utf8At80())
 		return strings.Fields(sparklines.ReplaceAllString(rowOf(t, drawn, "n002")+rowOf(t, drawn, "GPU 0"), ""))
 	}
 	before := figures()
@@ -253,4 +255,28 @@ func TestWithoutLogsTheFiguresRemain(t *testing.T) {
 	if diff := cmp.Diff(before, figures()); diff != "" || len(before) != 13 {
 		t.Error(before, diff)
 	}
+}
+
+func FuzzAnyLogCanBeDrawn(f *testing.F) {
+	job := synth.Job{CPUs: 2, GPUs: 1, Duration: 2 * time.Second, WholeNode: true, App: true, Marks: synth.Phases(2 * time.Second)[:2]}
+	var log []byte
+	for record := range job.Records(0) {
+		line, _ := json.Marshal(record) // every record has a JSON form
+		log = append(append(log, line...), '\n')
+	}
+	f.Add(log)
+	for _, figure := range []string{"0", "-1", "1e-300", "1e300", "99999999999", "18446744073709551615"} {
+		for _, keys := range []string{`"t"`, `_pct"`, `_bytes"`, `_sec"`, `cpus"`, `gpus"`, `"(?:value|sum|count|index)"`} {
+			f.Add(regexp.MustCompile(`(`+keys+`):[0-9.]+`).ReplaceAll(log, []byte("$1:"+figure)))
+		}
+	}
+	f.Fuzz(func(t *testing.T, log []byte) {
+		m := job.Manifest()
+		m.Booking = nil
+		for _, node := range []string{"", job.Host(0)} {
+			view := NewView(m, node)
+			merged, _ := summary.NewReader(fstest.MapFS{m.Files[0].Log: {Data: log}}, summary.Options{Observe: view.Observe}).Read(m)
+			wantFit(t, utf8At80(), scene{view, merged, synth.DefaultStart()}.on(utf8At80()))
+		}
+	})
 }

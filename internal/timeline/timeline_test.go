@@ -18,7 +18,7 @@ import (
 
 const epoch = 1_790_000_000
 
-var gap = Cell{}
+func gap() Cell { return Cell{} }
 
 func flat(value float64) Cell { return Cell{true, value, value} }
 
@@ -84,7 +84,7 @@ func TestAMissingNodeIsNoDipAndNoNodeIsAGap(t *testing.T) {
 	play(picture.log(0), 0, 200, 1, busy(400))
 	play(picture.log(1), 0, 100, 1, busy(600))
 	play(picture.log(0), 300, 400, 1, busy(0))
-	wantCells(t, picture.Total(CPU), 400, flat(62.5), flat(100), gap, flat(0))
+	wantCells(t, picture.Total(CPU), 400, flat(62.5), flat(100), gap(), flat(0))
 	if latest, at := picture.Total(CPU).Latest(); latest != 0 || at != epoch+400 {
 		t.Errorf("the latest is %v at %v: a silent node counts", latest, at)
 	}
@@ -113,7 +113,7 @@ func TestALostLineOrAResetMakesNoSpike(t *testing.T) {
 		s.LustreReadBytesTotal, s.NFSReadBytesTotal = new(uint64(10*at)), new(uint64(at))
 		return at != 3
 	})
-	wantCells(t, picture.Total(FabricRecv), 6, flat(1000), flat(1000), gap, flat(1000), gap, flat(1000))
+	wantCells(t, picture.Total(FabricRecv), 6, flat(1000), flat(1000), gap(), flat(1000), gap(), flat(1000))
 	wantCells(t, picture.Total(CPUUser), 6, flat(25))
 	wantCells(t, picture.Total(SharedRead), 6, flat(11))
 }
@@ -132,7 +132,7 @@ func TestALogOfLoggerRS(t *testing.T) {
 		})
 	}
 	wantCells(t, picture.Total(CPU), 2, flat(50))
-	wantCells(t, picture.Total(StorageRead), 2, gap, flat(7))
+	wantCells(t, picture.Total(StorageRead), 2, gap(), flat(7))
 	wantCells(t, picture.Total(GPUBusy), 2, flat(40))
 	gpus := picture.Node("n0").EachGPU()
 	if len(gpus) != 2 || gpus[1].Index != 5 || gpus[0].Power != nil || gpus[1].Memory.Limit() != 8 || gpus[1].Work != nil {
@@ -163,9 +163,9 @@ func TestPartsOfANode(t *testing.T) {
 	}
 	wantCells(t, n.Parts(Core)[0].Series, 3, flat(80))
 	wantCells(t, n.Series(Disk), 3, flat(30), flat(40), flat(60))
-	wantCells(t, n.Parts(App)[0].Series, 3, gap, flat(3), flat(5))
+	wantCells(t, n.Parts(App)[0].Series, 3, gap(), flat(3), flat(5))
 	wantCells(t, n.Parts(App)[1].Series, 3, flat(-1), flat(-2), flat(-3))
-	wantCells(t, n.Parts(App)[2].Series, 3, gap, flat(3), gap)
+	wantCells(t, n.Parts(App)[2].Series, 3, gap(), flat(3), gap())
 }
 
 func TestABigJobHasPartsOnlyWhereItIsOpened(t *testing.T) {
