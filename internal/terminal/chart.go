@@ -20,15 +20,17 @@ type layout struct {
 
 // layOut puts memory on the right if there is room, and otherwise on a line of
 // its own. With less room still, label is 0 and the sparklines have theirs too.
-func layOut(s Screen, rows []row) layout {
-	l, right := layout{Screen: s}, 0
+func layOut(s Screen, rows []row, live bool) layout {
+	l, right := layout{Screen: s}, len("peak")
+	if live { // room for any figure, so that the lines keep their length
+		right = len("68.8GB/93.6GB")
+	}
 	for _, r := range rows {
 		l.label = max(l.label, widthOf(s.labelOf(r)))
 		l.figure, right = max(l.figure, len(r.use.figure)), max(right, len(r.memory.figure))
 	}
 	l.label++
-	l.figure = max(l.figure, len("latest"))
-	right = max(right, len("latest"))
+	l.figure = max(l.figure, len(" latest"))
 	if l.cells = (s.Width - l.label - 1 - l.figure - panelGap - 1 - right) / 2; l.cells >= fewestCells {
 		l.sideBySide = true
 	} else {
@@ -48,10 +50,10 @@ func (s Screen) labelOf(r row) string {
 
 func (j *job) chart(p *Page) {
 	rows := j.rows()
-	l := layOut(p.screen, rows)
-	use, memory := "mean", "peak"
+	l := layOut(p.screen, rows, j.live())
+	use, memory := " mean", "peak"
 	if j.live() {
-		use, memory = "latest", "latest"
+		use, memory = " latest", "latest"
 	}
 	switch {
 	case l.sideBySide:

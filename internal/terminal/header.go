@@ -26,7 +26,8 @@ func (j *job) header(p *Page) {
 		p.Heading(title)
 		p.paragraph(how, state)
 	}
-	p.Line(join(", ", j.elapsed(), j.reporting()))
+	warnings := len(j.Warnings) + j.WarningsOmitted // told here too, since a small window may not reach them
+	p.Line(join(", ", j.elapsed(), j.reporting(), when(warnings > 0 && j.live() && j.opened == nil, human.Count(warnings, "warning"))))
 	p.paragraph(faint, j.owner())
 	for _, doubt := range j.doubts() {
 		p.paragraph(caution, doubt)

@@ -113,7 +113,7 @@ func (j *job) cpuRow(host string, n *node) row {
 		use: trace{cpu, 100, cpuFigure(used, j.bookedCPUs(n))}, memory: trace{memory, memory.Limit(), memoryFigure(held, j.bookedMemory(n))},
 	}
 	if absence := j.absence(n); absence != "" {
-		r.use.figure, r.memory.figure = absence, ""
+		r.use.figure, r.memory.figure = " "+absence, ""
 	}
 	return r
 }
@@ -180,8 +180,9 @@ func bytesOf(value *float64) *uint64 {
 	return new(uint64(max(*value, 0)))
 }
 
+// percent is as wide at 100% as below it, so that nothing shifts as a job runs.
 func percent(pct *float64) string {
-	return fmt.Sprintf("%3s", cmp.Or(known("%s", pct, human.Percent), notAvailable))
+	return fmt.Sprintf("%4s", cmp.Or(known("%s", pct, human.Percent), notAvailable))
 }
 
 func cpuFigure(pct *float64, cpus float64) string {
@@ -189,7 +190,7 @@ func cpuFigure(pct *float64, cpus float64) string {
 }
 
 func gpuFigure(busy, work *float64) string {
-	return cmp.Or(join(" ", when(busy != nil, percent(busy)+" busy"), when(work != nil, percent(work)+" work")), notAvailable)
+	return cmp.Or(join(" ", when(busy != nil, percent(busy)+" busy"), when(work != nil, percent(work)+" work")), percent(nil))
 }
 
 func memoryFigure(held *uint64, limit float64) string {

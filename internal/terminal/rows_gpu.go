@@ -40,7 +40,7 @@ func (j *job) gpuRows(indent string, n *node) (rows []row) {
 		})
 	}
 	for i := range n.unseen {
-		rows = append(rows, row{label: indent + "GPU " + strconv.Itoa(i), use: trace{figure: notAvailable}, memory: trace{figure: notAvailable}})
+		rows = append(rows, row{label: indent + "GPU " + strconv.Itoa(i), use: trace{figure: percent(nil)}, memory: trace{figure: notAvailable}})
 	}
 	return rows
 }

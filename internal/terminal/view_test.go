@@ -91,7 +91,8 @@ func TestGolden(t *testing.T) {
 		Killed: map[int]time.Duration{1: 5 * time.Minute}, Late: map[int]time.Duration{2: 3 * time.Minute},
 		Marks: []synth.Mark{{Name: "warm", Load: synth.Reading()}, {At: 8 * time.Minute, Name: "solve", Load: synth.Busy()}},
 	}, "")
-	running.merged.Warnings, running.merged.Cost = nil, &schema.Cost{SU: 10.67, SetBy: "cpu", LowerBound: true, Rates: "example"}
+	running.merged.Warnings = []schema.Warning{{Kind: "steal", Hostname: "n001", Start: running.merged.Attempts[0].Start, End: running.merged.Attempts[0].End, Message: "steal"}}
+	running.merged.Cost = &schema.Cost{SU: 10.67, SetBy: "cpu", LowerBound: true, Rates: "example"}
 
 	for name, drawn := range map[string]string{
 		"one-node":        one.on(utf8At80()),
@@ -183,12 +184,12 @@ func TestASpikeIsAsHighAsAPlateauInAnotherColourAndAGapIsBlank(t *testing.T) {
 	}}, "")
 	row := rowOf(t, s.on(Screen{Width: 200, Unicode: true, Colour: true}), "CPU")
 	low, high := "\x1b["+string(shades()[0])+"m", "\x1b["+string(shades()[4])+"m"
-	want := low + strings.Repeat("▁", 10) + "▇" + strings.Repeat("▁", 29) + "\x1b[0m" + high + strings.Repeat("▇", 40) + "\x1b[0m 50% of 8 "
+	want := low + strings.Repeat("▁", 10) + "▇" + strings.Repeat("▁", 29) + "\x1b[0m" + high + strings.Repeat("▇", 40) + "\x1b[0m  50% of 8 "
 	if !strings.Contains(row, want) {
 		t.Errorf("got %q", row)
 	}
 	late := sceneOf(t, synth.Job{Nodes: 2, Duration: 80 * time.Second, Late: map[int]time.Duration{1: 40 * time.Second}, Load: &synth.Load{}}, "")
-	if row := rowOf(t, late.on(Screen{Width: 200, Unicode: true}), "n002"); !strings.HasPrefix(row, "n002 CPU "+spaces(40)+strings.Repeat("▁", 40)+"  0% of 8") {
+	if row := rowOf(t, late.on(Screen{Width: 200, Unicode: true}), "n002"); !strings.HasPrefix(row, "n002 CPU "+spaces(40)+strings.Repeat("▁", 40)+"   0% of 8") {
 		t.Errorf("got %q", row)
 	}
 }
@@ -221,10 +222,10 @@ func TestWhatIsLeftOutOfALog(t *testing.T) {
 	}{
 		"logger-rs": {func(s *schema.Sample) {
 			s.ElapsedSec, s.CPUUsageSec, s.MemWorkingBytes, s.GPUs = nil, nil, nil, nil
-		}, "GPU 0", `^GPU 0 [▆▇]+ 90% busy +▄+ 40GB/80GB`},
+		}, "GPU 0", `^GPU 0 [▆▇]+ +90% busy +▄+ 40GB/80GB`},
 		"MIG": {func(s *schema.Sample) {
 			s.GPUs[0].UtilPct, s.GPUs[0].ParentUUID = nil, "GPU-a"
-		}, "MIG 0.0", `^MIG 0.0 ▂+ 20% work `},
+		}, "MIG 0.0", `^MIG 0.0 ▂+ +20% work `},
 		"GPUs":   {func(s *schema.Sample) { s.GPUs, s.GPUUtilization, s.GPUMemoryUsed = nil, nil, nil }, "GPU 0", `^GPU 0 +n/a +n/a\n`},
 		"CPU":    {func(s *schema.Sample) { s.CPUUsageSec, s.CPUPctSum = nil, 0 }, "CPU", `^CPU +[^▁-▇]* of 8 +▄+ 16GB/32GB`},
 		"memory": {func(s *schema.Sample) { s.MemWorkingBytes = nil }, "CPU", `▆+ 24GB/32GB`},
