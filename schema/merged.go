@@ -158,6 +158,8 @@ type MergedNode struct {
 	OOMKills *uint64 `json:"oom_kills,omitempty"`
 	// This node's share of the booked CPUs.
 	BookedCPUs *int `json:"booked_cpus,omitempty"`
+	// Tasks booked on this node.
+	Tasks *int `json:"tasks,omitempty"`
 	NodeFigures
 	// The status that this node recorded. Null if unknown.
 	ExitStatus *int `json:"exit_status" schema:"signed"`

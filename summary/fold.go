@@ -24,6 +24,7 @@ type Fold struct {
 	peaks   peaks
 	skipped uint64
 
+	burst    burst
 	clock    clock
 	app      appFold
 	host     hostFold
@@ -110,6 +111,7 @@ func (f *Fold) addSample(sample *schema.Sample) *schema.Sample {
 	f.host.add(sample, dt, f.segment.start.AllowedCPUs)
 	f.gpus.add(step.gpus, dt)
 	f.phases.add(&step)
+	f.burst.add(sample)
 	if after := f.options.SteadyAfter; after > 0 {
 		f.steady.add(&step, max(f.segment.start.Attempt, 1), after.Seconds())
 	}
@@ -128,6 +130,7 @@ func (f *Fold) begin(start schema.Start) {
 	f.segment = newSegment(start)
 	f.host.newSegment()
 	f.gpus.newSegment()
+	f.burst.newSegment()
 	f.app.newSegment()
 	f.phases.newSegment(&start)
 	if f.watch != nil {

@@ -90,7 +90,7 @@ func lineOf(p part) schema.MergedNode {
 		DurationSec: s.DurationSec, Samples: s.Samples, CPUs: p.CPUs, Scopes: s.Scopes,
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
 		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: s.MemWorkingPeakBytes, OOMKills: s.OOMKills,
-		BookedCPUs: p.BookedCPUs, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
+		BookedCPUs: p.BookedCPUs, Tasks: s.TasksPerNode, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
 	}
 	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {
 		line.MemLimitBytes = &s.BookedMemBytes

@@ -37,6 +37,7 @@ func (f *Fold) Summary() (schema.NodeSummary, bool) {
 	f.peaks.fillMemory(&n)
 	f.peaks.fillGPUs(&n)
 	f.host.fill(&n, start)
+	n.MemWorkingBurstBytes = f.burst.above(n.MemWorkingPeakBytes)
 	n.GPUs, n.Programs, n.Phases = f.gpus.result(n.Hostname), f.programs.top(topPrograms), f.phases.result()
 	n.App, n.AppNotes = f.app.result(n.Hostname)
 	if len(n.GPUs) > 0 && n.Sources == nil { // logger-rs may list GPUs that are not the job's

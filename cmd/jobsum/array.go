@@ -8,12 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/advice"
 	"github.com/jobmon/jobmon/internal/array"
 	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/schema"
 )
 
 // showArray shows the array that args name. It does nothing if they name anything else.
@@ -25,10 +25,10 @@ func showArray(cmd *cobra.Command, source *source, args []string, asJSON bool) (
 	if err != nil || len(found) == 0 {
 		return err != nil, err
 	}
-	var tasks []advice.Job
+	var tasks []*schema.Merged
 	var notes []error
 	for _, task := range loadAll(source.settings, found) {
-		tasks, notes = append(tasks, task.Facts()), append(notes, task.Notes...)
+		tasks, notes = append(tasks, &task.Merged), append(notes, task.Notes...)
 	}
 	tell(cmd, notes)
 

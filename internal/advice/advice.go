@@ -16,15 +16,6 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Job is a merged summary, and two facts from the logs that it does not hold.
-type Job struct {
-	*schema.Merged
-	// TasksPerNode is the tasks, or MPI ranks, booked on the first node; 0 if unknown.
-	TasksPerNode int
-	// BurstBytes is the most working memory that a node held between two samples; 0 if unknown.
-	BurstBytes uint64
-}
-
 // A rule looks at one job; in an array, at the task that its size puts first.
 type rule struct {
 	code  string
@@ -74,7 +65,7 @@ type plan struct {
 }
 
 // For advises on one job. rates may be nil.
-func For(j Job, rates *billing.Rates) []schema.Advice {
+func For(j *schema.Merged, rates *billing.Rates) []schema.Advice {
 	p := &plan{rates: rates, jobs: []*job{newJob(j, rates)}}
 	advice := p.run()
 	if j.ArrayJobID == "" || len(advice) == 0 {
@@ -89,7 +80,7 @@ func For(j Job, rates *billing.Rates) []schema.Advice {
 }
 
 // ForArray advises on the one request of an array's tasks, from the largest in each resource.
-func ForArray(tasks []Job, rates *billing.Rates) []schema.Advice {
+func ForArray(tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
 	if len(tasks) == 0 {
 		return nil
 	}

@@ -18,7 +18,7 @@ const (
 
 // job is what the rules ask about a job. It is of the last attempt, but for the peaks and means.
 type job struct {
-	Job
+	*schema.Merged
 	scheduler string
 	queue     billing.Queue // zero without rates
 	gadi      bool          // requests are job-wide, and one for several nodes must be for whole nodes
@@ -39,8 +39,8 @@ type node struct {
 // use counts a core as full when one of its SMT threads is.
 func (n *node) use() float64 { return min(n.busy/n.cores, 1) }
 
-func newJob(given Job, rates *billing.Rates) *job {
-	j := &job{Job: given}
+func newJob(given *schema.Merged, rates *billing.Rates) *job {
+	j := &job{Merged: given}
 	inputs := schema.SUInputs{WalltimeUsedSec: j.DurationSec}
 	j.scheduler = schedulerByID(j.JobID)
 	if len(j.Attempts) > 0 {
@@ -76,7 +76,10 @@ func (j *job) readNodes(inputs schema.SUInputs) {
 	b := &j.booked
 	b.nodes = max(value(j.NumNodesAllocated), len(j.PerNode), 1)
 	b.cpus, b.memBytes = max(value(inputs.NCPUs), 0)/b.nodes, value(inputs.MemBytes)/uint64(b.nodes)
-	b.tasks, b.walltimeSec = max(j.TasksPerNode, 1), j.BookedWalltimeSec
+	b.tasks, b.walltimeSec = 1, j.BookedWalltimeSec
+	if len(j.PerNode) > 0 {
+		b.tasks = max(value(j.PerNode[0].Tasks), 1)
+	}
 	j.uneven = b.cpus*b.nodes != value(inputs.NCPUs)
 	for i := range j.PerNode {
 		n := &node{MergedNode: &j.PerNode[i]}

@@ -49,7 +49,7 @@ func newScene(options ...option) *scene {
 	return s
 }
 
-func (s *scene) load(t *testing.T) (advice.Job, *billing.Rates) {
+func (s *scene) load(t *testing.T) (*schema.Merged, *billing.Rates) {
 	t.Helper()
 	s.Event = func(_ int, _ time.Duration, record any) {
 		if start, ok := record.(*schema.Start); ok {
@@ -70,7 +70,7 @@ func (s *scene) load(t *testing.T) (advice.Job, *billing.Rates) {
 	for _, change := range s.changes {
 		change(&job.Merged)
 	}
-	return job.Facts(), settings.Rates
+	return &job.Merged, settings.Rates
 }
 
 // brief spells each piece of advice as its code, its lines and its saving.

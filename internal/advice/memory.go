@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/schema"
 )
 
 const (
@@ -30,9 +29,9 @@ func (j *job) memoryPeak() uint64 {
 	if j.MemScope == "" {
 		return 0
 	}
-	peak := max(value(j.MemWorkingPeakBytesMaxNode), j.BurstBytes)
+	peak := value(j.MemWorkingPeakBytesMaxNode)
 	for _, n := range j.nodes {
-		peak = max(peak, n.peak())
+		peak = max(peak, n.peak(), value(n.MemWorkingBurstBytes))
 	}
 	return peak
 }
@@ -100,7 +99,7 @@ func (j *job) peakEvidence(n *node, peak uint64) string {
 	if j.booked.nodes > 1 {
 		text += ", on " + n.Hostname
 	}
-	if peak == j.BurstBytes && peak > n.peak() {
+	if peak > n.peak() && slices.ContainsFunc(j.nodes, func(n *node) bool { return value(n.MemWorkingBurstBytes) == peak }) {
 		text += ", in a burst between two samples"
 	}
 	if swap := value(j.SwapPeakBytesMaxNode); swap > 0 {
@@ -110,22 +109,4 @@ func (j *job) peakEvidence(n *node, peak uint64) string {
 		text += " (page cache included: this log cannot tell it apart)"
 	}
 	return text
-}
-
-// MayHideBurst returns the nodes whose logs could overturn a smaller request
-// of memory: the kernel saw them hold more than it allows, be that
-// page cache or a burst between two samples. See [Job.BurstBytes].
-func MayHideBurst(m *schema.Merged) (hosts []string) {
-	j := newJob(Job{Merged: m}, nil)
-	if len(j.nodes) == 0 || j.cutShort() != "" || !j.memoryIsRoomy() {
-		return nil
-	}
-	nodes := slices.DeleteFunc(slices.Clone(j.nodes), func(n *node) bool {
-		return n.MemWorkingPeakBytes == nil || float64(n.MemPeakBytes) <= withHeadroom(memorySize(j))
-	})
-	slices.SortStableFunc(nodes, func(a, b *node) int { return cmp.Compare(b.MemPeakBytes, a.MemPeakBytes) })
-	for _, n := range nodes {
-		hosts = append(hosts, n.Hostname)
-	}
-	return hosts
 }

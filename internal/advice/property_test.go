@@ -73,7 +73,7 @@ func TestAdviceAgreesWithItselfAndIsSafeInAnyPart(outer *testing.T) {
 }
 
 // wantSafeAlone works out the booking that one piece of advice leads to, as the scheduler would.
-func wantSafeAlone(t *rapid.T, s *scene, job advice.Job, a schema.Advice) {
+func wantSafeAlone(t *rapid.T, s *scene, job *schema.Merged, a schema.Advice) {
 	set := settings(t, []schema.Advice{a})
 	number := func(name string, otherwise int) int {
 		if n, err := strconv.Atoi(set[name]); err == nil {
@@ -119,22 +119,21 @@ func wantSafeAlone(t *rapid.T, s *scene, job advice.Job, a schema.Advice) {
 
 // A saved summary can hold anything.
 func FuzzFor(f *testing.F) {
-	f.Add([]byte(`{"per_node":[{}],"attempts":[{}]}`), 0)
+	f.Add([]byte(`{"per_node":[{}],"attempts":[{}]}`))
 	f.Add([]byte(`{"job_id":"1","cpu_scope":"job","mem_scope":"job","exit_status":0,"queue":"normal","booked_walltime_sec":9000,"oom_kills":0,
 		"attempts":[{"hosts":["a","b"],"su_inputs":{"queue":"normal","ncpus":16,"ngpus":4,"mem_bytes":64000000000,"walltime_used_sec":99}}],
 		"gpus":[{"hostname":"a","measured_sec":99,"util_pct_avg":0,"util_pct_peak":0}],"programs":[{"n_procs_peak":2,"n_threads_peak":2}],
 		"per_node":[{"hostname":"a","cpu_scope":"job","mem_scope":"job","duration_sec":99,"samples":99,"cpus":8,"cpu_core_seconds":99,"mem_peak_bytes":9},
-		{"hostname":"b","cpu_scope":"job","mem_scope":"job","duration_sec":99,"samples":99,"physical_cores":4,"booked_cpus":8}]}`), 2)
+		{"hostname":"b","cpu_scope":"job","mem_scope":"job","duration_sec":99,"samples":99,"physical_cores":4,"booked_cpus":8}]}`))
 	site, err := billing.Load(billing.Gadi)
-	f.Fuzz(func(t *testing.T, text []byte, tasks int) {
+	f.Fuzz(func(t *testing.T, text []byte) {
 		rig.Must(t, err)
 		var m schema.Merged
 		if json.Unmarshal(text, &m) != nil {
 			return
 		}
-		job := advice.Job{Merged: &m, TasksPerNode: tasks}
-		advice.MayHideBurst(&m)
-		_, err := json.Marshal(append(advice.For(job, site), advice.ForArray([]advice.Job{{Merged: &schema.Merged{}}, job}, site)...))
+		job := &m
+		_, err := json.Marshal(append(advice.For(job, site), advice.ForArray([]*schema.Merged{{}, job}, site)...))
 		rig.Must(t, err)
 	})
 }

@@ -17,6 +17,8 @@ const (
 	// A smaller request needs this share of the job's time measured, but for a logger's start.
 	leastMeasured = 0.75
 	startingSec   = 10
+	// A longer pause than this share of the time spoils every mean.
+	mostPaused = 0.1
 )
 
 // observed is true if enough of a job was seen to say how it used what it had.
@@ -27,7 +29,18 @@ func (j *job) observed() bool {
 	}
 	longest := highest(j.nodes, func(n *node) float64 { return n.DurationSec })
 	return longest.DurationSec >= shortestSec && longest.Samples >= fewestSamples &&
-		seconds >= float64(j.booked.nodes)*(j.elapsed-startingSec)/2 && 2*len(j.nodes) >= j.booked.nodes && !j.hidesItsSteps()
+		seconds >= float64(j.booked.nodes)*(j.elapsed-startingSec)/2 && 2*len(j.nodes) >= j.booked.nodes &&
+		!j.hidesItsSteps() && j.pausedSec() <= mostPaused*seconds
+}
+
+// pausedSec is the node-time with no sample in it, in which the job may have been suspended.
+func (j *job) pausedSec() (seconds float64) {
+	for _, w := range j.Warnings {
+		if w.Kind == schema.WarningSilent && !slices.Contains(j.NodesPartial, w.Hostname) {
+			seconds += w.End - w.Start
+		}
+	}
+	return seconds
 }
 
 // hidesItsSteps is true where srun's tasks, which are not its children, escape the process tree.

@@ -119,14 +119,24 @@ func TestAnArrayIsAdvisedFromItsLargestTask(t *testing.T) {
 		"a small one failed soon": {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.01), took(time.Second)}}, "memory_overbooked --mem=4G saves 16.25 SU"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var tasks []advice.Job
+			var tasks []*schema.Merged
 			var site *billing.Rates
 			for i, own := range append([][]option{{}}, c.others...) {
-				var job advice.Job
+				var job *schema.Merged
 				job, site = newScene(slices.Concat(small, own, []option{task(i)})...).load(t)
 				tasks = append(tasks, job)
 			}
 			wantAdvice(t, advice.ForArray(tasks, site), c.wanted)
 		})
 	}
+}
+
+func TestASuspendedJobIsNotCalledIdle(t *testing.T) {
+	paused := func(share float64) option {
+		return merged(func(m *schema.Merged) {
+			m.Warnings = []schema.Warning{{Kind: schema.WarningSilent, Hostname: m.PerNode[0].Hostname, End: share * m.DurationSec}}
+		})
+	}
+	check(t, "for half its time", "", cpu(0.3), paused(0.5))
+	check(t, "for a moment", "low_cpu", cpu(0.3), paused(0.05))
 }

@@ -72,14 +72,14 @@ type Spread struct {
 }
 
 // Summarise sums up an array from its tasks, which have been priced at rates. There must be one at least.
-func Summarise(tasks []advice.Job, rates *billing.Rates) Summary {
+func Summarise(tasks []*schema.Merged, rates *billing.Rates) Summary {
 	first := tasks[0]
 	s := Summary{
 		Event: "array_summary", ArrayJobID: first.ArrayJobID, UserID: first.UserID, JobName: first.JobName, Queue: first.Queue, Project: first.Project,
 		NumTasks: len(tasks), FailedIndices: []int{}, UnfinishedIndices: []int{}, Advice: advice.ForArray(tasks, rates),
 	}
 	for _, task := range tasks {
-		line := TaskOf(task.Merged)
+		line := TaskOf(task)
 		s.Tasks = append(s.Tasks, line)
 		switch line.State {
 		case explain.Failed:
@@ -87,7 +87,7 @@ func Summarise(tasks []advice.Job, rates *billing.Rates) Summary {
 		case explain.Unfinished, explain.Unmeasured:
 			s.UnfinishedIndices = append(s.UnfinishedIndices, line.ArrayIndex)
 		}
-		_, withCache := explain.MemoryPeak(task.Merged)
+		_, withCache := explain.MemoryPeak(task)
 		s.MemIncludesCache = s.MemIncludesCache || withCache
 		s.CPUCoreHours += task.CPUCoreHours
 		s.ReservedCoreHours = sum(s.ReservedCoreHours, task.ReservedCoreHours)
@@ -141,7 +141,7 @@ func spread(tasks []Task, figure func(*Task) *float64) *Spread {
 }
 
 // addCosts gives a lower bound if some task has no cost.
-func (s *Summary) addCosts(tasks []advice.Job) {
+func (s *Summary) addCosts(tasks []*schema.Merged) {
 	var total schema.Cost
 	var dearest float64
 	var unknown string

@@ -70,19 +70,6 @@ func BookingOf(m *schema.Merged, a *schema.Attempt) schema.SUInputs {
 	if inputs.NCPUsSource == "cpusets" && unconfined {
 		inputs.NCPUs = nil
 	}
-	// A log read without its manifest may tell of nodes that have no file. They were booked too.
-	if scale := amount(m.NumNodesAllocated) / float64(max(m.NumNodesReporting, 1)); scale > 1 && a == &m.Attempts[len(m.Attempts)-1] {
-		if inputs.NCPUsSource == "cpusets" && inputs.NCPUs != nil {
-			inputs.NCPUs = new(max(*inputs.NCPUs, int(math.Round(float64(m.TotalCPUs)*scale))))
-		}
-		if (a.Booking == nil || a.Booking.MemBytes == nil) && inputs.MemBytes != nil {
-			var limits float64
-			for i := range m.PerNode {
-				limits += amount(m.PerNode[i].MemLimitBytes)
-			}
-			inputs.MemBytes = new(max(*inputs.MemBytes, uint64(limits*scale)))
-		}
-	}
 	return inputs
 }
 

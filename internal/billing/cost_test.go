@@ -159,17 +159,6 @@ func TestWhatPaidForIdleResources(t *testing.T) {
 	}
 }
 
-func TestNodesWithNoFileAreCharged(t *testing.T) {
-	for limitGiB, su := range map[float64]float64{4: 80, 64: 320} {
-		m := job("normal", 4, 0, limitGiB, 5)
-		m.Attempts[0].SUInputs.NCPUsSource, m.TotalCPUs, m.NumNodesAllocated = "cpusets", 4, new(2)
-		m.PerNode = []schema.MergedNode{{MemLimitBytes: m.Attempts[0].SUInputs.MemBytes}}
-		if cost := costOf(t, gadi(t), m); cost.SU != su {
-			t.Errorf("%s, want %v", cost.Arithmetic, su)
-		}
-	}
-}
-
 func TestALowerBound(t *testing.T) {
 	region, second := job("normal", 8, 0, 16, 5), job("normal", 8, 0, 16, 5)
 	region.Attempts[0].SUInputs.WalltimeSource, second.Attempt = "measured", 2

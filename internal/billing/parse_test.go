@@ -61,6 +61,8 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		{nciFile, "[queues.normal]", "[queues]\nnormal = 2\n[queues.other]", ":5: normal must be a table"},
 		{nciFile, "[queues.normal]", "[queues]\nfirst = {rate = true}\n[queues.other]", ":5: rate must be"},
 		{nciFile, nciFile, "", ":1: model is missing"},
+		{slurmFile, "weights", "TRESBillingWeights", `:5: unknown key "TRESBillingWeights"`},
+		{slurmFile, "licenses", "licence", `:6: unknown key "licence"`},
 		{slurmFile, "MAX_TRES", "MAXTRES", ":3: priority_flags must be"},
 		{slurmFile, "MAX_TRES", "MAX_TRES,MAX_TRES_GRES", ":3: priority_flags must be"},
 		{slurmFile, "Mem=", "Memory=", `:5: weights: "Memory=0.25G" is no resource`},
@@ -87,6 +89,7 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	rig.Must(t, err)
 	for _, text := range []string{
 		wide, "\ufeff" + nciFile, strings.ReplaceAll(nciFile, "\n", " \r\n\r\n"), strings.TrimSpace(nciFile), "# caf\xe9\n" + nciFile,
+		"contact = 'help desk'\n" + nciFile + "note = 'checked'\n[site]\nurl = 'x'\n",
 		nciFile + "\x00\x00\x00",
 		strings.NewReplacer("2026-01-31", `"2026-01-31"`, "nci", "NCI", "= 2\n", "= 2.0\n", "192GB", "192 gib").Replace(nciFile),
 		"model = 'nci'\nqueues.normal = {mem_per_node = '192G', cores_per_node = 48, rate = 2}\ndate = 2026-01-31T09:00:00Z",

@@ -114,10 +114,11 @@ func (t table) check(key string, err error) {
 	}
 }
 
-// allow refuses any other key: one that is misspelt would change a bill unseen.
+// allow passes over a key of the user's own, such as a note. It refuses one that
+// looks misspelt or misplaced, which would change a bill unseen.
 func (t table) allow(keys ...string) {
 	for _, key := range slices.Sorted(maps.Keys(t.values)) {
-		if !slices.Contains(keys, key) {
+		if !slices.Contains(keys, key) && resemblesAKey(key) {
 			t.fault(key, fmt.Sprintf("unknown key %q; the keys here are %s", key, strings.Join(keys, ", ")))
 		}
 	}

@@ -39,14 +39,6 @@ type Job struct {
 	Merged schema.Merged
 	// Saved is true if Merged was read from its file, the nodes' files being gone.
 	Saved bool
-
-	tasksPerNode int
-	burstBytes   uint64
-}
-
-// Facts returns what advice goes by.
-func (j *Job) Facts() advice.Job {
-	return advice.Job{Merged: &j.Merged, TasksPerNode: j.tasksPerNode, BurstBytes: j.burstBytes}
 }
 
 // Load merges a job from its logs. What it could not read is in the job's
@@ -76,7 +68,6 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 	}
 	j.Merged.Lineage = locate.WithArray(j.Merged.JobID, j.Merged.Lineage)
 	s.Price(&j.Merged)
-	j.lookCloser()
-	j.Merged.Advice = advice.For(j.Facts(), s.Rates)
+	j.Merged.Advice = advice.For(&j.Merged, s.Rates)
 	return j, nil
 }
