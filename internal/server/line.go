@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/billing"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/pulse"
 	"github.com/jobmon/jobmon/schema"
@@ -64,7 +65,7 @@ func (l *line) spellMerged(m *rowMerged) {
 		l.CPU = human.Percent(*m.cpuPct)
 	}
 	if m.cost != nil {
-		l.Cost = human.Number(m.cost.SU) + " SU"
+		l.Cost = billing.SU(m.cost.SU)
 	}
 }
 
