@@ -135,7 +135,7 @@ func (f *exportFlags) allJobs(s *survey, source *source, args []string) ([]expor
 		return nil, err
 	}
 	again := s.Reader
-	again.Bar = nil // the exporter moves it
+	again.Brief, again.Bar = false, nil // the exporter moves the bar
 	return slices.Collect(history.Scan(s.Reader, dirs, f.filter.Filter, func(j history.Job) export.Job {
 		job, entry := export.Describe(j), j.Entry
 		job.Path, job.Open, job.Read = entry.Path(), entry.Open, func() (history.Job, error) { return again.Read(entry) }

@@ -32,7 +32,7 @@ type survey struct {
 
 // startSurvey begins the progress bar, which the caller must stop.
 func startSurvey(cmd *cobra.Command, source *source) *survey {
-	return &survey{cmd: cmd, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Bar: startBar(cmd)}}
+	return &survey{cmd: cmd, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Brief: true, Bar: startBar(cmd)}}
 }
 
 // startBar returns nil unless standard error is a terminal.

@@ -36,7 +36,7 @@ type Job struct {
 func Describe(j history.Job) Job {
 	job := Job{
 		identity: j.Identity, lineage: j.Lineage, samples: j.SamplesTotal,
-		HasGPUs: len(j.GPUs) > 0, noGPUs: len(j.GPUs) == 0 && len(j.Sources) > 0,
+		HasGPUs: len(j.GPUs) > 0, noGPUs: len(j.GPUs) == 0 && !isLoggerRS(j.Merged),
 	}
 	if !j.End.IsZero() {
 		job.month = j.End.Format("2006-01")

@@ -73,12 +73,17 @@ func sampleLacks(s *schema.Sample) (l lack) {
 	return l
 }
 
+// isLoggerRS goes by keys that jobmon has whenever it measures anything of a job.
+func isLoggerRS(m *schema.Merged) bool {
+	return m.CPUScope != "" && m.CPUUserSec == nil && m.IOReadSyscallBytes == nil && m.MemWorkingPeakBytesMaxNode == nil
+}
+
 func jobLacks(m *schema.Merged) (l lack) {
 	l.when(m.CPUScope == "", cpu)
 	l.when(m.TotalCPUs == 0, cpuset)
 	l.when(m.MemScope == "", memory)
 	l.when(m.BookedWalltimeSec == 0, walltime)
-	if len(m.Sources) == 0 && m.SamplesTotal > 0 { // logger-rs's
+	if isLoggerRS(m) {
 		l.when(m.IOReadBytesTotal|m.IOWriteBytesTotal == 0, processIO)
 		return l
 	}

@@ -45,6 +45,7 @@ type jobRow struct {
 	State         string   `json:"state"`
 	IdleCoreHours *float64 `json:"idle_core_hours"`
 	GPUHours      *float64 `json:"gpu_hours"`
+	CoversBooking bool     `json:"covers_booking"`
 	Path          string   `json:"path"`
 }
 
@@ -70,7 +71,7 @@ func (t Table) columns(without ...string) (columns []column) {
 
 func rowOfJob(job history.Job, path string) row {
 	amounts := history.AmountsOf(job.Merged)
-	return row{reflect.ValueOf(&jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, path}).Elem(), jobLacks(job.Merged)}
+	return row{reflect.ValueOf(&jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, history.CoversBooking(job.Merged), path}).Elem(), jobLacks(job.Merged)}
 }
 
 // addSample adds the rows that a sample gives.

@@ -21,7 +21,9 @@ import (
 type Reader struct {
 	Settings explain.Settings
 	Now      time.Time
-	Bar      *progress.Bar
+	// Brief may leave out of a summary the lists that no [Row] and no cost goes by.
+	Brief bool
+	Bar   *progress.Bar
 }
 
 // Job is a job's merged summary, priced.
@@ -40,9 +42,9 @@ func (r Reader) Read(entry locate.Entry) (Job, error) {
 	defer task.Finish()
 	job := Job{Entry: entry}
 	if entry.Merged != "" {
-		switch saved, err := summary.ReadMerged(entry.FS(), entry.Merged); {
+		switch saved, err := readMerged(entry.FS(), entry.Merged, r.Brief); {
 		case err == nil:
-			job.Merged = &saved
+			job.Merged = saved
 		case !entry.IsLoose() && entry.Archive == "":
 			return job, locate.In(entry.Dir, err)
 		case !errors.Is(err, fs.ErrNotExist):
@@ -67,7 +69,7 @@ func (r Reader) Read(entry locate.Entry) (Job, error) {
 func (r Reader) Load(found locate.Job) (Job, error) {
 	task := r.Bar.Task(progress.JobSize)
 	defer task.Finish()
-	loaded, err := r.Settings.Load(found.Through(task.Reading(found.FS(), found.Manifest)))
+	loaded, err := r.Settings.Load(task.Job(found))
 	job := Job{Merged: &loaded.Merged, Notes: loaded.Notes}
 	r.finish(&job)
 	return job, err
@@ -109,7 +111,7 @@ func (r Reader) rebuild(job *Job, task *progress.Task) error {
 	if err != nil {
 		return err
 	}
-	loaded, err := r.Settings.Load(found.Through(task.Reading(found.FS(), found.Manifest)))
+	loaded, err := r.Settings.Load(task.Job(found))
 	if err != nil && len(loaded.Notes) > 0 {
 		return loaded.Notes[0]
 	} else if err != nil {
@@ -132,11 +134,22 @@ func addBooking(job *Job) {
 		}
 	}
 	if job.ReservedCoreHours == nil && job.TotalCPUs > 0 && job.NumNodesReporting > 0 {
-		cpus := job.TotalCPUs * nodesOf(job.Merged) / job.NumNodesReporting
+		cpus := job.TotalCPUs * (job.NumNodesReporting + len(job.NodesMissing)) / job.NumNodesReporting
 		job.SUInputs = &schema.SUInputs{Queue: job.Queue, NCPUs: &cpus, NCPUsSource: "cpusets", WalltimeUsedSec: job.DurationSec, WalltimeSource: "measured"}
 		job.ReservedCoreHours, job.CPUBookingUsedPct = new(float64(cpus)*job.DurationSec/3600), &job.CPUEfficiencyPctAvg
 	}
 }
+
+// bookedNodes are those that the reserved core-hours are of. Without a booking, they are the ones that a manifest lists.
+func bookedNodes(m *schema.Merged) int {
+	if m.SUInputs != nil && m.SUInputs.NCPUsSource == "cpusets" {
+		return m.NumNodesReporting + len(m.NodesMissing)
+	}
+	return nodesOf(m)
+}
+
+// CoversBooking reports whether every node that reserved core-hours are counted for has reported.
+func CoversBooking(m *schema.Merged) bool { return m.NumNodesReporting >= bookedNodes(m) }
 
 func nodesOf(m *schema.Merged) int {
 	if m.NumNodesAllocated == nil {

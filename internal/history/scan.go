@@ -2,6 +2,7 @@ package history
 
 import (
 	"iter"
+	"runtime"
 
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/parallel"
@@ -13,6 +14,8 @@ const (
 	walkAhead = 1 << 15
 	// readAhead lets the other cores go on while one rebuilds a job from its logs.
 	readAhead = 256
+	// ballast is memory that is never touched. It keeps the collector from running all the time while little else is held.
+	ballast = 16 << 20
 )
 
 // Found is a job, or the reason that a file or directory cannot be read.
@@ -72,6 +75,7 @@ func Scan[T any](r Reader, dirs []string, filter Filter, keep func(Job) T, note 
 	}
 	return func(yield func(T) bool) {
 		r.Bar.Stage("Reading jobs")
+		defer runtime.KeepAlive(make([]byte, ballast))
 		for result := range parallel.Map(Find(dirs, r.Bar), readAhead, read) {
 			for _, err := range result.notes[:min(len(result.notes), mostNotes)] {
 				note(err)

@@ -42,7 +42,7 @@ func idleCoreHours(m *schema.Merged) *float64 {
 			nodeSeconds += m.PerNode[i].DurationSec
 		}
 	}
-	measured := min(nodeSeconds/m.SUInputs.WalltimeUsedSec/float64(max(nodesOf(m), 1)), 1)
+	measured := min(nodeSeconds/m.SUInputs.WalltimeUsedSec/float64(max(bookedNodes(m), 1)), 1)
 	return new(max(*m.ReservedCoreHours*measured-m.CPUCoreHours, 0))
 }
 
@@ -116,7 +116,7 @@ func (t *Total) Add(job *Row) {
 	if job.SU == nil {
 		t.JobsWithoutCost++
 	}
-	if job.CPUCoreHours == nil || job.ReservedCoreHours == nil || job.NodesMissing > 0 {
+	if job.CPUCoreHours == nil || job.ReservedCoreHours == nil || !job.coversBooking {
 		t.JobsWithoutEfficiency++
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -37,6 +38,9 @@ func (t *Task) reach(done int64) {
 		t.told = done
 	}
 }
+
+// Job returns job, with the task advancing as its logs are read.
+func (t *Task) Job(job locate.Job) locate.Job { return job.Through(t.Reading(job.FS(), job.Manifest)) }
 
 // Reading returns fsys, with the task advancing as m's logs are read from it.
 func (t *Task) Reading(fsys fs.FS, m schema.Manifest) fs.FS {
