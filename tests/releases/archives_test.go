@@ -1,0 +1,30 @@
+package releases
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/summary"
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+func TestEveryReleasesArchivesAreRead(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*/*/*.zip")
+	if archives == nil {
+		t.Error("no archive is kept")
+	}
+	for _, path := range archives {
+		t.Run(path, func(t *testing.T) {
+			job, err := locate.Find(path, "", "")
+			rig.Must(t, err)
+			fromLogs, trouble := summary.FromLogs(job.FS(), job.Manifest)
+			fromSummaries, more := summary.FromSummaries(job.FS(), job.Manifest)
+			if trouble != nil || more != nil {
+				t.Error(trouble, more)
+			}
+			keeps(t, rig.Text(job.Dir, "shown.json"), fromLogs)
+			keeps(t, rig.Text(job.Dir, job.Manifest.MergedSummary), fromSummaries)
+		})
+	}
+}
