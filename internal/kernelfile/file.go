@@ -54,6 +54,9 @@ func open(path string) (*File, error) {
 // Descriptor returns the file's descriptor, which stays the File's.
 func (f *File) Descriptor() int { return f.fd }
 
+// IsKernels reports whether the kernel itself makes the file, and not a stand-in such as lxcfs.
+func (f *File) IsKernels() bool { return f != nil && !f.copy }
+
 // Close releases the descriptor.
 func (f *File) Close() {
 	if f != nil && f.fd >= 0 {

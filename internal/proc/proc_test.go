@@ -132,7 +132,7 @@ func TestTreeMembers(t *testing.T) {
 		t.Errorf("an orphan did not stay: %s", diff)
 	}
 	lay(t, fs, all[11])
-	if pids := must(NewTree(fs, "PBS_JOBID=1.a", os.Getuid()+1).PIDs(true)); pids != nil {
+	if pids := must(NewTree(fs, "PBS_JOBID=1.a", os.Getuid()+1).PIDs(true)); len(pids) > 0 {
 		t.Errorf("another user's %v were taken", pids)
 	}
 }

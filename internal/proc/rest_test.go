@@ -61,25 +61,52 @@ func TestARealProcessWithAnAwkwardName(t *testing.T) {
 	}
 }
 
-func TestProcIsListedOnlyWhenSomethingWasStarted(t *testing.T) {
-	fs := FS(t.TempDir())
-	root, child := fake{pid: 10, parent: 1}, fake{pid: 11, parent: 10}
-	latest := func(pid int) {
-		rig.WriteFiles(t, string(fs), map[string]string{"loadavg": fmt.Sprintf("0.1 0.1 0.1 1/9 %d\n", pid)})
+func TestWhatIsNewIsKnownByTheLatestPID(t *testing.T) {
+	dir := t.TempDir()
+	rig.WriteFiles(t, dir, map[string]string{"loadavg": ""})
+	l := lister{loadavg: must(kernelfile.Open(dir + "/loadavg"))}
+	defer l.loadavg.Close()
+	var got []string
+	for _, latest := range []int{900, 900, 950, 950, 950, 950, 310, 320, 320, 320} {
+		rig.WriteFiles(t, dir, map[string]string{"loadavg": fmt.Sprintf("0.1 0.1 0.1 1/9 %d\n", latest)})
+		got = append(got, fmt.Sprint(l.news()))
 	}
-	lay(t, fs, root)
-	latest(10)
-	tree := NewTree(fs, "", 0)
-	tree.loadavg = must(kernelfile.Open(fs.path("loadavg")))
+	want := []string{"0 true", "900 false", "900 true", "900 true", "900 true", "950 false", "0 true", "0 true", "0 true", "310 true"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheEndOfProcCanBeListedAlone(t *testing.T) {
+	pid := startEchoer(t, "sh").pid
+	var listed []int
+	rig.Must(t, newLister("").list(pid-1, func(pid int, _ uint64) { listed = append(listed, pid) }))
+	if !slices.Contains(listed, pid) || pid > 10 && slices.Contains(listed, 1) {
+		t.Errorf("from %d on: %v", pid, listed)
+	}
+}
+
+func TestATreeFollowsRealProcessesWithoutAThoroughListing(t *testing.T) {
+	tree, census := NewTree("", "", 0), NewCensus("")
 	defer tree.Close()
-	tree.AddRoot(10)
-	for range 5 {
-		must(tree.PIDs(false))
+	defer census.Close()
+	tree.AddRoot(os.Getpid())
+	has := func(pid int) bool {
+		census.Scan(must(tree.PIDs(false)), Depth{})
+		tree.Prune(census)
+		return slices.Contains(tree.members, pid)
 	}
-	lay(t, fs, root, child)
-	unlisted := must(tree.PIDs(false))
-	latest(11)
-	if listed := must(tree.PIDs(false)); !slices.Equal(unlisted, []int{10}) || !slices.Equal(listed, []int{10, 11}) {
-		t.Errorf("before the latest PID changed: %v; after: %v", unlisted, listed)
+	has(0)
+	var pid int
+	t.Run("while it lives", func(t *testing.T) {
+		if pid = startEchoer(t, "sh").pid; !has(pid) {
+			t.Error("a new child is not a member")
+		}
+		for range 5 { // after which its PID is no longer listed
+			has(pid)
+		}
+	})
+	if has(pid) || !has(os.Getpid()) {
+		t.Errorf("once %d has ended the members are %v", pid, tree.members)
 	}
 }

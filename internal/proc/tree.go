@@ -1,11 +1,7 @@
 package proc
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"syscall"
 
@@ -28,12 +24,8 @@ type Tree struct {
 	seen    map[int]*sighting
 	listing uint64
 	buffer  kernelfile.Buffer
-	entries []byte
-
-	members   []int
-	loadavg   *kernelfile.File
-	latestPID uint64
-	calm      int // calls for which latestPID has stood
+	lister  *lister
+	members []int // nil if they are to be worked out again
 }
 
 // sighting is the verdict on a PID, kept so that strangers are not read again.
@@ -48,15 +40,11 @@ type sighting struct {
 
 // NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
 func NewTree(fs FS, variable string, owner int) *Tree {
-	t := &Tree{
+	return &Tree{
 		fs: fs, variable: variable, owner: owner, ownName: OwnName(),
 		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]Stat{}, seen: map[int]*sighting{},
-		entries: make([]byte, 32<<10),
+		lister: newLister(fs),
 	}
-	if fs == "" { // another's latest PID may be of another namespace, or made up
-		t.loadavg, _ = kernelfile.OpenPrompt("/proc/loadavg")
-	}
-	return t
 }
 
 // AddRoot makes pid and its descendants members.
@@ -64,7 +52,7 @@ func (t *Tree) AddRoot(pid int) {
 	if t.roots[pid] {
 		return
 	}
-	t.roots[pid], t.rooted, t.calm = true, true, 0
+	t.roots[pid], t.rooted, t.members = true, true, nil
 	if stat, err := t.fs.Stat(pid); err == nil && stat.Group == pid {
 		t.groups[pid] = stat
 	}
@@ -77,54 +65,61 @@ func (t *Tree) AddRoot(pid int) {
 
 // Exclude keeps pid and its descendants out.
 func (t *Tree) Exclude(pid int) {
-	t.excluded[pid], t.calm = true, 0
+	t.excluded[pid], t.members = true, nil
 	if s := t.seen[pid]; s != nil {
 		s.member = false
 	}
 }
 
-// PIDs returns the members, in order. Unless fresh, some may have ended.
-func (t *Tree) PIDs(fresh bool) ([]int, error) {
-	if t.nothingWasStarted() && !fresh {
+// PIDs returns the members, in order. Unless thorough it looks only for
+// processes that are new, and relies on Prune to be told of those that have ended.
+func (t *Tree) PIDs(thorough bool) ([]int, error) {
+	after, some := t.lister.news()
+	if thorough {
+		after = 0
+	} else if !some && t.members != nil {
 		return t.members, nil
 	}
 	t.listing++
-	if err := t.list(); err != nil {
+	if err := t.lister.list(after, t.sight); err != nil {
 		return nil, err
 	}
-	var pids []int
+	t.members = make([]int, 0, len(t.members))
 	for pid, s := range t.seen {
-		if s.listing != t.listing {
-			delete(t.seen, pid)
-			delete(t.roots, pid)
-			delete(t.excluded, pid)
-		} else if t.isMember(pid) {
-			pids = append(pids, pid)
+		if s.listing != t.listing && pid > after {
+			t.forget(pid)
+		} else if (s.member || s.looks < 2) && t.isMember(pid) {
+			t.members = append(t.members, pid)
 		}
 	}
 	if len(t.seen) == 0 {
 		return nil, fmt.Errorf("%s shows no process", t.fs.path("proc"))
 	}
-	slices.Sort(pids)
-	t.members = pids
-	return pids, nil
+	slices.Sort(t.members)
+	return t.members, nil
 }
 
-// nothingWasStarted saves listing /proc, which costs most on a node of many
-// CPUs, for their kernel threads. It must hold for three listings, since a process has
-// its PID before it is listed, and a stranger gets a second look.
-func (t *Tree) nothingWasStarted() bool {
-	text, _ := t.buffer.Read(t.loadavg) // without it there is no telling
-	var column [5]uint64                // the last is the latest PID
-	kernelfile.Uints(text, column[:])
-	if t.calm++; column[4] != t.latestPID || column[4] == 0 {
-		t.latestPID, t.calm = column[4], 0
+// Prune forgets the members that c, which has just scanned them, found to have ended.
+func (t *Tree) Prune(c *Census) {
+	if len(t.members) > len(c.known) {
+		t.members = slices.DeleteFunc(t.members, func(pid int) bool {
+			ended := c.known[pid] == nil && t.lister.loadavg != nil && CPUClock(pid) == 0
+			if ended {
+				t.forget(pid)
+			}
+			return ended
+		})
 	}
-	return t.calm >= 3
+}
+
+func (t *Tree) forget(pid int) {
+	delete(t.seen, pid)
+	delete(t.roots, pid)
+	delete(t.excluded, pid)
 }
 
 // Close releases the file that is kept open.
-func (t *Tree) Close() { t.loadavg.Close() }
+func (t *Tree) Close() { t.lister.loadavg.Close() }
 
 func (t *Tree) isMember(pid int) bool {
 	s := t.seen[pid]
@@ -173,32 +168,6 @@ func (t *Tree) isOrphanOfARoot(stat Stat) bool {
 	}
 	parent, err := t.fs.readStat(stat.Parent, &t.buffer)
 	return stat.Parent == 1 || err == nil && stat.Parent != root.Parent && parent.Group != stat.Group
-}
-
-// list reads the directory itself, as package os does not give inode numbers.
-func (t *Tree) list() error {
-	dir, err := os.Open(t.fs.path("proc"))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	for {
-		n, err := syscall.ReadDirent(int(dir.Fd()), t.entries)
-		if err != nil {
-			return &fs.PathError{Op: "list", Path: dir.Name(), Err: err}
-		}
-		if n == 0 {
-			return nil
-		}
-		for rest := t.entries[:n]; len(rest) > 0; { // struct linux_dirent64
-			size := binary.NativeEndian.Uint16(rest[16:])
-			name, _, _ := bytes.Cut(rest[19:size], []byte{0})
-			if pid, ok := kernelfile.Uint(name); ok {
-				t.sight(int(pid), binary.NativeEndian.Uint64(rest))
-			}
-			rest = rest[size:]
-		}
-	}
 }
 
 func (t *Tree) sight(pid int, inode uint64) {

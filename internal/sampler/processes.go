@@ -63,7 +63,8 @@ func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) 
 	if thorough {
 		p.inspected = now
 	}
-	p.usage = p.census.Scan(p.list(s, full), proc.Depth{Full: full, Thorough: thorough, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
+	p.usage = p.census.Scan(p.list(s, thorough), proc.Depth{Full: full, Thorough: thorough, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
+	p.tree.Prune(p.census)
 	if baseline || s.group.unsettled == settlingReads {
 		p.since = now
 	}
@@ -72,7 +73,7 @@ func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) 
 	}
 }
 
-func (p *processes) list(s *Sampler, fresh bool) []int {
+func (p *processes) list(s *Sampler, thorough bool) []int {
 	if s.group.lists() {
 		p.failure = ""
 		s.sources.set(s.group.source(schema.SourceProcesses, cgroup.Procs))
@@ -81,7 +82,7 @@ func (p *processes) list(s *Sampler, fresh bool) []int {
 		}
 		return s.group.reader.PIDs()
 	}
-	pids, err := p.tree.PIDs(fresh)
+	pids, err := p.tree.PIDs(thorough)
 	if err != nil {
 		p.failure = "processes cannot be listed: " + err.Error()
 		s.sources.unavailable(schema.SourceProcesses, p.failure)
@@ -100,12 +101,12 @@ func (p *processes) follow(s *Sampler, root Root) {
 	if p.failure != "" {
 		return
 	}
-	p.census.Scan(p.list(s, true), proc.Depth{Memory: true})
+	p.census.Scan(p.list(s, false), proc.Depth{Memory: true})
 	p.tree.AddRoot(root.PID)
 	if !root.Counted {
 		p.census.CountOnlyChildrenOf(root.PID)
 	}
-	p.usage = p.census.Scan(p.list(s, true), proc.Depth{Memory: true, Baseline: true})
+	p.usage = p.census.Scan(p.list(s, false), proc.Depth{Memory: true, Baseline: true})
 }
 
 func (p *processes) fill(sample *schema.Sample) {
