@@ -29,7 +29,10 @@ const (
 // one two, and one four GPUs. Their logs are short, since usage reads none.
 func writeJobs(dir string, count int) error {
 	numbers := func(yield func(int) bool) {
-		for i := 0; i < count && yield(i); i++ {
+		for i := range count {
+			if !yield(i) {
+				return
+			}
 		}
 	}
 	for err := range parallel.Map(numbers, 4, func(i int) error {

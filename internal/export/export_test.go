@@ -138,7 +138,7 @@ func TestRowsAreInOrderAcrossChunks(t *testing.T) {
 
 func TestNoTextBecomesAFormula(t *testing.T) {
 	for text, want := range map[string]string{
-		"=1+1": "'=1+1", "+x": "'+x", "-x": "'-x", "@x": "'@x", "\tx": "'\tx", "\r=x": "'\r'=x", " =x": "' =x", "＝x": "'＝x", `"=x`: `'"=x`,
+		"=1+1": "'=1+1", "+x": "'+x", "-x": "'-x", "@x": "'@x", "\tx": "'\tx", "\r=x": "'\r'=x", "\u00a0=x": "'\u00a0=x", "＝x": "'＝x", `"=x`: `'"=x`,
 		"a;=x": "a;'=x", "a\n@x": "a\n'@x", "lr=0.1-b": "lr=0.1-b", "": "",
 	} {
 		same(t, text, defuse(text), want)

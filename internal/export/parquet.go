@@ -14,7 +14,7 @@ import (
 const groupRows = 64 << 10
 
 type parquetFile struct {
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	columns []column
 }
 
@@ -39,7 +39,7 @@ func newParquet(w io.Writer, table Table, columns []column) format {
 		group[c.name], places[c.name] = parquet.Optional(node), i
 	}
 	fields := slices.SortedFunc(slices.Values(group.Fields()), func(a, b parquet.Field) int { return places[a.Name()] - places[b.Name()] })
-	return &parquetFile{columns: columns, writer: parquet.NewWriter(w,
+	return &parquetFile{columns: columns, writer: parquet.NewGenericWriter[any](w,
 		parquet.NewSchema(string(table), inOrder{group, fields}), parquet.CreatedBy("jobsum", version.Number, "release"),
 		parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows), parquet.PageBufferSize(64<<10),
 		parquet.DataPageVersion(1), // which every engine reads

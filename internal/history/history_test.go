@@ -79,6 +79,18 @@ func TestAFinishedJobsLogsAreNotRead(t *testing.T) {
 	same(t, "rows", rowsIn(t, reader(t), dir), want)
 }
 
+func TestADamagedSummaryGivesWayToTheLogs(t *testing.T) {
+	dir := t.TempDir()
+	synth.Job{Summaries: true}.Make(t, dir)
+	want := rowsIn(t, reader(t), dir)
+	rig.WriteFiles(t, dir, map[string]string{mergedName: strings.Replace(rig.Text(dir, mergedName), `"cpu_core_hours": `, `"cpu_core_hours": 1e308, "was": `, 1)})
+	var notes []error
+	same(t, "rows", slices.Collect(Scan(reader(t), []string{dir}, Filter{}, RowOf, func(err error) { notes = append(notes, err) })), want)
+	if len(notes) != 1 || !strings.Contains(notes[0].Error(), "out of range; going by the logs") {
+		t.Errorf("notes: %v", notes)
+	}
+}
+
 func TestASummaryMadeBeforeTheEndGivesWayToTheLogs(t *testing.T) {
 	dir := t.TempDir()
 	job := synth.Job{Duration: 10 * time.Second, Running: true}

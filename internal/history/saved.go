@@ -2,10 +2,12 @@ package history
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"sync"
 
+	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/internal/quickjson"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
@@ -17,16 +19,37 @@ const largestUsual = 512 << 10
 var buffers = sync.Pool{New: func() any { return new([largestUsual]byte) }} //nolint:gochecknoglobals // a cache
 
 // readMerged is [summary.ReadMerged], which it leaves all that is unusual to.
-// That makes garbage of each file's text, and usage slower by a quarter.
+// With that alone, usage takes three times as long as just reading the files.
 func readMerged(fsys fs.FS, name string, brief bool) (*schema.Merged, error) {
-	if m := readUsual(fsys, name, brief); m != nil {
-		return m, nil
+	m := readUsual(fsys, name, brief)
+	if m == nil {
+		read, err := summary.ReadMerged(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		m = &read
 	}
-	m, err := summary.ReadMerged(fsys, name)
-	if err != nil {
-		return nil, err
+	if !isPlausible(m) {
+		return nil, jobfile.Fault(name, errors.New(`it has no "job_id", or a time or a total is out of range`))
 	}
-	return &m, nil
+	return m, nil
+}
+
+// isPlausible keeps one damaged summary from spoiling every sum that it would enter.
+func isPlausible(m *schema.Merged) bool {
+	ok := m.JobID != ""
+	check := func(x *float64) { ok = ok && (x == nil || *x >= 0 && *x < 1e15) }
+	for _, x := range []*float64{&m.DurationSec, &m.CPUCoreHours, m.ReservedCoreHours} {
+		check(x)
+	}
+	for i := range m.Attempts {
+		check(&m.Attempts[i].SUInputs.WalltimeUsedSec)
+	}
+	for i := range m.GPUs {
+		check(&m.GPUs[i].MeasuredSec)
+		check(m.GPUs[i].UtilPctAvg)
+	}
+	return ok
 }
 
 func readUsual(fsys fs.FS, name string, brief bool) *schema.Merged {

@@ -93,7 +93,7 @@ func TestWalkRootReadsNothingOutside(t *testing.T) {
 	rig.Must(t, os.Symlink("../../out/psutil_1_n1.log", dir+"/in/sub/psutil_2_n2.log"))
 	root, err := os.OpenRoot(dir + "/in")
 	rig.Must(t, err)
-	defer root.Close()
+	defer func() { rig.Must(t, root.Close()) }()
 	same(t, "confined", walked(WalkRoot(root)), []string{"bad psutil_1.manifest.json", "2 1"})
 	same(t, "not confined", walked(Walk(dir+"/in")), []string{"1 1", "2 1"})
 	for entry := range WalkRoot(root) {

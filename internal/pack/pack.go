@@ -82,7 +82,7 @@ func (p *Packer) Pack(found locate.Job) (Result, error) {
 	if err != nil {
 		return Result{}, jobfile.Fault(found.Dir, err)
 	}
-	defer dir.Close()
+	defer func() { _ = dir.Close() }() // each file was synced by itself
 	j, err := survey(dir, found.Manifest)
 	if err != nil {
 		return Result{}, locate.In(found.Dir, err)

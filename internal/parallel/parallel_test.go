@@ -9,7 +9,8 @@ import (
 
 func counting(made *atomic.Int64) func(func(int) bool) {
 	return func(yield func(int) bool) {
-		for i := 0; made.Add(1) > 0 && yield(i); i++ {
+		for i := 0; yield(i); i++ {
+			made.Add(1)
 		}
 	}
 }
