@@ -144,7 +144,7 @@ func (b *bench) descriptors() error {
 		if err != nil {
 			return err
 		}
-		seen := func() bool { return j.lastSample().NOpenFDs >= uint64(3*w.processes) }
+		seen := func() bool { return j.lastSample().NProcs >= uint64(w.processes) }
 		for began := time.Now(); !seen() && time.Since(began) < 35*time.Second; {
 			time.Sleep(200 * time.Millisecond)
 		}

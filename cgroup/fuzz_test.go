@@ -18,6 +18,7 @@ func FuzzFiles(f *testing.F) {
 	for _, path := range paths {
 		f.Add(rig.Text(path))
 	}
+	f.Add("9223372036854779222")
 	root := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		files := map[string]string{"v1/cgroup.procs": text, "v1/cpuset.cpus": text, "v2/cpuset.cpus": text}

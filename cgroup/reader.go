@@ -3,6 +3,7 @@ package cgroup
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -103,7 +104,7 @@ func (r *Reader) PIDs() []int {
 		walk(top, func(dir string) {
 			text, _ := r.buffer.ReadPath(filepath.Join(dir, "cgroup.procs"))
 			for word, rest := kernelfile.Field(text); len(word) > 0; word, rest = kernelfile.Field(rest) {
-				if pid, _ := kernelfile.Uint(word); pid > 0 { // 0 is in another PID namespace
+				if pid, _ := kernelfile.Uint(word); pid > 0 && pid <= math.MaxInt32 { // 0 is in another PID namespace
 					pids = append(pids, int(pid))
 				}
 			}

@@ -77,8 +77,9 @@ func (c *Census) Scan(pids []int, depth Depth) Usage {
 	// Parents are read before their children. The other way round, a child
 	// reaped in between would be seen both alive and in its parent's counters.
 	for _, p := range c.order {
+		before := c.entryOf(p)
 		if _, listed := slices.BinarySearch(pids, p.pid); listed && c.refresh(p, depth) {
-			c.count(p, false)
+			c.count(p, before)
 		}
 	}
 	c.buryTheDead()
@@ -110,23 +111,28 @@ func (c *Census) admit(pid int, depth Depth) {
 	}
 	c.known[pid] = p
 	c.order = append(c.order, p)
-	c.count(p, depth.Baseline)
+	var past ledgerEntry
+	if depth.Baseline {
+		past = c.entryOf(p)
+	}
+	c.count(p, past)
 }
 
-func (c *Census) count(p *process, baseline bool) {
-	now := entryOf(p, !c.reapers[p.pid])
-	if p.ran = 0; !baseline {
-		c.ledger.advance(p.counted, now)
-		p.ran = rise(p.counted.own[UserTicks]+p.counted.own[SystemTicks], now.own[UserTicks]+now.own[SystemTicks])
-	}
-	p.counted, p.scan = now, c.scan
+func (c *Census) entryOf(p *process) ledgerEntry { return entryOf(p, !c.reapers[p.pid]) }
+
+// count adds what p has done since its counters were at from.
+func (c *Census) count(p *process, from ledgerEntry) {
+	now := c.entryOf(p)
+	c.ledger.advance(from, now)
+	p.ran = rise(from.own[UserTicks]+from.own[SystemTicks], now.own[UserTicks]+now.own[SystemTicks])
+	p.scan = c.scan
 }
 
 func (c *Census) buryTheDead() {
 	for _, p := range c.order {
 		if p.scan != c.scan {
 			if heir := c.heirOf(p); heir != nil {
-				c.ledger.bequeath(p.counted, heir)
+				c.ledger.bequeath(c.entryOf(p), heir)
 			}
 		}
 	}

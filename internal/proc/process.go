@@ -20,17 +20,15 @@ type process struct {
 	statFile, ioFile *kernelfile.File // nil once the Census has used up its descriptors
 	stat             Stat
 	io               [ioCounters]uint64
-	readable         bool // its I/O can be read, so it is the user's own
 	fds              uint64
 	working, swap    uint64
-	cpuNsec          int64 // its CPU clock, just before it was last read; 0 if not known
-	fullScans        int
+	cpuNsec          int64  // its CPU clock, just before it was last read; 0 if not known
+	ran              uint64 // its own ticks between the last two scans
+	scan             uint64 // the last scan that found it alive
+	fullScans        int32
+	readable         bool // its I/O can be read, so it is the user's own
 	settled          bool // its last reading was a full one
 	whose            allegiance
-
-	counted ledgerEntry // as of the last scan
-	ran     uint64      // its own ticks between the last two scans
-	scan    uint64      // the last scan that found it alive
 }
 
 func (c *Census) read(p *process, kept *kernelfile.File, name string) ([]byte, error) {
