@@ -185,7 +185,7 @@ func costCard(m schema.Merged, soFar bool) card {
 			c.Figure, c.Suffix, _ = strings.Cut(human.CoreTime(*m.ReservedCoreHours*3600)+" reserved", " ")
 		}
 		if c.Lines = []string{"--rates adds the charge"}; m.CostUnknown != "" {
-			c.Lines = []string{"the charge is unknown"}
+			c.Lines = []string{"charge unknown"}
 		}
 		return c
 	}
