@@ -17,4 +17,4 @@ set --
 [ "$(id -u)" != 0 ] || set -- --no-sandbox
 chromium "$@" --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
 	--disable-component-update --disable-sync --user-data-dir="$work/profile" --log-level=3 \
-	--hide-scrollbars --window-size=1200,1100 --screenshot="$top/docs/img/report.png" "file://$work/report.html"
+	--hide-scrollbars --window-size=1200,966 --screenshot="$top/docs/img/report.png" "file://$work/report.html"
