@@ -19,6 +19,8 @@ const (
 	// longestWindow bounds the work that one sample can cause.
 	longestWindow = 1 << 16
 	mostReaders   = 16
+	// mostCoresForALog decode as fast as one can fold.
+	mostCoresForALog = 4
 )
 
 // jobPeaks are the highest sums over nodes at one time.
@@ -91,6 +93,7 @@ func (a *aligner) align(fsys fs.FS, tracks []*track) jobPeaks {
 			a.grid.moveTo(earliest)
 		}
 		inParallel(tracks, func(t *track) {
+			t.cores = min(runtime.GOMAXPROCS(0)/len(tracks), mostCoresForALog)
 			if a.grid.pour(t) && !t.done {
 				t.advance(fsys, func(s *schema.Sample) bool {
 					t.take(s)

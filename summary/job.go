@@ -13,6 +13,7 @@ import (
 // node is one entry of a manifest, and what is known of it.
 type node struct {
 	entry   schema.NodeFiles
+	jobID   string
 	current bool                // listed for the last attempt
 	summary *schema.NodeSummary // nil if there is neither log nor summary
 	track   *track              // nil unless the logs are read
@@ -67,7 +68,7 @@ func nodesOf(m schema.Manifest) []*node {
 	listed := map[string]bool{}
 	for i, entry := range slices.Concat(m.Files, m.EarlierFiles) {
 		if !listed[entry.Log] {
-			nodes = append(nodes, &node{entry: entry, current: i < len(m.Files)})
+			nodes = append(nodes, &node{entry: entry, jobID: m.JobID, current: i < len(m.Files)})
 		}
 		listed[entry.Log] = true
 	}
@@ -84,6 +85,9 @@ func troubleOf(nodes []*node) (all []error) {
 func (n *node) readSummary(fsys fs.FS) {
 	var s schema.NodeSummary
 	err := jobfile.ReadJSON(fsys, n.entry.Summary, &s)
+	if err == nil {
+		err = screenSummary(&s, n.entry.Summary, n.jobID)
+	}
 	if err == nil {
 		err = adopt(&s, n.entry.Summary)
 	}

@@ -3,7 +3,6 @@ package summary
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 
 	"github.com/jobmon/jobmon/internal/jobfile"
@@ -24,6 +23,8 @@ func Replay(fsys fs.FS, name string) (*Fold, error) {
 type replay struct {
 	entry     schema.NodeFiles
 	fold      Fold
+	screen    screen
+	cores     int // for this log alone
 	position  ndjson.Position
 	done      bool
 	err       error
@@ -38,47 +39,52 @@ func (r *replay) advance(fsys fs.FS, goOn func(*schema.Sample) bool) {
 		return
 	}
 	defer text.Close()
-	lines := ndjson.NewScanner(text, r.position)
-	for !r.done {
-		line, err := lines.Next()
+	for e, err := range record.Read(text, r.position, r.cores) {
 		if err != nil {
-			if r.done = true; !errors.Is(err, io.EOF) {
-				r.err = jobfile.Fault(found, err)
-			}
-			return
+			r.err = jobfile.Fault(found, err)
 		}
-		r.position, r.done = lines.Position(), line.Torn
-		if line.Torn && r.fold.options.Follow {
-			return
+		if err != nil || e.Torn && r.fold.options.Follow {
+			break
 		}
-		decoded, err := record.Decode(line)
-		if err != nil {
-			r.skip(found, line, err)
-			continue
+		if e.Record != nil && r.screen.isForeign(&e, found) {
+			e.Record = nil
 		}
-		decoded = r.fold.add(decoded)
-		if observe := r.fold.options.Observe; observe != nil && decoded != nil {
-			observe(r.entry, decoded)
+		if e.Record != nil && !r.feed(r.screen.release(e.Record, found), goOn) {
+			return // before this line, which is read again
 		}
-		if sample, ok := decoded.(*schema.Sample); ok && !goOn(sample) {
+		r.position = e.After
+		if e.Fault != nil {
+			r.skip(found, e)
+		} else if e.Record != nil && !r.screen.holds(&e) && !r.feed(e.Record, goOn) {
+			r.done = e.Torn // the position is before a torn line
 			return
 		}
 	}
+	r.done = true
+	r.feed(r.screen.release(nil, found), goOn)
 }
 
-func (r *replay) skip(file string, line ndjson.Line, cause error) {
-	r.fold.skipped++
-	if number := r.position.Line; r.firstSkip == nil {
-		if line.Torn {
-			number++
-		}
-		r.firstSkip = fmt.Errorf("%s:%d: %w", file, number, cause)
+func (r *replay) feed(decoded any, goOn func(*schema.Sample) bool) bool {
+	if decoded == nil {
+		return true
+	}
+	decoded = r.fold.add(decoded)
+	if observe := r.fold.options.Observe; observe != nil {
+		observe(r.entry, decoded)
+	}
+	sample, ok := decoded.(*schema.Sample)
+	return !ok || goOn(sample)
+}
+
+func (r *replay) skip(file string, e record.Entry) {
+	if r.fold.skipped++; r.firstSkip == nil {
+		r.firstSkip = fmt.Errorf("%s:%d: %w", file, e.Number, e.Fault)
 	}
 }
 
 // trouble returns what a reader of the summary should be told, if anything.
 func (r *replay) trouble() []error {
-	var all []error
+	all := r.screen.trouble()
 	if r.err != nil && !errors.Is(r.err, fs.ErrNotExist) {
 		all = append(all, r.err)
 	}
