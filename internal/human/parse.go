@@ -20,7 +20,7 @@ func ParseSize(text string) (uint64, error) {
 	if ok && unit == "" {
 		return 0, fmt.Errorf("PBS reads a bare size as bytes and Slurm as MiB; write %[1]sM or %[1]sG", number)
 	}
-	if ok && len(unit) == 2 && strings.Contains("kmgt", unit[:1]) && strings.Contains("cn", unit[1:]) {
+	if ok && len(unit) == 2 && strings.ContainsAny(unit[:1], "kmgt") && (unit[1] == 'c' || unit[1] == 'n') {
 		return 0, errors.New("sacct writes c for a size for each CPU, and n for each node; write the whole size")
 	}
 	scale, known := sizeUnit(unit)
