@@ -1,8 +1,10 @@
 package record
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"strings"
@@ -49,57 +51,59 @@ func checkRanges(record any) error {
 // Tame rids a record, or a summary, of numbers that no machine has measured, such
 // as a driver's "all ones". An optional key is made absent, so that one bad source
 // does not cost every sample. A key that cannot be absent is an error.
-func Tame(pointer any) error { return tame(reflect.ValueOf(pointer).Elem(), "") }
+func Tame(pointer any) error {
+	if key, ok := tame(reflect.ValueOf(pointer).Elem()); !ok {
+		return fmt.Errorf("the key %q is out of range", key)
+	}
+	return nil
+}
 
-func tame(v reflect.Value, key string) error {
-	absurd := false
+// tame returns the innermost key that holds an absurd number, if that is within v.
+func tame(v reflect.Value) (key string, ok bool) {
 	switch v.Kind() {
 	case reflect.Float64:
 		if x := math.Abs(v.Float()); x > 0 && x < 1/largest {
 			v.SetFloat(0) // dividing by it would overflow
 		}
-		absurd = math.Abs(v.Float()) > largest
+		return "", math.Abs(v.Float()) <= largest
 	case reflect.Uint64:
-		if key == "booked_mem_bytes" && v.Uint() > largest {
-			v.SetZero() // cgroup v1 spells "no limit" as nearly 2^63
-		}
-		absurd = v.Uint() > largest
+		return "", v.Uint() <= largest
 	case reflect.Int:
-		absurd = v.Int() > largestInt || v.Int() < -largestInt
+		return "", v.Int() <= largestInt && v.Int() >= -largestInt
 	case reflect.Pointer:
-		if !v.IsNil() && tame(v.Elem(), key) != nil {
+		if _, ok := tame(v.Elem()); !ok {
 			v.SetZero()
 		}
 	case reflect.Map:
-		for name, n := range v.Seq2() {
-			if n.CanUint() && n.Uint() > largest {
-				v.SetMapIndex(name, reflect.Value{})
-			}
+		if counts, ok := v.Interface().(map[string]uint64); ok {
+			maps.DeleteFunc(counts, func(_ string, n uint64) bool { return n > largest })
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			if err := tame(v.Index(i), key); err != nil {
-				return err
+			if key, ok := tame(v.Index(i)); !ok {
+				return key, false
 			}
 		}
 	case reflect.Struct:
 		return tameFields(v)
 	}
-	if absurd {
-		return fmt.Errorf("the key %q is out of range: %v", key, v)
-	}
-	return nil
+	return "", true
 }
 
-func tameFields(v reflect.Value) error {
-	if t := v.Type(); t == reflect.TypeFor[schema.ScrapedSeries]() || t == reflect.TypeFor[schema.AppMetric]() {
-		return nil // an application may count in any unit, and its fold allows for that
+func tameFields(v reflect.Value) (key string, ok bool) {
+	t := v.Type()
+	if t == reflect.TypeFor[schema.ScrapedSeries]() || t == reflect.TypeFor[schema.AppMetric]() {
+		return "", true // an application may count in any unit, and its fold allows for that
 	}
-	for field, value := range v.Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if err := tame(value, key); err != nil {
-			return err
+	for i := range v.NumField() {
+		if key, ok = tame(v.Field(i)); ok {
+			continue
 		}
+		own, _, _ := strings.Cut(t.Field(i).Tag.Get("json"), ",")
+		if own != "booked_mem_bytes" {
+			return cmp.Or(key, own), false
+		}
+		v.Field(i).SetZero() // cgroup v1 spells "no limit" as nearly 2^63
 	}
-	return nil
+	return "", true
 }
