@@ -24,6 +24,7 @@ type workload struct {
 	cgroup   bool
 	// descriptors, if not 0, is the job's hard limit.
 	descriptors int
+	env         []string
 }
 
 func (w workload) String() string {
@@ -69,7 +70,7 @@ func (b *bench) launch(w workload) (j *job, err error) {
 		argv = append([]string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$@"`, w.descriptors), "sh"}, argv...)
 	}
 	j.cmd = exec.Command(argv[0], argv[1:]...)
-	j.cmd.Dir, j.cmd.Env, j.cmd.Stderr = j.dir, plainEnv(), os.Stderr
+	j.cmd.Dir, j.cmd.Env, j.cmd.Stderr = j.dir, append(plainEnv(), w.env...), os.Stderr
 	var output io.Reader
 	if j.input, err = j.cmd.StdinPipe(); err == nil {
 		output, err = j.cmd.StdoutPipe()

@@ -27,6 +27,7 @@ type part struct {
 func parts() []part {
 	return []part{
 		{"logger", "CPU and memory at 1 Hz, beside pidstat", (*bench).logger},
+		{"probe", "the probe with 8 stand-in GPUs, beside the logger", (*bench).probe},
 		{"start", "what jobmon run adds to a command", (*bench).start},
 		{"descriptors", "5,000 processes under a limit of 1,024 descriptors", (*bench).descriptors},
 		{"endurance", "memory over a million samples", (*bench).endurance},
