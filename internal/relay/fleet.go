@@ -16,6 +16,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/plan"
 	"github.com/jobmon/jobmon/internal/scheduler"
+	"github.com/jobmon/jobmon/schema"
 )
 
 // ComplaintPrefix begins each line that a launched logger prints about itself.
@@ -23,8 +24,8 @@ const ComplaintPrefix = "jobmon on "
 
 // fleet is the scheduler's launcher processes, which last as long as the loggers.
 type fleet struct {
-	input *os.File // of srun; nil under PBS
-	gone  chan struct{}
+	inputs []*os.File // of each srun; none under PBS
+	gone   chan struct{}
 
 	launchers []*exec.Cmd
 	mu        sync.Mutex
@@ -46,7 +47,7 @@ func launchFleet(p plan.Plan, nodes []scheduler.Node, env scheduler.Env) (*fleet
 	}
 	f := &fleet{gone: make(chan struct{})}
 	if p.Job.Scheduler() == scheduler.Slurm {
-		err = f.addSrun(len(nodes), append(gpuFlags(&p, env), node("")...), env)
+		err = f.addSlurmSteps(&p, len(nodes), node(""), env)
 	} else {
 		err = f.addPBSTasks(nodes, node, env)
 	}
@@ -56,11 +57,29 @@ func launchFleet(p plan.Plan, nodes []scheduler.Node, env scheduler.Env) (*fleet
 	return f, f.start()
 }
 
-// gpuFlags gives the loggers' step all the job's GPUs. By itself it would
-// inherit the job's number for each task, and it has one task on each node.
-func gpuFlags(p *plan.Plan, env scheduler.Env) []string {
-	if gpus := p.Job.Booking.NGPUs; env.BindsGPUsToTasks() && p.Overrides.GPUs == nil && gpus != nil && *gpus > 0 {
-		return []string{"--gpus=" + strconv.Itoa(*gpus)}
+// addSlurmSteps adds one step, unless that would be given only some of the job's
+// GPUs. A step can ask for all of them only where each of its nodes has as many.
+func (f *fleet) addSlurmSteps(p *plan.Plan, nodes int, logger []string, env scheduler.Env) error {
+	var shares []scheduler.GPUShare
+	if !p.Disables(schema.SourceScheduler) && !p.Disables(schema.SourceGPU) {
+		shares = p.Job.AskGPUShares(nodes, env)
+	}
+	if shares == nil {
+		return f.addSrun(nodes, logger, env)
+	}
+	for _, share := range shares {
+		flags := []string{"--gpus-per-node=" + strconv.Itoa(share.GPUs)}
+		if share.GPUs == 0 {
+			flags[0] = "--gres=none"
+		} else if share.Nodes == 1 { // Slurm 22.05 can refuse the other form
+			flags[0] = "--gpus=" + strconv.Itoa(share.GPUs)
+		}
+		if len(shares) > 1 {
+			flags = append(flags, "--nodelist="+share.Hostlist)
+		}
+		if err := f.addSrun(share.Nodes, append(flags, logger...), env.Without("SLURM_GPUS=", "SLURM_GPUS_PER_", "SLURM_GRES=")); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -84,11 +103,11 @@ func (f *fleet) addSrun(nodes int, arguments []string, env scheduler.Env) error 
 		"SLURM_STDINMODE=", "SLURM_STDOUTMODE=", "SLURM_STDERRMODE=", "SLURM_LABELIO=", "SLURM_TIMELIMIT=",
 		"SLURM_TASK_PROLOG=", "SLURM_TASK_EPILOG=", "SLURM_PROLOG=", "SLURM_EPILOG=", "SLURM_CPU_FREQ_REQ=",
 	)
-	var tasksInput *os.File
-	if tasksInput, f.input, err = os.Pipe(); err != nil {
+	tasksInput, input, err := os.Pipe()
+	if err != nil {
 		return err
 	}
-	cmd.Stdin, f.launchers = tasksInput, []*exec.Cmd{cmd}
+	cmd.Stdin, f.inputs, f.launchers = tasksInput, append(f.inputs, input), append(f.launchers, cmd)
 	return nil
 }
 

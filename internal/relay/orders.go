@@ -17,7 +17,7 @@ import (
 // PBS's tasks have no input, so they watch a file.
 type orders struct {
 	path string
-	live *os.File // the launcher's input, or nil
+	live []*os.File // the launchers' inputs
 }
 
 func createOrders(job conclude.Job) (*orders, error) {
@@ -31,9 +31,9 @@ func createOrders(job conclude.Job) (*orders, error) {
 func (o *orders) send(request control.Request) {
 	line, _ := json.Marshal(request) // it holds nothing that can fail
 	line = append(line, '\n')
-	if o.live != nil {
-		_ = o.live.SetWriteDeadline(time.Now().Add(time.Second))
-		_, _ = o.live.Write(line)
+	for _, input := range o.live {
+		_ = input.SetWriteDeadline(time.Now().Add(time.Second))
+		_, _ = input.Write(line)
 	}
 	conclude.Within(time.Second, func() {
 		if file, err := os.OpenFile(o.path, os.O_WRONLY|os.O_APPEND, 0); err == nil {

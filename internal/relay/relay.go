@@ -26,7 +26,7 @@ const (
 
 // How long a command waits for a relay.
 const (
-	StartsWithin = scheduler.AskTimeout + launchPatience + 5*time.Second
+	StartsWithin = 2*scheduler.AskTimeout + launchPatience + 5*time.Second
 	EndsWithin   = endPatience + 700*time.Millisecond
 )
 
@@ -94,7 +94,7 @@ func (r *Relay) launch() (err error) {
 	if r.fleet, err = launchFleet(r.launchedPlan(), r.Plan.Job.Nodes, r.Env); err != nil {
 		return err
 	}
-	r.orders.live = r.fleet.input
+	r.orders.live = r.fleet.inputs
 	absent := roll.call(r.fleet, launchPatience)
 	if len(absent) == 0 {
 		return nil

@@ -52,11 +52,6 @@ func (j *Job) slurmGPUs(env Env) *int {
 	return times(echoed("SLURM_GPUS_PER_NODE"), len(j.Nodes))
 }
 
-// BindsGPUsToTasks reports whether a step that asks for no GPUs of its own would get only some of the job's.
-func (e Env) BindsGPUsToTasks() bool {
-	return e.First("SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU") != "" || gpusIn(e.Get("SLURM_TRES_PER_TASK")) > 0
-}
-
 // times is nil if either is unknown, or it is beyond belief.
 func times(a, b int) *int {
 	const most = 1 << 24

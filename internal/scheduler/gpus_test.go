@@ -37,11 +37,28 @@ func TestGPUsInSlurmsEnvironment(t *testing.T) {
 	}
 }
 
+func TestGPUShares(t *testing.T) {
+	const details = `JobId=7 JobName=x
+   JOB_GRES=gpu:7
+     Nodes=n[1-2] CPU_IDs=0-1 Mem=200 GRES=gpu:2(IDX:0,3)
+     Nodes=n3 CPU_IDs=0 Mem=200 GRES=
+     Nodes=n4 CPU_IDs=4 Mem=200 GRES=gpu:a100:1(IDX:1),gpu:t4:1(IDX:2),nic:4
+   MinCPUsNode=1
+`
+	same(t, []GPUShare{{"n[1-2],n4", 3, 2}, {"n3", 1, 0}}, gpuShares(details, 4))
+	same(t, nil, gpuShares(details, 5))
+}
+
 func FuzzGPUsIn(f *testing.F) {
 	for _, seed := range []string{"gres/gpu:a100:2,gres/nic:1", "gpu", "gres:", "gpu=9223372036854775807,gpu=9"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, list string) {
+		for _, share := range gpuShares("Nodes=n1 CPU_IDs=0 GRES="+list, 1) {
+			if share.Nodes != 1 {
+				t.Fatalf("%q is %+v", list, share)
+			}
+		}
 		if gpus := requestedGPUs(map[string]string{"TresPerNode": list, "NumNodes": "2"}); gpus != nil && *gpus < 0 {
 			t.Fatalf("%q is %d GPUs", list, *gpus)
 		}

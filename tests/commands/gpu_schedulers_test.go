@@ -31,13 +31,15 @@ func TestEachRankBringsItsOwnGPU(t *testing.T) {
 	s.wait().wantMessages()
 }
 
-func TestTheLoggersStepAsksForAllTheJobsGPUs(t *testing.T) {
-	b := inSlurmJob(t, "n[1-2]")
+func TestTheLoggersStepsAskForAllTheJobsGPUs(t *testing.T) {
+	b := inSlurmJob(t, "n[1-3]")
 	b.write(map[string]string{
-		"bin/scontrol": "#!/bin/sh\necho \"JobId=$3 JobName=x\"; echo '   UserId=ada(1) NumTasks=6 TRES=cpu=8 TresPerTask=gres:gpu:1'",
-		"bin/srun":     "#!/bin/sh\n{ echo \"$@\"; env; } >$HOME/srun; exit 1",
+		"bin/scontrol": "#!/bin/sh\necho \"JobId=$3 JobName=x\"; echo '   UserId=ada(1)\n" +
+			"     Nodes=n[1,3] CPU_IDs=0 Mem=200 GRES=gpu:3(IDX:0-2)\n     Nodes=n2 CPU_IDs=0 Mem=200 GRES=gpu:1(IDX:0)'",
+		"bin/srun": "#!/bin/sh\necho \"$* $(env)\" | grep -oE -e '--(nodes|gpus|gpus-per-node|nodelist)=\\S+' -e 'SLURM_(GPUS|TRES)' | xargs >>$HOME/srun; exit 1",
 	})
-	b.run(`SLURM_GPUS_PER_TASK=1 SLURM_TRES_BIND=gres/gpu:per_task:1 jobmon run -- true; grep -o -e '--gpus=6 ' -e _BIND -e _PER_TASK srun`).wantStdout("--gpus=6 \n")
+	b.run(`SLURM_GPUS=7 SLURM_TRES_BIND=gres/gpu:per_task:1 jobmon run -- true; sort srun`).
+		wantStdout("--nodes=1 --gpus=1 --nodelist=n2\n--nodes=2 --gpus-per-node=3 --nodelist=n[1,3]\n")
 }
 
 func TestSlurmsPrologue(t *testing.T) {
