@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"slices"
 	"time"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/progress"
 	"github.com/jobmon/jobmon/schema"
-	"github.com/jobmon/jobmon/summary"
 )
 
 // A Reader reads jobs. It is safe for concurrent use.
@@ -32,6 +30,8 @@ type Job struct {
 	Entry      locate.Entry
 	State      string
 	Start, End time.Time
+	// LogsGone is true if [Reader.Load] found only the merged summary.
+	LogsGone bool
 	// Notes are for the user.
 	Notes []error
 }
@@ -58,8 +58,8 @@ func (r Reader) Read(entry locate.Entry) (Job, error) {
 			job.Notes = append(job.Notes, err)
 		}
 	}
-	if len(job.Attempts) == 0 && job.NumNodesReporting > 0 {
-		addBooking(&job)
+	if job.SUInputs == nil && job.NumNodesReporting > 0 && (entry.IsLoose() || entry.Archive != "") {
+		r.findBooking(&job)
 	}
 	r.finish(&job)
 	return job, nil
@@ -70,8 +70,13 @@ func (r Reader) Load(found locate.Job) (Job, error) {
 	task := r.Bar.Task(progress.JobSize)
 	defer task.Finish()
 	loaded, err := r.Settings.Load(task.Job(found))
-	job := Job{Merged: &loaded.Merged, Notes: loaded.Notes}
-	r.finish(&job)
+	job := Job{Merged: &loaded.Merged, LogsGone: loaded.Saved, Notes: loaded.Notes}
+	if err == nil {
+		err = checkTotals(found, job.Merged)
+	}
+	if err == nil {
+		r.finish(&job)
+	}
 	return job, err
 }
 
@@ -82,6 +87,7 @@ func (r Reader) Expect(jobs int) { r.Bar.Expect(int64(jobs) * progress.JobSize) 
 func (r Reader) Skip() { r.Bar.Done(progress.JobSize) }
 
 func (r Reader) finish(job *Job) {
+	complete(job.Merged)
 	r.Settings.Price(job.Merged)
 	job.Lineage = locate.WithArray(job.JobID, job.Lineage)
 	job.Start, _ = time.Parse(schema.TimeLayout, job.TStart) // zero if the job has not begun
@@ -117,43 +123,18 @@ func (r Reader) rebuild(job *Job, task *progress.Task) error {
 	} else if err != nil {
 		return err
 	}
-	if !loaded.Saved && (job.Merged == nil || loaded.Merged.SamplesTotal >= job.SamplesTotal) {
+	if err := checkTotals(found, &loaded.Merged); err != nil {
+		return err
+	}
+	if job.Merged == nil || !loaded.Saved && loaded.Merged.SamplesTotal >= job.SamplesTotal {
 		job.Merged, job.Notes = &loaded.Merged, append(job.Notes, loaded.Notes...)
 	}
 	return nil
 }
 
-// addBooking makes up for a merged summary of logger-rs's, which has none. Its
-// node summaries do; without them, its CPUs stand for those booked.
-func addBooking(job *Job) {
-	if found, err := job.Entry.Open(); err == nil {
-		m, _ := summary.FromSummaries(found.FS(), found.Manifest) // what cannot be read is not needed
-		if len(m.Attempts) > 0 && m.SamplesTotal == job.SamplesTotal && math.Abs(m.CPUCoreSeconds-job.CPUCoreSeconds) < 0.01 {
-			job.Merged = &m
-			return
-		}
+func checkTotals(found locate.Job, m *schema.Merged) error {
+	if !isPlausible(m) {
+		return fmt.Errorf("%s: a time or a total of this job is out of range", found.Path())
 	}
-	if job.ReservedCoreHours == nil && job.TotalCPUs > 0 && job.NumNodesReporting > 0 {
-		cpus := job.TotalCPUs * (job.NumNodesReporting + len(job.NodesMissing)) / job.NumNodesReporting
-		job.SUInputs = &schema.SUInputs{Queue: job.Queue, NCPUs: &cpus, NCPUsSource: "cpusets", WalltimeUsedSec: job.DurationSec, WalltimeSource: "measured"}
-		job.ReservedCoreHours, job.CPUBookingUsedPct = new(float64(cpus)*job.DurationSec/3600), &job.CPUEfficiencyPctAvg
-	}
-}
-
-// bookedNodes are those that the reserved core-hours are of. Without a booking, they are the ones that a manifest lists.
-func bookedNodes(m *schema.Merged) int {
-	if m.SUInputs != nil && m.SUInputs.NCPUsSource == "cpusets" {
-		return m.NumNodesReporting + len(m.NodesMissing)
-	}
-	return nodesOf(m)
-}
-
-// CoversBooking reports whether every node that reserved core-hours are counted for has reported.
-func CoversBooking(m *schema.Merged) bool { return m.NumNodesReporting >= bookedNodes(m) }
-
-func nodesOf(m *schema.Merged) int {
-	if m.NumNodesAllocated == nil {
-		return m.NumNodesReporting
-	}
-	return max(*m.NumNodesAllocated, m.NumNodesReporting)
+	return nil
 }

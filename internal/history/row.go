@@ -61,6 +61,9 @@ func RowOf(j Job) *Row {
 	if _, r.MemIncludesCache = explain.MemoryPeak(j.Merged); j.SUInputs != nil {
 		r.NCPUs, r.NGPUs = j.SUInputs.NCPUs, j.SUInputs.NGPUs
 	}
+	if r.NGPUs == nil && len(j.GPUs) > 0 && len(j.Attempts) == 1 { // as for its GPU-hours
+		r.NGPUs = new(len(j.GPUs))
+	}
 	return r
 }
 

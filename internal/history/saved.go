@@ -37,13 +37,22 @@ func readMerged(fsys fs.FS, name string, brief bool) (*schema.Merged, error) {
 
 // isPlausible keeps one damaged summary from spoiling every sum that it would enter.
 func isPlausible(m *schema.Merged) bool {
-	ok := m.JobID != ""
+	const mostNodes, mostOfABooking = 100_000, 1 << 31
+	within := func(n *int, most int) bool { return n == nil || *n >= 0 && *n <= most }
+	ok := m.JobID != "" && within(&m.NumNodesReporting, mostNodes) && within(m.NumNodesAllocated, mostNodes) && within(&m.TotalCPUs, mostOfABooking)
 	check := func(x *float64) { ok = ok && (x == nil || *x >= 0 && *x < 1e15) }
-	for _, x := range []*float64{&m.DurationSec, &m.CPUCoreHours, m.ReservedCoreHours} {
+	for _, x := range []*float64{&m.DurationSec, &m.CPUCoreSeconds, &m.CPUCoreHours, m.ReservedCoreHours} {
 		check(x)
 	}
+	checkInputs := func(in *schema.SUInputs) {
+		check(&in.WalltimeUsedSec)
+		ok = ok && within(in.NCPUs, mostOfABooking) && within(in.NGPUs, mostOfABooking)
+	}
+	if m.SUInputs != nil {
+		checkInputs(m.SUInputs)
+	}
 	for i := range m.Attempts {
-		check(&m.Attempts[i].SUInputs.WalltimeUsedSec)
+		checkInputs(&m.Attempts[i].SUInputs)
 	}
 	for i := range m.GPUs {
 		check(&m.GPUs[i].MeasuredSec)

@@ -35,14 +35,7 @@ func idleCoreHours(m *schema.Merged) *float64 {
 	if m.CPUBookingUsedPct == nil || m.ReservedCoreHours == nil || m.SUInputs == nil || m.SUInputs.WalltimeUsedSec <= 0 {
 		return nil
 	}
-	nodeSeconds := m.DurationSec * float64(m.NumNodesReporting)
-	if len(m.Attempts) == 1 {
-		nodeSeconds = 0
-		for i := range m.PerNode {
-			nodeSeconds += m.PerNode[i].DurationSec
-		}
-	}
-	measured := min(nodeSeconds/m.SUInputs.WalltimeUsedSec/float64(max(bookedNodes(m), 1)), 1)
+	measured := min(nodeSeconds(m)/m.SUInputs.WalltimeUsedSec/float64(max(bookedNodes(m), 1)), 1)
 	return new(max(*m.ReservedCoreHours*measured-m.CPUCoreHours, 0))
 }
 
@@ -55,7 +48,9 @@ func gpuHours(m *schema.Merged) (hours *float64) {
 	}
 	if hours == nil {
 		for i := range m.GPUs {
-			add(&hours, new(m.GPUs[i].MeasuredSec/3600))
+			if seconds := m.GPUs[i].MeasuredSec; seconds > 0 {
+				add(&hours, new(seconds/3600))
+			}
 		}
 	}
 	return hours
