@@ -141,9 +141,9 @@ func (j Job) describe(n *Node, end ending) {
 	n.LastSeen, n.Last = end.last, end.sample
 	var interval float64
 	if end.sample != nil {
-		interval = figures.Interval(end.sample)
+		interval, n.identity = figures.Interval(end.sample), end.sample.Identity
 	} else if end.start != nil {
-		interval = end.start.IntervalSec
+		interval, n.identity = end.start.IntervalSec, end.start.Identity
 	}
 	switch {
 	case end.ended:

@@ -3,6 +3,7 @@
 package pulse
 
 import (
+	"cmp"
 	"io/fs"
 	"runtime"
 	"time"
@@ -52,6 +53,8 @@ type Node struct {
 	XIDs map[string]uint64
 	// Err says why the log could not be read. The node is then silent.
 	Err error
+
+	identity schema.Identity
 }
 
 // Read reads the end of each log of the job in the top directory of fsys.
@@ -64,7 +67,17 @@ func Read(fsys fs.FS, m schema.Manifest, now time.Time) Job {
 		readers.Go(func() error { job.Nodes[i] = job.readNode(fsys, entry); return nil })
 	}
 	_ = readers.Wait() // none fails
+	for _, n := range job.Nodes {
+		job.identify(n.identity)
+	}
 	return job
+}
+
+// identify takes from a log what the manifest need not have.
+func (j *Job) identify(log schema.Identity) {
+	id := &j.Manifest.Identity
+	id.UserID, id.JobName = cmp.Or(id.UserID, log.UserID), cmp.Or(id.JobName, log.JobName)
+	id.Queue, id.Project = cmp.Or(id.Queue, log.Queue), cmp.Or(id.Project, log.Project)
 }
 
 // IsFresh reports whether a figure of that time may be shown.
