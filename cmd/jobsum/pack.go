@@ -56,7 +56,9 @@ not: unzip and zstd -d give the files back.
 		packer.DryRun, packer.Bar = *dryRun, survey.Bar
 		var jobs []opener
 		if age == nil {
-			jobs, err = namedToPack(source, args)
+			if jobs, err = namedToPack(source, args); err == nil && len(jobs) == 1 && len(args) == 1 && isDir(args[0]) {
+				survey.note(errors.New("a directory stands for its newest job; add --older-than 0 for all that have ended"))
+			}
 		} else {
 			jobs, err = oldToPack(survey, source, args, *age)
 		}

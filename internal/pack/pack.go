@@ -29,7 +29,7 @@ const deadAfter = time.Hour
 
 // The reasons for which a job is left as it is.
 var (
-	ErrRunning = errors.New("is still running, or was killed less than an hour ago")
+	ErrRunning = errors.New("is still running, as far as its files tell")
 	ErrNoLogs  = errors.New("has no node's files to pack")
 )
 
@@ -162,7 +162,7 @@ func (p *Packer) judge(j *job, found locate.Job) error {
 	mayStart := len(m.NodesMissing) > 0 && j.seen[j.manifest.MergedSummary] == nil
 	switch {
 	case !loaded.Saved && (len(m.NodesPartial) > 0 || mayStart) && silence < max(deadAfter, history.Patience(m)):
-		return fmt.Errorf("job %s %w", m.JobID, ErrRunning)
+		return fmt.Errorf("job %s %w: a node has not ended, and they changed within the hour", m.JobID, ErrRunning)
 	case loaded.Saved || len(m.Attempts) == 0:
 		return fmt.Errorf("job %s %w", j.manifest.JobID, ErrNoLogs)
 	}
