@@ -163,6 +163,8 @@ func (f *exportFlags) namedJobs(s *survey, source *source, args []string) (jobs 
 		switch {
 		case r.err != nil && len(found) == 1:
 			return nil, r.err
+		case r.LogsGone && !f.jobs && len(found) == 1:
+			return nil, fmt.Errorf("job %s has no samples to export; --jobs exports its summary", r.JobID)
 		case r.err != nil:
 			s.note(fmt.Errorf("job %s: %w; left out", r.found.Manifest.JobID, r.err))
 		case f.filter.Passes(r.Job):

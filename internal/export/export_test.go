@@ -193,3 +193,15 @@ func TestAnInterruptedExportLeavesTheEarlierOne(t *testing.T) {
 	}
 	same(t, "files", files(), before)
 }
+
+func TestWhatLoggerRSOrAnAbsentNodeCannotTellIsNull(t *testing.T) {
+	dir := t.TempDir()
+	synth.Job{Missing: []int{0}}.Make(t, dir)
+	rig.WriteFiles(t, dir, map[string]string{"psutil_2_n1.log": `{"event":"job_log","job_id":"2","hostname":"n1","t":100,"dt_sec":1,"cpu_pct_sum":5,"n_procs":1,` +
+		`"gpu_utilization":[40],"gpu_is_node_scoped":true}` + "\n"})
+	jobs, sample := tableOf(t, Jobs, dir), tableOf(t, Samples, dir)[0]
+	same(t, "no node", []string{jobs[0]["num_nodes_reporting"], jobs[0]["duration_sec"], jobs[0]["walltime_efficiency_pct"]}, []string{"0", "", ""})
+	same(t, "logger-rs's job", []string{jobs[1]["gpu_util_pct_avg"], jobs[1]["lines_dropped"]}, []string{"40.0", ""})
+	same(t, "its sample", []string{sample["n_procs"], sample["n_procs_unreadable"]}, []string{"1", ""})
+	same(t, "its GPU is the node's", tableOf(t, GPUs, dir)[0]["gpu_is_node_scoped"], "true")
+}

@@ -23,6 +23,8 @@ const (
 	network
 	walltime
 	bookedMemory
+	nodes  // none has reported
+	jobmon // logger-rs has no such key
 	// These two are judged by the field itself.
 	value // zero or empty is unknown
 	name  // "unknown" is
@@ -36,10 +38,14 @@ func needs() map[string]lack {
 		cpu | cpuset: `cpu_efficiency_pct cpu_efficiency_pct_avg`,
 		memory:       `mem_peak_bytes_max_node mem_peak_bytes_sum_of_nodes`,
 		swap:         `swap_bytes`,
-		processes: `rss_bytes_sum n_procs n_procs_unreadable n_threads n_open_fds major_faults minor_faults
+		processes: `rss_bytes_sum n_procs n_threads n_open_fds major_faults minor_faults
 			n_procs_peak_max_node n_threads_peak_max_node major_faults_total minor_faults_total`,
 		processes | processIO: `io_read_bytes io_write_bytes io_read_ops io_write_ops io_read_bytes_total io_write_bytes_total`,
-		walltime:              `booked_walltime booked_walltime_sec walltime_efficiency_pct`,
+		processes | jobmon:    `n_procs_unreadable`,
+		nodes | jobmon:        `lines_dropped`,
+		nodes:                 `duration_sec`,
+		walltime | nodes:      `walltime_efficiency_pct`,
+		walltime:              `booked_walltime booked_walltime_sec`,
 		bookedMemory:          `booked_mem booked_mem_bytes`,
 		network:               `net_recv_bytes net_sent_bytes net_recv_packets net_sent_packets net_recv_bytes_total net_sent_bytes_total`,
 		value:                 `dt_sec interval_sec read_t attempt total_cpus allowed_cpus system_percpu_pct tree_percpu_pct`,
@@ -63,6 +69,7 @@ func sampleLacks(s *schema.Sample) (l lack) {
 	l.when(s.BookedWalltimeSec == 0, walltime)
 	l.when(s.BookedMemBytes == 0, bookedMemory)
 	if s.ElapsedSec == nil { // logger-rs reads the processes' I/O only if it cannot read the cgroup's
+		l |= jobmon
 		l.when(s.CgroupIOReadBytes != nil && s.IOReadBytes|s.IOWriteBytes|s.IOReadOps|s.IOWriteOps == 0, processIO)
 		return l
 	}
@@ -83,7 +90,9 @@ func jobLacks(m *schema.Merged) (l lack) {
 	l.when(m.TotalCPUs == 0, cpuset)
 	l.when(m.MemScope == "", memory)
 	l.when(m.BookedWalltimeSec == 0, walltime)
+	l.when(m.NumNodesReporting == 0, nodes)
 	if isLoggerRS(m) {
+		l |= jobmon
 		l.when(m.IOReadBytesTotal|m.IOWriteBytesTotal == 0, processIO)
 		return l
 	}

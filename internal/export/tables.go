@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/history"
 	"github.com/jobmon/jobmon/internal/record"
 	"github.com/jobmon/jobmon/schema"
@@ -38,6 +39,7 @@ type gpuRow struct {
 	ReadT float64 `json:"read_t"`
 	*schema.GPU
 	schema.Lineage
+	IsNodeScoped bool `json:"gpu_is_node_scoped"`
 }
 
 type jobRow struct {
@@ -45,6 +47,7 @@ type jobRow struct {
 	State         string   `json:"state"`
 	IdleCoreHours *float64 `json:"idle_core_hours"`
 	GPUHours      *float64 `json:"gpu_hours"`
+	GPUUtilPctAvg *float64 `json:"gpu_util_pct_avg"`
 	CoversBooking bool     `json:"covers_booking"`
 	Path          string   `json:"path"`
 }
@@ -71,7 +74,8 @@ func (t Table) columns(without ...string) (columns []column) {
 
 func rowOfJob(job history.Job, path string) row {
 	amounts := history.AmountsOf(job.Merged)
-	return row{reflect.ValueOf(&jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, history.CoversBooking(job.Merged), path}).Elem(), jobLacks(job.Merged)}
+	fields := &jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, explain.GPUBusyPct(job.Merged), history.CoversBooking(job.Merged), path}
+	return row{reflect.ValueOf(fields).Elem(), jobLacks(job.Merged)}
 }
 
 // addSample adds the rows that a sample gives.
@@ -83,7 +87,7 @@ func (t Table) addSample(to batch, s *schema.Sample, lineage schema.Lineage) {
 	}
 	gpus := record.GPUs(s)
 	for i := range gpus {
-		to.add(row{of: reflect.ValueOf(&gpuRow{at, s.Identity, s.Hostname, s.T, s.DtSec, gpus[i].T, &gpus[i], lineage}).Elem()})
+		to.add(row{of: reflect.ValueOf(&gpuRow{at, s.Identity, s.Hostname, s.T, s.DtSec, gpus[i].T, &gpus[i], lineage, s.GPUIsNodeScoped}).Elem()})
 	}
 }
 

@@ -114,3 +114,12 @@ func TestExportAndPackNeedFewDescriptors(t *testing.T) {
 		jobsum pack . --older-than 1d | wc -l; jobsum export . --format parquet -o lake; ls -d lake/*/ | wc -l; jobsum export 1001 | wc -l`).
 		wantStatus(0).wantStdout("61\n61\n61\n")
 }
+
+func TestExportKeepsAnEarlierTableWhenTheLogsAreGone(t *testing.T) {
+	b := newBench(t)
+	synth.Job{Duration: 3 * time.Second, Summaries: true}.Make(t, b.dir)
+	before := b.run("jobsum export 1001 -o samples.csv && cat samples.csv").wantStatus(0).stdout
+	b.run("rm *.log*; jobsum export 1001 -o samples.csv").wantStatus(1).wantMessages("no node's files", "--jobs exports its summary")
+	b.run("cat samples.csv").wantStdout(before)
+	b.run("jobsum export 1001 --jobs | wc -l").wantStdout("2\n")
+}
