@@ -49,10 +49,19 @@ neither, it is the newest job in --dir; with --jobs or a filter, all of them.`,
 	var f exportFlags
 	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: csv or parquet (default parquet if PATH ends in .parquet, else csv)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "-", "write to `PATH`; - is standard output")
-	cmd.Flags().BoolVar(&f.jobs, "jobs", false, "a row for each job")
+	var named []string // by --jobs=DIR, which is how some write --jobs DIR
+	cmd.Flags().BoolFunc("jobs", "a row for each job", func(text string) error {
+		if f.jobs = text != "false"; f.jobs && text != "true" {
+			named = append(named, text)
+		}
+		return nil
+	})
 	cmd.Flags().BoolVar(&f.gpus, "gpus", false, "a row for each GPU in each sample")
 	f.filter = addFilters(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if args = append(args, named...); len(args) > 1 {
+			return errors.New("name one job or directory")
+		}
 		exporter, err := f.exporter(cmd)
 		if err != nil {
 			return err

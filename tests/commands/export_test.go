@@ -121,5 +121,8 @@ func TestExportKeepsAnEarlierTableWhenTheLogsAreGone(t *testing.T) {
 	before := b.run("jobsum export 1001 -o samples.csv && cat samples.csv").wantStatus(0).stdout
 	b.run("rm *.log*; jobsum export 1001 -o samples.csv").wantStatus(1).wantMessages("no node's files", "--jobs exports its summary")
 	b.run("cat samples.csv").wantStdout(before)
-	b.run("jobsum export 1001 --jobs | wc -l").wantStdout("2\n")
+	for _, form := range []string{"1001 --jobs", "--jobs .", "--jobs=."} {
+		b.run("jobsum export " + form + " | wc -l").wantStdout("2\n")
+	}
+	b.run("jobsum export --jobs=. 1001").wantStatus(2)
 }
