@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -147,7 +148,7 @@ func (n *node) fellSilent(job *schema.Merged) []schema.Warning {
 		return nil
 	}
 	last, end := max(s.last, n.summary.Attempts[len(n.summary.Attempts)-1].End), job.Attempts[i].End+n.skew
-	if end-last <= silentAfter(n.summary.IntervalSec) {
+	if end-last <= figures.SilentAfter(n.summary.IntervalSec).Seconds() {
 		return nil
 	}
 	return []schema.Warning{loggerStopped.trouble().warning(n.hostname(), &episode{start: last, end: end, peak: end - last})}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -18,9 +19,6 @@ const (
 	ioPressurePct     = 50
 	slowedClock       = 0.8
 )
-
-// silentAfter returns the time without a sample after which a node is silent.
-func silentAfter(intervalSec float64) float64 { return max(3*intervalSec, 60) }
 
 // watch looks for trouble in one node's records. A logger has none, and pays nothing.
 type watch struct {
@@ -58,7 +56,7 @@ func (w *watch) newSegment(start *schema.Start) {
 // addStep takes a step from before to now. The interval is for a sample that does not tell its own.
 func (w *watch) addStep(s *step, now *segment, before *usage, interval float64) {
 	all, from := w.episodes, s.T-min(s.seconds, cmp.Or(s.DtSec, s.seconds))
-	if gap := s.gap; gap > silentAfter(cmp.Or(s.IntervalSec, interval)) {
+	if gap := s.gap; gap > figures.SilentAfter(cmp.Or(s.IntervalSec, interval)).Seconds() {
 		all.hit(loggerPaused, "", s.T-gap, s.T, gap)
 	}
 	w.addMemory(s, &now.start, from)

@@ -3,8 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
-	"sync"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +11,8 @@ import (
 	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/internal/parallel"
+	"github.com/jobmon/jobmon/internal/progress"
 	"github.com/jobmon/jobmon/internal/terminal"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -27,9 +28,11 @@ func showArray(cmd *cobra.Command, source *source, args []string, asJSON bool) (
 	}
 	var tasks []*schema.Merged
 	var notes []error
-	for _, task := range loadAll(source.settings, found) {
+	bar := startReading(cmd, len(found))
+	for task := range parallel.Map(slices.Values(found), 2, func(task locate.Job) explain.Job { return loadTask(source.settings, task, bar) }) {
 		tasks, notes = append(tasks, &task.Merged), append(notes, task.Notes...)
 	}
+	bar.Stop()
 	tell(cmd, notes)
 
 	summary := array.Summarise(tasks, source.settings.Rates)
@@ -41,21 +44,13 @@ func showArray(cmd *cobra.Command, source *source, args []string, asJSON bool) (
 	return true, page.Print(cmd.OutOrStdout())
 }
 
-// loadAll keeps a task that cannot be read, as one that was not measured.
-func loadAll(settings explain.Settings, found []locate.Job) []explain.Job {
-	jobs := make([]explain.Job, len(found))
-	var workers sync.WaitGroup
-	count := min(runtime.GOMAXPROCS(0), 8) // a login node is shared
-	for first := range count {
-		workers.Go(func() {
-			for i := first; i < len(found); i += count {
-				var err error
-				if jobs[i], err = settings.Load(found[i]); err != nil {
-					jobs[i].Notes = append(jobs[i].Notes, fmt.Errorf("job %s: %w", found[i].Manifest.JobID, err))
-				}
-			}
-		})
+// loadTask keeps a task that cannot be read, as one that was not measured.
+func loadTask(settings explain.Settings, found locate.Job, bar *progress.Bar) explain.Job {
+	work := bar.Task(progress.JobSize)
+	defer work.Finish()
+	task, err := settings.Load(work.Job(found))
+	if err != nil {
+		task.Notes = append(task.Notes, fmt.Errorf("job %s: %w", found.Manifest.JobID, err))
 	}
-	workers.Wait()
-	return jobs
+	return task
 }

@@ -5,7 +5,6 @@ package main
 import (
 	"cmp"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -26,10 +25,15 @@ func newRoot(getenv func(string) string) *cobra.Command {
 	root.Example = `  jobsum                        the newest job here
   jobsum 1234 --dir /scratch/me a job by its id
   jobsum show --json 1234       the merged summary, for programs
+  jobsum 1234 --rates nci-gadi  with its cost
+  jobsum report 1234            as a web page
+  jobsum ls /scratch/me         every job below a directory
   jobsum merge 1234             write the merged summary of a killed job`
 
 	addSettings(root, source, getenv)
-	root.AddCommand(showCommand(source), mergeCommand(source))
-	root.AddCommand(slices.Concat(explainingCommands(source), streamCommands(source), reportCommands(source), historyCommands(source))...)
+	root.AddCommand(
+		showCommand(source), mergeCommand(source), reportCommand(source), compareCommand(source), tailCommand(source),
+		serveCommand(source), lsCommand(source), usageCommand(source), exportCommand(source), packCommand(source),
+	)
 	return root
 }

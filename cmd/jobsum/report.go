@@ -11,8 +11,6 @@ import (
 
 	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/page"
 	"github.com/jobmon/jobmon/manifest"
 )
@@ -37,7 +35,7 @@ func reportCommand(source *source) *cobra.Command {
 }
 
 func report(cmd *cobra.Command, source *source, args, nodes []string, output string) error {
-	found, err := reportedJob(cmd, source, args)
+	found, err := source.findOne(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -47,8 +45,8 @@ func report(cmd *cobra.Command, source *source, args, nodes []string, output str
 		return err
 	}
 	p := page.New(source.settings, page.Options{Nodes: nodes})
-	job, err := p.Update(found)
-	if tell(cmd, job.Notes); err != nil {
+	job, err := read(cmd, found, p.Update)
+	if err != nil {
 		return err
 	}
 	for _, node := range nodes {
@@ -70,24 +68,6 @@ func report(cmd *cobra.Command, source *source, args, nodes []string, output str
 		return fmt.Errorf("%w; choose another place with -o", err)
 	}
 	return printPath(cmd, path)
-}
-
-// reportedJob finds a job, and does not let one task pass for its whole array.
-func reportedJob(cmd *cobra.Command, source *source, args []string) (locate.Job, error) {
-	found, err := source.find(args)
-	if len(args) == 0 {
-		return found, err
-	}
-	tasks, _ := locate.Array(args[0], source.dir, source.user) // its error would be find's
-	switch {
-	case len(tasks) == 1:
-		return tasks[0], nil
-	case len(tasks) > 1 && err != nil:
-		return found, fmt.Errorf("%s is an array, and a page shows one task; name one, such as %s", args[0], human.ShellWord(tasks[0].Manifest.JobID))
-	case len(tasks) > 1:
-		command.Note(cmd, "%s is also an array of %d tasks, and the page shows only the one with that id; jobsum show sums them up", args[0], len(tasks))
-	}
-	return found, err
 }
 
 // reportPath refuses a name like those of a job's files: "report -o LOG" is an easy slip.

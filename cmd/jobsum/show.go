@@ -2,19 +2,14 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/terminal"
-	"github.com/jobmon/jobmon/manifest"
 )
 
 func showCommand(source *source) *cobra.Command {
@@ -41,11 +36,7 @@ mean, from 0 to 100% of the booking; a gap is blank.
 			return errors.New("--json prints once; for JSON as it comes, use jobsum tail --follow")
 		case *asJSON && *node != "":
 			return errors.New("--json prints the whole job; each node is in its per_node")
-		case *follow || *node != "":
-			if err := refuseArray(source, args); err != nil {
-				return err
-			}
-		default:
+		case !*follow && *node == "":
 			if shown, err := showArray(cmd, source, args, *asJSON); shown {
 				return command.Failed(err)
 			}
@@ -61,18 +52,6 @@ mean, from 0 to 100% of the booking; a gap is blank.
 	return cmd
 }
 
-func refuseArray(source *source, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	tasks, _ := locate.Array(args[0], source.dir, source.user) // looking for the job meets any error again
-	if len(tasks) == 0 {
-		return nil
-	}
-	first := filepath.Join(tasks[0].Dir, manifest.Name(tasks[0].Manifest.JobID))
-	return fmt.Errorf("%s is an array, and --watch and --node take one task, such as %s", args[0], human.ShellWord(first))
-}
-
 func showJSON(cmd *cobra.Command, source *source, args []string) error {
 	job, err := source.load(cmd, args)
 	if err != nil {
@@ -82,15 +61,15 @@ func showJSON(cmd *cobra.Command, source *source, args []string) error {
 }
 
 func show(cmd *cobra.Command, source *source, args []string, node string) error {
-	found, err := source.find(args)
+	found, err := source.findOne(cmd, args)
 	if err != nil {
 		return err
 	}
 	view, settings := terminal.NewView(found.Manifest, node), source.settings
 	settings.Reading.Observe = view.Observe
 	now := time.Now() // before reading, which can take long enough for the first node read to seem silent
-	job, err := settings.Load(found)
-	if tell(cmd, job.Notes); err != nil {
+	job, err := read(cmd, found, settings.Load)
+	if err != nil {
 		return err
 	}
 	if err := view.CheckNode(job.Merged); err != nil {

@@ -42,7 +42,7 @@ as -10m.
 		if err != nil {
 			return fmt.Errorf("--%w", err)
 		}
-		job, err := tailedJob(cmd, source, args)
+		job, err := source.findOne(cmd, args)
 		if err != nil {
 			return command.Failed(err)
 		}
@@ -50,23 +50,6 @@ as -10m.
 		return command.Failed(tail(cmd, job, q, *follow))
 	}
 	return cmd
-}
-
-// tailedJob does not let one task pass for its whole array.
-func tailedJob(cmd *cobra.Command, source *source, args []string) (locate.Job, error) {
-	found, err := source.find(args)
-	if len(args) == 0 {
-		return found, err
-	}
-	switch tasks, _ := locate.Array(args[0], source.dir, source.user); { // its error would be find's
-	case len(tasks) == 1:
-		return tasks[0], nil
-	case len(tasks) > 1 && err != nil:
-		return found, fmt.Errorf("%s is an array, and a series is of one task; name one, such as %s", args[0], human.ShellWord(tasks[0].Manifest.JobID))
-	case len(tasks) > 1:
-		command.Note(cmd, "%s is also an array of %d tasks; this is only the one with that id", args[0], len(tasks))
-	}
-	return found, err
 }
 
 func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error {

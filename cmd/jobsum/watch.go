@@ -13,6 +13,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/command"
 	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/internal/watching"
 )
 
@@ -23,7 +24,7 @@ const (
 )
 
 func watch(cmd *cobra.Command, source *source, args []string, node string) error {
-	found, err := source.find(args)
+	found, err := source.findOne(cmd, args)
 	if err != nil {
 		return command.Failed(err)
 	}
@@ -80,7 +81,7 @@ func watchAtTerminal(out io.Writer, live *terminal.Live, job *watching.Job) erro
 
 func watchInPipe(out io.Writer, job *watching.Job) error {
 	var printed time.Time
-	var state terminal.State
+	var state timeline.State
 	for separator := ""; ; time.Sleep(job.Rest()) {
 		if err := job.Read(time.Now()); err != nil {
 			return err

@@ -27,7 +27,7 @@ func headerOf(job explain.Job, standing timeline.Standing) header {
 	m := job.Merged
 	h := header{ID: name(m.JobID), Name: name(known(m.JobName))}
 	h.State, h.Mood = stateOf(m, standing)
-	facts := [][2]string{{"User", m.UserID}, {"Project", m.Project}, {"Queue", m.Queue}, {"Cluster", m.Cluster}, nodesFact(m)}
+	facts := [][2]string{{"User", m.UserID}, {"Project", m.Project}, {"Queue", m.Queue}, {"Cluster", m.Cluster}, nodesFact(m, standing)}
 	if m.ArrayIndex != nil {
 		facts = append(facts, [2]string{"Array", fmt.Sprintf("%s, task %d", m.ArrayJobID, *m.ArrayIndex)})
 	}
@@ -75,12 +75,12 @@ func known(value string) string {
 	return value
 }
 
-func nodesFact(m schema.Merged) [2]string {
+func nodesFact(m schema.Merged, s timeline.Standing) [2]string {
 	all := *cmp.Or(m.NumNodesAllocated, &m.NumNodesReporting)
 	if all == 1 && len(m.PerNode) == 1 {
 		return [2]string{"Node", m.PerNode[0].Hostname}
 	}
-	return [2]string{"Nodes", fmt.Sprintf("%d of %d reporting", m.NumNodesReporting, all)}
+	return [2]string{"Nodes", fmt.Sprintf("%d of %d reporting", s.Reporting(m), all)}
 }
 
 func stateOf(m schema.Merged, s timeline.Standing) (state, mood string) {

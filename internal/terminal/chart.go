@@ -50,16 +50,16 @@ func (s Screen) labelOf(r row) string {
 
 func (j *job) chart(p *Page) {
 	rows := j.rows()
-	l := layOut(p.screen, rows, j.live())
+	l := layOut(p.screen, rows, j.Live())
 	use, memory := " mean", "peak"
-	if j.live() {
+	if j.Live() {
 		use, memory = " latest", "latest"
 	}
 	switch {
 	case l.sideBySide:
 		title := func(name, figure string) string { return name + padding(name, l.cells+1) + figure }
 		p.add(spaces(l.label) + l.paint(faint, title("use", use)+padding(use, l.figure+panelGap)+title("memory", memory)))
-	case j.live():
+	case j.Live():
 		p.paragraph(faint, "use, then memory: the latest")
 	default:
 		p.paragraph(faint, "mean use, then peak memory")

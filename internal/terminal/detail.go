@@ -183,7 +183,7 @@ func (j *job) ends() (lines []string) {
 		if len(hosts[reason]) > mostNodes && 2*len(hosts[reason]) > len(j.PerNode) {
 			where = human.Count(len(hosts[reason]), "node")
 		}
-		lines = append(lines, when(len(reasons) > 1 || len(j.silent) > 0, reason+" on "+where))
+		lines = append(lines, when(len(reasons) > 1 || len(j.Silent) > 0, reason+" on "+where))
 	}
 	return lines
 }

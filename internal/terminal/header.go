@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -19,7 +20,7 @@ func (j *job) header(p *Page) {
 		title += ", node " + j.opened.name
 	}
 	s := p.screen
-	state, how := j.outcome()
+	state, how := j.Outcome(j.Merged), j.mood()
 	if title, state = s.safe(title)+":", s.safe(state); widthOf(title+" "+state) <= s.Width {
 		p.add(s.paint(bold, title) + " " + s.paint(how, state))
 	} else {
@@ -27,35 +28,23 @@ func (j *job) header(p *Page) {
 		p.paragraph(how, state)
 	}
 	warnings := len(j.Warnings) + j.WarningsOmitted // told here too, since a small window may not reach them
-	p.Line(join(", ", j.elapsed(), j.reporting(), when(warnings > 0 && j.live() && j.opened == nil, human.Count(warnings, "warning"))))
+	p.Line(join(", ", j.elapsed(), j.reporting(), when(warnings > 0 && j.Live() && j.opened == nil, human.Count(warnings, "warning"))))
 	p.paragraph(faint, j.owner())
 	for _, doubt := range j.doubts() {
 		p.paragraph(caution, doubt)
 	}
 }
 
-func (j *job) outcome() (string, style) {
+func (j *job) mood() style {
 	switch {
-	case j.state == Starting:
-		return "starting", bold
-	case j.state == Unreported:
-		return "no node has reported", bad
-	case j.state == Running:
-		return "running", bold
-	case j.ExitStatus != nil && *j.ExitStatus == 0:
-		return j.ExitReason, good
+	case j.Live():
+		return bold
+	case j.State == timeline.Unreported, valueOf(j.ExitStatus) != 0:
+		return bad
 	case j.ExitStatus != nil:
-		return j.ExitReason, bad
-	case j.ExitReason != schema.Unknown:
-		return "status " + j.ExitReason, caution
-	case j.state == Ended:
-		return "ended, with no status recorded", caution
-	case len(j.silent) < j.NumNodesReporting:
-		return "ended, with no status from " + human.Count(len(j.silent), "node"), caution
-	case j.silence > 0:
-		return "silent for " + human.Seconds(j.silence) + ", and probably killed", caution
+		return good
 	}
-	return "still running, or killed", caution
+	return caution
 }
 
 // elapsed is the last attempt's, from the job's start where the scheduler told it.
@@ -72,10 +61,7 @@ func (j *job) elapsed() string {
 }
 
 func (j *job) reporting() string {
-	all, reporting := *cmp.Or(j.NumNodesAllocated, &j.NumNodesReporting), j.NumNodesReporting
-	if j.state == Running {
-		reporting -= len(j.silent)
-	}
+	all, reporting := *cmp.Or(j.NumNodesAllocated, &j.NumNodesReporting), j.Reporting(j.Merged)
 	text := fmt.Sprintf("%d of %s reporting", reporting, human.Count(all, "node"))
 	if all == 1 && len(j.nodes) == 1 && j.opened == nil {
 		text += " (" + j.nodes[0].name + ")"
@@ -99,12 +85,12 @@ func (j *job) owner() string {
 // doubts qualify every figure below them.
 func (j *job) doubts() []string {
 	missing, stopped := "missing, and in no total: ", "partial, counted up to the last sample: "
-	if j.live() {
+	if j.Live() {
 		missing, stopped = "yet to report, and in no total: ", "silent, counted up to the last sample: "
 	}
 	return []string{
-		when(len(j.NodesMissing) > 0 && j.state != Starting, missing+human.List(j.NodesMissing)),
-		when(len(j.silent) > 0, stopped+human.List(j.silent)),
+		when(len(j.NodesMissing) > 0 && j.State != timeline.Starting, missing+human.List(j.NodesMissing)),
+		when(len(j.Silent) > 0, stopped+human.List(j.Silent)),
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // job is all that one drawing goes by.
 type job struct {
 	schema.Merged
-	status
+	timeline.Standing
 	picture  *timeline.Timeline
 	booking  schema.Booking
 	nodes    []*node // the last attempt's, reporting or not
@@ -34,7 +34,7 @@ type node struct {
 }
 
 func (v *View) job(m schema.Merged, now time.Time) *job {
-	j := &job{Merged: m, status: v.status(m, now), picture: v.picture}
+	j := &job{Merged: m, Standing: v.picture.Standing(m, now), picture: v.picture}
 	j.from, j.to = v.picture.Span()
 	var booked *schema.Booking
 	if len(m.Attempts) > 0 {

@@ -16,7 +16,7 @@ const mostPrograms, mostPhases, mostMetrics = 3, 12, 10
 // gpu tells what the chart's rows do not.
 func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	if len(gpus) == 0 {
-		return []string{when(isPositive(j.booking.NGPUs) && !j.live(), join(": ", notMeasured, j.whyNot(schema.SourceGPU)))}
+		return []string{when(isPositive(j.booking.NGPUs) && !j.Live(), join(": ", notMeasured, j.whyNot(schema.SourceGPU)))}
 	}
 	models := map[string]int{}
 	var hottest, power, limit *float64

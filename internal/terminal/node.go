@@ -21,7 +21,7 @@ func (j *job) nodeDetail(p *Page) {
 	}
 	end := schema.ExitOf(n.ExitStatus).ExitReason
 	if n.Partial {
-		end = when(slices.Contains(j.silent, n.Hostname), "partial")
+		end = when(slices.Contains(j.Silent, n.Hostname), "partial")
 	}
 	p.Section("Time", join(", ", human.Seconds(n.DurationSec)+" measured", end))
 	p.Section("CPU", nodeCPU(n)...)

@@ -88,7 +88,7 @@ func (j *job) totalRow() row {
 	if held == nil && len(j.PerNode) == 1 {
 		held = j.memoryPeak(&j.PerNode[0])
 	}
-	if j.live() {
+	if j.Live() {
 		used, cpus, held = latest(cpu, 0), cmp.Or(cpu.LatestOf(), cpus), nil
 		if mean := latest(memory, 0); mean != nil {
 			held, limit = new(uint64(*mean*memory.LatestOf())), memory.Limit()*memory.LatestOf()
@@ -101,7 +101,7 @@ func (j *job) cpuRow(host string, n *node) row {
 	cpu, memory := n.series.Series(timeline.CPU), n.series.Series(j.memoryMetric())
 	var used *float64
 	var held *uint64
-	if j.live() {
+	if j.Live() {
 		used, held = j.latestOn(n, cpu), bytesOf(j.latestOn(n, memory))
 	} else if n.summary != nil {
 		if held = j.memoryPeak(n.summary); n.summary.CPUScope != "" {
@@ -123,14 +123,14 @@ func (j *job) absence(n *node) string {
 	switch {
 	case n.summary == nil && n.series != nil:
 		return "not in this attempt"
-	case n.summary == nil && !j.live():
+	case n.summary == nil && !j.Live():
 		return "missing"
-	case n.summary == nil || !j.live():
+	case n.summary == nil || !j.Live():
 		return ""
 	case !n.summary.Partial:
 		return "ended"
 	}
-	return when(slices.Contains(j.silent, n.name), "silent")
+	return when(slices.Contains(j.Silent, n.name), "silent")
 }
 
 func (j *job) memoryPeak(n *schema.MergedNode) *uint64 {

@@ -25,7 +25,7 @@ func (j *job) gpuRows(indent string, n *node) (rows []row) {
 			own = n.gpus[i]
 		}
 		busy, work, held := own.UtilPctAvg, own.SMActivePctAvg, own.MemUsedPeakBytes
-		if j.live() {
+		if j.Live() {
 			busy, work, held = j.latestOn(n, line.Busy), j.latestOn(n, line.Work), bytesOf(j.latestOn(n, line.Memory))
 		}
 		label := "GPU " + strconv.Itoa(line.Index)
@@ -60,9 +60,9 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metri
 	busy, work, memory := series(timeline.GPUBusy), series(timeline.GPUWork), series(timeline.GPUMemory)
 	figure := func(s *timeline.Series, peak bool) *float64 {
 		switch whole := s.Whole(); {
-		case j.live() && len(nodes) == 1:
+		case j.Live() && len(nodes) == 1:
 			return j.latestOn(nodes[0], s)
-		case j.live() || !whole.Known:
+		case j.Live() || !whole.Known:
 			return latest(s, 0)
 		case peak:
 			return &whole.Peak

@@ -55,6 +55,11 @@ func (v *View) Newest() float64 {
 	return to
 }
 
+// State returns where the job stands at the time now.
+func (v *View) State(m schema.Merged, now time.Time) timeline.State {
+	return v.picture.Standing(m, now).State
+}
+
 // CheckNode returns an error if the node that was asked for is not one of the job's.
 func (v *View) CheckNode(m schema.Merged) error {
 	if _, known := v.hostname(m); known || v.node == "" {
@@ -98,7 +103,7 @@ func (v *View) Draw(s Screen, m schema.Merged, now time.Time) *Page {
 	}
 	j.outliers(p)
 	qualifier := ""
-	if j.state == Running {
+	if j.State == timeline.Running {
 		qualifier = " so far"
 	}
 	p.cost(m.Cost, m.CostUnknown, qualifier)

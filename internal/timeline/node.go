@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -42,7 +43,7 @@ func (n *Node) Series(m Metric) *Series {
 // nothing for three intervals, and a minute at least.
 func (n *Node) Silent(now float64) bool { return !n.Ended && now-n.Last > n.patience() }
 
-func (n *Node) patience() float64 { return max(3*n.interval, 60) }
+func (n *Node) patience() float64 { return figures.SilentAfter(n.interval).Seconds() }
 
 func (n *Node) isCalled(name string) bool {
 	return name != "" && (name == n.Hostname || name == n.Entry.Hostname || name == n.Entry.NodeName)

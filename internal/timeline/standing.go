@@ -88,3 +88,11 @@ func (s Standing) Outcome(m schema.Merged) string {
 	}
 	return "still running, or killed"
 }
+
+// Reporting counts the nodes that are heard from: while a job runs, a silent one is not.
+func (s Standing) Reporting(m schema.Merged) int {
+	if s.State == Running {
+		return m.NumNodesReporting - len(s.Silent)
+	}
+	return m.NumNodesReporting
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
@@ -86,14 +87,14 @@ func (j *Job) readManifest() {
 func (j *Job) Rest() time.Duration { return min(max(time.Second, 9*j.took), 30*time.Second) }
 
 // State is where the job stood when it was last read.
-func (j *Job) State() terminal.State { return j.view.State(j.last.Merged, j.now) }
+func (j *Job) State() timeline.State { return j.view.State(j.last.Merged, j.now) }
 
 // Over reports whether there is nothing more to wait for.
 func (j *Job) Over() bool {
 	switch j.State() {
-	case terminal.Starting, terminal.Running:
+	case timeline.Starting, timeline.Running:
 		return false
-	case terminal.Ended:
+	case timeline.Ended:
 		if len(j.last.Merged.NodesMissing) > 0 {
 			_, err := fs.Stat(j.found.FS(), j.found.Manifest.MergedSummary)
 			return err == nil || j.now.Sub(time.Unix(int64(j.view.Newest()), 0)) > lateNodes

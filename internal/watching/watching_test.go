@@ -12,6 +12,7 @@ import (
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
@@ -36,7 +37,7 @@ func begin(t *testing.T, job synth.Job) watched {
 }
 
 // at reads the job so many seconds after its start, and returns the page.
-func (w watched) at(seconds int, state terminal.State, over bool) string {
+func (w watched) at(seconds int, state timeline.State, over bool) string {
 	w.Helper()
 	rig.Must(w.T, w.Read(synth.DefaultStart().Add(time.Duration(seconds)*time.Second)))
 	page := w.Draw(terminal.Screen{Width: 80, Unicode: true}).String()
@@ -50,17 +51,17 @@ func TestOnlyNewBytesAreReadAndTheEndIsAsIfReadAtOnce(t *testing.T) {
 	job := synth.Job{Nodes: 2, GPUs: 1, Duration: 30 * time.Second, Running: true}
 	w := begin(t, job)
 	log := job.Manifest().Files[1].Log
-	w.at(30, terminal.Running, false)
+	w.at(30, timeline.Running, false)
 	old := len(rig.Text(w.dir, log))
 
 	job.Duration, job.Running = 50*time.Second, false
 	job.Make(t, w.dir)
-	whole, want := rig.Text(w.dir, log), watch(t, w.dir).at(50, terminal.Ended, true)
+	whole, want := rig.Text(w.dir, log), watch(t, w.dir).at(50, timeline.Ended, true)
 	spoilt := strings.Repeat("x", old-1) + whole[old-1:]
 	rig.WriteFiles(t, w.dir, map[string]string{log: spoilt[:old+100]}) // half a line is no fault
-	w.at(31, terminal.Running, false)
+	w.at(31, timeline.Running, false)
 	rig.WriteFiles(t, w.dir, map[string]string{log: spoilt})
-	if diff := cmp.Diff(want, w.at(50, terminal.Ended, true)); diff != "" {
+	if diff := cmp.Diff(want, w.at(50, timeline.Ended, true)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -73,9 +74,9 @@ func TestAManifestThatGrows(t *testing.T) {
 	rig.Must(t, os.Remove(filepath.Join(dir, manifest.Name(first.JobID))))
 	rig.Must(t, manifest.Publish(dir, first))
 	w := watch(t, dir)
-	before := w.at(60, terminal.Running, false)
+	before := w.at(60, timeline.Running, false)
 	job.Make(t, dir)
-	if after := w.at(61, terminal.Running, false); strings.Contains(before, "n003") || !strings.Contains(after, "n003 CPU ▆") {
+	if after := w.at(61, timeline.Running, false); strings.Contains(before, "n003") || !strings.Contains(after, "n003 CPU ▆") {
 		t.Error(before, after)
 	}
 }
@@ -84,23 +85,23 @@ func TestItEndsWhenTheLoggersFallSilentWhateverTheClocks(t *testing.T) {
 	for _, skew := range []int{0, 50, -3600} {
 		job := synth.Job{Duration: 10 * time.Second, Running: true}
 		w := begin(t, job)
-		w.at(skew+10, terminal.Running, false)
+		w.at(skew+10, timeline.Running, false)
 		job.Duration = 20 * time.Second
 		job.Make(t, w.dir)
-		w.at(skew+20, terminal.Running, false)
-		w.at(skew+80, terminal.Running, false)
-		w.at(skew+81, terminal.Silent, true)
+		w.at(skew+20, timeline.Running, false)
+		w.at(skew+80, timeline.Running, false)
+		w.at(skew+81, timeline.Silent, true)
 	}
 }
 
 func TestItWaitsForNodesButNotForEver(t *testing.T) {
 	none := begin(t, synth.Job{Missing: []int{0}})
-	none.at(10, terminal.Starting, false)
-	none.at(301, terminal.Unreported, true)
+	none.at(10, timeline.Starting, false)
+	none.at(301, timeline.Unreported, true)
 
 	unmerged := begin(t, synth.Job{Nodes: 2, Missing: []int{1}})
-	unmerged.at(61, terminal.Ended, false)
-	unmerged.at(121, terminal.Ended, true)
+	unmerged.at(61, timeline.Ended, false)
+	unmerged.at(121, timeline.Ended, true)
 
-	begin(t, synth.Job{Nodes: 2, Missing: []int{1}, Summaries: true}).at(61, terminal.Ended, true)
+	begin(t, synth.Job{Nodes: 2, Missing: []int{1}, Summaries: true}).at(61, timeline.Ended, true)
 }

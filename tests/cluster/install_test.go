@@ -56,5 +56,5 @@ func installed(o outcome) {
 		want(o, from+": scopes on a hybrid host", m.CPUScope+m.MemScope+o.job(from).Nodes[1].Saved.CgroupVersion, "jobjobcgroup-v1")
 	}
 	shown := run(o.T, o.dir, "../install/deb/usr/bin/jobsum deb")
-	want(o, "the installed jobsum reads it", strings.Contains(shown, "2 of 2 reporting"), true)
+	want(o, "the installed jobsum reads it", strings.Contains(shown, "2 of 2 nodes reporting"), true)
 }

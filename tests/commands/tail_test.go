@@ -65,7 +65,7 @@ func TestTailTakesOneTaskOfAnArray(t *testing.T) {
 		job.JobID, job.ArrayJobID, job.ArrayIndex = id, "7[].pbs", &index
 		job.Make(t, b.dir)
 	}
-	b.run("jobsum tail '7[]'").wantStatus(1).wantMessages("is an array, and a series is of one task; name one, such as '7[0].pbs'")
+	b.run("jobsum tail '7[]'").wantStatus(1).wantMessages("is an array, and this takes one task; name one, such as '7[0].pbs'")
 	want(t, "buckets", len(bucketsIn(t, b.run("jobsum tail '7[1].pbs'").wantStatus(0).wantMessages().stdout)), 1)
 }
 
