@@ -1,7 +1,9 @@
 package summary
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"sync/atomic"
 )
 
@@ -38,15 +40,21 @@ type poured struct {
 	level
 }
 
-// newGrid makes buckets as long as the shortest interval, and a second at most.
+// newGrid makes buckets as long as the shortest interval, and a second at most
+// unless every interval is over ten: no sample then fills more than about ten.
 func newGrid(tracks []*track, buckets int64) *grid {
 	g := &grid{width: 1000, buckets: make([]bucket, buckets)}
-	for _, t := range tracks {
-		if t.interval > 0 && t.interval < 1 {
-			g.width = min(g.width, max(int64(math.Round(t.interval*10)), 1)*100)
+	switch shortest := slices.MinFunc(tracks, func(a, b *track) int { return cmp.Compare(a.interval, b.interval) }); {
+	case shortest.interval > 10 && shortest.ticked:
+		g.width = int64(min(shortest.interval, 3600)) * 100
+	default:
+		for _, t := range tracks {
+			if t.interval > 0 && t.interval < 1 {
+				g.width = min(g.width, max(int64(math.Round(t.interval*10)), 1)*100)
+			}
 		}
 	}
-	if len(tracks) > 0 && !tracks[0].ticked {
+	if !tracks[0].ticked {
 		g.phase = tracks[0].pending.to % g.width
 	}
 	return g

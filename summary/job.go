@@ -16,6 +16,7 @@ type node struct {
 	jobID   string
 	current bool                // listed for the last attempt
 	summary *schema.NodeSummary // nil if there is neither log nor summary
+	saved   *extent             // of the saved summary, while the logs are read
 	track   *track              // nil unless the logs are read
 	skew    float64             // of its clock, in its last attempt
 	trouble []error
@@ -40,10 +41,6 @@ func FromSummaries(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble
 // node's summary is used only where it knows more than the log.
 func FromLogs(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble []error) {
 	return NewReader(fsys, Options{}).Read(m)
-}
-
-func knowsMore(saved, replayed *schema.NodeSummary) bool {
-	return saved.Samples > replayed.Samples || saved.Samples == replayed.Samples && replayed.Partial && !saved.Partial
 }
 
 // fill holds the peaks within their bounds. A node's own peak can fall between

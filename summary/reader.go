@@ -49,15 +49,17 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, trouble []error)
 	// Summaries are read first, so that a running job's log is never the older.
 	inParallel(nodes, func(n *node) {
 		if !r.options.Follow || n.track.fold.segment == nil {
-			n.readSummary(r.fsys)
+			n.glanceAtSummary(r.fsys)
 		}
 	})
 	peaks := r.aligner.align(r.fsys, tracks)
 
+	inParallel(nodes, func(n *node) { n.takeReplay(r.fsys) })
+
 	everyLog, anyLog := true, false
 	var skippedInEmptyLogs uint64
 	for _, n := range nodes {
-		hasLog := n.takeReplay()
+		hasLog := n.track.fold.segment != nil
 		everyLog, anyLog = everyLog && (hasLog || n.summary == nil), anyLog || hasLog
 		if n.summary == nil {
 			skippedInEmptyLogs += n.track.fold.skipped
@@ -88,15 +90,35 @@ func (r *Reader) track(entry schema.NodeFiles) *track {
 	return t
 }
 
+// glanceAtSummary keeps only how much the saved summary knows: it is seldom
+// needed, and a big job's would double the memory used.
+func (n *node) glanceAtSummary(fsys fs.FS) {
+	if n.readSummary(fsys); n.summary != nil {
+		n.saved, n.summary = &extent{n.summary.Samples, n.summary.Partial}, nil
+	}
+}
+
+// extent is how much of a node's run a summary covers.
+type extent struct {
+	samples uint64
+	partial bool
+}
+
+func (e *extent) exceeds(s *schema.NodeSummary) bool {
+	return e.samples > s.Samples || e.samples == s.Samples && s.Partial && !e.partial
+}
+
 // takeReplay makes the log's summary the node's, unless the saved one knows more.
-func (n *node) takeReplay() (hasLog bool) {
+func (n *node) takeReplay(fsys fs.FS) {
 	n.trouble = append(n.trouble, n.track.trouble()...)
 	replayed, hasLog := n.track.fold.Summary()
-	if hasLog && (n.summary == nil || !knowsMore(n.summary, &replayed)) {
+	if hasLog {
 		n.summary = &replayed
+	}
+	if n.saved != nil && (!hasLog || n.saved.exceeds(&replayed)) {
+		n.readSummary(fsys)
 	}
 	if n.summary != nil {
 		n.summary.LinesSkipped = n.track.fold.skipped
 	}
-	return hasLog
 }

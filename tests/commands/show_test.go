@@ -139,5 +139,5 @@ func TestShowOpensANodeOfMany(t *testing.T) {
 	b.run(`jobsum 1001 --node n071 --watch`).wantStatus(1).wantMessages(`has no node "n071"`)
 	b.run(`jobsum 1001 --node n001 --json`).wantStatus(2).wantMessages("per_node")
 	b.run(`jobsum 1001 --watch --json`).wantStatus(2).wantMessages("jobsum tail --follow")
-	b.run(`jobsum 7 --watch`).wantStatus(0).wantMessages("7 is also an array of 2 tasks; this is only the one with that id")
+	b.run(`jobsum 7 --watch | grep -c '^Job 8'`).wantStdout("1\n").wantMessages() // an array of one task
 }
