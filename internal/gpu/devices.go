@@ -112,7 +112,8 @@ func (d *device) instances() (found []*device) {
 		return nil
 	}
 	for slot := range *slots {
-		instance, answer := *d, nvml.SUCCESS
+		instance := *d
+		var answer nvml.Return
 		if instance.own, answer = d.card.GetMigDeviceHandleByIndex(slot); answer == nvml.SUCCESS {
 			instance.UUID, answer = instance.own.GetUUID()
 		}

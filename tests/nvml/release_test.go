@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,7 +36,8 @@ func TestTheReleaseRunsOnGlibc228(t *testing.T) {
 			rig.Must(t, compile(compiler, "--sysroot="+root, "-isystem", root+"/usr/include", "-B"+root+"/usr/lib64", "-L"+root+"/lib64",
 				"-shared", "-o", dir+"/libnvidia-ml.so.1", "-lm"))
 
-			argv := append(emulator, root+"/lib64/ld-2.28.so", "--inhibit-cache", "--library-path", root+"/lib64:"+dir, dir+"/jobmon-probe", wire.ServeFlag)
+			loader := []string{root + "/lib64/ld-2.28.so", "--inhibit-cache", "--library-path", root + "/lib64:" + dir}
+			argv := slices.Concat(emulator, loader, []string{dir + "/jobmon-probe", wire.ServeFlag})
 			gpus := start(t, exec.Command(argv[0], argv[1:]...), dir, H100(0, busy)).readTwice().GPUs
 			same(t, "busy, and SMs active", []float64{*gpus[0].UtilPct, *gpus[0].SMActivePct}, []float64{92, 0.76})
 		})
