@@ -43,7 +43,9 @@ func NewWriter(path string) *Writer {
 	return w
 }
 
-// Append queues record as one line of JSON, or returns ErrFull.
+// Append queues record as one line of JSON, or returns ErrFull. A record with
+// the method AppendJSON([]byte) ([]byte, error) is trusted to append its own line,
+// less the newline.
 func (w *Writer) Append(record any) error { return w.append(record, maxPending) }
 
 // AppendVital is Append for the few lines that give the others their meaning.
@@ -70,7 +72,15 @@ func (w *Writer) append(record any, limit int) error {
 	if w.pending.Len() >= limit {
 		return ErrFull
 	}
-	return w.encoder.Encode(record)
+	quick, ok := record.(interface{ AppendJSON([]byte) ([]byte, error) })
+	if !ok {
+		return w.encoder.Encode(record)
+	}
+	line, err := quick.AppendJSON(w.pending.AvailableBuffer())
+	if err == nil {
+		w.pending.Write(append(line, '\n'))
+	}
+	return err
 }
 
 // Flush writes the queued lines. What it cannot write stays queued, and the

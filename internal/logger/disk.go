@@ -17,6 +17,11 @@ import (
 // shorter, a sample is in the file within 2 s.
 const flushEvery = 950 * time.Millisecond
 
+// pastNextTick is how long a line that comes too soon waits, on a node with no
+// stagger. The next tick then usually takes it along, which saves a wake-up and
+// keeps the writes in step with the ticks.
+const pastNextTick = 1050 * time.Millisecond
+
 // disk is the goroutine that may be stuck in the file system, so that the
 // sampler never is.
 type disk struct {
@@ -80,11 +85,13 @@ func (d *disk) run(stagger time.Duration) {
 	for {
 		select {
 		case <-d.dirty:
-			wait := max(stagger, flushEvery-time.Since(flushed))
-			if due == nil && wait > 0 {
-				due = time.After(wait)
-			}
-			if due != nil {
+			if wait := max(stagger, flushEvery-time.Since(flushed)); wait > 0 {
+				if stagger == 0 {
+					wait = pastNextTick
+				}
+				if due == nil {
+					due = time.After(wait)
+				}
 				continue
 			}
 		case <-due:

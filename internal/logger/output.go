@@ -10,6 +10,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/conclude"
+	"github.com/jobmon/jobmon/internal/jsonplan"
 	"github.com/jobmon/jobmon/internal/plan"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/ndjson"
@@ -27,6 +28,7 @@ type output struct {
 	booked  schema.Booked
 	fold    *summary.Fold
 	log     *ndjson.Writer
+	samples *jsonplan.Plan[schema.Sample]
 	disk    *disk
 	dropped uint64
 	// unmerged is true if this node removed a merged summary, which may then be its to write again.
@@ -51,7 +53,7 @@ func openOutput(l *Logger, dir string, start *schema.Start, scheduler schema.Sou
 	}
 	o.unmerged = os.Remove(filepath.Join(dir, m.MergedSummary)) == nil
 
-	o.log = ndjson.NewWriter(filepath.Join(dir, o.entry.Log))
+	o.log, o.samples = ndjson.NewWriter(filepath.Join(dir, o.entry.Log)), jsonplan.New[schema.Sample]()
 	if err := errors.Join(o.log.AppendHead(start), o.log.Flush()); err != nil {
 		return nil, CannotWrite(dir, err)
 	}
@@ -66,18 +68,19 @@ func openOutput(l *Logger, dir string, start *schema.Start, scheduler schema.Sou
 // add folds a record even if the log has no room for it, so that the node's
 // summary stays exact.
 func (o *output) add(record any) {
-	write := o.log.Append
+	write, line := o.log.Append, record
 	switch r := record.(type) {
 	case *schema.Sample:
 		if limit := r.MemLimitBytes; limit != nil && *limit != o.booked.BookedMemBytes {
 			o.booked, _ = booked(*o.start.Booking, limit)
 		}
 		r.Identity, r.Hostname, r.Booked, r.Topology = o.start.Identity, o.start.Hostname, o.booked, o.start.Topology
+		line = o.samples.Of(r)
 	case *schema.SourceChange, *schema.Signal, *schema.End:
 		write = o.log.AppendVital
 	}
 	o.fold.Add(record)
-	if write(record) != nil {
+	if write(line) != nil {
 		o.dropped++
 	}
 	o.disk.soon()
