@@ -67,7 +67,9 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 		}
 	}
 	j.Merged.Lineage = locate.WithArray(j.Merged.JobID, j.Merged.Lineage)
-	s.Price(&j.Merged)
+	if s.Price(&j.Merged); j.Saved {
+		s.priceSaved(&j.Merged)
+	}
 	j.Merged.Advice = advice.For(&j.Merged, s.Rates)
 	return j, nil
 }

@@ -87,7 +87,7 @@ func (r Reader) Expect(jobs int) { r.Bar.Expect(int64(jobs) * progress.JobSize) 
 func (r Reader) Skip() { r.Bar.Done(progress.JobSize) }
 
 func (r Reader) finish(job *Job) {
-	complete(job.Merged)
+	explain.Complete(job.Merged)
 	r.Settings.Price(job.Merged)
 	job.Lineage = locate.WithArray(job.JobID, job.Lineage)
 	job.Start, _ = time.Parse(schema.TimeLayout, job.TStart) // zero if the job has not begun
@@ -133,7 +133,7 @@ func (r Reader) rebuild(job *Job, task *progress.Task) error {
 }
 
 func checkTotals(found locate.Job, m *schema.Merged) error {
-	if !isPlausible(m) {
+	if !explain.IsPlausible(m) {
 		return fmt.Errorf("%s: a time or a total of this job is out of range", found.Path())
 	}
 	return nil

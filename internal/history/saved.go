@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"sync"
 
+	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/internal/quickjson"
 	"github.com/jobmon/jobmon/schema"
@@ -29,36 +30,10 @@ func readMerged(fsys fs.FS, name string, brief bool) (*schema.Merged, error) {
 		}
 		m = &read
 	}
-	if !isPlausible(m) {
+	if !explain.IsPlausible(m) {
 		return nil, jobfile.Fault(name, errors.New(`it has no "job_id", or a time or a total is out of range`))
 	}
 	return m, nil
-}
-
-// isPlausible keeps one damaged summary from spoiling every sum that it would enter.
-func isPlausible(m *schema.Merged) bool {
-	const mostNodes, mostOfABooking = 100_000, 1 << 31
-	within := func(n *int, most int) bool { return n == nil || *n >= 0 && *n <= most }
-	ok := m.JobID != "" && within(&m.NumNodesReporting, mostNodes) && within(m.NumNodesAllocated, mostNodes) && within(&m.TotalCPUs, mostOfABooking)
-	check := func(x *float64) { ok = ok && (x == nil || *x >= 0 && *x < 1e15) }
-	for _, x := range []*float64{&m.DurationSec, &m.CPUCoreSeconds, &m.CPUCoreHours, m.ReservedCoreHours} {
-		check(x)
-	}
-	checkInputs := func(in *schema.SUInputs) {
-		check(&in.WalltimeUsedSec)
-		ok = ok && within(in.NCPUs, mostOfABooking) && within(in.NGPUs, mostOfABooking)
-	}
-	if m.SUInputs != nil {
-		checkInputs(m.SUInputs)
-	}
-	for i := range m.Attempts {
-		checkInputs(&m.Attempts[i].SUInputs)
-	}
-	for i := range m.GPUs {
-		check(&m.GPUs[i].MeasuredSec)
-		check(m.GPUs[i].UtilPctAvg)
-	}
-	return ok
 }
 
 func readUsual(fsys fs.FS, name string, brief bool) *schema.Merged {

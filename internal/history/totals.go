@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -35,7 +36,7 @@ func idleCoreHours(m *schema.Merged) *float64 {
 	if m.CPUBookingUsedPct == nil || m.ReservedCoreHours == nil || m.SUInputs == nil || m.SUInputs.WalltimeUsedSec <= 0 {
 		return nil
 	}
-	measured := min(nodeSeconds(m)/m.SUInputs.WalltimeUsedSec/float64(max(bookedNodes(m), 1)), 1)
+	measured := min(explain.NodeSeconds(m)/m.SUInputs.WalltimeUsedSec/float64(max(explain.BookedNodes(m), 1)), 1)
 	return new(max(*m.ReservedCoreHours*measured-m.CPUCoreHours, 0))
 }
 
