@@ -52,6 +52,8 @@ type NodeFigures struct {
 	CPUsBusyAvg *float64 `json:"cpus_busy_avg,omitempty"`
 	// The same for those under 10%.
 	CPUsIdleAvg *float64 `json:"cpus_idle_avg,omitempty"`
+	// The job's CPUs in use, to the nearest whole one, that it kept within for 95% of the time.
+	CPUsInUseP95 *int `json:"cpus_in_use_p95,omitempty"`
 	// The mean of n_threads.
 	NThreadsAvg *float64 `json:"n_threads_avg,omitempty"`
 	// The most threads, for each CPU booked here.

@@ -50,7 +50,7 @@ type Cost struct {
 	Arithmetic string `json:"arithmetic"`
 	// The part of su that paid for resources that were seen to be idle.
 	IdleSU *float64 `json:"idle_su,omitempty"`
-	// True if the job's start is unknown, or an attempt was not measured: only the time measured is charged.
+	// True if the job's start or its number of GPUs is unknown, or an attempt was not measured: only what was measured is charged.
 	LowerBound bool `json:"lower_bound,omitempty"`
 }
 

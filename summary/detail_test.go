@@ -105,3 +105,11 @@ func TestReadingInStagesEqualsReadingOnce(t *testing.T) {
 	}
 	same(t, got, want)
 }
+
+func TestTheCPUsInUseLeaveOutABriefPeak(t *testing.T) {
+	for peakSec, want := range map[float64]int{4: 2, 6: 4} {
+		j := newJob("a")
+		j.start("a", 0).busy(peakSec, 400).busy(50, 100).busy(50-peakSec, 210).end(0)
+		same(t, *j.merge().PerNode[0].CPUsInUseP95, want)
+	}
+}

@@ -79,9 +79,12 @@ func (all episodes) level(id troubleID, subject string, from, to, pct, threshold
 	const margin = 5
 	if pct > threshold {
 		all.hit(id, subject, from, to, pct)
-	} else if pct > threshold-margin {
-		if list := all[episodeKey{id, subject}]; list != nil && !list[len(list)-1].overBy(from) {
-			list[len(list)-1].near = to
+		return
+	}
+	// One low reading ends nothing, however long its window.
+	if list := all[episodeKey{id, subject}]; list != nil {
+		if e := list[len(list)-1]; !e.overBy(from) && (pct > threshold-margin || from-e.end < 1 && to-from >= calmSec-1) {
+			e.near = to
 		}
 	}
 }

@@ -14,6 +14,7 @@ const (
 	idleCPUPct = 10
 	// mostListed bounds each list of a node's things, which a damaged log could make endless.
 	mostListed = 256
+	mostCPUs   = 8192 // that Linux can have
 )
 
 // hostFold is the figures of the whole node, and of how the job is spread over its CPUs.
@@ -24,6 +25,7 @@ type hostFold struct {
 	memory, memoryUsed                         *uint64
 	// CPU time by the per-CPU figures and by the job's own, over the same windows.
 	byCPUSeconds, jobSeconds float64
+	secondsByCPUsInUse       []float64
 
 	filesystems         []schema.Filesystem
 	ports, earlierPorts []schema.FabricPort
@@ -42,6 +44,11 @@ func (h *hostFold) add(s *schema.Sample, dt float64, allowed []int) {
 	raise(&h.memoryUsed, s.NodeMemUsedBytes)
 	if threads := float64(s.NThreads); threads > 0 {
 		h.threads.add(&threads, dt)
+	}
+	if s.CPUUsageSec != nil || s.ElapsedSec == nil { // else cpu_pct_sum is a placeholder
+		cpus := int(min(max(math.Round(s.CPUPctSum/100), 0), mostCPUs))
+		h.secondsByCPUsInUse = grow(h.secondsByCPUsInUse, cpus+1)
+		h.secondsByCPUsInUse[cpus] += dt
 	}
 	if len(s.SystemPerCPUPct) > 0 && len(allowed) > 0 {
 		h.addCPUs(s, dt, allowed)
@@ -65,6 +72,20 @@ func (h *hostFold) addCPUs(s *schema.Sample, dt float64, allowed []int) {
 	h.idleCPUs.add(&idle, dt)
 	h.byCPUSeconds += sum * dt / 100
 	h.jobSeconds += s.CPUPctSum * dt / 100
+}
+
+// cpusInUseFor returns the fewest CPUs that were enough for a share of the time.
+func (h *hostFold) cpusInUseFor(share float64) *int {
+	var all, within float64
+	for _, seconds := range h.secondsByCPUsInUse {
+		all += seconds
+	}
+	for cpus, seconds := range h.secondsByCPUsInUse {
+		if within += seconds; within > 0 && within >= share*all {
+			return &cpus
+		}
+	}
+	return nil
 }
 
 // perCPUIsTheJobs allows for the kernel's own work, which is on the job's CPUs but not in its cgroup.
@@ -113,7 +134,7 @@ func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
 		NodeCPUIOWaitPctAvg: h.iowait.value(), NodeCPUStealPctAvg: h.steal.value(), NodeCPUBusiestCorePctAvg: h.busiest.value(),
 		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: h.loadPeak, CPUTempCPeak: h.temperature,
 		NodeMemTotalBytes: h.memory, NodeMemUsedPeakBytes: h.memoryUsed,
-		PhysicalCores: start.PhysicalCores, NThreadsAvg: h.threads.value(),
+		PhysicalCores: start.PhysicalCores, NThreadsAvg: h.threads.value(), CPUsInUseP95: h.cpusInUseFor(0.95),
 		Filesystems: slices.Clone(h.filesystems), FabricPorts: h.allPorts(),
 	}
 	if n.CPUScope != "" && h.perCPUIsTheJobs(len(n.AllowedCPUs)) {

@@ -122,3 +122,11 @@ func TestSteadyStateStandsBesideTheWholeRun(t *testing.T) {
 	_, s = steady(time.Hour)
 	expect(t, "time", s.DurationSec, 0, "efficiency", s.CPUEfficiencyPctAvg, nil)
 }
+
+func TestLoggerRSsIOIsItsCgroups(t *testing.T) {
+	read := func(s *schema.Sample, n float64) { s.ElapsedSec, s.CgroupIOReadBytes = nil, new(uint64(n)) }
+	j := newJob("a")
+	j.start("a", 0).mark("one", 0).each(10, read, 5, 7).mark("two", 0).each(10, read, 17).end(0)
+	phases := j.merge().Phases
+	same(t, []uint64{*phases[0].IOReadBytes, *phases[1].IOReadBytes}, []uint64{7, 10})
+}

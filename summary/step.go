@@ -27,7 +27,10 @@ func (s *segment) stepTo(sample *schema.Sample, before *usage, last float64) ste
 		st.amounts.add(cpuUsed, max(s.CPUCoreSeconds-before.CPUCoreSeconds, 0))
 		st.amounts.add(cpuAllowed, st.seconds*float64(len(s.start.AllowedCPUs)))
 	}
-	if sample.IOReadSyscallBytes != nil || inherited {
+	if inherited && s.CgroupIOReadBytesTotal != nil && s.IOReadBytesTotal+s.IOWriteBytesTotal == 0 { // then placeholders
+		addRise(&st.amounts, storageRead, before.CgroupIOReadBytesTotal, s.CgroupIOReadBytesTotal)
+		addRise(&st.amounts, storageWritten, before.CgroupIOWriteBytesTotal, s.CgroupIOWriteBytesTotal)
+	} else if sample.IOReadSyscallBytes != nil || inherited {
 		st.amounts.add(storageRead, float64(s.IOReadBytesTotal-before.IOReadBytesTotal))
 		st.amounts.add(storageWritten, float64(s.IOWriteBytesTotal-before.IOWriteBytesTotal))
 	}

@@ -53,6 +53,7 @@ func TestEachWarningAndItsNearMiss(t *testing.T) {
 		"steal at 20%":          {steal, []float64{20}, nil},
 		"OOM kills":             {oom, []float64{0, 1, 3, 3}, []string{"oom a 10-30 3 count"}},
 		"swap":                  {swap, []float64{0, 20, 0}, []string{"swap a 10-20 2.097152e+07 bytes"}},
+		"the cgroup's swap":     {func(s *schema.Sample, n float64) { s.CgroupSwapBytes = new(uint64(n) * mib) }, []float64{20}, []string{"swap a 0-10 2.097152e+07 bytes"}},
 		"a little swap":         {swap, []float64{1, 2}, nil},
 		"pressure":              {stalled, []float64{0, 6, 14, 20}, []string{"pressure a io 10-40 80 pct"}},
 		"a moment's pressure":   {stalled, []float64{0, 9, 18, 18, 18, 18, 18, 27}, nil},
@@ -105,11 +106,17 @@ func TestARareWarningOutlastsAFlood(t *testing.T) {
 	}
 	j := newJob(hosts...)
 	for _, host := range hosts {
-		l := j.start(host, 0).each(30, func(s *schema.Sample, pct float64) { s.NodeCPUStealPct = &pct }, times(30, 50, 0)...)
+		l := j.start(host, 0).each(30, func(s *schema.Sample, pct float64) { s.NodeCPUStealPct = &pct }, times(30, 50, 0, 0)...)
 		if host == "n99" {
 			l.each(1, func(s *schema.Sample, _ float64) { s.OOMKills = new(uint64(1)) }, 0)
 		}
 	}
 	m := j.merge()
 	expect(t, "warnings", len(m.Warnings), mostWarnings, "omitted", m.WarningsOmitted, 100*mostEpisodes+1-mostWarnings, "the last", m.Warnings[len(m.Warnings)-1].Kind, "oom")
+}
+
+func TestFlappingIsOneWarningAtALongInterval(t *testing.T) {
+	j := newJob("a")
+	j.start("a", 0).each(60, func(s *schema.Sample, pct float64) { s.NodeCPUStealPct = &pct }, append(times(25, 30, 5), 5, 40)...).end(0)
+	same(t, warningsOf(j), []string{"steal a 0-2940 30 pct", "steal a 3060-3120 40 pct"})
 }

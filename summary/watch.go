@@ -85,8 +85,8 @@ func (w *watch) addStep(s *step, now *segment, before *usage, interval float64) 
 }
 
 func (w *watch) addMemory(s *step, start *schema.Start, from float64) {
-	if s.SwapBytes >= leastSwapBytes {
-		w.episodes.hit(swapping, "", from, s.T, float64(s.SwapBytes))
+	if swap := max(s.SwapBytes, valueOr(s.CgroupSwapBytes, 0)); swap >= leastSwapBytes {
+		w.episodes.hit(swapping, "", from, s.T, float64(swap))
 	}
 	limit := float64(start.BookedMemBytes)
 	switch {

@@ -61,7 +61,9 @@ type plan struct {
 	loneTask bool // the job is one task of an array
 	doubt    string
 	next     request
-	findings []*finding
+	// movedBytes is what each node that is kept takes over from those given up.
+	movedBytes float64
+	findings   []*finding
 }
 
 // For advises on one job. rates may be nil.

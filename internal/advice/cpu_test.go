@@ -20,6 +20,18 @@ func program(procs, threads uint64) option {
 	})
 }
 
+// fullFor has all the CPUs busy at the start.
+func fullFor(d time.Duration) option {
+	return func(s *scene) {
+		s.Interval = 90 * time.Second
+		shape(func(_ int, at time.Duration, l *synth.Load) {
+			if at <= d {
+				l.CPU, l.Cores = 1, 0
+			}
+		})(s)
+	}
+}
+
 func TestIdleNode(t *testing.T) {
 	check(t, "three of four", "idle_node --nodes=1 --ntasks=8 --cpus-per-task=2 --ntasks-per-node=8 --mem=64G saves 96 SU | n002, n003, n004 | srun",
 		nodes(4), tasks(8), idleFrom(1), rates(slurmRates))
@@ -52,7 +64,13 @@ func TestIdleCores(t *testing.T) {
 		}
 	})
 	check(t, "a brief peak", "idle_cores --ntasks=1 --cpus-per-task=3 --mem=64G saves 7.66 SU | up to 28% longer", cores(1), blip, rates(slurmRates))
-	check(t, "no time to spare for that", "", cores(1), blip, func(s *scene) { s.Walltime = 70 * time.Minute })
+	check(t, "no time to spare for that", "idle_cores | time limit up to 28% longer", cores(1), blip, func(s *scene) { s.Walltime = 70 * time.Minute })
+	check(t, "a brief peak on all of them", "idle_cores --ntasks=1 --cpus-per-task=5 --mem=64G | up to 11% longer", cores(4), fullFor(90*time.Second))
+	check(t, "Gadi's several nodes fit on one", "idle_cores -l ncpus=8 -l mem=48GB saves 97 SU; memory_overbooked -l ncpus=8 -l mem=48GB | what the others held",
+		gadi, nodes(2), cores(4), memory(0.1))
+	check(t, "more booked than it may use", "idle_cores --ntasks=1 --cpus-per-task=4 --mem=64G | 4 of 64 cores", cores(4), merged(func(m *schema.Merged) {
+		m.Attempts[0].SUInputs.NCPUs, m.PerNode[0].BookedCPUs = new(64), new(64)
+	}))
 
 	check(t, "13 of 16", "", cores(13))
 	check(t, "SMT siblings", "", cores(8), smt)
@@ -76,6 +94,12 @@ func TestLowCPU(t *testing.T) {
 	check(t, "the network", "low_cpu | network", cpu(0.3), nodes(2), load(func(l *synth.Load) { l.Net = 500e6 }))
 	check(t, "one CPU's worth, spread over all", "low_cpu", cpu(1.0/16))
 	check(t, "no sign", "low_cpu | no stall | 48%", cpu(0.48))
+	check(t, "serial stages", "low_cpu | busy at times | smaller job", cores(1), fullFor(15*time.Minute))
+	check(t, "a few threads that wait", "low_cpu --ntasks=1 --cpus-per-task=4 --mem=64G saves 12 SU | only 4 threads", cpu(0.08), program(1, 4), rates(slurmRates))
+	check(t, "the same, killed", "low_cpu", cpu(0.08), program(1, 4), exit(143))
+	check(t, "a count of threads that cannot be true", "low_cpu", cpu(0.3), program(1, 1))
+	check(t, "no figures for each CPU", "low_cpu | never kept more than 4 CPUs | not measured", cpu(0.25), program(1, 40), loggerRS)
+	check(t, "a cause, where SMT is unknown", "low_cpu | storage", cpu(0.45), loggerRS, load(func(l *synth.Load) { l.Read = 400e6 }))
 
 	check(t, "52%", "", cpu(0.52))
 	check(t, "30% of SMT threads", "", cpu(0.3), smt)
@@ -86,6 +110,7 @@ func TestLowCPU(t *testing.T) {
 func TestImbalance(t *testing.T) {
 	check(t, "nodes", "imbalance | n001 used 90% of its cores, and n003 58%", nodes(3), from(2, func(l *synth.Load) { l.CPU = 0.58 }))
 	check(t, "GPUs", "imbalance | GPU 1 on n001 40%", gpus(2), gpusFrom(1, 40, 100, gib))
+	check(t, "none is half busy", "imbalance", nodes(2), cpu(0.45), from(1, func(l *synth.Load) { l.CPU = 0.1 }), loggerRS)
 
 	check(t, "28 points", "", nodes(3), from(2, func(l *synth.Load) { l.CPU = 0.62 }))
 	check(t, "GPUs 20 points apart", "", gpus(2), gpusFrom(1, 70, 100, gib))
@@ -98,6 +123,10 @@ func TestOversubscribed(t *testing.T) {
 	check(t, "threads in each rank", "oversubscribed export OMP_NUM_THREADS=4 | 64 threads | 90% of the time", program(4, 64), waiting(0.9))
 	check(t, "processes", "oversubscribed | at most 16 processes", program(48, 48), waiting(0.9))
 	check(t, "without pressure figures", "oversubscribed export OMP_NUM_THREADS=1", program(16, 256), loggerRS)
+	check(t, "the same in one process", "oversubscribed export OMP_NUM_THREADS=16", program(1, 64), loggerRS)
+	check(t, "the processes at work are unknown", "oversubscribed | processes times their threads", loggerRS, merged(func(m *schema.Merged) {
+		m.Programs, m.NProcsPeakMaxNode, m.NThreadsPeakMaxNode = nil, 19, 260
+	}))
 	check(t, "bound to one CPU", "oversubscribed | binding", cores(1), program(1, 16), waiting(0.95))
 	check(t, "beyond the booking", "oversubscribed export OMP_NUM_THREADS=4 | more CPUs than it booked", merged(func(m *schema.Merged) {
 		m.Attempts[0].SUInputs.NCPUs, m.PerNode[0].BookedCPUs = new(4), new(4)

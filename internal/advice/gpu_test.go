@@ -20,6 +20,8 @@ func TestIdleGPU(t *testing.T) {
 	check(t, "used a little", "idle_gpu | mostly waited", gpus(2), gpusFrom(1, 14, 100, gib))
 	check(t, "it holds a model", "idle_gpu | mostly waited", gpus(2), gpusFrom(1, 0, 0, 60*gib))
 	check(t, "running", "idle_gpu | still running", gpus(2), unused(1), running)
+	untold := merged(func(m *schema.Merged) { m.Attempts[0].SUInputs.NGPUs = nil })
+	check(t, "the booking does not tell their number", "idle_gpu -l ncpus=12 -l ngpus=1 saves 108 SU", volta, cores(4), unused(1), loggerRS, untold)
 
 	check(t, "16% busy", "", gpus(1), gpusFrom(0, 16, 100, gib))
 	check(t, "other jobs' GPUs", "", gpus(4), unused(1), merged(func(m *schema.Merged) { m.Attempts[0].SUInputs.NGPUs = new(1) }))
@@ -35,7 +37,10 @@ func TestShallowGPU(t *testing.T) {
 	}
 	check(t, "few SMs", "shallow_gpu | SMs were 20% active", gpus(1), work(0.2))
 	check(t, "little power", "shallow_gpu | 230 W of 700 W", gpus(1), watts(230))
+	noLimit := merged(func(m *schema.Merged) { m.GPUs[0].PowerLimitWatts = nil })
+	check(t, "a large card whose limit is unknown", "shallow_gpu | 80 W", gpus(1), watts(80), noLimit)
 
+	check(t, "the same at 90 W", "", gpus(1), watts(90), noLimit)
 	check(t, "enough SMs", "", gpus(1), work(0.25))
 	check(t, "enough power", "", gpus(1), watts(260))
 	check(t, "SMs overrule power", "", gpus(1), merged(func(m *schema.Merged) { m.GPUs[0].PowerWattsAvg = new(100.0) }))

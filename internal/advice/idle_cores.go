@@ -13,6 +13,8 @@ const (
 	idleCoresShare = 0.75
 	// A job whose mean is under this share of its cores is sized by twice its mean, and not by a brief peak.
 	narrowShare = 0.125
+	// So is a job with a peak for this share of the time by what it used in the rest.
+	rareShare = 0.05
 	// Where the figures for each CPU do not tell, the job must have kept this many busy.
 	serialCPUs = 0.75
 )
@@ -35,11 +37,14 @@ func (j *job) cpusAtPeak() (most int) {
 // coresNeeded also returns the most that so few can lengthen the job by, as a share of its time.
 func (n *node) coresNeeded() (cores, slower float64) {
 	peak, twice := n.coresAtPeak(), max(math.Ceil(2*n.busy-0.25), 1)
-	if n.busy >= narrowShare*n.cores || peak <= 2*twice {
-		return peak, 0
+	if n.busy < narrowShare*n.cores && peak > 2*twice {
+		// At worst all the work was done at the peak's width.
+		return twice, n.busy / twice * (1 - twice/peak)
 	}
-	// At worst all the work was done at the peak's width.
-	return twice, n.busy / twice * (1 - twice/peak)
+	if usual := max(float64(value(n.CPUsInUseP95)), math.Ceil(n.busy-0.25), 1); n.CPUsInUseP95 != nil && peak > idleCoresShare*n.cores && usual <= n.cores/2 {
+		return usual, rareShare * (peak/usual - 1)
+	}
+	return peak, 0
 }
 
 func cpuSize(j *job) (size float64) {
@@ -56,27 +61,26 @@ func (j *job) someBusyRestIdle(n *node) bool {
 		return true
 	}
 	// Threads that are not pinned leave no such trace, but they cannot fill more cores than their number.
-	threads := float64(j.NThreadsPeakMaxNode)
-	if program := j.program(); program.ThreadsPeak > 0 && program.CPUSec >= 0.9*j.CPUCoreSeconds {
-		threads = float64(program.ThreadsPeak)
-	}
-	if threads > 0 && threads <= idleCoresShare*n.cores && n.busy >= serialCPUs {
-		return true
+	// Threads that mostly waited are low_cpu's.
+	if threads := j.threads(); threads > 0 && threads <= idleCoresShare*n.cores && n.busy >= serialCPUs {
+		if cause, _ := j.bottleneck(); n.busy > threads/2 || n.CPUsBusyAvg == nil && cause == "" {
+			return true
+		}
 	}
 	// One process that keeps up one CPU's worth, and never more, is serial wherever it ran.
 	return n.CPUsBusyAvg == nil && n.busy >= serialCPUs && n.coresAtPeak() == 1 && j.program().ProcsPeak <= 1
 }
 
 // mayBeSiblings is true for half of the CPUs, where it is unknown whether they are SMT threads.
-func (n *node) mayBeSiblings() bool {
-	return n.PhysicalCores == nil && n.use() > 0.4 && n.use() <= 0.55
+func (n *node) mayBeSiblings(use float64) bool {
+	return n.PhysicalCores == nil && use > 0.4 && use <= 0.55
 }
 
 // hasIdleCores is the pattern alone, whether or not a smaller request is safe.
 func (j *job) hasIdleCores() (busiest *node, has bool) {
 	n := highest(j.working(), func(n *node) float64 { cores, _ := n.coresNeeded(); return cores + n.busy/1e6 })
 	cores, _ := n.coresNeeded()
-	return n, j.cpuObserved() && j.booked.cpus > 0 && cores <= idleCoresShare*n.cores && j.someBusyRestIdle(n) && !n.mayBeSiblings()
+	return n, j.cpuObserved() && j.booked.cpus > 0 && cores <= idleCoresShare*n.cores && j.someBusyRestIdle(n) && !n.mayBeSiblings(n.use())
 }
 
 // idleCores: some cores were busy and the rest had nothing to do.
@@ -92,9 +96,6 @@ func idleCores(p *plan, j *job) *finding {
 			slower = max(slower, each)
 		}
 	}
-	if limit := float64(j.booked.walltimeSec); limit > 0 && slower > 0 && p.largest(walltimeSize).wholeTime()*(1+slower) > nearLimitShare*limit {
-		return nil
-	}
 	change := j.layOut(max(n.cpusFor(cores), j.cpusPerGPU()*value(j.booked.with(p.next).gpus)), n)
 	change.slower = slower
 	// A GPU job's CPUs come with its GPUs, and are worth a word only if they cost something.
@@ -109,7 +110,14 @@ func idleCores(p *plan, j *job) *finding {
 	if j.booked.nodes > 1 {
 		f.evidence += ", on the busiest node, " + n.Hostname
 	}
-	switch {
+	switch limit := float64(j.booked.walltimeSec); {
+	case limit > 0 && slower > 0 && p.largest(walltimeSize).wholeTime()*(1+slower) > nearLimitShare*limit:
+		f.message += fmt.Sprintf(" It briefly used more, so with %s%s it would need a time limit up to %s longer.",
+			human.Count(change.cpus, "CPU"), j.onEachNode(), human.Percent(100*slower))
+	case j.wholeNodesOnly() && p.next.nodes == 0 && p.fitsOneNode(j, change):
+		change.nodes, change.cpus, change.tasks = 1, change.cpus*j.booked.nodes, 0
+		f.change, f.smaller, p.movedBytes = change, true, p.othersMemory(j)
+		f.message += fmt.Sprintf(" The work fits on one node: ask for %s, or have the program use them all.", human.Count(change.cpus, "CPU"))
 	case j.wholeNodesOnly() && p.next.nodes != 1:
 		f.message += " Here a job of several nodes books each one whole: use all their cores, or put the work on fewer nodes if its memory fits."
 	case j.uneven:
@@ -125,6 +133,18 @@ func idleCores(p *plan, j *job) *finding {
 		}
 	}
 	return f
+}
+
+// othersMemory is the most that all of a job's nodes but one can have held.
+func (p *plan) othersMemory(j *job) float64 {
+	return memorySize(p.largest(memorySize)) * float64(j.booked.nodes-1)
+}
+
+// fitsOneNode is true if one node has room for what change leaves on each.
+func (p *plan) fitsOneNode(j *job, change request) bool {
+	held := memorySize(p.largest(memorySize))
+	return !j.hasGPUs() && !j.uneven && change.slower == 0 && change.cpus*j.booked.nodes <= j.booked.cpus &&
+		held > 0 && withHeadroom(held+p.othersMemory(j)) <= float64(j.booked.memBytes)
 }
 
 // layOut divides cpus among the node's tasks, and keeps those where it can.

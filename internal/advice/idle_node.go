@@ -69,7 +69,8 @@ func idleNode(p *plan, j *job) *finding {
 	f.message = fmt.Sprintf("%d of %d nodes did no work. If the program can span nodes, start it with %s.", len(idle), j.booked.nodes, launcher)
 
 	why := p.whyNoSmaller(j)
-	needed := float64(p.largest(memorySize).memoryPeak()) + j.idleNodesMemory()/float64(len(working))
+	moved := j.idleNodesMemory() / float64(len(working))
+	needed := float64(p.largest(memorySize).memoryPeak()) + moved
 	if why == "" && j.booked.memBytes > 0 && needed > float64(max(j.booked.memBytes, p.next.memBytes)) {
 		why = "the other nodes have no room for the memory that these held"
 	}
@@ -79,7 +80,7 @@ func idleNode(p *plan, j *job) *finding {
 	}
 	f.message += " If not, ask for " + human.Count(len(working), "node") + "."
 	if !j.uneven {
-		f.change, f.smaller = request{nodes: len(working)}, true
+		f.change, f.smaller, p.movedBytes = request{nodes: len(working)}, true, moved
 	}
 	return f
 }

@@ -11,13 +11,11 @@ import (
 
 const (
 	codeImbalance = "imbalance"
-	// The busiest is at least this busy, and the least busy this many points below it.
-	imbalanceBusyPct, imbalanceGapPct = 50, 30
+	// The least busy is this many points below the busiest.
+	imbalanceGapPct = 30
 )
 
-func unbalanced(leastPct, mostPct float64) bool {
-	return mostPct >= imbalanceBusyPct && mostPct-leastPct >= imbalanceGapPct
-}
+func unbalanced(leastPct, mostPct float64) bool { return mostPct-leastPct >= imbalanceGapPct }
 
 // imbalance: every node or GPU worked, but some much less than others.
 func imbalance(_ *plan, j *job) *finding {

@@ -43,15 +43,16 @@ func newJob(given *schema.Merged, rates *billing.Rates) *job {
 	j := &job{Merged: given}
 	inputs := schema.SUInputs{WalltimeUsedSec: j.DurationSec}
 	j.scheduler = schedulerByID(j.JobID)
-	if len(j.Attempts) > 0 {
-		last := &j.Attempts[len(j.Attempts)-1]
-		inputs = billing.BookingOf(j.Merged, last)
-		if last.Booking != nil {
-			j.scheduler = last.Booking.Scheduler
-		}
-	}
 	if rates != nil {
 		j.queue, _ = rates.Queue(j.Queue) // the cost says why there is none
+	}
+	if len(j.Attempts) > 0 {
+		last := &j.Attempts[len(j.Attempts)-1]
+		inputs = billing.BookingOf(j.Merged, last, j.queue)
+		// An id of PBS's that was given by hand is still PBS's. A bare number could be anything.
+		if b := last.Booking; b != nil && (b.Scheduler == slurm || j.scheduler != pbs) {
+			j.scheduler = b.Scheduler
+		}
 	}
 	j.gadi = j.scheduler == pbs && (strings.Contains(j.JobID, ".gadi-pbs") || j.queue.CoresPerNode > 0)
 	j.elapsed = inputs.WalltimeUsedSec
@@ -64,7 +65,7 @@ func newJob(given *schema.Merged, rates *billing.Rates) *job {
 func schedulerByID(id string) string {
 	switch rest := strings.TrimLeft(id, "0123456789"); {
 	case rest == id:
-	case rest == "":
+	case rest == "" || rest[0] == '_' && strings.Trim(rest[1:], "0123456789") == "":
 		return slurm
 	case rest[0] == '.' || rest[0] == '[':
 		return pbs
@@ -86,7 +87,8 @@ func (j *job) readNodes(inputs schema.SUInputs) {
 		n.booked = float64(max(cmp.Or(value(n.BookedCPUs), b.cpus, n.CPUs), 1))
 		n.cores = n.booked
 		if cores := float64(value(n.PhysicalCores)); cores > 0 {
-			n.cores = min(n.booked, cores)
+			// A booking beyond the CPUs that it may use has as many threads to a core.
+			n.cores = min(n.booked, cores*max(n.booked/float64(max(n.CPUs, 1)), 1))
 		}
 		if n.DurationSec > 0 {
 			n.busy = max(n.CPUCoreSeconds/n.DurationSec, 0)
@@ -111,18 +113,13 @@ func (j *job) readGPUs(booked *int) {
 	for _, n := range j.nodes {
 		seen += len(byHost[n.Hostname])
 	}
-	wholeNodes := slices.ContainsFunc(j.Sources, func(s schema.SourceCoverage) bool {
-		return s.Name == schema.SourceGPU && s.Scope == schema.ScopeNode
-	})
-	if booked != nil && seen > *booked || booked == nil && (wholeNodes || !j.scheduled()) {
+	if booked == nil || seen > *booked {
 		return
 	}
 	for _, n := range j.nodes {
 		n.gpus = byHost[n.Hostname]
 	}
 }
-
-func (j *job) scheduled() bool { return j.scheduler == slurm || j.scheduler == pbs }
 
 // wholeNodesOnly is true where fewer CPUs or GPUs on each node would be refused.
 func (j *job) wholeNodesOnly() bool { return j.gadi && j.booked.nodes > 1 }
@@ -150,6 +147,18 @@ func (j *job) program() schema.Program {
 		return schema.Program{}
 	}
 	return slices.MaxFunc(j.Programs, func(a, b schema.Program) int { return cmp.Compare(a.CPUSec, b.CPUSec) })
+}
+
+// threads is the most that can have worked at once on a node; 0 if the count is missing, or too low to be true.
+func (j *job) threads() float64 {
+	threads := float64(j.NThreadsPeakMaxNode)
+	if program := j.program(); program.ThreadsPeak > 0 && program.CPUSec >= 0.9*j.CPUCoreSeconds {
+		threads = float64(program.ThreadsPeak)
+	}
+	if slices.ContainsFunc(j.nodes, func(n *node) bool { return n.busy > threads+0.5 }) {
+		return 0
+	}
+	return threads
 }
 
 func highest(nodes []*node, by func(*node) float64) *node {

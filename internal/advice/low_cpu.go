@@ -27,13 +27,37 @@ func lowCPU(p *plan, j *job) *finding {
 	for _, n := range j.working() {
 		busy, cores = busy+n.busy, cores+n.cores
 	}
-	if n, narrow := j.hasIdleCores(); narrow || busy >= lowCPUShare*cores || n.mayBeSiblings() {
+	n, narrow := j.hasIdleCores()
+	cause, sign := j.bottleneck()
+	if narrow || busy >= lowCPUShare*cores || cause == "" && n.mayBeSiblings(busy/cores) {
 		return nil
 	}
-	cause, sign := j.bottleneck()
-	return &finding{
-		message:  "The cores were underused alike, so more of them will not help. " + cause,
-		evidence: fmt.Sprintf("%s of %.0f cores were busy on average (%s); %s", cpus(busy), cores, human.Percent(100*busy/cores), sign),
+	f := &finding{evidence: fmt.Sprintf("%s of %.0f cores were busy on average (%s); %s", cpus(busy), cores, human.Percent(100*busy/cores), sign)}
+	const search = "Look for serial stages, locks, sleeps, many small files or a slow server; a profiler will tell which."
+	switch peak := n.coresAtPeak(); {
+	case peak > idleCoresShare*n.cores && peak > 1:
+		f.message = "The cores were all busy at times, and mostly idle in between. " +
+			cmp.Or(cause, "Run the serial stages as a smaller job of their own; jobmon mark shows which they are.")
+	case n.CPUsBusyAvg != nil || cause != "" || n.busy < serialCPUs:
+		f.message = "The cores were underused alike, so more of them will not help. " + cmp.Or(cause, search)
+	default: // nothing tells a few full CPUs from many that are each a little used
+		f.message = fmt.Sprintf("The job never kept more than %s busy%s. If it has no more threads at work than that, ask for so many. If it has, they waited. %s",
+			human.Count(n.cpusFor(peak), "CPU"), j.onEachNode(), search)
+	}
+	p.noMoreCPUsThanThreads(j, n, f)
+	return f
+}
+
+// noMoreCPUsThanThreads gives up the CPUs that the job could not fill with its bottleneck gone.
+func (p *plan) noMoreCPUsThanThreads(j *job, n *node, f *finding) {
+	most := p.largest((*job).threads)
+	if j.threads() == 0 || p.whyNoSmaller(j) != "" || p.next.cpus > 0 || j.hasGPUs() || j.uneven || j.wholeNodesOnly() {
+		return
+	}
+	change := j.layOut(n.cpusFor(max(most.threads(), n.coresAtPeak())), n)
+	if float64(change.cpus) <= idleCoresShare*n.booked {
+		f.message += fmt.Sprintf(" It ran only %s, so ask for %s%s.", human.Count(int(most.threads()), "thread"), human.Count(change.cpus, "CPU"), j.onEachNode())
+		f.change, f.smaller = change, true
 	}
 }
 
@@ -54,6 +78,7 @@ type suspect struct {
 }
 
 // bottleneck names what the job waited for: from stalls if any was measured, else from traffic.
+// The cause is "" if nothing points to one.
 func (j *job) bottleneck() (cause, sign string) {
 	n := highest(j.working(), func(n *node) float64 { return value(n.NodeCPUIOWaitPctAvg) })
 	worst := slices.MaxFunc([]suspect{
@@ -83,5 +108,8 @@ func (j *job) bottleneck() (cause, sign string) {
 	case link >= heavyLinkBytes && j.booked.nodes > 1:
 		return "The job probably waited for the network: try it on fewer nodes.", fmt.Sprintf("each whole node moved %s/s", human.Bytes(link))
 	}
-	return "Look for serial stages, locks, sleeps, many small files or a slow server; a profiler will tell which.", "no stall on I/O or memory was seen"
+	if j.IOPressureSomeSec == nil && n.NodeCPUIOWaitPctAvg == nil {
+		return "", "stalls were not measured"
+	}
+	return "", "no stall on I/O or memory was seen"
 }

@@ -1,6 +1,11 @@
 package advice
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/human"
+)
 
 const (
 	codeMemoryOverbooked = "memory_overbooked"
@@ -25,16 +30,17 @@ func memoryOverbooked(p *plan, j *job) *finding {
 	}
 	fullest := highest(j.nodes, func(n *node) float64 { return float64(n.peak()) })
 	// Swap, a burst, an earlier attempt, and what the nodes to be dropped held.
-	beyond := memorySize(j) - float64(fullest.peak())
-	if p.next.nodes > 0 {
-		beyond += j.idleNodesMemory() / float64(p.next.nodes)
-	}
+	beyond := memorySize(j) - float64(fullest.peak()) + p.movedBytes
 	bytes := j.memoryRequest(func(n *node) float64 { return withHeadroom(float64(n.peak()) + beyond) })
 	if bytes+leastMemoryFreed > j.booked.memBytes {
 		return nil
 	}
+	ask := j.spellMemory(bytes) + ", which leaves headroom."
+	if p.next.nodes > 0 {
+		ask = fmt.Sprintf("%s on each node that is kept, which leaves room for what the others held.", human.Bytes(bytes))
+	}
 	return &finding{
-		message:  "Most of the memory booked went unused. Ask for " + j.spellMemory(bytes) + ", which leaves headroom.",
+		message:  "Most of the memory booked went unused. Ask for " + ask,
 		evidence: j.peakEvidence(fullest, j.memoryPeak()), change: request{memBytes: bytes}, smaller: true,
 	}
 }

@@ -15,6 +15,7 @@ func TestMemoryOverbooked(t *testing.T) {
 	check(t, "Slurm", "memory_overbooked --mem=6G saves 15 SU | 4.5 GiB, 7% of 64 GiB", memory(share), rates(slurmRates))
 	check(t, "PBS", "memory_overbooked -l mem=6GB", openPBS, memory(share))
 	check(t, "no scheduler", "memory_overbooked | Ask for 6 GiB", memory(share), func(s *scene) { s.Scheduler = "none" })
+	check(t, "an id of PBS's, given by hand", "memory_overbooked -l mem=6GB", memory(share), func(s *scene) { s.Scheduler, s.JobID = "none", "7.head" })
 	fuller := from(2, func(l *synth.Load) { l.Memory = 0.125 })
 	check(t, "the fullest node", "memory_overbooked --nodes=3 --mem=10G | on n003", nodes(3), memory(share), fuller)
 	check(t, "Gadi's is for all nodes", "memory_overbooked -l mem=90GB | saves nothing, as CPUs set the charge", gadi, nodes(3), memory(share), fuller)
@@ -60,7 +61,9 @@ func TestOOM(t *testing.T) {
 	check(t, "killed", "oom --nodes=2 --mem=128G | 1 OOM kill on n002", nodes(2), memory(0.99), oomKill)
 	check(t, "before a sample saw it, in a short job", "oom -l mem=128GB", openPBS, memory(0.01), cores(1), took(2*time.Second), oomKill)
 	check(t, "a child, in a job that went on", "oom --mem=128G", memory(0.01), oomKill, exit(0))
+	check(t, "with no count of kills", "oom --mem=128G | probably | SIGKILL", memory(0.99), exit(137), loggerRS)
 
+	check(t, "the same with memory to spare", "", exit(137), loggerRS)
 	check(t, "killed by hand", "", exit(137))
 	check(t, "an attempt with more got past it", "", memory(0.1), oomKill, exit(0), merged(func(m *schema.Merged) {
 		m.Attempts = append(m.Attempts, m.Attempts[0])

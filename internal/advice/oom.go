@@ -9,12 +9,17 @@ import (
 const (
 	codeOOM = "oom"
 	// What the job would have needed is unknown, so the step is large.
-	oomFactor = 2
+	oomFactor     = 2
+	sigkillStatus = 128 + 9
 )
 
 // killedForMemory leaves out a kill that a later attempt, with more memory, got past.
 func (j *job) killedForMemory() bool {
-	if value(j.OOMKills) == 0 {
+	if j.OOMKills == nil { // no count of kills: the kernel's signal, with memory full, is the next best sign
+		_, full := j.fullest()
+		return value(j.ExitStatus) == sigkillStatus && full > tightShare && !j.timedOut() && !j.nearTimeLimit()
+	}
+	if *j.OOMKills == 0 {
 		return false
 	}
 	return len(j.Attempts) < 2 || j.ExitStatus == nil || *j.ExitStatus != 0 ||
@@ -33,6 +38,15 @@ func oom(_ *plan, j *job) *finding {
 	if !j.killedForMemory() {
 		return nil
 	}
+	change, ask := j.moreMemory(oomFactor)
+	const unknown = "How much it needs shows only in a run that ends."
+	if j.OOMKills == nil {
+		n, _ := j.fullest()
+		return &finding{
+			message:  sentences("The job probably ran out of memory.", ask, unknown),
+			evidence: "it ended on SIGKILL, and " + j.peakEvidence(n, n.peak()), change: change,
+		}
+	}
 	var hosts []string
 	for _, n := range j.nodes {
 		if value(n.OOMKills) > 0 {
@@ -46,9 +60,5 @@ func oom(_ *plan, j *job) *finding {
 	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(value(n.OOMKills)) })); limit > 0 {
 		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
 	}
-	change, ask := j.moreMemory(oomFactor)
-	return &finding{
-		message:  sentences("The job ran out of memory.", ask, "How much it needs shows only in a run that ends."),
-		evidence: evidence, change: change,
-	}
+	return &finding{message: sentences("The job ran out of memory.", ask, unknown), evidence: evidence, change: change}
 }

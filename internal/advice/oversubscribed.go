@@ -13,8 +13,10 @@ const (
 	saturatedShare = 0.7
 	// and with this many for each CPU while some waited for one this much of the time.
 	crowdedThreads, crowdedWaiting = 1.5, 0.25
-	// Where waiting is not measured, it takes many more.
-	surelyCrowdedThreads, surelyCrowdedExtra = 6, 24
+	// Where waiting is not measured, it takes many more, beyond those that a process keeps asleep.
+	surelyCrowdedThreads, surelyCrowdedExtra, asleepInEachProcess = 3, 12, 3
+	// A script's shells and a logger are up to this many processes.
+	bystanders = 3
 	// Waiting this much while CPUs are free points to binding.
 	boundWaiting = 0.5
 	// Using this many times the CPUs booked takes them from other jobs.
@@ -52,7 +54,9 @@ func oversubscribed(_ *plan, j *job) *finding {
 	crowded := waiting >= crowdedWaiting && threads >= crowdedThreads*n.booked
 	if j.CPUPressureSomeSec == nil {
 		calm := n.NodeLoad1Peak != nil && *n.NodeLoad1Peak < crowdedThreads*n.booked
-		crowded = threads >= max(surelyCrowdedThreads*n.booked, n.booked+surelyCrowdedExtra) && !calm
+		procs := float64(cmp.Or(program.ProcsPeak, j.NProcsPeakMaxNode))
+		awake := max(threads-asleepInEachProcess*procs, min(procs, threads))
+		crowded = awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm
 	}
 	switch {
 	case j.booked.cpus > 0 && n.busy > trespassFactor*n.booked && float64(n.CPUs) > n.booked*2:
@@ -74,6 +78,9 @@ func oversubscribed(_ *plan, j *job) *finding {
 
 func (j *job) fewerThreads(n *node, what, evidence string) *finding {
 	procs := max(int(min(j.program().ProcsPeak, 1<<30)), 1)
+	if j.program().ProcsPeak == 0 && j.NProcsPeakMaxNode > 1+bystanders { // it is unknown how many of them work
+		return &finding{message: fmt.Sprintf("%s Keep its processes times their threads (OMP_NUM_THREADS) to %.0f%s.", what, n.booked, j.onEachNode()), evidence: evidence}
+	}
 	if float64(procs) > n.booked {
 		return &finding{message: fmt.Sprintf("%s Run at most %.0f processes at once%s, not %d.", what, n.booked, j.onEachNode(), procs), evidence: evidence}
 	}

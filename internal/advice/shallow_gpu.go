@@ -14,6 +14,8 @@ const (
 	shallowSMShare = 0.25
 	// Where SMs are not measured, it is less than this share of the power limit.
 	shallowPowerShare = 0.35
+	// Where the limit is unknown, a card with this much memory is taken to have at least this one.
+	largeCardBytes, largeCardWatts = 30 * gib, 250
 )
 
 // shallowness is the evidence that a busy GPU did little; "" if there is none.
@@ -27,6 +29,8 @@ func shallowness(g *schema.GPUSummary) string {
 		}
 	case g.PowerWattsAvg != nil && *g.PowerWattsAvg < shallowPowerShare*value(g.PowerLimitWatts):
 		return fmt.Sprintf("it drew %.0f W of %.0f W", *g.PowerWattsAvg, *g.PowerLimitWatts)
+	case g.PowerLimitWatts == nil && value(g.MemTotalBytes) >= largeCardBytes && value(g.PowerWattsAvg) > 0 && *g.PowerWattsAvg < shallowPowerShare*largeCardWatts:
+		return fmt.Sprintf("it drew %.0f W, which is little for a card of %s", *g.PowerWattsAvg, human.Bytes(*g.MemTotalBytes))
 	}
 	return ""
 }

@@ -52,6 +52,9 @@ func walltime(p *plan, j *job) *finding {
 		what, next := "The job came close to its time limit.", roundTime(timeHeadroom*j.elapsed)
 		if j.timedOut() || j.killed() && !j.killedForMemory() {
 			what, next = "The job ran out of time.", roundTime(timedOutFactor*limit)
+			if !j.timedOut() && j.ExitStatus == nil {
+				what = "The job ran out of time, or is about to."
+			}
 		}
 		return &finding{
 			message:  fmt.Sprintf("%s Ask for %s if the queue allows it; if not, save checkpoints.", what, spellLimit(next)),

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +26,8 @@ type charge struct {
 	queue   Queue
 	booked  Request
 	hours   float64
+	// gpusGuessed is true if GPUs are charged for, and the booking does not tell their number.
+	gpusGuessed bool
 }
 
 func (c charge) su(r Request) float64 {
@@ -43,34 +44,21 @@ func (r *Rates) charges(m *schema.Merged) ([]charge, error) {
 	charges := make([]charge, len(m.Attempts))
 	for i := range m.Attempts {
 		a := &m.Attempts[i]
-		inputs := BookingOf(m, a)
-		queue, err := r.Queue(inputs.Queue)
+		queue, err := r.Queue(a.SUInputs.Queue)
 		if err != nil {
 			return nil, err
+		}
+		inputs := BookingOf(m, a, queue)
+		if inputs.NGPUs == nil && len(m.GPUs) == 0 && len(m.PerNode) > 0 {
+			inputs.NGPUs = new(0)
 		}
 		if lack := queue.formula.lacks(inputs); lack != "" {
 			return nil, errors.New(lack)
 		}
-		booked := Request{CPUs: amount(inputs.NCPUs), MemBytes: amount(inputs.MemBytes), GPUs: amount(inputs.NGPUs), Nodes: float64(len(a.Hosts))}
-		if i == len(m.Attempts)-1 {
-			booked.Nodes = max(booked.Nodes, amount(m.NumNodesAllocated))
-		}
-		charges[i] = charge{a, queue, booked, max(inputs.WalltimeUsedSec, 0) / 3600}
+		booked := Request{CPUs: amount(inputs.NCPUs), MemBytes: amount(inputs.MemBytes), GPUs: amount(inputs.NGPUs), Nodes: nodesOf(m, a)}
+		charges[i] = charge{a, queue, booked, max(inputs.WalltimeUsedSec, 0) / 3600, queue.formula.lacks(a.SUInputs) == lacksGPUs}
 	}
 	return charges, nil
-}
-
-// BookingOf returns what is known of the booking of a, one of m's attempts. The CPUs
-// that a job may use stand for those booked only where something confined it to them.
-func BookingOf(m *schema.Merged, a *schema.Attempt) schema.SUInputs {
-	inputs := a.SUInputs
-	unconfined := slices.ContainsFunc(m.Sources, func(s schema.SourceCoverage) bool {
-		return s.Name == schema.SourceCpuset && (s.Status != schema.StatusOK || s.Scope != schema.ScopeJob)
-	})
-	if inputs.NCPUsSource == "cpusets" && unconfined {
-		inputs.NCPUs = nil
-	}
-	return inputs
 }
 
 // Cost prices a job: each attempt at its own booking. The error says why there is no cost.
@@ -87,7 +75,7 @@ func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
 		su := c.su(c.booked)
 		cost.SU += su
 		idle += su * c.idleShare(m)
-		cost.LowerBound = cost.LowerBound || c.attempt.SUInputs.WalltimeSource != schema.SourceScheduler
+		cost.LowerBound = cost.LowerBound || c.gpusGuessed || c.attempt.SUInputs.WalltimeSource != schema.SourceScheduler
 		if su >= dearest {
 			dearest, cost.SetBy = su, c.setBy()
 		}
@@ -124,6 +112,9 @@ func (c charge) working(numbered bool) string {
 	text := fmt.Sprintf("%s x %s h = %s", c.queue.formula.explain(c.booked), figure(c.hours), SU(c.su(c.booked)))
 	if c.queue.rate != 1 {
 		text = figure(c.queue.rate) + " SU x " + text
+	}
+	if c.gpusGuessed {
+		text += ", taking " + counted(c.booked.GPUs, "GPU") + " as booked"
 	}
 	if numbered {
 		text = fmt.Sprintf("attempt %d: %s", c.attempt.Attempt, text)

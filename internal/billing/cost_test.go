@@ -201,3 +201,37 @@ func BenchmarkCost(b *testing.B) {
 		}
 	}
 }
+
+func TestGPUsThatTheBookingDoesNotTell(t *testing.T) {
+	weighted := slurmRates(t, "", "weights = 'CPU=1,GRES/gpu=10'")
+	untold := func(queue, scope string, gpuPcts ...float64) *schema.Merged {
+		m := using(job(queue, 24, 0, 90, 1), 1, 4, gpuPcts...)
+		m.Attempts[0].SUInputs.NGPUs = nil
+		m.Sources = []schema.SourceCoverage{{Source: schema.Source{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: scope}}}
+		return m
+	}
+	nodeMissing := untold("q", schema.ScopeJob, 100)
+	nodeMissing.NumNodesAllocated = new(2)
+	for name, c := range map[string]struct {
+		job *schema.Merged
+		su  float64
+	}{"none seen": {untold("q", ""), 24}, "the job's own": {untold("q", schema.ScopeJob, 100, 0), 44}, "a node is missing": {nodeMissing, 44}} {
+		if cost := costOf(t, weighted, c.job); cost.SU != c.su || !cost.LowerBound || !strings.Contains(cost.Arithmetic, "as booked") {
+			t.Errorf("%s: %+v, want at least %v SU", name, cost, c.su)
+		}
+	}
+	if cost, err := weighted.Cost(untold("q", schema.ScopeNode, 100, 0)); err == nil {
+		t.Errorf("the whole node's GPUs were charged: %+v", cost)
+	}
+	if cost := costOf(t, gadi(t), untold("gpuvolta", schema.ScopeNode, 100, 0)); cost.SetBy != GPU || *cost.IdleSU != 36 || cost.LowerBound {
+		t.Errorf("with 12 CPUs to each GPU: %+v, %v idle", cost, *cost.IdleSU)
+	}
+}
+
+func TestMemoryWithNoReadingIsNotIdle(t *testing.T) {
+	m := using(job("normal", 8, 0, 128, 5), 8, 0)
+	m.PerNode[0].MemWorkingPeakBytes, m.PerNode[0].MemPeakBytes = nil, 0
+	if cost := costOf(t, gadi(t), m); *cost.IdleSU != 0 {
+		t.Errorf("%v SU are idle", *cost.IdleSU)
+	}
+}

@@ -54,7 +54,7 @@ func meanMemoryPeak(m *schema.Merged) (bytes float64, ok bool) {
 		switch n := &m.PerNode[i]; {
 		case n.MemWorkingPeakBytes != nil:
 			bytes, nodes = bytes+float64(*n.MemWorkingPeakBytes), nodes+1
-		case n.MemScope != "":
+		case n.MemScope != "" && n.MemPeakBytes > 0:
 			bytes, nodes = bytes+float64(n.MemPeakBytes), nodes+1
 		}
 	}

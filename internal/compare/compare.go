@@ -123,7 +123,7 @@ func (c *Comparison) noteDoubts(side string, m *schema.Merged) (whole bool) {
 	if m.CostUnknown != "" {
 		note("has no cost: %s.", m.CostUnknown)
 	} else if m.Cost != nil && m.Cost.LowerBound {
-		note("cost at least this; only the time measured is counted.")
+		note("may have cost more: only what was measured is counted.")
 	}
 	return finished(m) && len(m.Attempts) <= 1
 }

@@ -79,11 +79,13 @@ func jobFigures(m *schema.Merged) values {
 	if m.CPUScope != "" {
 		v[keyCPUTime], v[keyEfficiency] = &m.CPUCoreSeconds, &m.CPUEfficiencyPctAvg
 	}
-	if m.MemScope != "" {
+	if m.MemScope != "" && m.MemPeakBytesMaxNode > 0 {
 		v[keyMemory] = figures.Float(&m.MemPeakBytesMaxNode)
 	}
 	if m.IOReadSyscallBytes != nil || m.IOReadBytesTotal+m.IOWriteBytesTotal > 0 { // else they are placeholders
 		v[keyRead], v[keyWritten] = figures.Float(&m.IOReadBytesTotal), figures.Float(&m.IOWriteBytesTotal)
+	} else {
+		v[keyRead], v[keyWritten] = figures.Float(m.CgroupIOReadBytesTotal), figures.Float(m.CgroupIOWriteBytesTotal)
 	}
 	for i := range m.GPUs {
 		v[keyGPUMemory] = higher(v[keyGPUMemory], figures.Float(m.GPUs[i].MemUsedPeakBytes))

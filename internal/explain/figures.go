@@ -32,7 +32,7 @@ func State(m *schema.Merged) string {
 
 // MemoryPeak returns the fullest node's working peak; its total, with cache, where the log has no other.
 func MemoryPeak(m *schema.Merged) (bytes *uint64, withCache bool) {
-	if m.MemWorkingPeakBytesMaxNode != nil || m.MemScope == "" {
+	if m.MemWorkingPeakBytesMaxNode != nil || m.MemScope == "" || m.MemPeakBytesMaxNode == 0 {
 		return m.MemWorkingPeakBytesMaxNode, false
 	}
 	return &m.MemPeakBytesMaxNode, true
