@@ -40,7 +40,7 @@ func rules() []rule {
 	}
 }
 
-// codeArray is no rule: it sends the reader of one task to the whole array.
+// codeArray is no rule: it says why a task, or a whole array, gets no smaller request.
 const codeArray = "array"
 
 // finding is what a rule has to say.
@@ -91,8 +91,27 @@ func ForArray(tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
 		p.jobs = append(p.jobs, newJob(task, rates))
 	}
 	p.doubt = doubtOfArray(p.jobs)
-	return p.run()
+	advice := p.run()
+	return append(advice, p.withheld()...)
 }
+
+// withheld says so where the tasks that ended well would by themselves have got a smaller request.
+func (p *plan) withheld() []schema.Advice {
+	sound := &plan{rates: p.rates, jobs: slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.failed() || j.cutShort() != "" })}
+	if len(sound.jobs) == 0 || len(sound.jobs) == len(p.jobs) || p.found(codeOOM) || slices.ContainsFunc(p.findings, isSmaller) {
+		return nil
+	}
+	if sound.run(); !slices.ContainsFunc(sound.findings, isSmaller) {
+		return nil
+	}
+	return []schema.Advice{{
+		Code:     codeArray,
+		Message:  "The tasks that ended well had more than they needed. " + noSmaller(cmp.Or(p.doubt, "a task that failed was the largest")),
+		Evidence: fmt.Sprintf("%d of %d tasks ended well", len(sound.jobs), len(p.jobs)),
+	}}
+}
+
+func isSmaller(f *finding) bool { return f.smaller }
 
 func (p *plan) run() (advice []schema.Advice) {
 	for _, r := range rules() {
@@ -125,7 +144,7 @@ func (p *plan) conclude(f *finding) schema.Advice {
 	var worth, caution string
 	if f.smaller {
 		a.SavingSU, worth = p.saving(f)
-		if f.job.elapsed < briefSec && !slices.ContainsFunc(p.findings[:slices.Index(p.findings, f)], func(f *finding) bool { return f.smaller }) {
+		if f.job.elapsed < briefSec && !slices.ContainsFunc(p.findings[:slices.Index(p.findings, f)], isSmaller) {
 			caution = "This run was brief: check that a full one behaves alike."
 		}
 	}

@@ -111,11 +111,11 @@ func TestAnArrayIsAdvisedFromItsLargestTask(t *testing.T) {
 		})}}, ""},
 		"one needs it all":        {[][]option{{cores(16), memory(0.8), took(time.Hour)}}, ""},
 		"one ran out of memory":   {[][]option{{}, {oomKill}}, "oom --mem=128G | task 2"},
-		"one is running":          {[][]option{{running}}, ""},
-		"one was cancelled":       {[][]option{{exit(143)}}, ""},
-		"most failed":             {[][]option{{exit(1), memory(0.01)}, {exit(1), memory(0.01)}}, ""},
+		"one is running":          {[][]option{{running}}, "array | task 1 is still running"},
+		"one was cancelled":       {[][]option{{exit(143)}}, "array | task 1 was killed | 1 of 2 tasks"},
+		"most failed":             {[][]option{{exit(1), memory(0.01)}, {exit(1), memory(0.01)}}, "array | most tasks failed"},
 		"booked unalike":          {[][]option{{func(s *scene) { s.MemBytes = 128 * gib }}}, ""},
-		"the fullest failed":      {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.2)}}, ""},
+		"the fullest failed":      {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.2)}}, "array | failed was the largest"},
 		"a small one failed soon": {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.01), took(time.Second)}}, "memory_overbooked --mem=4G saves 16.25 SU"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -70,7 +70,11 @@ func Runs(a, b *schema.Merged) Comparison {
 	whole = c.noteDoubts("B", b) && whole
 
 	c.Part = c.part(jobFigures(a), jobFigures(b), whole)
-	if a.Steady != nil && b.Steady != nil {
+	switch {
+	case a.Steady == nil || b.Steady == nil:
+	case a.Steady.DurationSec == 0 || b.Steady.DurationSec == 0:
+		c.Notes = append(c.Notes, "A run ended before its steady state began, so those are not compared.")
+	default:
 		c.Steady = new(c.part(stretchFigures(a.Steady.Stretch), stretchFigures(b.Steady.Stretch), whole))
 	}
 	c.addPhases(a, b)

@@ -25,6 +25,9 @@ func (c Comparison) Draw(page *terminal.Page) {
 
 	// A stretch shows its few main figures; --json has them all.
 	main := []string{keyTime, keyEfficiency, keyWorking, keyGPUBusy}
+	if working := c.Figures[keyWorking]; working.A == nil || working.B == nil {
+		main = append(main, keyMemory)
+	}
 	var rows [][]string
 	stretch := func(name string, p Part) {
 		for _, row := range append(p.rows(main...), p.scaling()...) {

@@ -134,7 +134,8 @@ func TestAnArrayIsShownWhole(t *testing.T) {
 	rig.Must(t, os.WriteFile(filepath.Join(b.dir, "psutil_505_n001.log"), []byte("damage\n"), 0o644))
 	r := b.run("jobsum show --json 500").wantStatus(0)
 	s := rig.Decode[array.Summary](t, r.stdout)
-	want(t, "with a damaged task", fmt.Sprint(s.UnfinishedIndices, s.Cost.LowerBound, s.Advice, strings.Contains(r.stderr, "job 505")), "[1] true [] true")
+	want(t, "with a damaged task", fmt.Sprint(s.UnfinishedIndices, s.Cost.LowerBound, len(s.Advice), strings.Contains(r.stderr, "job 505")), "[1] true 1 true")
+	want(t, "its advice", fmt.Sprint(s.Advice[0].Code, s.Advice[0].Directives), "array[]")
 }
 
 func TestCompare(t *testing.T) {
@@ -166,6 +167,7 @@ func TestCompare(t *testing.T) {
 	want(t, "the efficiency, the other way round", *compared("large small").ParallelEfficiencyPct, 75)
 	want(t, "the efficiency at one size", compared("small small").ParallelEfficiencyPct, nil)
 	want(t, "the steady time", *compared("--steady-after 10m small large").Steady.Figures["duration_sec"].B, 1200)
+	want(t, "a steady state that one run never reached", compared("--steady-after 1h small large").Steady, nil)
 
 	c = compared("small broken")
 	want(t, "the speed-ups of a run that failed", fmt.Sprintln(c.Speedup, *c.Phases[0].Speedup, c.Phases[2].Speedup), "<nil> 4 <nil>\n")
