@@ -3,6 +3,8 @@ BIN ?= bin
 
 # jobmon and jobsum are static, so one build runs on every node.
 export CGO_ENABLED = 0
+# Tests too, so that they share what has been compiled.
+export GOFLAGS += -trimpath
 
 # The probe reads GPUs only with cgo, which it gets where C can be compiled for the target.
 PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
@@ -13,12 +15,12 @@ PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
 build: commands probe
 
 commands:
-	go build -trimpath -ldflags '-s -w' -o $(BIN)/ ./cmd/jobmon ./cmd/jobsum
+	go build -ldflags '-s -w' -o $(BIN)/ ./cmd/jobmon ./cmd/jobsum
 
 # NVML's symbols must be bound late, whatever the toolchain's default. Its binding wraps deprecated calls too.
 probe:
 	CGO_ENABLED=$(PROBE_CGO) CGO_CFLAGS="$$(go env CGO_CFLAGS) -Wno-deprecated-declarations" \
-		go build -trimpath -ldflags '-s -w -extldflags -Wl,-z,lazy' -o $(BIN)/ ./cmd/jobmon-probe
+		go build -ldflags '-s -w -extldflags -Wl,-z,lazy' -o $(BIN)/ ./cmd/jobmon-probe
 	@[ $(PROBE_CGO) = 1 ] || echo 'jobmon-probe was built without cgo, and so has no GPU support' >&2
 
 demo: build

@@ -64,7 +64,7 @@ func (l Library) Link(dir string, lacking ...string) error {
 // Build puts the stand-in in dir, and a jobmon-probe that can load it.
 func Build(dir string) (Library, error) {
 	probe := exec.Command("go", "build", "-o", dir+"/", "./cmd/jobmon-probe")
-	probe.Env = append(os.Environ(), "CGO_ENABLED=1")
+	probe.Env = append(os.Environ(), "CGO_ENABLED=1", "CGO_CFLAGS=-O2 -g -Wno-deprecated-declarations") // as the Makefile has them
 	if _, err := run(probe); err != nil {
 		return Library{}, err
 	}

@@ -7,15 +7,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 	"time"
 )
 
-// Top returns the repository's directory.
+// Top returns the repository's directory, which a test is run in or below.
 func Top() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) && Text(dir, "go.mod") == "" {
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Build builds the commands and the workload into dir, as they are released.
