@@ -22,7 +22,7 @@ type recorder struct {
 	probes  *probe.Set
 	began   time.Time
 	sampled time.Time
-	tick    *time.Timer
+	tick    *alarm
 
 	out      *output // nil until it is prepared
 	held     []any
@@ -57,7 +57,8 @@ func (l *Logger) record() (host *control.Conn, result []string) {
 	}
 	r.prepared = make(chan preparation, 1)
 	go func(own Logger) { r.prepared <- own.prepare(now, facts) }(*l)
-	r.tick = time.NewTimer(r.untilTick(now))
+	r.tick = newAlarm(r.untilTick(now))
+	defer r.tick.Stop()
 	r.noteSources(now)
 	return r.loop()
 }

@@ -13,6 +13,9 @@ const (
 	scanBudget   = 16
 	shortestScan = 5 * time.Second
 	longestScan  = 30 * time.Second
+	// Once a job is under way, one of more than fewProcs is scanned half as often as shortestScan.
+	underWay = 30 * time.Second
+	fewProcs = 24
 )
 
 // processes scans the job's processes: seldom where its cgroup gives CPU and
@@ -43,6 +46,9 @@ func (p *processes) nearestTo(period time.Duration, from, now time.Time) bool {
 // scanPeriod is shorter in the first seconds, when the job's processes are starting.
 func scanPeriod(procs uint64, age time.Duration) time.Duration {
 	period := min(max(time.Duration(procs)*time.Second/scanBudget, shortestScan), longestScan)
+	if procs > fewProcs && age >= underWay {
+		period = max(period, 2*shortestScan)
+	}
 	if age < shortestScan {
 		period = time.Duration(float64(period) * age.Seconds() / shortestScan.Seconds())
 	}

@@ -94,7 +94,7 @@ func TestJobmonIsNotOneOfTheJobsPrograms(t *testing.T) {
 }
 
 func TestAProgramsWindowEndsOnAScanAboutEvery30Seconds(t *testing.T) {
-	for _, count := range []int{1, 300} {
+	for _, count := range []int{1, 48, 300} {
 		var all []process
 		for i := range count {
 			all = append(all, process{pid: 10 + i, name: "rank"})

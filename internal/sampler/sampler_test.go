@@ -163,9 +163,10 @@ func TestWhatIsMissingIsAbsentAndSaidOnce(t *testing.T) {
 }
 
 func TestTheScanStretchesWithTheProcesses(t *testing.T) {
-	for procs, want := range map[uint64]time.Duration{1: 5, 48: 5, 160: 10, 480: 30, 5000: 30} {
+	for procs, want := range map[uint64]time.Duration{1: 5, 24: 5, 48: 10, 160: 10, 480: 30, 5000: 30} {
 		rig.Between(t, fmt.Sprint(procs, " processes"), scanPeriod(procs, time.Hour).Seconds(), float64(want)*0.9, float64(want))
 	}
+	rig.Between(t, "48 processes, early on", scanPeriod(48, 20*time.Second).Seconds(), 4.5, 5)
 }
 
 func TestACgroupThatGoesFromUnderALoggerInsideIt(t *testing.T) {
