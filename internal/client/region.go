@@ -3,7 +3,6 @@ package client
 import (
 	"errors"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/control"
@@ -63,16 +62,6 @@ func (c *Client) Node() int {
 		return 1
 	}
 	return c.Status()
-}
-
-// discover lists the job's listeners here. A rank speaks for its own node only,
-// and so not to a relay.
-func (c *Client) discover(p *plan.Plan) []control.Address {
-	addresses, err := control.Discover(p.Job.Scope())
-	if err != nil {
-		c.Warn("%v", err)
-	}
-	return slices.DeleteFunc(addresses, func(a control.Address) bool { return a.IsRelay() && p.Job.Task != nil })
 }
 
 // ask reports whether the listener at address, if it is the user uid's, took the request.

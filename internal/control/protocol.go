@@ -21,9 +21,10 @@ const (
 	Stop   Op = "stop"
 	Follow Op = "follow" // measure Root's processes too; no reply
 	Mark   Op = "mark"
-	Save   Op = "save" // write everything now; no reply
-	Term   Op = "term" // the scheduler is ending the job
-	End    Op = "end"  // end now, whoever holds on
+	Claim  Op = "claim" // declined unless the caller is of this logger's job
+	Save   Op = "save"  // write everything now; no reply
+	Term   Op = "term"  // the scheduler is ending the job
+	End    Op = "end"   // end now, whoever holds on
 )
 
 // Request is a message to a logger.

@@ -57,6 +57,8 @@ func (h *Hub) serve(conn *control.Conn) {
 			h.await(h.Mark(request))
 			reply = control.Reply{}
 		}
+	case control.Claim:
+		reply.Declined = !h.concerns(peer, request)
 	case control.End:
 		if request.Host != plan.Hostname("") {
 			reply = control.Reply{}

@@ -22,8 +22,8 @@ type heldJob struct {
 	script *script
 }
 
-func holdJob(t *testing.T, flags string) heldJob {
-	j := heldJob{bench: newBench(t)}
+func holdJob(b *bench, flags string) heldJob {
+	j := heldJob{bench: b}
 	j.write(map[string]string{"job/cpu.stat": "usage_usec 1000000\n", "job/memory.current": "1000\n", "job/cpuset.cpus": "0-3\n"})
 	j.script = j.start(`exec jobmon run --quiet --dir out --cgroup job --disable network --interval 0.1 ` + flags +
 		` -- sh -c 'until [ -e go ]; do sleep 0.05; done; echo finished; exit 7'`)
@@ -78,7 +78,7 @@ func TestALoggerKilledAtAnyMomentLosesTwoSecondsAtMost(t *testing.T) {
 	for i := range 4 {
 		after := time.Duration(600*i+random.IntN(600)) * time.Millisecond
 		t.Run(after.String(), func(t *testing.T) {
-			j := holdJob(t, "--summary-every 0.3")
+			j := holdJob(newBench(t), "--summary-every 0.3")
 			pid := j.logger()
 			time.Sleep(after)
 			killed := float64(time.Now().UnixMilli()) / 1000
@@ -95,7 +95,7 @@ func TestALoggerKilledAtAnyMomentLosesTwoSecondsAtMost(t *testing.T) {
 // The limit on a file's size fails a write half-way, as a quota does. The long
 // project name is in every sample, and fills the buffer in a few seconds.
 func TestAQuotaThatClears(t *testing.T) {
-	j := holdJob(t, "--summary-every 0.2 --project "+strings.Repeat("p", 80_000))
+	j := holdJob(newBench(t), "--summary-every 0.2 --project "+strings.Repeat("p", 80_000))
 	pid := j.logger()
 	limit := func(bytes uint64) {
 		rig.Must(t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
@@ -121,7 +121,7 @@ func TestAQuotaThatClears(t *testing.T) {
 func TestAnOutputDirectoryThatIsRemoved(t *testing.T) {
 	for name, remove := range map[string]string{"for good": "mv out gone && rm -rf gone", "and made again": "mv out gone && rm -rf gone; mkdir out"} {
 		t.Run(name, func(t *testing.T) {
-			j := holdJob(t, "--summary-every 0.2")
+			j := holdJob(newBench(t), "--summary-every 0.2")
 			j.uses(2, 9000)
 			j.awaitFile("out/*.log", `"cgroup_mem_bytes":9000`)
 			j.uses(3, 2000)
@@ -140,10 +140,11 @@ func TestAnOutputDirectoryThatIsRemoved(t *testing.T) {
 }
 
 func TestALoggerThatIsSuspendedWithItsJob(t *testing.T) {
-	j := holdJob(t, "")
+	j := holdJob(newBenchAlone(t), "")
 	pid := j.logger()
 	rig.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
 	j.uses(1, 1000)
+	j.run(`jobmon start --dir other; jobmon mark x; jobmon stop --quiet`).wantMessages() // another job does not wait for it
 	time.Sleep(2 * time.Second)
 	rig.Must(t, syscall.Kill(pid, syscall.SIGCONT))
 	j.finish().wantMessages()

@@ -47,6 +47,12 @@ type bench struct {
 func newBench(t *testing.T) *bench {
 	t.Helper()
 	t.Parallel()
+	return newBenchAlone(t)
+}
+
+// newBenchAlone is for a test that others could feel.
+func newBenchAlone(t *testing.T) *bench {
+	t.Helper()
 	// Not t.TempDir, whose parent another user cannot enter.
 	dir, err := os.MkdirTemp("", "jobmon-test-")
 	rig.Must(t, err)
