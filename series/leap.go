@@ -6,6 +6,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/internal/screen"
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -24,7 +25,7 @@ func (n *node) leap(text io.Reader, from *schema.Sample, wanted int64) (moved bo
 	for low, high := n.log.position.Offset, sizeOf(text); high-low > shortestLeap; {
 		middle := low + (high-low)/2
 		sample, offset := sampleAfter(file, middle, high)
-		if sample == nil || millis(sample.T) > wanted || !inOneSegment(from, sample) {
+		if sample == nil || millis(sample.T) > wanted || !screen.SameJob(sample.JobID, n.log.screen.JobID) || !inOneSegment(from, sample) {
 			high = middle
 			continue
 		}

@@ -5,17 +5,22 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/internal/screen"
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
+
+var errForeign = errors.New("the line is another job's")
 
 // logFile is a place in a log. The file is not held open, since a job may have
 // more nodes than a process has descriptors.
 type logFile struct {
 	position ndjson.Position
+	screen   screen.Screen
 	leapt    bool // so that position's line number is wrong
 	drained  bool // read to its end in this poll
 	sealed   bool // and compressed, so that it cannot grow
@@ -23,6 +28,7 @@ type logFile struct {
 	torn     bool // it ends in half a line
 
 	trouble           []error // not yet told
+	screened          []error // what the screen has found, told or not
 	badLine, unopened bool    // each kind of trouble is told once
 }
 
@@ -60,37 +66,75 @@ func sizeOf(text io.Reader) int64 {
 // scan returns at the end of the log or of the round, or to go on from another place.
 func (n *node) scan(text io.Reader, found string, g *grid, r round, now int64) {
 	log, mayLeap := &n.log, true
-	for lines := ndjson.NewScanner(text, log.position); ; {
-		line, err := lines.Next()
-		if err != nil && !errors.Is(err, io.EOF) {
-			log.fail(jobfile.Fault(found, err))
-		}
-		if log.torn = line.Torn; err != nil || line.Torn {
-			log.drained, log.sealed = true, found != n.entry.Log
-			return
-		}
-		at := log.position
-		log.position = lines.Position()
-		decoded, err := record.Decode(line)
-		if err != nil {
-			log.skip(found, lines.LineNumber(), at, err)
-			continue
-		}
+	feed := func(decoded any) (goOn bool) {
 		n.take(decoded)
 		if n.heard = min(n.meter.reached, now); log.polled {
 			n.heard = now // whatever the node's clock says
 		}
 		if !n.pour(g, r) {
-			return
+			return false
 		}
 		switch decoded := decoded.(type) {
 		case *schema.Start:
 			mayLeap = true
 		case *schema.Sample:
 			if mayLeap && n.leap(text, decoded, r.first*g.width) {
-				return
+				return false
 			}
 			mayLeap = false
+		}
+		return true
+	}
+	release := func(next any) (goOn bool) {
+		held := log.screen.Release(next, found)
+		return held == nil || feed(held)
+	}
+	defer log.noteScreened()
+	for lines := ndjson.NewScanner(text, log.position); ; {
+		line, err := lines.Next()
+		if err != nil && !errors.Is(err, io.EOF) {
+			log.fail(jobfile.Fault(found, err))
+		}
+		if log.torn = line.Torn; err != nil || line.Torn {
+			// A follower can wait for the next line to bear out a time that is yet to come.
+			if !log.polled || !log.screen.HoldsAfter(float64(now)/1000) {
+				release(nil)
+			}
+			log.drained, log.sealed = true, found != n.entry.Log
+			return
+		}
+		e := log.decode(line, lines.LineNumber(), found)
+		if e.Record != nil && !release(e.Record) {
+			return // before this line, which is read again
+		}
+		if log.position = lines.Position(); e.Fault == nil && (e.Record == nil || !log.screen.Holds(&e)) && !feed(e.Record) {
+			return
+		}
+	}
+}
+
+// decode gives a line that is to be left out a Fault, and no Record.
+func (l *logFile) decode(line ndjson.Line, number int, name string) (e record.Entry) {
+	if !l.leapt {
+		e.Number = number
+	}
+	if e.Record, e.Fault = record.Decode(line); e.Fault == nil {
+		e.Fault = record.CheckNulls(line.Text, e.Record)
+	}
+	switch {
+	case e.Fault != nil:
+		e.Record = nil
+		l.skip(name, number, e.Fault)
+	case e.Record != nil && l.screen.IsForeign(&e, name):
+		e.Record, e.Fault = nil, errForeign
+	}
+	return e
+}
+
+func (l *logFile) noteScreened() {
+	for _, err := range l.screen.Trouble() {
+		if !slices.Contains(l.screened, err) {
+			l.screened, l.trouble = append(l.screened, err), append(l.trouble, err)
 		}
 	}
 }
@@ -101,13 +145,13 @@ func (l *logFile) fail(err error) {
 	}
 }
 
-func (l *logFile) skip(name string, line int, at ndjson.Position, cause error) {
+func (l *logFile) skip(name string, line int, cause error) {
 	if l.badLine {
 		return
 	}
 	place := fmt.Sprintf("%s:%d", name, line)
 	if l.leapt {
-		place = fmt.Sprintf("%s: after byte %d", name, at.Offset)
+		place = fmt.Sprintf("%s: after byte %d", name, l.position.Offset)
 	}
 	l.badLine, l.trouble = true, append(l.trouble, fmt.Errorf("%s: %w; skipped it, and any more like it", place, cause))
 }

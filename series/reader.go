@@ -67,6 +67,7 @@ func (r *reader) adopt(m schema.Manifest) {
 		n := r.byLog[entry.Log]
 		if n == nil {
 			n = &node{number: len(r.nodes)}
+			n.log.screen.JobID = m.JobID
 			r.nodes, r.byLog[entry.Log] = append(r.nodes, n), n
 		}
 		n.entry, n.current = entry, n.current || i < len(m.Files)

@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/command"
 	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/timeline"
 )
 
 func showCommand(source *source) *cobra.Command {
@@ -65,7 +66,7 @@ func show(cmd *cobra.Command, source *source, args []string, node string) error 
 	if err != nil {
 		return err
 	}
-	view, settings := terminal.NewView(found.Manifest, node), source.settings
+	view, settings := terminal.NewView(timeline.Dated(found.FS(), found.Manifest), node), source.settings
 	settings.Reading.Observe = view.Observe
 	now := time.Now() // before reading, which can take long enough for the first node read to seem silent
 	job, err := read(cmd, found, settings.Load)

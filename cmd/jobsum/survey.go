@@ -114,7 +114,7 @@ func addFilters(flags *pflag.FlagSet) *filterFlags {
 			return nil
 		})
 	}
-	add("user", "only the jobs of `USER,...`; * and ? are wild here and in the next three", true, f.User.Add)
+	add("user", "only the jobs of `USER,...`; * and ? are wild, as in --name, --project and --queue", true, f.User.Add)
 	add("project", "only jobs charged to `PROJECT,...`", true, f.Project.Add)
 	add("queue", "only jobs in `QUEUE,...`", true, f.Queue.Add)
 	add("name", "only jobs called `NAME`; repeat it for several", false, f.Name.Add)
@@ -126,7 +126,7 @@ func addFilters(flags *pflag.FlagSet) *filterFlags {
 		f.States = append(f.States, state)
 		return nil
 	})
-	add("since", "only jobs that ended at or after `TIME`: 2026-03-01, 2026-03-01T09:00, or 7d ago as 7d", false, func(text string) (err error) {
+	add("since", "only jobs that ended at or after `TIME`: 2026-03-01, 2026-03-01T09:00, or an age such as 7d", false, func(text string) (err error) {
 		f.Since, err = history.ParseMoment(text, time.Now())
 		return err
 	})

@@ -2,6 +2,7 @@ package human
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/jobmon/jobmon/schema"
 )
@@ -17,4 +18,23 @@ func ShareOfCPUs(m schema.Merged) string {
 		return fmt.Sprintf(", %s of the CPUs measured", Percent(*m.CPUBookingUsedPct))
 	}
 	return fmt.Sprintf(", %s of %s", Percent(*m.CPUBookingUsedPct), Count(*m.SUInputs.NCPUs, "CPU"))
+}
+
+// Reserved spells the core-time that a job reserved, which must be known. As its
+// cost is, that is a lower bound if an attempt's start is unknown, or all of an attempt.
+func Reserved(m schema.Merged) (text string, atLeast bool) {
+	unknownStart := func(in *schema.SUInputs) bool { return in != nil && in.WalltimeSource != schema.SourceScheduler }
+	return CoreTime(*m.ReservedCoreHours * 3600), unknownStart(m.SUInputs) || len(m.Attempts) < m.Attempt ||
+		slices.ContainsFunc(m.Attempts, func(a schema.Attempt) bool { return unknownStart(&a.SUInputs) })
+}
+
+// SetBy spells the resource that sets a cost.
+func SetBy(cost schema.Cost) string {
+	switch cost.SetBy {
+	case "cpu":
+		return "CPUs"
+	case "gpu":
+		return "GPUs"
+	}
+	return cost.SetBy
 }

@@ -60,9 +60,9 @@ func Seconds(sec float64) string {
 // CoreTime spells CPU time in core-hours, or in core-seconds if it is short.
 func CoreTime(sec float64) string {
 	if sec < 360 {
-		return Number(sec) + " core-seconds"
+		return Amount(sec, "core-second")
 	}
-	return Number(sec/3600) + " core-hours"
+	return Amount(sec/3600, "core-hour")
 }
 
 // Count spells "1 node" and "2 nodes".
@@ -71,6 +71,14 @@ func Count[N int | uint64](n N, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Amount is Count for a figure that need not be whole: "1 CPU" and "1.5 CPUs".
+func Amount(x float64, noun string) string {
+	if Number(x) == "1" {
+		return "1 " + noun
+	}
+	return Number(x) + " " + noun + "s"
 }
 
 // List spells the first few names, and says how many more there are.

@@ -69,7 +69,7 @@ func (p *Page) Update(found locate.Job) (explain.Job, error) {
 		reading.Observe = p.picture.Observe
 		p.reader = summary.NewReader(found.FS(), reading)
 	}
-	p.picture.Expect(found.Manifest)
+	p.picture.Expect(timeline.Dated(found.FS(), found.Manifest))
 	job, err := p.settings.Reload(p.reader, found)
 	p.job = job
 	if err != nil {

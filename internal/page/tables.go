@@ -45,7 +45,7 @@ func (t *table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
 func (t *table) trim(most int) {
 	t.Rows = t.Rows[:min(len(t.Rows), most)]
 	if t.Count > len(t.Rows) {
-		t.Notes = append(t.Notes, fmt.Sprintf("%d more are not listed.", t.Count-len(t.Rows)))
+		t.Notes = append(t.Notes, fmt.Sprintf("%d more did not fit.", t.Count-len(t.Rows)))
 	}
 	for i := len(t.Columns) - 1; i > 0; i-- {
 		if !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[i] != "" && row[i] != absent }) {

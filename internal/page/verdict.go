@@ -41,7 +41,7 @@ func verdictOf(job explain.Job, picture *timeline.Timeline, running bool) (v ver
 	m, booking := job.Merged, *cmp.Or(job.Manifest.Booking, &schema.Booking{})
 	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking, picture), []card{timeCard(m, booking), costCard(m, running)})
 	if cost := m.Cost; cost != nil {
-		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", cost.SetBy), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
+		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", human.SetBy(*cost)), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
 	} else if m.CostUnknown != "" {
 		v.Working = "The charge is unknown: " + m.CostUnknown
 	}
@@ -182,7 +182,10 @@ func costCard(m schema.Merged, soFar bool) card {
 	}
 	if cost == nil {
 		if m.ReservedCoreHours != nil {
-			c.Figure, c.Suffix, _ = strings.Cut(human.CoreTime(*m.ReservedCoreHours*3600)+" reserved", " ")
+			reserved, atLeast := human.Reserved(m)
+			if c.Figure, c.Suffix, _ = strings.Cut(reserved+" reserved", " "); atLeast {
+				c.Suffix += ", at least"
+			}
 		}
 		if c.Lines = []string{"--rates adds the charge"}; m.CostUnknown != "" {
 			c.Lines = []string{"charge unknown"}

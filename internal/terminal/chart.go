@@ -78,8 +78,11 @@ func (j *job) chart(p *Page) {
 	if key := l.key(l.Width - l.label); key != "" {
 		p.add(spaces(l.label) + key)
 	}
-	if slices.ContainsFunc(rows, func(r row) bool { return r.memory.series != nil && r.memory.full == 0 }) {
-		for _, line := range wrap("no memory was booked: its scale ends at its peak", l.Width-l.label) {
+	unscaled := func(gpu bool) bool {
+		return slices.ContainsFunc(rows, func(r row) bool { return r.gpu == gpu && r.memory.series != nil && r.memory.full == 0 })
+	}
+	if why := join(", and ", when(unscaled(false), "no memory was booked"), when(unscaled(true), "a GPU's memory size is unknown")); why != "" {
+		for _, line := range wrap(why+": its scale ends at its peak", l.Width-l.label) {
 			p.add(spaces(l.label) + l.paint(faint, line))
 		}
 	}

@@ -62,14 +62,16 @@ func (j *job) cpu() []string {
 		}
 	}
 	return []string{
-		human.CoreTime(j.CPUCoreSeconds) + " used" + human.ShareOfCPUs(j.Merged) + known("; peak %s CPUs busy", j.CPUPctSumPeak, busyCPUs),
+		human.CoreTime(j.CPUCoreSeconds) + " used" + human.ShareOfCPUs(j.Merged) + known("; peak %s busy", j.CPUPctSumPeak, busyCPUs),
 		join("; ",
 			join(", ", known("user %s", j.CPUUserSec, human.Seconds), known("system %s", j.CPUSystemSec, human.Seconds)),
-			notable("throttled %s", j.CPUThrottledSec, human.Seconds), known("up to %s threads per CPU", threads, human.Number)),
+			notable("throttled %s", j.CPUThrottledSec, human.Seconds), known("up to %s per CPU", threads, spellThreads)),
 	}
 }
 
-func busyCPUs(pct float64) string { return human.Number(pct / 100) }
+func busyCPUs(pct float64) string { return human.Amount(pct/100, "CPU") }
+
+func spellThreads(n float64) string { return human.Amount(n, "thread") }
 
 func (j *job) memory() []string {
 	if j.MemScope == "" {
@@ -148,12 +150,12 @@ func (j *job) reserved() string {
 	if j.ReservedCoreHours == nil || in == nil || in.NCPUs == nil {
 		return ""
 	}
-	line := fmt.Sprintf("%s: %s for %s", human.CoreTime(*j.ReservedCoreHours*3600), human.Count(*in.NCPUs, "CPU"), human.Seconds(in.WalltimeUsedSec))
+	reserved, atLeast := human.Reserved(j.Merged)
+	line := fmt.Sprintf("%s: %s for %s", reserved, human.Count(*in.NCPUs, "CPU"), human.Seconds(in.WalltimeUsedSec))
 	if len(j.Attempts) > 1 {
-		line = fmt.Sprintf("%s over %d attempts", human.CoreTime(*j.ReservedCoreHours*3600), len(j.Attempts))
+		line = fmt.Sprintf("%s over %d attempts", reserved, len(j.Attempts))
 	}
-	unscheduled := slices.ContainsFunc(j.Attempts, func(a schema.Attempt) bool { return a.Booking != nil && a.Booking.Scheduler == "none" })
-	return line + when(in.WalltimeSource != schema.SourceScheduler && !unscheduled, ", at least: the job's start is unknown")
+	return when(atLeast, "at least ") + line + when(in.WalltimeSource != schema.SourceScheduler, "; the job's start is unknown")
 }
 
 func (j *job) attempts() (lines []string) {

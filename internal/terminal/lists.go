@@ -21,7 +21,7 @@ func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	models := map[string]int{}
 	var hottest, power, limit *float64
 	for _, g := range gpus {
-		models[cmp.Or(when(g.Name != schema.Unknown, g.Name), "GPU")]++
+		models[when(g.Name != schema.Unknown, g.Name)]++
 		if valueOf(g.TempCPeak) > valueOf(hottest) {
 			hottest = g.TempCPeak
 		}
@@ -31,7 +31,7 @@ func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	}
 	var counts []string
 	for _, model := range slices.Sorted(maps.Keys(models)) {
-		counts = append(counts, fmt.Sprintf("%d x %s", models[model], model))
+		counts = append(counts, cmp.Or(when(model == "", human.Count(models[model], "GPU")), fmt.Sprintf("%d x %s", models[model], model)))
 	}
 	return []string{join("; ", human.List(counts), join(", ",
 		known("peak %s W", power, human.Number)+known(" of %s", limit, human.Number), known("hottest %s C", hottest, human.Number)))}

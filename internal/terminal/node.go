@@ -42,12 +42,13 @@ func nodeCPU(n *schema.MergedNode) []string {
 	if n.CPUScope == "" {
 		return []string{notMeasured}
 	}
+	cores := func(n int) string { return human.Count(n, "core") }
 	return []string{
-		fmt.Sprintf("%s used; peak %s CPUs busy", human.CoreTime(n.CPUCoreSeconds), busyCPUs(n.CPUPctSumPeak)),
+		fmt.Sprintf("%s used; peak %s busy", human.CoreTime(n.CPUCoreSeconds), busyCPUs(n.CPUPctSumPeak)),
 		join(", ",
-			human.Count(n.CPUs, "CPU")+" allowed"+when(valueOf(n.PhysicalCores) != n.CPUs, known(" on %s cores", n.PhysicalCores, strconv.Itoa)),
-			known("on average %s busy", n.CPUsBusyAvg, human.Number)+known(" and %s idle", n.CPUsIdleAvg, human.Number)),
-		join(", ", known("%s threads on average", n.NThreadsAvg, human.Number), known("up to %s per CPU", n.ThreadsPerCPUPeak, human.Number)),
+			human.Count(n.CPUs, "CPU")+" allowed"+when(valueOf(n.PhysicalCores) != n.CPUs, known(" on %s", n.PhysicalCores, cores)),
+			known("on average %s over 60%% busy", n.CPUsBusyAvg, human.Number)+known(" and %s under 10%%", n.CPUsIdleAvg, human.Number)),
+		join(", ", known("%s on average", n.NThreadsAvg, spellThreads), known("up to %s per CPU", n.ThreadsPerCPUPeak, human.Number)),
 	}
 }
 

@@ -23,6 +23,7 @@ const (
 type row struct {
 	host, label string // the host is named only in a job of several
 	use, memory trace
+	gpu         bool
 }
 
 // A trace is a sparkline and the figure beside it.

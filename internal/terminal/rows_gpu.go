@@ -35,8 +35,8 @@ func (j *job) gpuRows(indent string, n *node) (rows []row) {
 		}
 		size := cmp.Or(line.Memory.Limit(), float64(valueOf(own.MemTotalBytes)))
 		rows = append(rows, row{
-			label: indent + label,
-			use:   trace{cmp.Or(line.Busy, line.Work), 100, gpuFigure(busy, work)}, memory: trace{line.Memory, size, memoryFigure(held, size)},
+			label: indent + label, gpu: true,
+			use: trace{cmp.Or(line.Busy, line.Work), 100, gpuFigure(busy, work)}, memory: trace{line.Memory, size, memoryFigure(held, size)},
 		})
 	}
 	for i := range n.unseen {
@@ -71,7 +71,7 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metri
 		}
 	}
 	return []row{{
-		label:  label,
+		label: label, gpu: true,
 		use:    trace{cmp.Or(busy, work), 100, gpuFigure(figure(busy, false), figure(work, false))},
 		memory: trace{memory, memory.Limit(), memoryFigure(bytesOf(figure(memory, true)), memory.Limit())},
 	}}

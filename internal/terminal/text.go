@@ -116,7 +116,7 @@ func wrap(text string, width int) (lines []string) {
 				space = end + 1
 			}
 		}
-		if end < len(all) {
+		if end < len(all) && wordFits(all, end, width) {
 			end = cmp.Or(space, afterFigure, end)
 		}
 		var line strings.Builder
@@ -130,6 +130,21 @@ func wrap(text string, width int) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// wordFits reports whether the word that a break before all[at] would split is no wider than most.
+func wordFits(all []letter, at, most int) bool {
+	if all[at].text == " " {
+		return true
+	}
+	width := 0
+	for i := at; i < len(all) && all[i].text != " " && width <= most; i++ {
+		width += all[i].width
+	}
+	for i := at - 1; i >= 0 && all[i].text != " "; i-- {
+		width += all[i].width
+	}
+	return width <= most
 }
 
 // isFigure reports whether the last word is a bare number.

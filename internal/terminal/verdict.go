@@ -1,10 +1,10 @@
 package terminal
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/jobmon/jobmon/internal/billing"
+	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -23,7 +23,7 @@ func (p *Page) cost(cost *schema.Cost, unknown, qualifier string) {
 		charge = "at least " + charge
 	}
 	if cost.SetBy != "" {
-		charge += ", set by " + cmp.Or(map[string]string{billing.CPU: "CPUs", billing.GPU: "GPUs"}[cost.SetBy], cost.SetBy)
+		charge += ", set by " + human.SetBy(*cost)
 	}
 	if isPositive(cost.IdleSU) {
 		charge += "; " + billing.SU(*cost.IdleSU) + " of it paid for idle resources"

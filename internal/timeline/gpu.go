@@ -3,6 +3,7 @@ package timeline
 import (
 	"strconv"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -39,16 +40,20 @@ func gpuKey(id schema.GPUIdentity) string {
 
 func (n *Node) readGPUs(t *Timeline, w window, s *schema.Sample, all *readings) {
 	gpus := s.GPUs
-	if len(gpus) == 0 && s.ElapsedSec == nil {
-		gpus = fromArrays(s)
+	if figures.Inherited(s) {
+		gpus = figures.GPUs(s)
 	}
 	n.GPUs = max(n.GPUs, len(gpus))
 	for i := range gpus {
 		g := &gpus[i]
+		size := gauge(g.MemTotalBytes, 0).value
+		if size == 0 && len(s.GPUMemoryTotal) == len(gpus) { // the inherited arrays are in the same order
+			size = float64(s.GPUMemoryTotal[i])
+		}
 		n.parts.noteGPU(g.GPUIdentity)
 		for j, r := range [...]reading{
 			gauge(g.UtilPct, 100), gauge(g.SMActivePct, 100),
-			gauge(g.MemUsedBytes, gauge(g.MemTotalBytes, 0).value), gauge(g.PowerWatts, gauge(g.PowerLimitWatts, 0).value),
+			gauge(g.MemUsedBytes, size), gauge(g.PowerWatts, gauge(g.PowerLimitWatts, 0).value),
 		} {
 			m := GPUBusy + Metric(j)
 			if !r.usable() {
@@ -61,27 +66,4 @@ func (n *Node) readGPUs(t *Timeline, w window, s *schema.Sample, all *readings) 
 			n.keepPart(t, m, Part{Key: gpuKey(g.GPUIdentity), Name: g.Name, Index: g.Index}, w, r)
 		}
 	}
-}
-
-// fromArrays reads the GPUs of a sample of logger-rs's.
-func fromArrays(s *schema.Sample) []schema.GPU {
-	gpus := make([]schema.GPU, len(s.GPUUtilization))
-	for i := range gpus {
-		g := schema.GPU{UtilPct: &s.GPUUtilization[i], MemUsedBytes: at(s.GPUMemoryUsed, i), MemTotalBytes: at(s.GPUMemoryTotal, i)}
-		if g.Index = i; i < len(s.GPUIndices) {
-			g.Index = s.GPUIndices[i]
-		}
-		if available := at(s.GPUPowerAvailable, i); available == nil || *available {
-			g.PowerWatts = at(s.GPUPower, i)
-		}
-		gpus[i] = g
-	}
-	return gpus
-}
-
-func at[T any](list []T, i int) *T {
-	if i >= len(list) {
-		return nil
-	}
-	return &list[i]
 }

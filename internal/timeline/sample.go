@@ -110,14 +110,19 @@ type counters struct {
 	fromZero   bool // the next sample's count from the start of the segment
 	atStart    bool // this one's do
 	now, since float64
+	wall       float64 // the last sample's t
 	value      [FabricSent + 1]float64
 	known, was Metrics
 	memPeak    uint64
 }
 
-// advance goes by the monotonic clock, so that a lost line makes no spike.
+// advance goes by the monotonic clock, or in a log that has none by t, so that a lost line makes no spike.
 func (c *counters) advance(s *schema.Sample, dt float64) {
+	if gap := s.T - c.wall; c.wall > 0 && gap > 1.5*dt {
+		dt = gap
+	}
 	now := c.now + dt
+	c.wall = s.T
 	if s.ElapsedSec != nil {
 		now = *s.ElapsedSec
 	}

@@ -1,10 +1,12 @@
 package timeline
 
 import (
+	"io/fs"
 	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -22,6 +24,18 @@ const (
 
 // longestStart is far beyond what a launcher waits for its loggers.
 const longestStart = 5 * time.Minute
+
+// Dated gives a manifest that does not say when it was written the time of its
+// file, so that a job which is starting is not taken for one that never did.
+func Dated(fsys fs.FS, m schema.Manifest) schema.Manifest {
+	if m.Created != "" {
+		return m
+	}
+	if info, err := fs.Stat(fsys, manifest.Name(m.JobID)); err == nil {
+		m.Created = info.ModTime().Format(schema.TimeLayout)
+	}
+	return m
+}
 
 // Standing is a job's state at one time.
 type Standing struct {

@@ -9,8 +9,8 @@
 //
 // Its memory does not depend on the job's length, since cells double in width
 // as a series grows, and hardly on its size, since nodes share a budget: in a
-// big job each has fewer cells, and no parts. [Timeline.Open] reads a few nodes
-// again in full detail.
+// big job each has fewer cells, and no parts. A Timeline that wants only a
+// few hosts keeps those in full detail.
 //
 // Times are Unix seconds. Observe is safe for concurrent use; everything else
 // is for use between reads, and so is all that it returns.
@@ -18,13 +18,11 @@ package timeline
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/jobmon/jobmon/schema"
-	"github.com/jobmon/jobmon/summary"
 )
 
 const (
@@ -130,18 +128,4 @@ func (t *Timeline) Span() (from, to float64) {
 		}
 	}
 	return from, to
-}
-
-// Open reads the logs of want.Hosts again, from the top directory of fsys, into
-// a Timeline of their own. What cannot be read was told by the first reading.
-func (t *Timeline) Open(fsys fs.FS, want Want) *Timeline {
-	opened, narrowed := New(t.manifest, want), t.manifest
-	narrowed.Files, narrowed.EarlierFiles = nil, nil
-	for _, n := range t.Nodes() {
-		if slices.ContainsFunc(want.Hosts, n.isCalled) {
-			narrowed.Files = append(narrowed.Files, n.Entry)
-		}
-	}
-	summary.NewReader(fsys, summary.Options{Observe: opened.Observe}).Read(narrowed)
-	return opened
 }

@@ -1,13 +1,11 @@
 package timeline
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"runtime"
 	"slices"
 	"testing"
-	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -169,17 +167,17 @@ func TestPartsOfANode(t *testing.T) {
 }
 
 func TestABigJobHasPartsOnlyWhereItIsOpened(t *testing.T) {
-	picture, files := New(manifestOf(MostDetailed+1), Want{Metrics: All}), fstest.MapFS{"n7.log": {}}
+	m := manifestOf(MostDetailed + 1)
+	picture, opened := New(m, Want{Metrics: All}), New(m, Want{Metrics: All, Hosts: []string{"n7"}})
 	play(func(record any) {
-		line, _ := json.Marshal(record)
-		files["n7.log"].Data = append(append(files["n7.log"].Data, line...), '\n')
+		opened.log(7)(record)
 		picture.log(7)(record)
 	}, 0, 4, 1, func(_ float64, s *schema.Sample) bool {
 		s.GPUs = []schema.GPU{{GPUIdentity: schema.GPUIdentity{UUID: "a"}, UtilPct: new(10.0)}, {GPUIdentity: schema.GPUIdentity{UUID: "b"}, UtilPct: new(30.0)}}
 		return true
 	})
 	wantCells(t, picture.Node("n7").Series(GPUBusy), 4, flat(20))
-	gpus := picture.Open(files, Want{Metrics: All, Hosts: []string{"n7"}}).Node("n7").EachGPU()
+	gpus := opened.Node("n7").EachGPU()
 	if picture.Node("n7").EachGPU() != nil || len(gpus) != 2 {
 		t.Fatalf("the opened node has %d GPUs", len(gpus))
 	}

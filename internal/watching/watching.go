@@ -36,7 +36,7 @@ type Job struct {
 
 // New returns a job of which nothing has been read. It is drawn whole, or only node if that is not empty.
 func New(settings explain.Settings, found locate.Job, node string) *Job {
-	view := terminal.NewView(found.Manifest, node)
+	view := terminal.NewView(timeline.Dated(found.FS(), found.Manifest), node)
 	settings.Reading.Follow, settings.Reading.Observe = true, view.Observe
 	return &Job{settings: settings, found: found, view: view, reader: summary.NewReader(found.FS(), settings.Reading)}
 }
@@ -79,7 +79,7 @@ func (j *Job) readManifest() {
 	if len(known) == 0 || j.last.Merged.NumNodesReporting == 0 && j.read ||
 		slices.ContainsFunc(slices.Concat(m.Files, m.EarlierFiles), func(entry schema.NodeFiles) bool { return known[entry.Log] }) {
 		j.found.Manifest = m
-		j.view.Expect(m)
+		j.view.Expect(timeline.Dated(j.found.FS(), m))
 	}
 }
 

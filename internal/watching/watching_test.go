@@ -105,3 +105,13 @@ func TestItWaitsForNodesButNotForEver(t *testing.T) {
 
 	begin(t, synth.Job{Nodes: 2, Missing: []int{1}, Summaries: true}).at(61, timeline.Ended, true)
 }
+
+func TestAManifestWithNoDateIsAsOldAsItsFile(t *testing.T) {
+	dir := t.TempDir()
+	rig.WriteFiles(t, dir, map[string]string{manifest.Name("7"): `{"event":"job_manifest","schema":"manifest-v1","job_id":"7","nodes_expected":1,
+		"files":[{"hostname":"a","log":"a.log","summary":"a.json"}],"merged_summary":"psutil_7.summary.json"}`})
+	rig.Must(t, os.Chtimes(filepath.Join(dir, manifest.Name("7")), time.Time{}, synth.DefaultStart()))
+	w := watch(t, dir)
+	w.at(10, timeline.Starting, false)
+	w.at(600, timeline.Unreported, true)
+}
