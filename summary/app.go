@@ -64,9 +64,6 @@ func (a *appFold) add(s *schema.Scrape, o *Options) {
 		r.take(r.now, dt, a.warmup.over)
 	}
 	a.warmup.advance(rise, triggered)
-	for _, r := range readings {
-		r.life.counted = r.life.counted || a.warmup.over // a baseline alone is a rise of zero
-	}
 	a.last, a.watching = s.T, true
 }
 
@@ -132,16 +129,31 @@ func (a *appFold) forgetLife() {
 
 // result returns the metrics in order of name and labels, and what a reader should know of them.
 func (a *appFold) result(hostname string) (metrics []schema.AppMetric, notes []string) {
+	var counted, uncounted bool
 	for _, key := range slices.Sorted(maps.Keys(a.series)) {
 		s := a.series[key]
 		if s.dropped {
 			notes = append(notes, fmt.Sprintf("histogram %q is left out: its bucket bounds changed", s.id.Name))
 		} else if m, known := s.metric(a.seconds); known {
 			m.Hostname = hostname
-			metrics = append(metrics, m)
+			metrics, counted = append(metrics, m), counted || s.id.Type != schema.MetricGauge
+		} else {
+			uncounted = true
 		}
 	}
-	return metrics, append(slices.Compact(notes), a.notes()...)
+	notes = slices.Compact(notes)
+	if uncounted && !counted && a.warmup.over {
+		notes = append(notes, a.baselineNote())
+	}
+	return metrics, append(notes, a.notes()...)
+}
+
+func (a *appFold) baselineNote() string {
+	const note = "counters and histograms are left out: no scrape of them came after the baseline"
+	if a.warmup.present && a.warmup.skip > 0 {
+		return note + ", which ends the warm-up; --warmup-skip 0 counts from the first reading"
+	}
+	return note
 }
 
 func (a *appFold) notes() (notes []string) {

@@ -29,7 +29,7 @@ type appSeries struct {
 
 // appTally is a counter's or a histogram's rise after warm-up.
 type appTally struct {
-	counted bool // it has been read at or after a baseline
+	counted bool // it has been read after a baseline
 	seconds float64
 	rise    float64
 	// A sum that was NaN is missing, so the mean has its own count.
@@ -112,7 +112,7 @@ func (s *appSeries) count(now *schema.ScrapedSeries) {
 		s.level, s.sum, s.buckets = 0, new(0.0), make([]float64, len(now.Buckets))
 	}
 	t, rise := &s.life, levelOf(now)-s.level
-	t.rise += rise
+	t.counted, t.rise = true, t.rise+rise
 	if s.id.Type != schema.MetricHistogram {
 		return
 	}

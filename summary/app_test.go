@@ -77,12 +77,15 @@ func TestWarmUp(t *testing.T) {
 			scrapes: [][]scraped{{h(ttft, 0, 0, 0, 0, 0)}, {h(ttft, 1, 30, 0, 0, 0)}, {h(ttft, 101, 170, 40, 90, 100)}},
 			want:    want{ttft: "rate_per_sec:20,count:100,mean:1.4,p50:1.2,p95:3,p99:3.8"},
 		},
-		"counters count from the baseline": {scrapes: usual, want: want{"tokens_total": "total:100,rate_per_sec:10"}},
-		"a longer warm-up":                 {Options{WarmupSkip: new(2.0)}, usual, want{"tokens_total": "total:80,rate_per_sec:16"}, ""},
-		"no warm-up":                       {Options{WarmupSkip: new(0.0)}, usual[:2], want{"tokens_total": "total:10,rate_per_sec:2"}, ""},
-		"another trigger":                  {Options{WarmupCounter: "tokens", WarmupSkip: new(25.0)}, usual, want{"tokens_total": "total:80,rate_per_sec:16"}, ""},
-		"a trigger that is never there":    {Options{WarmupCounter: "typo"}, usual[:2], want{"tokens_total": "total:10,rate_per_sec:2"}, `"typo" was never scraped`},
-		"a baseline alone":                 {scrapes: usual[:2], want: want{"tokens_total": "total:0", ttft: "count:0"}},
+		"counters count from the baseline":   {scrapes: usual, want: want{"tokens_total": "total:100,rate_per_sec:10"}},
+		"a longer warm-up":                   {Options{WarmupSkip: new(2.0)}, usual, want{"tokens_total": "total:80,rate_per_sec:16"}, ""},
+		"no warm-up":                         {Options{WarmupSkip: new(0.0)}, usual[:2], want{"tokens_total": "total:10,rate_per_sec:2"}, ""},
+		"another trigger":                    {Options{WarmupCounter: "tokens", WarmupSkip: new(25.0)}, usual, want{"tokens_total": "total:80,rate_per_sec:16"}, ""},
+		"a trigger that is never there":      {Options{WarmupCounter: "typo"}, usual[:2], want{"tokens_total": "total:10,rate_per_sec:2"}, `"typo" was never scraped`},
+		"a baseline alone":                   {scrapes: usual[:2], want: want{"tokens_total": "", ttft: ""}, note: "--warmup-skip 0 counts"},
+		"one scrape":                         {scrapes: [][]scraped{{tokens(7)}}, want: want{"tokens_total": ""}, note: "no scrape of them came after"},
+		"an endpoint that is empty at first": {scrapes: [][]scraped{{}, {tokens(100)}}, want: want{"tokens_total": "total:100,rate_per_sec:20"}},
+		"an idle application":                {scrapes: append(usual[:2:2], usual[1]), want: want{"tokens_total": "total:0,rate_per_sec:0"}},
 		"the trigger spelled with an underscore": {
 			scrapes: [][]scraped{{h("vllm_time_to_first_token_seconds", 0, 0), tokens(0)}, {h("vllm_time_to_first_token_seconds", 1, 0), tokens(10)}, {tokens(15)}},
 			want:    want{"tokens_total": "total:5,rate_per_sec:1"},
@@ -179,14 +182,16 @@ func TestAppResultsAreOrderedBoundedAndLeftAlone(t *testing.T) {
 	if metrics, notes := a.result("n1"); metrics != nil || notes != nil {
 		t.Errorf("an empty fold has %v and %v", metrics, notes)
 	}
-	a.add(&schema.Scrape{Series: []scraped{appValue("gauge", "b", 1), appLabelled(appTokens(0), "1"), appLabelled(appTokens(0), "0")}}, &Options{})
+	for _, at := range []float64{-1, 0} {
+		a.add(&schema.Scrape{T: at, Series: []scraped{appValue("gauge", "b", 1), appLabelled(appTokens(0), "1"), appLabelled(appTokens(0), "0")}}, &Options{})
+	}
 	early, _ := a.result("n1")
 	for i := range 2 * mostAppSeries {
 		series := []scraped{appValue("gauge", "b", 2), appLabelled(appTokens(1), fmt.Sprint(i))}
 		a.add(&schema.Scrape{T: float64(i + 1), Series: series}, &Options{})
 	}
 	got := appFigures(t, early)
-	if early[0].Name != "b" || got["b"] != "mean:1,last:1,peak:1" || got["tokens_total"] != "labels:{engine:0,total:0labels:{engine:1,total:0" {
+	if early[0].Name != "b" || got["b"] != "mean:1,last:1,peak:1" || got["tokens_total"] != "labels:{engine:0,total:0,rate_per_sec:0labels:{engine:1,total:0,rate_per_sec:0" {
 		t.Errorf("the early result is now %v", got)
 	}
 	if metrics, notes := a.result("n1"); len(metrics) != mostAppSeries || !strings.Contains(fmt.Sprint(notes), "past the limit") {

@@ -58,6 +58,24 @@ func ask[T any](d *device, field, symbol string, call func() (T, nvml.Return)) *
 	return nil
 }
 
+// either joins two calls for one figure. The second is made where the driver
+// lacks the first, or still exports it and no longer answers it.
+func either[T any](d *device, symbol string, call func() (T, nvml.Return), spareSymbol string, spare func() (T, nvml.Return)) (string, func() (T, nvml.Return)) {
+	switch {
+	case !d.has(spareSymbol):
+		return symbol, call
+	case !d.has(symbol):
+		return spareSymbol, spare
+	}
+	return symbol, func() (T, nvml.Return) {
+		value, answer := call()
+		if answer == nvml.ERROR_DEPRECATED || answer == nvml.ERROR_FUNCTION_NOT_FOUND || answer == nvml.ERROR_NOT_SUPPORTED {
+			return spare()
+		}
+		return value, answer
+	}
+}
+
 // list returns the devices in NVML's order. fenced is true if the node has more:
 // under a device cgroup, the driver either leaves those out or refuses them.
 func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
@@ -67,7 +85,7 @@ func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
 	}
 	places := 0
 	for index := range count {
-		card := &device{driver: d, identity: schema.GPUIdentity{Index: index}}
+		card := &device{driver: d, identity: schema.GPUIdentity{Index: index, Name: schema.Unknown}}
 		if card.card, answer = nvml.DeviceGetHandleByIndex(index); answer == nvml.SUCCESS {
 			card.identity.UUID, answer = card.card.GetUUID()
 		}

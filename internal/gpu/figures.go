@@ -20,17 +20,17 @@ func (d *device) read(standsForCard bool) wire.GPU {
 	if d.isMIG() {
 		d.gaps.note("util_pct, mem_busy_pct", "a MIG instance has none")
 	} else if busy := ask(d, "util_pct, mem_busy_pct", "nvmlDeviceGetUtilizationRates", d.own.GetUtilizationRates); busy != nil {
-		g.UtilPct, g.MemBusyPct = percent(float64(busy.Gpu)), percent(float64(busy.Memory))
+		g.UtilPct, g.MemBusyPct = d.valid("util_pct", percent(float64(busy.Gpu))), d.valid("mem_busy_pct", percent(float64(busy.Memory)))
 	}
 	g.MemUsedBytes, g.MemTotalBytes = d.memory()
-	g.SMClockMHz = scaled(1, ask(d, "sm_clock_mhz", "nvmlDeviceGetClockInfo", func() (uint32, nvml.Return) {
+	g.SMClockMHz = d.scaled(1, "sm_clock_mhz", "nvmlDeviceGetClockInfo", func() (uint32, nvml.Return) {
 		return d.card.GetClockInfo(nvml.CLOCK_SM)
-	}))
+	})
 	g.TempC, g.MemTempC = d.temperature(), d.memoryTemperature()
 	g.ThrottleReasons = d.throttleReasons()
 	if standsForCard {
-		g.PowerWatts = scaled(1000, ask(d, "power_watts", "nvmlDeviceGetPowerUsage", d.card.GetPowerUsage))
-		g.PowerLimitWatts = scaled(1000, ask(d, "power_limit_watts", "nvmlDeviceGetEnforcedPowerLimit", d.card.GetEnforcedPowerLimit))
+		g.PowerWatts = d.scaled(1000, "power_watts", "nvmlDeviceGetPowerUsage", d.card.GetPowerUsage)
+		g.PowerLimitWatts = d.powerLimit()
 		g.Millijoules = ask(d, "the energy counter", "nvmlDeviceGetTotalEnergyConsumption", d.card.GetTotalEnergyConsumption)
 	}
 	g.GPUWork = d.work()
@@ -65,16 +65,21 @@ func (d *device) memory() (used, total *uint64) {
 	return &memory.Used, &memory.Total
 }
 
+// powerLimit prefers the limit that is enforced, which may be under the one that was set.
+func (d *device) powerLimit() *float64 {
+	symbol, call := either(d, "nvmlDeviceGetEnforcedPowerLimit", d.card.GetEnforcedPowerLimit,
+		"nvmlDeviceGetPowerManagementLimit", d.card.GetPowerManagementLimit)
+	return d.scaled(1000, "power_limit_watts", symbol, call)
+}
+
 func (d *device) temperature() *float64 {
-	if d.has("nvmlDeviceGetTemperature") {
-		return scaled(1, ask(d, "temp_c", "nvmlDeviceGetTemperature", func() (uint32, nvml.Return) {
-			return d.card.GetTemperature(nvml.TEMPERATURE_GPU)
-		}))
+	older := func() (uint32, nvml.Return) { return d.card.GetTemperature(nvml.TEMPERATURE_GPU) }
+	newer := func() (uint32, nvml.Return) {
+		reading, answer := d.card.GetTemperatureV().V1()
+		return uint32(max(reading.Temperature, -1)), answer
 	}
-	if reading := ask(d, "temp_c", "nvmlDeviceGetTemperatureV", d.card.GetTemperatureV().V1); reading != nil && reading.Temperature >= 0 {
-		return new(float64(reading.Temperature))
-	}
-	return nil
+	symbol, call := either(d, "nvmlDeviceGetTemperature", older, "nvmlDeviceGetTemperatureV", newer)
+	return d.scaled(1, "temp_c", symbol, call)
 }
 
 func (d *device) memoryTemperature() *float64 {
@@ -104,10 +109,8 @@ func valueOf(f nvml.FieldValue) uint64 {
 }
 
 func (d *device) throttleReasons() (reasons []string) {
-	symbol, call := "nvmlDeviceGetCurrentClocksEventReasons", d.card.GetCurrentClocksEventReasons
-	if !d.has(symbol) { // before driver 535
-		symbol, call = "nvmlDeviceGetCurrentClocksThrottleReasons", d.card.GetCurrentClocksThrottleReasons
-	}
+	symbol, call := either(d, "nvmlDeviceGetCurrentClocksEventReasons", d.card.GetCurrentClocksEventReasons,
+		"nvmlDeviceGetCurrentClocksThrottleReasons", d.card.GetCurrentClocksThrottleReasons) // before driver 535
 	bits := ask(d, "throttle_reasons", symbol, call)
 	if bits == nil {
 		return nil
@@ -132,11 +135,23 @@ func (d *device) throttleReasons() (reasons []string) {
 	return reasons
 }
 
-func scaled(divisor float64, n *uint32) *float64 {
-	if n == nil || *n == math.MaxUint32 { // NVML's "not available"
+func (d *device) scaled(divisor float64, field, symbol string, call func() (uint32, nvml.Return)) *float64 {
+	switch n := ask(d, field, symbol, call); {
+	case n == nil:
 		return nil
+	case *n == math.MaxUint32: // NVML's "not available"
+		return d.valid(field, nil)
+	default:
+		return new(float64(*n) / divisor)
 	}
-	return new(float64(*n) / divisor)
+}
+
+// valid notes a figure that is missing although its call succeeded.
+func (d *device) valid(field string, figure *float64) *float64 {
+	if figure == nil {
+		d.gaps.note(field, "the driver gave no valid value")
+	}
+	return figure
 }
 
 // percent drops what is no percentage, such as NaN, and evens out a little overshoot.

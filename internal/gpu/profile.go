@@ -102,7 +102,7 @@ func (d *device) compare(w *schema.GPUWork) {
 	}
 	for i, m := range metrics {
 		if result := &get.Metrics[i]; d.got(m.field, nvml.Return(result.NvmlReturn)) {
-			if *m.into = m.convert(result.Value); *m.into != nil {
+			if *m.into = d.valid(m.field, m.convert(result.Value)); *m.into != nil {
 				w.WorkSource = "gpm"
 			}
 		}

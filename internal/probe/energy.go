@@ -22,18 +22,19 @@ type energyMeter struct {
 	longestGap  time.Duration // over which power is interpolated
 	millijoules float64
 	source      string // empty until there is a baseline
+	measured    bool   // some time has been counted, and not only a baseline taken
 	counter     uint64
 	watts       float64
 	at          time.Time
 }
 
-// observe returns nil for a reading that says nothing of energy.
+// observe returns nil for a reading that says nothing of energy, as the first does.
 func (m *energyMeter) observe(r *wire.GPU, at time.Time) (joules *float64, source string) {
 	gap := at.Sub(m.at)
 	switch {
 	case r.Millijoules != nil:
 		if m.source == fromCounter {
-			m.millijoules += m.rise(r, gap)
+			m.millijoules, m.measured = m.millijoules+m.rise(r, gap), true
 		} else {
 			m.integrate(r.PowerWatts, gap)
 		}
@@ -41,12 +42,19 @@ func (m *energyMeter) observe(r *wire.GPU, at time.Time) (joules *float64, sourc
 	case r.PowerWatts == nil:
 		return nil, ""
 	case m.source == fromCounter: // its next reading will cover this one
-		return new(math.Round(m.millijoules) / 1000), m.source
+		return m.total()
 	default:
 		m.integrate(r.PowerWatts, gap)
 		m.source, m.watts = fromPower, *r.PowerWatts
 	}
 	m.at = at
+	return m.total()
+}
+
+func (m *energyMeter) total() (joules *float64, source string) {
+	if !m.measured {
+		return nil, ""
+	}
 	return new(math.Round(m.millijoules) / 1000), m.source
 }
 
@@ -66,5 +74,6 @@ func (m *energyMeter) rise(r *wire.GPU, gap time.Duration) float64 {
 func (m *energyMeter) integrate(watts *float64, gap time.Duration) {
 	if m.source == fromPower && watts != nil && gap > 0 && gap <= m.longestGap {
 		m.millijoules += (m.watts + *watts) / 2 * gap.Seconds() * 1000
+		m.measured = true
 	}
 }

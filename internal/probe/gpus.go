@@ -118,7 +118,7 @@ func (g *gpus) joules() *float64 {
 	var millijoules float64
 	measured := false
 	for _, meter := range g.energy {
-		millijoules, measured = millijoules+math.Round(meter.millijoules), measured || meter.source != ""
+		millijoules, measured = millijoules+math.Round(meter.millijoules), measured || meter.measured
 	}
 	if !measured {
 		return nil

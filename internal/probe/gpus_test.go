@@ -53,6 +53,7 @@ func same[T any](t *testing.T, what string, got, want T) {
 
 func TestEnergyFromTheCounter(t *testing.T) {
 	b := newBed()
+	b.read(-5, counting("a", 9_000_000))
 	for i, step := range []struct {
 		reading wire.GPU
 		want    float64
@@ -71,6 +72,13 @@ func TestEnergyFromTheCounter(t *testing.T) {
 		same(t, fmt.Sprint("step ", i), []float64{*sample.GPUs[0].EnergyJoules, *sample.GPUEnergyJoules}, []float64{step.want, step.want})
 		same(t, "source", sample.GPUs[0].EnergySource, "counter")
 	}
+}
+
+func TestOneReadingGivesNoEnergy(t *testing.T) {
+	b := newBed()
+	b.read(0, counting("a", 9), gpu("b", new(100.0), nil))
+	sample := b.sample(30)
+	same(t, "energy", []*float64{sample.GPUs[0].EnergyJoules, sample.GPUs[1].EnergyJoules, sample.GPUEnergyJoules}, []*float64{nil, nil, nil})
 }
 
 func TestEnergyFromPower(t *testing.T) {
@@ -144,6 +152,7 @@ func FuzzReply(f *testing.F) {
 	f.Add("WARNING")
 	f.Fuzz(func(t *testing.T, line string) {
 		b := newBed()
+		b.read(-1, counting("a", 4))
 		b.read(0, counting("a", 5))
 		b.Take(Arrival{source: schema.SourceGPU, at: at(1), reply: decode([]byte(line))})
 		if s := b.sample(1); len(s.GPUs) == 0 || len(s.GPUPower) != len(s.GPUs) || *s.GPUEnergyJoules < 0 {

@@ -103,9 +103,11 @@ func (s *Set) sayOfEndpoint(a Arrival, url wire.Endpoint) {
 }
 
 func (s *Set) takeScrape(a Arrival) {
+	// The first answer is logged even if it is empty: it shows that what comes later began at zero.
+	first := a.reply.Status == schema.StatusOK && !s.sources[a.source].worked
 	s.sayOfEndpoint(a, s.config.Scrape)
-	if len(a.reply.Series) > 0 {
-		s.log(&schema.Scrape{Event: schema.EventApp, T: sampler.UnixSeconds(a.at), Series: a.reply.Series})
+	if first || len(a.reply.Series) > 0 {
+		s.log(&schema.Scrape{Event: schema.EventApp, T: sampler.UnixSeconds(a.at), Series: append([]schema.ScrapedSeries{}, a.reply.Series...)})
 	}
 }
 

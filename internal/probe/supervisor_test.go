@@ -96,6 +96,14 @@ func TestAnswersThatAreNotReplies(t *testing.T) {
 	}
 }
 
+func TestOnlyTheFirstEmptyScrapeIsLogged(t *testing.T) {
+	b := newBed()
+	for i, status := range []string{schema.StatusUnavailable, schema.StatusOK, schema.StatusOK} {
+		b.Take(Arrival{source: schema.SourceScrape, at: at(float64(i)), reply: wire.Reply{Status: status}})
+	}
+	same(t, "after two changes of state", b.records[2:], []any{&schema.Scrape{Event: schema.EventApp, T: 1_700_000_001, Series: []schema.ScrapedSeries{}}})
+}
+
 func TestReadingsComeJustBeforeTicks(t *testing.T) {
 	for _, c := range []struct{ now, every, took, want float64 }{
 		{0, 5, 0.001, 4.9},

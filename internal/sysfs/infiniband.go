@@ -63,6 +63,7 @@ type port struct {
 	name, dir string
 	gbit      float64
 	counters  *byteCounters // nil until some have been read
+	late      bool          // they could not be read at the start
 	paths     [2]string
 	bytes     [2]clearable
 	errors    map[string]*clearable
@@ -89,12 +90,15 @@ func (f *Fabric) Read(now time.Time, thorough bool) (FabricUse, error) {
 	var use FabricUse
 	var bytes [2]uint64
 	var doubts []string
+	troubled := 0
 	for _, p := range f.ports {
 		if thorough {
 			use.Ports = append(use.Ports, f.inspect(p))
 		}
 		if trouble := f.count(p, now); trouble != "" {
-			doubts = append(doubts, p.name+trouble)
+			doubts, troubled = append(doubts, p.name+trouble), troubled+1
+		} else if p.late {
+			doubts = append(doubts, p.name+unreadableAtFirst)
 		}
 		if p.counters != nil {
 			bytes[0], bytes[1] = bytes[0]+p.bytes[0].total*p.counters.unit, bytes[1]+p.bytes[1].total*p.counters.unit
@@ -105,7 +109,7 @@ func (f *Fabric) Read(now time.Time, thorough bool) (FabricUse, error) {
 		}
 	}
 	f.read = now
-	if len(doubts) == len(f.ports) {
+	if troubled == len(f.ports) {
 		return use, fmt.Errorf("%s; bytes need an adapter and a driver with 64-bit counters", strings.Join(doubts, ", "))
 	}
 	if use.RecvBytes, use.SentBytes = &bytes[0], &bytes[1]; doubts != nil {
@@ -114,11 +118,17 @@ func (f *Fabric) Read(now time.Time, thorough bool) (FabricUse, error) {
 	return use, nil
 }
 
+const unreadableAtFirst = " could not be read at the start"
+
 // count returns what is wrong with p's byte counters, or "".
 func (f *Fabric) count(p *port, now time.Time) (trouble string) {
 	const unreadable = " has no byte counters that can be read"
 	if p.counters == nil {
+		p.late = true
 		return unreadable
+	}
+	if p.late && !p.bytes[0].known { // this reading is only its baseline
+		trouble = unreadableAtFirst
 	}
 	most := mostBytes(cmp.Or(p.gbit*1e9/8, fastestLink), f.read, now) / p.counters.unit
 	for i, path := range p.paths {

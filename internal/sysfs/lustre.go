@@ -1,6 +1,7 @@
 package sysfs
 
 import (
+	"bytes"
 	"errors"
 	"path/filepath"
 	"time"
@@ -63,14 +64,15 @@ func (l *Lustre) Read(now time.Time, thorough bool) (kernelfile.Transfer, error)
 	}
 	var total kernelfile.Transfer
 	for _, m := range l.mounts {
-		if text, err := l.buffer.ReadList(m.file); err == nil {
+		switch text, err := l.buffer.ReadList(m.file); {
+		case err != nil:
+			m.file.Close()
+			m.file = nil
+		case len(bytes.TrimSpace(text)) > 0: // even cleared counters have a line for the time
 			counts, most := parseLustreStats(text), mostBytes(fastestLink, l.read, now)
 			m.bytes[0].observe(counts.ReadBytes, most)
 			m.bytes[1].observe(counts.WriteBytes, most)
 			l.seen = true
-		} else {
-			m.file.Close()
-			m.file = nil
 		}
 		total.ReadBytes += m.bytes[0].total
 		total.WriteBytes += m.bytes[1].total

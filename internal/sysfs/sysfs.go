@@ -7,6 +7,7 @@
 package sysfs
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -42,7 +43,8 @@ func (r *reader) text(path ...string) string {
 
 func (r *reader) number(path string) (uint64, bool) {
 	text, _ := r.buffer.ReadPath(path) // absent is no number
-	return kernelfile.Uint(text)
+	n, ok := kernelfile.Uint(text)
+	return n, ok && n != math.MaxUint64 // all ones is what a device that has gone reads as
 }
 
 // clearable is a counter that an administrator's tools can set to zero.

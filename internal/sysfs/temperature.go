@@ -14,12 +14,13 @@ const hottestMillidegrees = 200_000
 // Thermometer reads the CPU packages' sensors.
 type Thermometer struct {
 	reader
+	fs      FS
 	sensors []string
 }
 
 // OpenThermometer finds the sensors in hwmon, or else among the thermal zones.
 func (fs FS) OpenThermometer() (*Thermometer, error) {
-	t := &Thermometer{}
+	t := &Thermometer{fs: fs}
 	for _, chip := range entries(fs.path("sys/class/hwmon"), "hwmon") {
 		switch t.text(chip, "name") {
 		case "coretemp":
@@ -72,8 +73,10 @@ func (t *Thermometer) Read(time.Time, bool) (float64, error) {
 	return float64(hottest) / 1000, nil
 }
 
-// Path returns the first sensor's directory.
-func (t *Thermometer) Path() string { return filepath.Dir(t.sensors[0]) }
+// Path returns the first sensor's directory, as the node itself names it.
+func (t *Thermometer) Path() string {
+	return filepath.Join("/", strings.TrimPrefix(filepath.Dir(t.sensors[0]), t.fs.path("")))
+}
 
 // Close has nothing to release.
 func (t *Thermometer) Close() {}

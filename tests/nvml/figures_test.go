@@ -79,6 +79,7 @@ func TestWhatIsNotSupportedCostsOnlyItself(t *testing.T) {
 		"limit_mw=unsupported": "power_limit_watts", "energy_mj=unsupported": "millijoules", "throttle=unsupported": "throttle_reasons",
 		"tensor=unsupported": "tensor_active_pct", "nvlink_rx_mib=unsupported": "nvlink_recv_bytes_per_sec",
 		"ecc=unsupported": "ecc_uncorrected", "nvlinks=0": "nvlink_errors", "retired_dbe=unsupported": "retired_pages",
+		"power_mw=4294967295": "power_watts", "util=4294967295": "util_pct", "dram=900": "dram_active_pct",
 		"rows_corrected=unsupported": "remap_failed remap_pending remapped_rows", "pcie_replays=unsupported": "pcie_replays",
 	} {
 		t.Run(keys, func(t *testing.T) {
@@ -105,6 +106,13 @@ func TestANewDriver(t *testing.T) {
 	same(t, "temperature, errors and gaps", fmt.Sprint(*reply.GPUs[0].TempC, *reply.Health[0].NVLinkErrors, reply.Reason), "61 36")
 }
 
+func TestASpareCallStandsInForOneThatIsRefused(t *testing.T) {
+	reply := open(t, []string{"nvmlDeviceGetName"}, H100(0, busy, "deprecates=1 limit_mw=unsupported set_limit_mw=650000")).read()
+	gpu := reply.GPUs[0]
+	same(t, "temperature and limit", []*float64{gpu.TempC, gpu.PowerLimitWatts}, []*float64{new(61.0), new(650.0)})
+	same(t, "name and gaps", gpu.Name+"; "+reply.Reason, "unknown; left out: name (the driver lacks nvmlDeviceGetName)")
+}
+
 // A call to a function that the library lacks would end the probe.
 func TestEachSymbolIsLookedUp(t *testing.T) {
 	t.Parallel()
@@ -120,6 +128,7 @@ func TestEachSymbolIsLookedUp(t *testing.T) {
 	lacks := [][]string{
 		{"nvmlDeviceGetMemoryInfo", "nvmlDeviceGetMemoryInfo_v2"}, {"nvmlDeviceGetTemperatureV", "nvmlDeviceGetTemperature"},
 		{"nvmlDeviceGetCurrentClocksThrottleReasons", "nvmlDeviceGetCurrentClocksEventReasons"}, {"nvmlDeviceGetFieldValues", "nvmlDeviceGetNvLinkErrorCounter"},
+		{"nvmlDeviceGetPowerManagementLimit", "nvmlDeviceGetEnforcedPowerLimit"},
 	}
 	for _, symbol := range symbols {
 		lacks = append(lacks, []string{symbol.Name})

@@ -23,6 +23,7 @@
 
 GETTER(nvmlDeviceGetPowerUsage, unsigned, "power_mw")
 GETTER(nvmlDeviceGetEnforcedPowerLimit, unsigned, "limit_mw")
+GETTER(nvmlDeviceGetPowerManagementLimit, unsigned, "set_limit_mw")
 GETTER(nvmlDeviceGetTotalEnergyConsumption, unsigned long long, "energy_mj")
 GETTER(nvmlDeviceGetCurrentClocksEventReasons, unsigned long long, "throttle")
 GETTER(nvmlDeviceGetCurrentClocksThrottleReasons, unsigned long long, "throttle")
@@ -130,6 +131,8 @@ nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t d, nvmlClockType_t clock, unsig
 
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t d, nvmlTemperatureSensors_t sensor, unsigned *out)
 {
+	if (written_of(d.handle, "deprecates"))
+		return NVML_ERROR_DEPRECATED;
 	READ(d, sensor == NVML_TEMPERATURE_GPU ? "temp" : "other_temp", *out);
 	return NVML_SUCCESS;
 }
