@@ -38,7 +38,7 @@ func Number(x float64) string {
 
 // Percent spells a percentage. One that is small but not zero stays visible.
 func Percent(pct float64) string {
-	if pct > 0 && pct < 0.5 {
+	if pct > 0 && pct <= 0.5 { // a half is rounded to even
 		return "<1%"
 	}
 	return fmt.Sprintf("%.0f%%", pct)

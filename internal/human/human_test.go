@@ -48,7 +48,7 @@ func TestSpelling(t *testing.T) {
 	for _, pair := range [][2]string{
 		{Bytes(1023), "1023 B"}, {Bytes(1<<20 - 1), "1 MiB"}, {Bytes(300 << 20), "300 MiB"}, {Bytes(3 << 29), "1.5 GiB"}, {Bytes(1<<64 - 1), "16 EiB"},
 		{Seconds(0.05), "0.05s"}, {Seconds(59.7), "1m00s"}, {Seconds(7199), "2h00m"}, {Number(10), "10"}, {Number(1234567), "1234567"},
-		{Percent(0.2), "<1%"}, {Percent(0), "0%"}, {CoreTime(7200), "2 core-hours"},
+		{Percent(0.2), "<1%"}, {Percent(0.5), "<1%"}, {Percent(0), "0%"}, {CoreTime(7200), "2 core-hours"},
 		{CoreTime(3601), "1 core-hour"}, {CoreTime(1), "1 core-second"}, {Amount(1.01, "CPU"), "1.01 CPUs"}, {Amount(0, "CPU"), "0 CPUs"},
 		{List(strings.Fields("a b c d e f g h")), "a, b, c, d, e, f and 2 more"},
 		{Text("é \x1b[2J\n\u202e\u009b"), `é \x1b[2J\n\u202e\u009b`},

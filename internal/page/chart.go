@@ -168,7 +168,7 @@ func (t trace) summary() string {
 }
 
 func (t trace) values(c timeline.Cell) string {
-	mean, peak := t.unit(c.Mean), t.unit(c.Peak)
+	mean, peak := t.unit(c.Mean), t.unit(max(c.Peak, c.Mean)) // a summary's mean covers lost lines too
 	if mean == peak {
 		return mean
 	}

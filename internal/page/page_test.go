@@ -46,7 +46,7 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 		"failed":          {synth.Job{ExitStatus: 3}, time.Hour, []string{"failed with exit status 3"}, nil},
 		"no rate":         {synth.Job{Identity: schema.Identity{Queue: "odd"}}, time.Hour, []string{"core-hours reserved", "The charge is unknown: ", `"odd"`}, []string{" SU"}},
 		"an attempt that was not measured": {
-			synth.Job{Identity: schema.Identity{Queue: "odd"}, Lineage: schema.Lineage{Attempt: 2}}, time.Hour, []string{"core-hours reserved, at least"}, nil,
+			synth.Job{Identity: schema.Identity{Queue: "odd"}, Lineage: schema.Lineage{Attempt: 2}}, time.Hour, []string{"Cost ≥"}, nil,
 		},
 		"a task": {synth.Job{Lineage: schema.Lineage{ArrayJobID: "990", ArrayIndex: new(11)}}, time.Hour, []string{"Array 990, task 11"}, nil},
 		"the node's zone, past midnight": {

@@ -116,10 +116,10 @@ func totalsTable(m schema.Merged) table {
 	both("Network", sent, &m.NetRecvBytesTotal, &m.NetSentBytesTotal, nodes)
 	both("InfiniBand", sent, m.IBRecvBytesTotal, m.IBSentBytesTotal, nodes)
 	if m.CPUEnergyJoules != nil {
-		t.add("CPU and DRAM energy", energy(*m.CPUEnergyJoules), nodes)
+		t.add("CPU and DRAM energy", human.Energy(*m.CPUEnergyJoules), nodes)
 	}
 	if m.GPUEnergyJoules != nil {
-		t.add("GPU energy", energy(*m.GPUEnergyJoules), "its GPUs")
+		t.add("GPU energy", human.Energy(*m.GPUEnergyJoules), "its GPUs")
 	}
 	return t
 }

@@ -41,22 +41,7 @@ func watts(w float64) string { return human.Number(w) + " W" }
 
 func celsius(c float64) string { return human.Number(c) + " °C" }
 
-// number is human.Number for what may be negative, as an application's gauge may.
-func number(x float64) string {
-	if x < 0 {
-		return "-" + human.Number(-x)
-	}
-	return human.Number(x)
-}
-
-func perSecond(x float64) string { return number(x) + "/s" }
-
-func energy(joules float64) string {
-	if joules >= 3.6e6 {
-		return human.Number(joules/3.6e6) + " kWh"
-	}
-	return human.Number(joules/3600) + " Wh"
-}
+func perSecond(x float64) string { return human.Figure(x) + "/s" }
 
 // spell gives n/a for what was not measured.
 func spell[N uint64 | float64](value *N, as unit) string {

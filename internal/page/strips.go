@@ -163,7 +163,7 @@ func (c canvas) gpu(title, note string, g timeline.GPU, known schema.GPUSummary)
 
 // app draws one series of an application's, on a scale of its own.
 func (c canvas) app(part *timeline.Part) strip {
-	t := trace{name: "value", colour: "app", series: part.Series, unit: number}
+	t := trace{name: "value", colour: "app", series: part.Series, unit: human.Figure}
 	switch part.App.Type {
 	case schema.MetricCounter:
 		t.name, t.unit = "rate", perSecond

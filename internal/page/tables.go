@@ -96,7 +96,8 @@ func (c canvas) phasesTable(m schema.Merged) table {
 		}
 		t.add(name(p.Name), c.moment(p.Start), human.Seconds(p.DurationSec), spell(p.CPUEfficiencyPctAvg, human.Percent),
 			spell(cmp.Or(p.MemWorkingPeakBytesMaxNode, p.MemPeakBytesMaxNode), size), spell(p.GPUUtilPctAvg, human.Percent),
-			spell(p.GPUSMActivePctAvg, human.Percent), spell(p.IOReadBytes, size), spell(p.IOWriteBytes, size), program)
+			spell(p.GPUSMActivePctAvg, human.Percent),
+			spell(cmp.Or(p.IOReadSyscallBytes, p.IOReadBytes), size), spell(cmp.Or(p.IOWriteSyscallBytes, p.IOWriteBytes), size), program)
 	}
 	return t
 }
@@ -115,8 +116,8 @@ func appTable(m schema.Merged) table {
 		Columns: columns("Metric", "Labels", "Node", ">Total", ">Rate", ">Mean", ">p50", ">p95", ">p99", ">Peak"),
 	}
 	for _, a := range m.App {
-		t.add(name(a.Name), name(labels(a.Labels)), name(a.Hostname), orBlank(cmp.Or(a.Total, a.Count), number), orBlank(a.RatePerSec, perSecond),
-			orBlank(a.Mean, number), orBlank(a.P50, number), orBlank(a.P95, number), orBlank(a.P99, number), orBlank(a.Peak, number))
+		t.add(name(a.Name), name(labels(a.Labels)), name(a.Hostname), orBlank(cmp.Or(a.Total, a.Count), human.Figure), orBlank(a.RatePerSec, perSecond),
+			orBlank(a.Mean, human.Figure), orBlank(a.P50, human.Figure), orBlank(a.P95, human.Figure), orBlank(a.P99, human.Figure), orBlank(a.Peak, human.Figure))
 	}
 	return t
 }
@@ -142,7 +143,7 @@ func gpusTable(m schema.Merged) table {
 	}
 	for _, g := range gpus {
 		t.add(name(g.Hostname)+" "+gpuTitle(g.GPUIdentity), name(g.Name), spell(g.UtilPctAvg, human.Percent), spell(g.SMActivePctAvg, human.Percent),
-			spell(g.TensorActivePctAvg, human.Percent), spell(g.MemUsedPeakBytes, size), spell(g.PowerWattsAvg, watts), spell(g.EnergyJoules, energy),
+			spell(g.TensorActivePctAvg, human.Percent), spell(g.MemUsedPeakBytes, size), spell(g.PowerWattsAvg, watts), spell(g.EnergyJoules, human.Energy),
 			spell(g.TempCPeak, celsius), joined(": ", orBlank(g.ThrottledSec, human.Seconds), name(strings.Join(g.ThrottleReasons, ", "))),
 			name(strings.Trim(fmt.Sprint(g.XIDs), "[]")))
 	}

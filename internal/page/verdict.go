@@ -184,7 +184,7 @@ func costCard(m schema.Merged, soFar bool) card {
 		if m.ReservedCoreHours != nil {
 			reserved, atLeast := human.Reserved(m)
 			if c.Figure, c.Suffix, _ = strings.Cut(reserved+" reserved", " "); atLeast {
-				c.Suffix += ", at least"
+				c.Figure = "≥" + c.Figure
 			}
 		}
 		if c.Lines = []string{"--rates adds the charge"}; m.CostUnknown != "" {

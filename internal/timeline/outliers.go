@@ -42,7 +42,7 @@ type finding struct {
 func (t *Timeline) Outliers(m schema.Merged) []Outlier {
 	found := map[string][]finding{}
 	silent := t.findStopped(m, found)
-	findWarned(m, found)
+	findWarned(m, silent, found)
 
 	cpu, memory, gpu := map[string]float64{}, map[string]float64{}, map[string]float64{}
 	var fullest float64
@@ -113,10 +113,12 @@ func (t *Timeline) findStopped(m schema.Merged, found map[string][]finding) (sil
 	return silent
 }
 
-func findWarned(m schema.Merged, found map[string][]finding) {
+// findWarned leaves out the silence of the nodes that stopped, which has been told.
+func findWarned(m schema.Merged, stopped []string, found map[string][]finding) {
 	kinds, nodesWith := map[string][]string{}, map[string]int{}
 	for _, w := range m.Warnings {
-		if w.Kind != schema.WarningOOM && w.Kind != schema.WarningSilent && !slices.Contains(kinds[w.Hostname], w.Kind) {
+		told := w.Kind == schema.WarningOOM || w.Kind == schema.WarningSilent && slices.Contains(stopped, w.Hostname)
+		if !told && !slices.Contains(kinds[w.Hostname], w.Kind) {
 			kinds[w.Hostname] = append(kinds[w.Hostname], w.Kind)
 			nodesWith[w.Kind]++
 		}
@@ -127,7 +129,7 @@ func findWarned(m schema.Merged, found map[string][]finding) {
 		}
 		rare := slices.DeleteFunc(kinds[n.Hostname], func(kind string) bool { return 2*nodesWith[kind] > len(m.PerNode) })
 		if len(rare) > 0 {
-			found[n.Hostname] = append(found[n.Hostname], finding{"warned of " + strings.Join(rare, ", "), scoreWarning})
+			found[n.Hostname] = append(found[n.Hostname], finding{"warned of " + strings.Replace(strings.Join(rare, ", "), schema.WarningSilent, "silence", 1), scoreWarning})
 		}
 	}
 }

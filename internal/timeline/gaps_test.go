@@ -14,3 +14,13 @@ func TestLostLinesMakeNoSpikeInALogWithNoMonotonicClock(t *testing.T) {
 	})
 	wantCells(t, picture.Node("n0").Series(StorageRead), 30, flat(1000), gap(), flat(1000))
 }
+
+func TestANodeThatWasSilentForAWhileStandsOut(t *testing.T) {
+	m := schema.Merged{
+		PerNode:  []schema.MergedNode{{Hostname: "n0"}, {Hostname: "n1"}, {Hostname: "n2"}},
+		Warnings: []schema.Warning{{Kind: schema.WarningSilent, Hostname: "n1"}},
+	}
+	if got := New(manifestOf(3), Want{}).Outliers(m); len(got) != 1 || got[0].Hostname != "n1" {
+		t.Errorf("the outliers are %+v", got)
+	}
+}
