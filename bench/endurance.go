@@ -20,15 +20,20 @@ import (
 
 const enduranceSamples = 1_000_000
 
-func (b *bench) endurance() error {
-	const mostGrowthMiB = 0.5
+// endure returns what asLogger prints.
+func (b *bench) endure() ([]byte, error) {
 	group := filepath.Join(b.scratch, "cgroup")
 	if err := linkCgroup(group); err != nil {
-		return err
+		return nil, err
 	}
 	cmd := exec.Command(b.self, "as-logger", group)
 	cmd.Env, cmd.Stderr = append(plainEnv(), "GOMAXPROCS=1", "GOGC=25"), os.Stderr
-	out, err := cmd.Output()
+	return cmd.Output()
+}
+
+func (b *bench) endurance() error {
+	const mostGrowthMiB = 0.5
+	out, err := b.endured()
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,11 @@ func (b *bench) logger() (err error) {
 		}
 		defer cases[i].job.abandon()
 	}
-	time.Sleep(warmUp)
+	warm := time.After(warmUp)
+	if b.endured != nil {
+		_, _ = b.endured() // its own part reports it
+	}
+	<-warm
 	for _, c := range cases {
 		_ = syscall.Kill(c.job.logger, syscall.SIGSTOP) // measure notices one that has ended
 	}

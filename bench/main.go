@@ -16,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -40,7 +41,9 @@ type bench struct {
 	scratch      string
 	window       time.Duration
 	restless     bool
-	missed       int
+	// endured times nothing, so it can fill the loggers' warm-up. It is nil if it is not wanted.
+	endured func() ([]byte, error)
+	missed  int
 }
 
 func main() {
@@ -100,6 +103,9 @@ func run(b *bench, bin string, chosen []string) (err error) {
 	}
 	if b.jobmon, err = filepath.Abs(filepath.Join(bin, "jobmon")); err != nil {
 		return err
+	}
+	if len(chosen) == 0 || slices.Contains(chosen, "endurance") {
+		b.endured = sync.OnceValues(b.endure)
 	}
 	for _, p := range parts() {
 		if len(chosen) == 0 || slices.Contains(chosen, p.name) {
