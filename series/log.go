@@ -118,12 +118,8 @@ func (l *logFile) decode(line ndjson.Line, number int, name string) (e record.En
 	if !l.leapt {
 		e.Number = number
 	}
-	if e.Record, e.Fault = record.Decode(line); e.Fault == nil {
-		e.Fault = record.CheckNulls(line.Text, e.Record)
-	}
-	switch {
+	switch e.Record, e.Fault = record.Decode(line); {
 	case e.Fault != nil:
-		e.Record = nil
 		l.skip(name, number, e.Fault)
 	case e.Record != nil && l.screen.IsForeign(&e, name):
 		e.Record, e.Fault = nil, errForeign

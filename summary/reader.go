@@ -43,7 +43,7 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, trouble []error)
 	var tracks []*track
 	for _, n := range nodes {
 		n.track = r.track(n.entry)
-		n.track.screen.jobID = n.jobID
+		n.track.screen.JobID = n.jobID
 		tracks = append(tracks, n.track)
 	}
 	// Summaries are read first, so that a running job's log is never the older.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/internal/screen"
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -23,7 +24,7 @@ func Replay(fsys fs.FS, name string) (*Fold, error) {
 type replay struct {
 	entry     schema.NodeFiles
 	fold      Fold
-	screen    screen
+	screen    screen.Screen
 	cores     int // for this log alone
 	position  ndjson.Position
 	done      bool
@@ -39,6 +40,7 @@ func (r *replay) advance(fsys fs.FS, goOn func(*schema.Sample) bool) {
 		return
 	}
 	defer text.Close()
+	r.screen.TrustElapsed = true // the fold's clock goes by that
 	for e, err := range record.Read(text, r.position, r.cores) {
 		if err != nil {
 			r.err = jobfile.Fault(found, err)
@@ -46,22 +48,22 @@ func (r *replay) advance(fsys fs.FS, goOn func(*schema.Sample) bool) {
 		if err != nil || e.Torn && r.fold.options.Follow {
 			break
 		}
-		if e.Record != nil && r.screen.isForeign(&e, found) {
+		if e.Record != nil && r.screen.IsForeign(&e, found) {
 			e.Record = nil
 		}
-		if e.Record != nil && !r.feed(r.screen.release(e.Record, found), goOn) {
+		if e.Record != nil && !r.feed(r.screen.Release(e.Record, found), goOn) {
 			return // before this line, which is read again
 		}
 		r.position = e.After
 		if e.Fault != nil {
 			r.skip(found, e)
-		} else if e.Record != nil && !r.screen.holds(&e) && !r.feed(e.Record, goOn) {
+		} else if e.Record != nil && !r.screen.Holds(&e) && !r.feed(e.Record, goOn) {
 			r.done = e.Torn // the position is before a torn line
 			return
 		}
 	}
 	r.done = true
-	r.feed(r.screen.release(nil, found), goOn)
+	r.feed(r.screen.Release(nil, found), goOn)
 }
 
 func (r *replay) feed(decoded any, goOn func(*schema.Sample) bool) bool {
@@ -84,7 +86,7 @@ func (r *replay) skip(file string, e record.Entry) {
 
 // trouble returns what a reader of the summary should be told, if anything.
 func (r *replay) trouble() []error {
-	all := r.screen.trouble()
+	all := r.screen.Trouble()
 	if r.err != nil && !errors.Is(r.err, fs.ErrNotExist) {
 		all = append(all, r.err)
 	}

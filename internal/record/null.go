@@ -7,9 +7,9 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// CheckNulls refuses a sample in whose text a required figure is null, as JSON
+// checkNulls refuses a sample in whose text a required figure is null, as JSON
 // writers spell NaN. Decoding has made that a zero, which would pass for a reading.
-func CheckNulls(text []byte, decoded any) error {
+func checkNulls(text []byte, decoded any) error {
 	s, isSample := decoded.(*schema.Sample)
 	for isSample {
 		before, after, found := bytes.Cut(text, []byte("null"))

@@ -70,6 +70,9 @@ func decodeAs(event string, line ndjson.Line) (any, error) {
 	if err = checkRanges(record); err == nil && !modest {
 		err = Tame(record)
 	}
+	if err == nil {
+		err = checkNulls(line.Text, record)
+	}
 	if err != nil {
 		return nil, err
 	}
