@@ -18,10 +18,11 @@ for name in jobmon jobsum; do
 	go run ./tools/man "$native/$name" >"$share/man/man1/$name.1"
 done
 
-mkdir -p "$share/doc/jobmon/schema" "$share/doc/jobmon/examples"
+mkdir -p "$share/doc/jobmon/schema" "$share/doc/jobmon/examples" "$share/doc/jobmon/series"
+cp series/example_test.go "$share/doc/jobmon/series/"
 cp -R README.md docs "$share/doc/jobmon/"
 cp schema/*.schema.json "$share/doc/jobmon/schema/"
-cp -R examples/slurm examples/pbs "$share/doc/jobmon/examples/"
+cp -R examples/slurm examples/pbs examples/rates examples/follow.py "$share/doc/jobmon/examples/"
 
 version=$("$native/jobmon" --version | cut -d' ' -f2)
 PREFIX=$prefix awk '$1 == "set" && $2 == "prefix" && ENVIRON["PREFIX"] != "" { $0 = "set prefix {" ENVIRON["PREFIX"] "}" } 1' \

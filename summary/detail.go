@@ -18,7 +18,14 @@ func addDetail(job *schema.Merged, nodes []*node) {
 			continue
 		}
 		d := &n.summary.Detail
-		job.GPUs, job.App = append(job.GPUs, d.GPUs...), append(job.App, d.App...)
+		for _, gpu := range d.GPUs {
+			gpu.Hostname = n.hostname() // a log may not name its host
+			job.GPUs = append(job.GPUs, gpu)
+		}
+		for _, metric := range d.App {
+			metric.Hostname = n.hostname()
+			job.App = append(job.App, metric)
+		}
 		all.add(d.Programs)
 		phases = append(phases, d.Phases)
 		for _, note := range d.AppNotes {

@@ -36,12 +36,12 @@ func TestAGPUIsAveragedOverItsReadingsAndSummedOverSegments(t *testing.T) {
 
 func TestInheritedGPUArraysBecomeGPUs(t *testing.T) {
 	j := newJob("a")
-	j.start("a", 0).each(1, func(s *schema.Sample, n float64) {
+	j.start("a", 0, func(s *schema.Start) { s.Hostname = "" }).each(1, func(s *schema.Sample, n float64) {
 		s.ElapsedSec, s.GPUUtilization, s.GPUPower = nil, []float64{n, 0}, []float64{200, 0}
 		s.GPUInventory = schema.GPUInventory{GPUIndices: []int{2, 5}, GPUPowerAvailable: []bool{true, false}, GPUIsNodeScoped: true}
 	}, 50, 100)
 	m := j.merge()
-	expect(t, "GPUs", len(m.GPUs), 2, "mean", m.GPUs[0].UtilPctAvg, 75, "index", m.GPUs[1].Index, 5, "power", m.GPUs[0].PowerWattsAvg, 200,
+	expect(t, "GPUs", len(m.GPUs), 2, "host", m.GPUs[0].Hostname, "a", "mean", m.GPUs[0].UtilPctAvg, 75, "index", m.GPUs[1].Index, 5, "power", m.GPUs[0].PowerWattsAvg, 200,
 		"placeholder", m.GPUs[1].PowerWattsAvg, nil, "scope", m.Sources[0].Scope, "node")
 }
 

@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
@@ -32,7 +33,7 @@ func lowCPU(p *plan, j *job) *finding {
 	if narrow || busy >= lowCPUShare*cores || cause == "" && n.mayBeSiblings(busy/cores) {
 		return nil
 	}
-	f := &finding{evidence: fmt.Sprintf("%s of %.0f cores were busy on average (%s); %s", cpus(busy), cores, human.Percent(100*busy/cores), sign)}
+	f := &finding{evidence: fmt.Sprintf("%s of %s were busy on average (%s); %s", cpus(busy), human.Count(int(math.Round(cores)), "core"), human.Percent(100*busy/cores), sign)}
 	const search = "Look for serial stages, locks, sleeps, many small files or a slow server; a profiler will tell which."
 	switch peak := n.coresAtPeak(); {
 	case peak > idleCoresShare*n.cores && peak > 1:

@@ -104,7 +104,7 @@ func TaskOf(m *schema.Merged) Task {
 		t.DurationSec = new(m.DurationSec)
 	}
 	peak, _ := explain.MemoryPeak(m)
-	t.CPUBookingUsedPct, t.MemPeakBytesMaxNode, t.GPUUtilPctAvg = m.CPUBookingUsedPct, figures.Float(peak), explain.GPUBusyPct(m)
+	t.CPUBookingUsedPct, t.MemPeakBytesMaxNode, t.GPUUtilPctAvg = m.CPUBookingUsedPct, figures.Float(peak), figures.GPUBusyPct(m)
 	if m.Cost != nil {
 		t.SU = new(m.Cost.SU)
 	}

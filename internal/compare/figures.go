@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/jobmon/jobmon/internal/billing"
-	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/schema"
@@ -72,8 +71,8 @@ func jobFigures(m *schema.Merged) values {
 	}
 	v := values{
 		keyTime: &m.DurationSec, keyBookingPct: m.CPUBookingUsedPct, keyWorking: figures.Float(m.MemWorkingPeakBytesMaxNode),
-		keyGPUBusy:   explain.GPUBusyPct(m),
-		keyGPUWork:   explain.GPUMean(m, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg }),
+		keyGPUBusy:   figures.GPUBusyPct(m),
+		keyGPUWork:   figures.GPUMean(m, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg }),
 		keyCPUEnergy: add(m.CPUEnergyJoules, m.DRAMEnergyJoules), keyGPUEnergy: m.GPUEnergyJoules,
 	}
 	if m.CPUScope != "" {

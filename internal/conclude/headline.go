@@ -3,14 +3,16 @@ package conclude
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/schema"
 )
 
 // Headline tells a job in three lines.
 func (j Job) Headline(m schema.Merged) []string {
-	return []string{outcome(m), cpu(m) + "; " + memory(m) + scope(m), SeeMore(j.ManifestPath())}
+	return []string{outcome(m), cpu(m) + "; " + memory(m) + scope(m) + gpus(&m), SeeMore(j.ManifestPath())}
 }
 
 // SeeMore points to the command that shows the rest.
@@ -63,4 +65,19 @@ func scope(m schema.Merged) string {
 		return " (process tree: no job cgroup)"
 	}
 	return ""
+}
+
+func gpus(m *schema.Merged) (text string) {
+	if busy := figures.GPUBusyPct(m); busy != nil {
+		text = fmt.Sprintf("; %s %s busy", human.Count(len(m.GPUs), "GPU"), human.Percent(*busy))
+	}
+	if slices.ContainsFunc(m.GPUs, hadErrors) {
+		text += "; a GPU reported errors"
+	}
+	return text
+}
+
+func hadErrors(gpu schema.GPUSummary) bool {
+	health := cmp.Or(gpu.Health, &schema.GPUHealth{})
+	return len(gpu.XIDs) > 0 || health.Lost || *cmp.Or(health.ECCUncorrected, new(uint64)) > 0
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/history"
 	"github.com/jobmon/jobmon/internal/record"
 	"github.com/jobmon/jobmon/schema"
@@ -74,7 +74,7 @@ func (t Table) columns(without ...string) (columns []column) {
 
 func rowOfJob(job history.Job, path string) row {
 	amounts := history.AmountsOf(job.Merged)
-	fields := &jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, explain.GPUBusyPct(job.Merged), history.CoversBooking(job.Merged), path}
+	fields := &jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, figures.GPUBusyPct(job.Merged), history.CoversBooking(job.Merged), path}
 	return row{reflect.ValueOf(fields).Elem(), jobLacks(job.Merged)}
 }
 

@@ -28,11 +28,8 @@ func (j *job) gpuRows(indent string, n *node) (rows []row) {
 		if j.Live() {
 			busy, work, held = j.latestOn(n, line.Busy), j.latestOn(n, line.Work), bytesOf(j.latestOn(n, line.Memory))
 		}
-		label := "GPU " + strconv.Itoa(line.Index)
-		if line.ParentUUID != "" {
-			label = fmt.Sprintf("MIG %d.%d", line.Index, instances[line.ParentUUID])
-			instances[line.ParentUUID]++
-		}
+		label := gpuLabel(line.GPUIdentity, instances[line.ParentUUID])
+		instances[line.ParentUUID]++
 		size := cmp.Or(line.Memory.Limit(), float64(valueOf(own.MemTotalBytes)))
 		rows = append(rows, row{
 			label: indent + label, gpu: true,
@@ -75,4 +72,21 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metri
 		use:    trace{cmp.Or(busy, work), 100, gpuFigure(figure(busy, false), figure(work, false))},
 		memory: trace{memory, memory.Limit(), memoryFigure(bytesOf(figure(memory, true)), memory.Limit())},
 	}}
+}
+
+// gpuLabel names a card, or a MIG instance that has so many of its card's before it.
+func gpuLabel(gpu schema.GPUIdentity, before int) string {
+	if gpu.ParentUUID != "" {
+		return fmt.Sprintf("MIG %d.%d", gpu.Index, before)
+	}
+	return "GPU " + strconv.Itoa(gpu.Index)
+}
+
+func siblingsIn(gpus []schema.GPUSummary, parent string) (count int) {
+	for i := range gpus {
+		if gpus[i].ParentUUID == parent {
+			count++
+		}
+	}
+	return count
 }

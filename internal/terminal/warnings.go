@@ -60,7 +60,7 @@ func bySort(all []schema.Warning) (sorts [][]schema.Warning) {
 func (j *job) warning(w schema.Warning) string {
 	where := when(j.opened == nil && (len(j.nodes) > 1 || len(j.Attempts) > 1), w.Hostname)
 	if i := slices.IndexFunc(j.GPUs, func(g schema.GPUSummary) bool { return g.UUID == w.Subject }); i >= 0 {
-		where = join(" ", where, fmt.Sprint("GPU ", j.GPUs[i].Index))
+		where = join(" ", where, gpuLabel(j.GPUs[i].GPUIdentity, siblingsIn(j.GPUs[:i], j.GPUs[i].ParentUUID)))
 	}
 	from := j.from
 	if from == 0 && len(j.Attempts) > 0 {
