@@ -29,9 +29,9 @@ demo: build
 
 test: test-quick test-cluster
 
-# -count=1: the tests build the commands themselves, out of sight of Go's cache.
+# -count=1: the tests build the commands themselves, out of sight of Go's cache. Most of them wait more than they compute.
 test-quick:
-	go test -count=1 $$(go list ./... | grep -v /tests/cluster$$)
+	go test -count=1 -parallel 4 $$(go list ./... | grep -v /tests/cluster$$)
 
 # Given no package, go test shows what is printed as it comes, a test that is not run included.
 test-cluster:

@@ -60,6 +60,7 @@ func boot(t *testing.T, o outcome, names string) {
 	if out, err := exec.Command(vm, "--prepare").CombinedOutput(); err != nil {
 		rig.Unavailable(t, "there is no Slurm cluster to test on: "+strings.TrimSpace(string(out)))
 	}
+	t.Parallel() // a guest keeps about one core busy
 	scenarios := strings.Fields(names)
 	work := prepare(t)
 	if names == "installed" {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/version"
 	"github.com/jobmon/jobmon/tests/rig"
 )
@@ -20,9 +21,7 @@ func install(t *testing.T, work string) {
 	if exec.Command("git", "-C", rig.Top(), "rev-parse", "HEAD").Run() != nil {
 		rig.Unavailable(t, "this is not a git checkout")
 	}
-	t.Setenv("TOP", rig.Top())
-	t.Setenv("VERSION", version.Number)
-	run(t, work, `
+	run(t, work, "TOP="+human.ShellWord(rig.Top())+" VERSION="+version.Number+`
 		make -C "$TOP" build BIN="$PWD/native"
 		(work=$PWD; cd "$TOP"; packaging/dist.sh "$work/native" "$work/dist")
 		(cd dist; sha256sum --check SHA256SUMS)
