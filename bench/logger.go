@@ -57,6 +57,7 @@ func (b *bench) logger() (err error) {
 		fmt.Printf("  %v\n", c.workload)
 		fmt.Printf("    CPU       jobmon %.3f ms/s, pidstat %.2f ms/s: 1/%.1f %s\n",
 			perSecond(cost.ours), perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
+		fmt.Printf("              jobmon's dearest second took %.1f ms\n", 1000*cost.dearest.Seconds())
 		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= mostMiB, fmt.Sprint("at most ", mostMiB)))
 		fmt.Printf("    log       %.1f MB an hour\n", float64(cost.logBytes)/b.window.Hours()/1e6)
 	}
@@ -65,6 +66,7 @@ func (b *bench) logger() (err error) {
 
 type cost struct {
 	ours, peer time.Duration
+	dearest    time.Duration // of our seconds
 	logBytes   int
 	peakMiB    float64
 }
@@ -87,11 +89,16 @@ func (b *bench) measure(j *job, w workload) (c cost, err error) {
 	time.Sleep(2 * time.Second)
 	sleepUntil(300 * time.Millisecond)
 	from := read()
-	time.Sleep(b.window)
+	var dearest time.Duration
+	for before, until := from.ours, time.Now().Add(b.window-time.Second/2); time.Now().Before(until); {
+		sleepUntil(300 * time.Millisecond)
+		now := proc.CPUClock(j.logger)
+		dearest, before = max(dearest, now-before), now
+	}
 	to := read()
 	_, _ = peer.Process.Kill(), peer.Wait() // it ends in no other way
 
-	c = cost{ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
+	c = cost{dearest: dearest, ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
 	if c.ours <= 0 || c.peer <= 0 {
 		err = errors.New("the logger or pidstat ended early")
 	} else if last := j.lastSample(); last.NProcs < uint64(w.processes) || w.cgroup != (last.CgroupMemBytes != nil) {

@@ -60,6 +60,10 @@ func main() {
 	restless := flag.Bool("restless", false, "measure processes that run between samples, in place of sleeping ones")
 	flag.Usage = usage
 	flag.Parse()
+	if *window < time.Second || *window%time.Second != 0 {
+		log.Print("-window takes a whole number of seconds, such as 60s")
+		os.Exit(2)
+	}
 	for _, name := range flag.Args() {
 		if !slices.ContainsFunc(parts(), func(p part) bool { return p.name == name }) {
 			log.Printf("there is no part %q", name)
