@@ -52,7 +52,7 @@ func scanPeriod(procs uint64, age time.Duration) time.Duration {
 	if age < shortestScan {
 		period = time.Duration(float64(period) * age.Seconds() / shortestScan.Seconds())
 	}
-	return period * 19 / 20 // so that a tick that comes a little early still scans
+	return period - min(period/20, 250*time.Millisecond) // so that a tick that comes a little early still scans
 }
 
 func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) {
