@@ -10,7 +10,7 @@ export GOFLAGS += -trimpath
 PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
 	printf '\043include <dlfcn.h>\n' | $$(go env CC) -E - >/dev/null 2>&1 && echo 1 || echo 0)
 
-.PHONY: build commands probe demo test test-quick test-cluster generate install dist clean
+.PHONY: build commands probe demo test test-quick test-cluster bench generate install dist clean
 
 build: commands probe
 
@@ -36,6 +36,10 @@ test-quick:
 # Given no package, go test shows what is printed as it comes, a test that is not run included.
 test-cluster:
 	cd tests/cluster && go test -count=1 -timeout 30m
+
+# Each is run even if one before it misses a target.
+bench:
+	status=0; for part in . reading history; do go run ./bench/$$part || status=1; done; exit $$status
 
 generate:
 	go run ./tools/generate

@@ -46,7 +46,12 @@ func Failed(err error) error {
 // Execute runs a program's command, and returns its exit status.
 func Execute(root *cobra.Command, args []string) int {
 	root.Version, root.SilenceErrors, root.SilenceUsage, root.DisableSuggestions = version.Number, true, true, true
-	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
+	// Giving cobra a template would link text/template, and with it every method
+	// of every type: 1.3 MB more in each logger's memory.
+	if len(args) == 1 && (args[0] == "--version" || args[0] == "-v") {
+		_, _ = fmt.Fprintln(root.OutOrStdout(), root.Name(), root.Version) // there is nowhere else
+		return 0
+	}
 	root.SetArgs(args)
 	ran, err := root.ExecuteC()
 	if err == nil {

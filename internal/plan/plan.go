@@ -76,8 +76,10 @@ type Launch struct {
 // Hostname returns the kernel's host name, up to the first dot.
 func Hostname(sysroot string) string {
 	name, _ := os.Hostname() // "unknown" stands for a failure
-	if text, err := os.ReadFile(filepath.Join(sysroot, "proc/sys/kernel/hostname")); sysroot != "" && err == nil {
-		name = strings.TrimSpace(string(text))
+	if sysroot != "" {
+		if text, err := os.ReadFile(filepath.Join(sysroot, "proc/sys/kernel/hostname")); err == nil {
+			name = strings.TrimSpace(string(text))
+		}
 	}
 	return cmp.Or(scheduler.Short(name), "unknown")
 }
