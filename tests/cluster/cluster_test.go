@@ -23,50 +23,53 @@ type outcome struct {
 }
 
 const (
-	everyJob  = "accuracy mpi signals oom cancel_run pbs throttled "
-	everySite = "site_plain site_idle site_cancel site_oom site_array site_shared site_requeue site_unwritable "
+	everyJob  = "accuracy mpi pbs throttled "
+	everySite = "site_plain site_cancel site_array site_shared site_requeue site_unwritable "
 )
 
+// slow returns scenarios that CI has no time for, if they are asked for.
+func slow(names string) string {
+	if os.Getenv("JOBMON_TEST_SLOW") == "" {
+		return ""
+	}
+	return " " + names
+}
+
 func TestV2(t *testing.T) {
-	boot(t, outcome{cgroup: "v2"}, everyJob+everySite+"ranks one_node farm no_stop cancel_start cancel_one cancel_shell salloc site_and_user site_planted")
+	boot(t, outcome{cgroup: "v2"}, everyJob+everySite+"signals cancel_run cancel_one ranks site_oom site_and_user site_planted"+
+		slow("oom one_node farm no_stop cancel_start cancel_shell salloc site_idle time_limit site_time_limit"))
 }
 
 func TestV1(t *testing.T) {
-	boot(t, outcome{cgroup: "v1"}, everyJob+everySite+"warnings renamed")
+	boot(t, outcome{cgroup: "v1"}, everyJob+everySite+"oom warnings"+slow("signals cancel_run site_idle site_oom renamed"))
 }
 
 func TestV2Contained(t *testing.T) {
-	boot(t, outcome{cgroup: "v2", contained: true}, "site_plain site_idle site_cancel site_no_epilog advised")
+	boot(t, outcome{cgroup: "v2", contained: true}, "site_plain site_idle advised"+slow("site_cancel site_no_epilog"))
 }
 
 func TestV1Contained(t *testing.T) {
-	boot(t, outcome{cgroup: "v1", contained: true}, "site_plain site_idle site_oom")
+	boot(t, outcome{cgroup: "v1", contained: true}, "site_plain site_oom"+slow("site_idle"))
 }
 
-func TestFaults(t *testing.T) { boot(t, outcome{cgroup: "v2"}, everyFault) }
+func TestFaults(t *testing.T) {
+	boot(t, outcome{cgroup: "v2"}, "disk_full frozen node_dies suspended clock_steps")
+}
 
 func TestHybridFromPackages(t *testing.T) { boot(t, outcome{cgroup: "hybrid"}, "installed") }
-
-// Slurm's shortest limit is a minute, and it looks every half a minute.
-func TestTimeLimit(t *testing.T) {
-	if os.Getenv("JOBMON_TEST_SLOW") == "" {
-		t.Skip("set JOBMON_TEST_SLOW=1 to wait for two jobs to run into their time limits")
-	}
-	boot(t, outcome{cgroup: "v2"}, "time_limit site_time_limit")
-}
 
 func boot(t *testing.T, o outcome, names string) {
 	vm := filepath.Join(rig.Top(), "tests/slurm-vm/slurm-vm")
 	if out, err := exec.Command(vm, "--prepare").CombinedOutput(); err != nil {
 		rig.Unavailable(t, "there is no Slurm cluster to test on: "+strings.TrimSpace(string(out)))
 	}
-	t.Parallel() // a guest keeps about one core busy
+	t.Parallel() // a guest waits for much of its time
 	scenarios := strings.Fields(names)
 	work := prepare(t)
 	if names == "installed" {
 		install(t, work)
 	}
-	args := []string{"--cgroup", o.cgroup, "--timeout", "900", "--logs", work + "/logs", "--prolog", work + "/prolog.sh", "--epilog", work + "/epilog.sh"}
+	args := []string{"--cgroup", o.cgroup, "--timeout", "1500", "--logs", work + "/logs", "--prolog", work + "/prolog.sh", "--epilog", work + "/epilog.sh"}
 	if o.contained {
 		args = append(args, "--conf", "PrologFlags=Contain")
 	}

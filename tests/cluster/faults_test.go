@@ -8,8 +8,6 @@ import (
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
-const everyFault = "disk_full frozen node_dies suspended clock_steps"
-
 func (o outcome) wantItsOwnStatus() {
 	want(o, "the command's status", rig.Text(o.dir, "status.txt"), "7\n")
 }

@@ -13,17 +13,27 @@ submit() { # SCRIPT [SBATCH OPTION]...; prints the job's id
 	as-user sbatch --parsable --open-mode=append -o output.txt "$@" "$top/jobs/$script.sh"
 }
 
+# Starting a program is dear under emulation, so waiting uses builtins where it can.
+exec {never}<> <(:)
+
 await() { # COMMAND...
 	local tries
 	for ((tries = 0; tries < 400; tries++)); do
 		if "$@"; then return; fi
-		sleep 0.5
+		read -rt 0.5 -u "$never" || true
 	done
 	echo "gave up waiting for: $*" | tee -a trouble.txt >&2
 	return 1
 }
 
-queue_is_empty() { [[ -z $(squeue -h -o %i) ]]; }
+# While a job has a cgroup, squeue is asked only now and then.
+polls=0
+queue_is_empty() {
+	if ((++polls % 12)) && { compgen -G '/sys/fs/cgroup/system.slice/*/job_*' || compgen -G '/sys/fs/cgroup/freezer/slurm*/uid_*/job_*'; } >/dev/null; then
+		return 1
+	fi
+	[[ -z $(squeue -h -o %i) ]]
+}
 is_pending() { [[ $(squeue -h -j "$1" -o %t) == PD ]]; }
 no_jobmon() { ! pgrep -x jobmon >/dev/null; }
 has() { grep -qs "$1" "${@:2}"; }
