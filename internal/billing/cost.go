@@ -141,7 +141,7 @@ func Unlimited() Request {
 
 // SU spells a charge: to the cent, as sites do, unless it is less than 1.
 func SU(su float64) string {
-	if su >= 1 {
+	if su = Tidy(su); su >= 1 { // so that a saved figure and its working round alike
 		su = math.Round(su*100) / 100
 		return strconv.FormatFloat(su, 'f', -1, 64) + " SU"
 	}
