@@ -120,7 +120,8 @@ func TestTheFilesOfEveryRelease(t *testing.T) {
 	rig.Between(t, "jobs", len(dirs), 5, 1000)
 	for _, dir := range dirs {
 		text := update(t, page.New(explain.Settings{}, page.Options{}), dir)
-		wantIn(t, text, `aria-label="n1, CPU`, `aria-label="n1, Memory`)
+		host := rig.Decode[schema.Merged](t, rig.Text(dir, "shown.json")).Attempts[0].Hosts[0]
+		wantIn(t, text, `aria-label="`+host+`, CPU`, `aria-label="`+host+`, Memory`)
 		wantNotIn(t, text, "NaN")
 		if strings.HasSuffix(dir, "requeued") {
 			wantIn(t, words(text), "Attempts 2", "in the last of 2 attempts")
