@@ -132,15 +132,18 @@ func TestAKilledLoggerIsRebuilt(t *testing.T) {
 func TestNodeIgnoresUSRAndEndsOnTERM(t *testing.T) {
 	b := newBench(t)
 	b.write(map[string]string{"job/cpu.stat": "usage_usec 7000000\n", "job/memory.current": "5\n", "job/cpuset.cpus": "0-7\n"})
-	s := b.start(`exec jobmon node --cgroup job --disable network --interval 0.1`)
+	// As a child of this process it would take every other test's script for its own.
+	s := b.start(`jobmon node --cgroup job --disable network --interval 0.1 & echo $! >pid; wait $!`)
 	b.awaitFile("*.log", "job_start")
+	b.awaitFile("pid", "\n")
+	pid := rig.Decode[int](t, b.text("pid"))
 	b.write(map[string]string{"next": "usage_usec 9500000\n"})
 	rig.Must(t, os.Rename(b.dir+"/next", b.dir+"/job/cpu.stat"))
 	for _, signal := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGHUP} {
-		rig.Must(t, s.cmd.Process.Signal(signal))
+		rig.Must(t, syscall.Kill(pid, signal))
 	}
 	b.awaitFile("*.log", `"cpu_usage_sec":2.5`)
-	rig.Must(t, s.cmd.Process.Signal(syscall.SIGTERM))
+	rig.Must(t, syscall.Kill(pid, syscall.SIGTERM))
 	s.wait().wantStatus(0).wantMessages()
 	m := b.job().Whole(t, "unknown")
 	want(t, "figures", fmt.Sprint(m.CPUCoreSeconds, m.TotalCPUs, m.CPUScope), "2.5 8job")
