@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestAtATerminal(t *testing.T) {
 	b := newBench(t)
 	b.write(map[string]string{"loop": `#!/bin/bash
 for i in 1 2; do
-	jobmon run -- sh -c 'echo ready >>got; read -r line; echo "$line" >>got; read -r line'
+	jobmon run -- sh -c 'echo $$ >pid; echo ready >>got; read -r line; echo "$line" >>got; read -r line'
 done`})
 	typeIn := b.atTerminal()
 	typeIn("PROMPT_COMMAND='echo \"status $?\" >>got'\n./loop\n")
@@ -50,6 +51,11 @@ done`})
 		{"\x03", "status 130\n"}, // Ctrl-C ends the loop, and not just this round of it
 	} {
 		b.awaitFile("got", expected)
+		if strings.HasPrefix(step[0], "fg") { // until it has stopped, its read would take the first key
+			rig.Eventually(t, "the command to stop", func() bool {
+				return strings.Contains(rig.Text("/proc", strings.TrimSpace(b.text("pid")), "stat"), ") T ")
+			})
+		}
 		typeIn(step[0])
 		expected += step[1]
 	}
