@@ -54,8 +54,13 @@ func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
 		expect(t, "CPU time", m.CPUCoreSeconds, float64(5*samples), "peak", m.CPUPctSumPeak, 100)
 		return heap
 	}
-	// The long one is 17 days, and so takes several rounds.
-	if short, long := heapAtTheEndOf(1000), heapAtTheEndOf(300_000); long > short+256<<10 {
-		t.Errorf("the heap holds %d bytes after a short log and %d after a long one", short, long)
+	// The long one is 17 days, and so takes several rounds. On several cores the heap
+	// also holds whichever batches are being decoded at that moment.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for cores, slack := range map[int]uint64{1: 256 << 10, 2: 4 << 20} {
+		runtime.GOMAXPROCS(cores)
+		if short, long := heapAtTheEndOf(1000), heapAtTheEndOf(300_000); long > short+slack {
+			t.Errorf("on %d cores the heap holds %d bytes after a short log and %d after a long one", cores, short, long)
+		}
 	}
 }
