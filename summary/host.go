@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -45,7 +46,7 @@ func (h *hostFold) add(s *schema.Sample, dt float64, allowed []int) {
 	if threads := float64(s.NThreads); threads > 0 {
 		h.threads.add(&threads, dt)
 	}
-	if s.CPUUsageSec != nil || s.ElapsedSec == nil { // else cpu_pct_sum is a placeholder
+	if figures.CPUPct(s) != nil {
 		cpus := int(min(max(math.Round(s.CPUPctSum/100), 0), mostCPUs))
 		h.secondsByCPUsInUse = grow(h.secondsByCPUsInUse, cpus+1)
 		h.secondsByCPUsInUse[cpus] += dt

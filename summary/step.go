@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/record"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -19,11 +20,11 @@ func (s *step) start() float64 { return s.T - s.seconds }
 // stepTo returns what a sample added to a segment that stood at before, at the time last.
 func (s *segment) stepTo(sample *schema.Sample, before *usage, last float64) step {
 	st := step{Sample: sample, gpus: record.GPUs(sample), seconds: s.duration - before.duration}
-	inherited := sample.ElapsedSec == nil // logger-rs has no way to say that it did not measure
+	inherited := figures.Inherited(sample)
 	if st.gap = st.seconds; inherited {
 		st.gap = sample.T - last
 	}
-	if sample.CPUUsageSec != nil || inherited {
+	if figures.CPUPct(sample) != nil {
 		st.amounts.add(cpuUsed, max(s.CPUCoreSeconds-before.CPUCoreSeconds, 0))
 		st.amounts.add(cpuAllowed, st.seconds*float64(len(s.start.AllowedCPUs)))
 	}

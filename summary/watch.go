@@ -93,7 +93,7 @@ func (w *watch) addMemory(s *step, start *schema.Start, from float64) {
 	case limit == 0 || !start.BookedMemIsPerNode && valueOr(start.NumNodes, 1) > 1:
 	case s.MemWorkingBytes != nil:
 		w.episodes.level(memoryFull, "", from, s.T, 100*float64(*s.MemWorkingBytes)/limit, fullPct)
-	case s.ElapsedSec == nil:
+	case figures.Inherited(s.Sample):
 		w.episodes.level(memoryFullWithCache, "", from, s.T, 100*float64(valueOr(s.CgroupMemBytes, s.RSSBytesSum))/limit, fullPct)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -68,7 +69,7 @@ func sampleLacks(s *schema.Sample) (l lack) {
 	l.when(len(s.AllowedCPUs) == 0, cpuset)
 	l.when(s.BookedWalltimeSec == 0, walltime)
 	l.when(s.BookedMemBytes == 0, bookedMemory)
-	if s.ElapsedSec == nil { // logger-rs reads the processes' I/O only if it cannot read the cgroup's
+	if figures.Inherited(s) { // logger-rs reads the processes' I/O only if it cannot read the cgroup's
 		l |= jobmon
 		l.when(s.CgroupIOReadBytes != nil && s.IOReadBytes|s.IOWriteBytes|s.IOReadOps|s.IOWriteOps == 0, processIO)
 		return l
