@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"io/fs"
 	"math"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -18,15 +16,29 @@ const (
 	roundBuckets = 1 << 17
 	// longestWindow bounds the work that one sample can cause.
 	longestWindow = 1 << 16
-	mostReaders   = 16
-	// mostCoresForALog decode as fast as one can fold.
-	mostCoresForALog = 4
 )
 
 // jobPeaks are the highest sums over nodes at one time.
 type jobPeaks struct {
 	cpuPct float64
 	level
+}
+
+// fill holds the peaks within their bounds. A node's own peak can fall between
+// samples, or in a window shorter than a bucket.
+func (p jobPeaks) fill(m *schema.Merged) {
+	if m.CPUScope != "" {
+		for _, a := range m.Attempts { // an attempt may be shorter than a bucket
+			p.cpuPct = max(p.cpuPct, percent(a.CPUCoreSeconds, max(a.End-a.Start, a.DurationSec)))
+		}
+		m.CPUPctSumPeak = new(max(min(round(p.cpuPct, 2), m.CPUPctSumPeakSumOfNodes), m.CPUPctSumPeakMaxNode))
+	}
+	if m.MemScope != "" {
+		m.MemPeakBytes = new(max(min(p.memory, m.MemPeakBytesSumOfNodes), m.MemPeakBytesMaxNode))
+	}
+	if m.MemWorkingPeakBytesMaxNode != nil {
+		m.MemWorkingPeakBytes = new(max(p.working, *m.MemWorkingPeakBytesMaxNode))
+	}
 }
 
 // level is memory at one moment.
@@ -39,13 +51,19 @@ type window struct {
 	level
 }
 
+// opening is what a log's first sample says of its ticks.
+type opening struct {
+	from, to int64
+	interval float64
+	ticked   bool // its samples fall on wall-clock multiples of the interval
+}
+
 // track is a log that is being aligned.
 type track struct {
 	replay
-	pending  window // read, and not yet wholly in a bucket
-	poured   poured
-	interval float64
-	ticked   bool // its samples fall on wall-clock multiples of the interval
+	opening *opening
+	pending window // read, and not yet wholly in a bucket
+	poured  poured
 }
 
 // take makes a sample the pending window. A clock that was stepped back does
@@ -61,64 +79,69 @@ func (t *track) take(s *schema.Sample) {
 		from: from, to: max(from, to), cpuPct: s.CPUPctSum,
 		level: level{memory: valueOr(s.CgroupMemBytes, s.RSSBytesSum), working: valueOr(s.MemWorkingBytes, 0)},
 	}
+	if t.opening == nil {
+		t.opening = &opening{t.pending.from, t.pending.to, figures.Interval(s), s.IntervalSec > 0}
+	}
 }
 
 func (t *track) finished() bool { return t.done && t.pending.from == t.pending.to }
+
+// scout reads up to a log's first sample, and keeps nothing else. It returns nil if there is none.
+func (n *node) scout(fsys fs.FS) *opening {
+	if n.track != nil && n.track.opening != nil {
+		return n.track.opening
+	}
+	t := track{replay: replay{entry: n.entry}}
+	t.screen.JobID = n.jobID
+	t.advance(fsys, func(s *schema.Sample) bool {
+		t.take(s)
+		return false
+	})
+	return t.opening
+}
 
 // aligner finds the peaks of the sum of logs. It keeps its last round, which
 // logs that are still growing add to.
 type aligner struct {
 	buckets int64
-	grid    *grid
+	grid    *grid    // nil until some log has a sample
 	peaks   jobPeaks // of the rounds that are over
 }
 
-// align folds every log to its end.
-func (a *aligner) align(fsys fs.FS, tracks []*track) jobPeaks {
-	inParallel(tracks, func(t *track) {
+// prepare makes the round one that some of these nodes have more for.
+func (a *aligner) prepare(fsys fs.FS, nodes []*node) {
+	if a.grid == nil {
+		found := slices.Collect(forEach(nodes, func(n *node) *opening { return n.scout(fsys) }))
+		if found = slices.DeleteFunc(found, func(o *opening) bool { return o == nil }); len(found) > 0 {
+			a.grid = newGrid(found, a.buckets)
+		}
+		return
+	}
+	if slices.ContainsFunc(nodes, func(n *node) bool { return n.track == nil }) {
+		return // what it has gained may be of this round
+	}
+	earliest := slices.MinFunc(nodes, func(a, b *node) int { return cmp.Compare(a.track.pending.from, b.track.pending.from) }).track.pending.from
+	if earliest >= a.grid.end() {
+		a.grid.raise(&a.peaks)
+		a.grid.moveTo(earliest)
+	}
+}
+
+// fill folds a log to its end, or to the end of the round. Several may be filled at once.
+func (a *aligner) fill(fsys fs.FS, t *track) {
+	pour := func() bool { return t.pending.from == t.pending.to || a.grid != nil && a.grid.pour(t) }
+	if pour() && !t.done {
 		t.advance(fsys, func(s *schema.Sample) bool {
 			t.take(s)
-			t.interval, t.ticked = cmp.Or(s.IntervalSec, s.DtSec), s.IntervalSec > 0
-			return false
-		})
-	})
-	tracks = slices.DeleteFunc(slices.Clone(tracks), (*track).finished)
-	for ; len(tracks) > 0; tracks = slices.DeleteFunc(tracks, (*track).finished) {
-		earliest := slices.MinFunc(tracks, func(a, b *track) int { return cmp.Compare(a.pending.from, b.pending.from) }).pending.from
-		if a.grid == nil {
-			a.grid = newGrid(tracks, a.buckets)
-			a.grid.moveTo(earliest)
-		} else if earliest >= a.grid.end() {
-			a.grid.raise(&a.peaks)
-			a.grid.moveTo(earliest)
-		}
-		inParallel(tracks, func(t *track) {
-			t.cores = min(runtime.GOMAXPROCS(0)/len(tracks), mostCoresForALog)
-			if a.grid.pour(t) && !t.done {
-				t.advance(fsys, func(s *schema.Sample) bool {
-					t.take(s)
-					return a.grid.pour(t)
-				})
-			}
+			return pour()
 		})
 	}
+}
+
+func (a *aligner) result() jobPeaks {
 	peaks := a.peaks
 	if a.grid != nil {
 		a.grid.raise(&peaks)
 	}
 	return peaks
-}
-
-// inParallel calls do for each item, on a few goroutines.
-func inParallel[T any](items []T, do func(T)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(len(items), runtime.GOMAXPROCS(0), mostReaders) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-				do(items[i])
-			}
-		})
-	}
-	workers.Wait()
 }

@@ -14,40 +14,43 @@ type attempt struct {
 	parts   []part
 	booking *schema.Booking
 	missing int // nodes that did not report; known for the last attempt only
+
+	// These are from the first of its nodes that knew.
+	identity schema.Identity
+	lineage  schema.Lineage
+	limit    schema.Booked
+
+	sources coverage
 }
 
 type part struct {
-	node *node
+	node *report
 	schema.NodeAttempt
 }
 
-// gatherAttempts returns the attempts in order. The last is the manifest's,
-// even if none of its nodes has reported.
-func gatherAttempts(m schema.Manifest, nodes []*node) []*attempt {
-	byNumber := map[int]*attempt{}
-	get := func(number int) *attempt {
-		if byNumber[number] == nil {
-			byNumber[number] = &attempt{number: number}
-		}
-		return byNumber[number]
+func (a *attempt) add(p part, s *schema.NodeSummary) {
+	a.booking, p.Booking = better(a.booking, p.Booking), nil
+	a.parts = append(a.parts, p)
+	fillIdentity(&a.identity, s.Identity)
+	if a.lineage = cmp.Or(a.lineage, s.Lineage); a.limit.BookedWalltimeSec == 0 {
+		a.limit = s.Booked
 	}
-	for _, n := range nodes {
-		if n.summary == nil {
-			continue
-		}
-		for _, seen := range n.summary.Attempts {
-			a := get(seen.Attempt)
-			a.parts, a.booking = append(a.parts, part{n, seen}), better(a.booking, seen.Booking)
-		}
+	a.sources.add(s.Sources)
+}
+
+func (job *merger) attempt(number int) *attempt {
+	if job.attempts[number] == nil {
+		job.attempts[number] = &attempt{number: number}
 	}
-	lastNumber := m.Attempt
-	if lastNumber == 0 {
-		lastNumber = slices.Max(append(slices.Collect(maps.Keys(byNumber)), 1))
-	}
-	last := get(lastNumber)
-	last.booking = better(last.booking, m.Booking)
-	delete(byNumber, lastNumber)
-	return append(slices.SortedFunc(maps.Values(byNumber), func(a, b *attempt) int { return a.number - b.number }), last)
+	return job.attempts[number]
+}
+
+// orderAttempts puts the manifest's last, even if none of its nodes has reported.
+func (job *merger) orderAttempts() []*attempt {
+	last := job.attempt(cmp.Or(job.manifest.Attempt, slices.Max(append(slices.Collect(maps.Keys(job.attempts)), 1))))
+	last.booking = better(last.booking, job.manifest.Booking)
+	delete(job.attempts, last.number)
+	return append(slices.SortedFunc(maps.Values(job.attempts), func(a, b *attempt) int { return a.number - b.number }), last)
 }
 
 // better prefers a booking that the scheduler confirmed.
@@ -95,7 +98,7 @@ func addAttempts(job *schema.Merged, attempts []*attempt) {
 func (a *attempt) merge(queue string) schema.Attempt {
 	merged := schema.Attempt{Attempt: a.number, Booking: a.booking, Exit: a.exit(), Span: schema.Span{Start: a.parts[0].Start}}
 	for _, p := range a.parts {
-		merged.Hosts = append(merged.Hosts, p.node.hostname())
+		merged.Hosts = append(merged.Hosts, p.node.line.Hostname)
 		skew := a.skew(p)
 		merged.Start, merged.End = min(merged.Start, round(p.Start-skew, 3)), max(merged.End, round(p.End-skew, 3))
 		merged.DurationSec = max(merged.DurationSec, p.DurationSec)

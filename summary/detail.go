@@ -9,47 +9,63 @@ import (
 
 const mostAppNotes = 32
 
-// addDetail merges the nodes' lists.
-func addDetail(job *schema.Merged, nodes []*node) {
-	var all programs
-	var phases [][]schema.Phase
-	for _, n := range nodes {
-		if n.summary == nil {
-			continue
-		}
-		d := &n.summary.Detail
-		for _, gpu := range d.GPUs {
-			gpu.Hostname = n.hostname() // a log may not name its host
-			job.GPUs = append(job.GPUs, gpu)
-		}
-		for _, metric := range d.App {
-			metric.Hostname = n.hostname()
-			job.App = append(job.App, metric)
-		}
-		all.add(d.Programs)
-		phases = append(phases, d.Phases)
-		for _, note := range d.AppNotes {
-			if len(job.AppNotes) < mostAppNotes && !slices.Contains(job.AppNotes, note) {
-				job.AppNotes = append(job.AppNotes, note)
-			}
-		}
-	}
-	job.Programs, job.Phases = all.top(topPrograms), mergePhases(phases)
+// report is what is kept of a node's summary once it has been added up.
+type report struct {
+	line           schema.MergedNode // but for what differs between attempts
+	nodesAllocated int
+	bookedMemBytes uint64
+	memIsPerNode   bool
+	skew           float64 // of its clock, in its last attempt
 }
 
-// addSources counts the last attempt's nodes in each state of each source.
-func addSources(job *schema.Merged, last *attempt) {
-	for _, part := range last.parts {
-		for _, source := range part.node.summary.Sources {
-			i := slices.IndexFunc(job.Sources, func(c schema.SourceCoverage) bool {
-				return c.Name == source.Name && c.Status == source.Status && c.Scope == source.Scope
-			})
-			if i >= 0 {
-				job.Sources[i].Nodes++
-			} else if len(job.Sources) < mostListed {
-				job.Sources = append(job.Sources, schema.SourceCoverage{Source: source, Nodes: 1})
-			}
+func (n *node) hostname() string { return cmp.Or(n.summary.Hostname, n.entry.Hostname) }
+
+func reportOf(n *node) *report {
+	s := n.summary
+	r := &report{nodesAllocated: valueOr(s.NumNodesAllocated, 0), bookedMemBytes: s.BookedMemBytes, memIsPerNode: s.BookedMemIsPerNode}
+	r.line = schema.MergedNode{
+		Hostname: n.hostname(), NodeRank: new(valueOr(s.NodeRank, n.entry.NodeRank)),
+		DurationSec: s.DurationSec, Samples: s.Samples, Scopes: s.Scopes,
+		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
+		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: detach(s.MemWorkingPeakBytes), OOMKills: detach(s.OOMKills),
+		Tasks: s.TasksPerNode, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
+	}
+	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {
+		r.line.MemLimitBytes = new(s.BookedMemBytes)
+	}
+	return r
+}
+
+func (job *merger) addDetail(d *schema.Detail, hostname string) {
+	for _, gpu := range d.GPUs {
+		gpu.Hostname = hostname // a log may not name its host
+		job.GPUs = append(job.GPUs, gpu)
+	}
+	for _, metric := range d.App {
+		metric.Hostname = hostname
+		job.App = append(job.App, metric)
+	}
+	job.programs.add(d.Programs)
+	job.phases.add(d.Phases)
+	for _, note := range d.AppNotes {
+		if len(job.AppNotes) < mostAppNotes && !slices.Contains(job.AppNotes, note) {
+			job.AppNotes = append(job.AppNotes, note)
 		}
 	}
-	slices.SortStableFunc(job.Sources, func(a, b schema.SourceCoverage) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// coverage counts nodes in each state of each source.
+type coverage []schema.SourceCoverage
+
+func (all *coverage) add(sources []schema.Source) {
+	for _, source := range sources {
+		i := slices.IndexFunc(*all, func(c schema.SourceCoverage) bool {
+			return c.Name == source.Name && c.Status == source.Status && c.Scope == source.Scope
+		})
+		if i >= 0 {
+			(*all)[i].Nodes++
+		} else if len(*all) < mostListed {
+			*all = append(*all, schema.SourceCoverage{Source: source, Nodes: 1})
+		}
+	}
 }

@@ -104,6 +104,11 @@ func TestReadingInStagesEqualsReadingOnce(t *testing.T) {
 		got, _ = reader.Read(j.Manifest)
 	}
 	same(t, got, want)
+
+	reader = NewReader(j.files, Options{})
+	reader.Read(j.Manifest)
+	got, _ = reader.Read(j.Manifest)
+	same(t, got, want)
 }
 
 func TestTheCPUsInUseLeaveOutABriefPeak(t *testing.T) {

@@ -107,18 +107,8 @@ func (t trouble) warning(hostname string, e *episode) schema.Warning {
 	}
 }
 
-// addWarnings gathers the nodes' warnings. If there are too many, the commonest kinds give way.
-func addWarnings(job *schema.Merged, nodes []*node) {
-	var all []schema.Warning
-	for _, n := range nodes {
-		if fold := &n.track.fold; fold.segment != nil {
-			all = append(all, fold.watch.episodes.warnings(n.hostname())...)
-			all = append(all, n.fellSilent(job)...)
-			if s := fold.segment; n.skew != 0 {
-				all = append(all, clockDiffers.trouble().warning(n.hostname(), &episode{start: s.start.T, end: s.last, peak: math.Abs(n.skew)}))
-			}
-		}
-	}
+// chooseWarnings puts warnings in order. If there are too many, the commonest kinds give way.
+func chooseWarnings(all []schema.Warning) (chosen []schema.Warning, omitted int) {
 	slices.SortFunc(all, func(a, b schema.Warning) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Hostname, b.Hostname), cmp.Compare(a.Kind, b.Kind),
 			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
@@ -137,22 +127,41 @@ func addWarnings(job *schema.Merged, nodes []*node) {
 	}
 	for _, w := range all {
 		if allowed[w.Kind]--; allowed[w.Kind] >= 0 {
-			job.Warnings = append(job.Warnings, w)
+			chosen = append(chosen, w)
 		}
 	}
-	job.WarningsOmitted = len(all) - len(job.Warnings)
+	return chosen, len(all) - len(chosen)
 }
 
-// fellSilent is for a log that stops, unfinished, while the other nodes go on.
-func (n *node) fellSilent(job *schema.Merged) []schema.Warning {
-	s := n.track.fold.segment
-	i := slices.IndexFunc(job.Attempts, func(a schema.Attempt) bool { return a.Attempt == max(s.start.Attempt, 1) })
-	if i < 0 || !n.summary.Partial {
+// lastSegment is what it takes to set the end of one log against the others'.
+type lastSegment struct {
+	attempt     int
+	start, end  float64
+	heard       float64 // later than end if the saved summary knows more
+	intervalSec float64
+}
+
+func (n *node) lastSegment() *lastSegment {
+	s, attempts := n.track.fold.segment, n.summary.Attempts
+	return &lastSegment{max(s.start.Attempt, 1), s.start.T, s.last, max(s.last, attempts[len(attempts)-1].End), n.summary.IntervalSec}
+}
+
+// againstTheOthers warns of a clock that differs, and of a log that stops, unfinished, while the other nodes go on.
+func (n *node) againstTheOthers(job *schema.Merged) (warnings []schema.Warning) {
+	if n.log == nil {
 		return nil
 	}
-	last, end := max(s.last, n.summary.Attempts[len(n.summary.Attempts)-1].End), job.Attempts[i].End+n.skew
-	if end-last <= figures.SilentAfter(n.summary.IntervalSec).Seconds() {
-		return nil
+	warn := func(id troubleID, start, end, peak float64) {
+		warnings = append(warnings, id.trouble().warning(n.report.line.Hostname, &episode{start: start, end: end, peak: peak}))
 	}
-	return []schema.Warning{loggerStopped.trouble().warning(n.hostname(), &episode{start: last, end: end, peak: end - last})}
+	skew := n.report.skew
+	if skew != 0 {
+		warn(clockDiffers, n.log.start, n.log.end, math.Abs(skew))
+	}
+	if i := slices.IndexFunc(job.Attempts, func(a schema.Attempt) bool { return a.Attempt == n.log.attempt }); i >= 0 && n.report.line.Partial {
+		if end := job.Attempts[i].End + skew; end-n.log.heard > figures.SilentAfter(n.log.intervalSec).Seconds() {
+			warn(loggerStopped, n.log.heard, end, end-n.log.heard)
+		}
+	}
+	return warnings
 }

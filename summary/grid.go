@@ -42,21 +42,22 @@ type poured struct {
 
 // newGrid makes buckets as long as the shortest interval, and a second at most
 // unless every interval is over ten: no sample then fills more than about ten.
-func newGrid(tracks []*track, buckets int64) *grid {
+func newGrid(logs []*opening, buckets int64) *grid {
 	g := &grid{width: 1000, buckets: make([]bucket, buckets)}
-	switch shortest := slices.MinFunc(tracks, func(a, b *track) int { return cmp.Compare(a.interval, b.interval) }); {
+	switch shortest := slices.MinFunc(logs, func(a, b *opening) int { return cmp.Compare(a.interval, b.interval) }); {
 	case shortest.interval > 10 && shortest.ticked:
 		g.width = int64(min(shortest.interval, 3600)) * 100
 	default:
-		for _, t := range tracks {
-			if t.interval > 0 && t.interval < 1 {
-				g.width = min(g.width, max(int64(math.Round(t.interval*10)), 1)*100)
+		for _, log := range logs {
+			if log.interval > 0 && log.interval < 1 {
+				g.width = min(g.width, max(int64(math.Round(log.interval*10)), 1)*100)
 			}
 		}
 	}
-	if !tracks[0].ticked {
-		g.phase = tracks[0].pending.to % g.width
+	if !logs[0].ticked {
+		g.phase = logs[0].to % g.width
 	}
+	g.moveTo(slices.MinFunc(logs, func(a, b *opening) int { return cmp.Compare(a.from, b.from) }).from)
 	return g
 }
 

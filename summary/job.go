@@ -1,25 +1,40 @@
 package summary
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"iter"
+	"runtime"
 	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/parallel"
+	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/internal/screen"
 	"github.com/jobmon/jobmon/schema"
 )
+
+// The values of merged_from.
+const fromSummaries, fromLogs = "summaries", "logs"
 
 // node is one entry of a manifest, and what is known of it.
 type node struct {
 	entry   schema.NodeFiles
 	jobID   string
-	current bool                // listed for the last attempt
-	summary *schema.NodeSummary // nil if there is neither log nor summary
-	saved   *extent             // of the saved summary, while the logs are read
-	track   *track              // nil unless the logs are read
-	skew    float64             // of its clock, in its last attempt
+	current bool // listed for the last attempt
 	trouble []error
+
+	// These are large, and are held only until the node is merged.
+	summary *schema.NodeSummary // nil if there is neither log nor summary
+	track   *track              // nil unless the logs are read
+	saved   *extent             // of the saved summary, while the logs are read
+
+	// These are kept in their place.
+	report *report
+	log    *lastSegment
 }
 
 // FromSummaries merges the job that m describes from its node summaries, which
@@ -29,10 +44,12 @@ type node struct {
 // A file that cannot be read does not stop the merge: each is named, with the
 // cause, in trouble. A file that does not exist is a missing node and no trouble.
 func FromSummaries(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble []error) {
-	nodes := nodesOf(m)
-	inParallel(nodes, func(n *node) { n.readSummary(fsys) })
-	merged = merge(m, nodes)
-	merged.MergedFrom = "summaries"
+	nodes, job := nodesOf(m), newMerger(m)
+	for n := range forEach(nodes, func(n *node) *node { n.readSummary(fsys); return n }) {
+		job.add(n)
+	}
+	merged = job.finish(nodes)
+	merged.MergedFrom = fromSummaries
 	return merged, troubleOf(nodes)
 }
 
@@ -43,23 +60,7 @@ func FromLogs(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble []er
 	return NewReader(fsys, Options{}).Read(m)
 }
 
-// fill holds the peaks within their bounds. A node's own peak can fall between
-// samples, or in a window shorter than a bucket.
-func (p jobPeaks) fill(m *schema.Merged) {
-	if m.CPUScope != "" {
-		for _, a := range m.Attempts { // an attempt may be shorter than a bucket
-			p.cpuPct = max(p.cpuPct, percent(a.CPUCoreSeconds, max(a.End-a.Start, a.DurationSec)))
-		}
-		m.CPUPctSumPeak = new(max(min(round(p.cpuPct, 2), m.CPUPctSumPeakSumOfNodes), m.CPUPctSumPeakMaxNode))
-	}
-	if m.MemScope != "" {
-		m.MemPeakBytes = new(max(min(p.memory, m.MemPeakBytesSumOfNodes), m.MemPeakBytesMaxNode))
-	}
-	if m.MemWorkingPeakBytesMaxNode != nil {
-		m.MemWorkingPeakBytes = new(max(p.working, *m.MemWorkingPeakBytesMaxNode))
-	}
-}
-
+// nodesOf is in order of rank. Nodes are merged in that order, so that sums of floats come out alike.
 func nodesOf(m schema.Manifest) []*node {
 	var nodes []*node
 	listed := map[string]bool{}
@@ -69,7 +70,16 @@ func nodesOf(m schema.Manifest) []*node {
 		}
 		listed[entry.Log] = true
 	}
+	slices.SortStableFunc(nodes, func(a, b *node) int {
+		return cmp.Or(cmp.Compare(a.entry.NodeRank, b.entry.NodeRank), cmp.Compare(a.entry.Hostname, b.entry.Hostname))
+	})
 	return nodes
+}
+
+// forEach yields do of each node, in order. Each worker holds a file open.
+func forEach[T any](nodes []*node, do func(*node) T) iter.Seq[T] {
+	const mostWorkers, ahead = 16, 8
+	return parallel.MapOn(min(len(nodes), runtime.GOMAXPROCS(0), mostWorkers), slices.Values(nodes), ahead, do)
 }
 
 func troubleOf(nodes []*node) (all []error) {
@@ -83,10 +93,9 @@ func (n *node) readSummary(fsys fs.FS) {
 	var s schema.NodeSummary
 	err := jobfile.ReadJSON(fsys, n.entry.Summary, &s)
 	if err == nil {
-		err = screenSummary(&s, n.entry.Summary, n.jobID)
-	}
-	if err == nil {
-		err = adopt(&s, n.entry.Summary)
+		if err = adopt(&s, n.jobID); err != nil {
+			err = jobfile.Fault(n.entry.Summary, err)
+		}
 	}
 	if err == nil {
 		n.summary = &s
@@ -96,11 +105,17 @@ func (n *node) readSummary(fsys fs.FS) {
 }
 
 // adopt checks a node summary, and gives one of logger-rs's the keys that ours have.
-func adopt(s *schema.NodeSummary, name string) error {
+func adopt(s *schema.NodeSummary, jobID string) error {
+	if !screen.SameJob(s.JobID, jobID) {
+		return fmt.Errorf("this is job %.80q, not %q; left it out", s.JobID, jobID)
+	}
+	if err := record.Tame(s); err != nil {
+		return err
+	}
 	start, startErr := time.Parse(schema.TimeLayout, s.TStart)
 	_, endErr := time.Parse(schema.TimeLayout, s.TEnd)
 	if startErr != nil || endErr != nil {
-		return jobfile.Fault(name, errors.New("not a node summary: t_start or t_end is missing or not a time"))
+		return errors.New("not a node summary: t_start or t_end is missing or not a time")
 	}
 	if len(s.Attempts) == 0 {
 		began := float64(start.Unix())

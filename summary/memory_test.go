@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"testing"
 	"testing/fstest"
+
+	"github.com/jobmon/jobmon/schema"
 )
 
 // endlessFS makes each log up as it is read, and notes the live heap on the way.
@@ -34,10 +36,7 @@ func (l *endlessLog) Read(p []byte) (int, error) {
 			return 0, io.EOF
 		}
 		if l.line == l.from.samples {
-			var stats runtime.MemStats
-			runtime.GC()
-			runtime.ReadMemStats(&stats)
-			*l.from.heap = stats.HeapAlloc
+			*l.from.heap = liveHeap()
 		}
 		l.pending = fmt.Appendf(nil, `{"event":"job_log","t":%d,"dt_sec":5,"cpu_pct_sum":100,"system_percpu_pct":[50,50]}`+"\n", int(epoch)+5*l.line)
 	}
@@ -63,4 +62,38 @@ func TestMemoryDoesNotGrowWithTheLog(t *testing.T) {
 			t.Errorf("on %d cores the heap holds %d bytes after a short log and %d after a long one", cores, short, long)
 		}
 	}
+}
+
+// A job of many nodes must not hold a fold, or a summary, for each.
+func TestLittleIsKeptOfANodeThatHasBeenRead(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	heapAtTheLastOf := func(nodes int) uint64 {
+		hosts := make([]string, nodes)
+		for i := range hosts {
+			hosts[i] = fmt.Sprint("n", i)
+		}
+		j := newJob(hosts...)
+		for _, host := range hosts {
+			j.start(host, 0).mark("x", 0).busy(1, 100, 200).end(0)
+		}
+		before, heap := liveHeap(), uint64(0)
+		m, _ := NewReader(j.files, Options{Observe: func(node schema.NodeFiles, record any) {
+			if _, last := record.(*schema.End); last && node.NodeRank == nodes-1 {
+				heap = liveHeap()
+			}
+		}}).Read(j.Manifest)
+		expect(t, "peak", m.CPUPctSumPeak, 200*nodes)
+		return heap - before
+	}
+	if each := (heapAtTheLastOf(1100) - heapAtTheLastOf(100)) / 1000; each > 2<<10 {
+		t.Errorf("%d bytes are held for each node", each)
+	}
+}
+
+func liveHeap() uint64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // which empties the pools
+	runtime.ReadMemStats(&stats)
+	return stats.HeapAlloc
 }

@@ -18,6 +18,7 @@ const (
 type phase struct {
 	name    string
 	attempt int
+	nodes   int // that have been merged in it
 	stretch
 	programs programs
 }
@@ -70,43 +71,52 @@ func (f *phaseFold) add(s *step) {
 func (f *phaseFold) result() (phases []schema.Phase) {
 	for _, p := range f.all {
 		if f.marked && (p.name != unmarked || p.duration >= shortestUnmarked) {
-			phases = append(phases, p.describe(1))
+			phases = append(phases, p.describe())
 		}
 	}
 	return phases
 }
 
-func (p *phase) describe(nodes int) schema.Phase {
-	return schema.Phase{Name: p.name, Attempt: p.attempt, Nodes: nodes, Stretch: p.result(), Programs: p.programs.top(topPrograms)}
+func (p *phase) describe() schema.Phase {
+	return schema.Phase{Name: p.name, Attempt: p.attempt, Nodes: max(p.nodes, 1), Stretch: p.result(), Programs: p.programs.top(topPrograms)}
 }
 
-// mergePhases matches the nodes' phases by name and turn, since their clocks may differ.
-func mergePhases(byNode [][]schema.Phase) (phases []schema.Phase) {
-	type identity struct {
-		name          string
-		attempt, turn int
+// phaseMerger matches the nodes' phases by name and turn, since their clocks may differ.
+type phaseMerger struct {
+	all   []*phase
+	known map[phaseID]*phase
+}
+
+type phaseID struct {
+	name          string
+	attempt, turn int
+}
+
+// add takes one node's phases.
+func (m *phaseMerger) add(parts []schema.Phase) {
+	if m.known == nil {
+		m.known = map[phaseID]*phase{}
 	}
-	var order []*phase
-	merged, nodes := map[identity]*phase{}, map[*phase]int{}
-	for _, parts := range byNode {
-		turns := map[identity]int{}
-		for i := range parts {
-			part := &parts[i]
-			id := identity{name: part.Name, attempt: part.Attempt}
-			turns[id]++
-			if id.turn = turns[id]; merged[id] == nil {
-				merged[id] = &phase{name: part.Name, attempt: part.Attempt}
-				order = append(order, merged[id])
-			}
-			p := merged[id]
-			p.join(&part.Stretch)
-			p.programs.add(part.Programs)
-			nodes[p]++
+	turns := map[phaseID]int{}
+	for i := range parts {
+		part := &parts[i]
+		id := phaseID{name: part.Name, attempt: part.Attempt}
+		turns[id]++
+		if id.turn = turns[id]; m.known[id] == nil {
+			m.known[id] = &phase{name: part.Name, attempt: part.Attempt}
+			m.all = append(m.all, m.known[id])
 		}
+		p := m.known[id]
+		p.join(&part.Stretch)
+		p.programs.add(part.Programs)
+		p.nodes++
 	}
-	slices.SortStableFunc(order, func(a, b *phase) int { return cmp.Or(a.attempt-b.attempt, cmp.Compare(a.start, b.start)) })
-	for _, p := range order {
-		phases = append(phases, p.describe(nodes[p]))
+}
+
+func (m *phaseMerger) result() (phases []schema.Phase) {
+	slices.SortStableFunc(m.all, func(a, b *phase) int { return cmp.Or(a.attempt-b.attempt, cmp.Compare(a.start, b.start)) })
+	for _, p := range m.all {
+		phases = append(phases, p.describe())
 	}
 	return phases
 }

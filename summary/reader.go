@@ -2,10 +2,16 @@ package summary
 
 import (
 	"io/fs"
+	"runtime"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/jobmon/jobmon/schema"
 )
+
+// mostCoresForALog decode as fast as one can fold.
+const mostCoresForALog = 4
 
 // Options say how logs are read. The zero value gives what the logger itself does.
 type Options struct {
@@ -15,7 +21,8 @@ type Options struct {
 	WarmupCounter string
 	// WarmupSkip is how far that counter rises in warm-up; 1 if nil.
 	WarmupSkip *float64
-	// Follow leaves a last line until its newline has come. Set it to read more than once.
+	// Follow is for logs that grow. Each Read goes on from the one before, which
+	// takes some memory for each node, and a last line waits for its newline.
 	Follow bool
 	// Observe is given a pointer to each record of package schema that is read, which it
 	// must not change. Steps of the node's clock are undone in it. One log's records come in order; several logs' come at once.
@@ -27,71 +34,99 @@ type Options struct {
 type Reader struct {
 	fsys    fs.FS
 	options Options
-	tracks  map[string]*track // by log
+	tracks  sync.Map // of *track by log, if they are followed
 	aligner aligner
 }
 
 // NewReader returns a Reader of the job in the top directory of fsys.
 func NewReader(fsys fs.FS, options Options) *Reader {
-	return &Reader{fsys: fsys, options: options, tracks: map[string]*track{}, aligner: aligner{buckets: roundBuckets}}
+	return &Reader{fsys: fsys, options: options, aligner: aligner{buckets: roundBuckets}}
 }
 
-// Read is [FromLogs], but reads only what the logs have gained since the last
-// call. The manifest may have gained nodes.
+// Read is [FromLogs] with the Reader's options. The manifest may have gained
+// nodes since the last call.
 func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, trouble []error) {
-	nodes := nodesOf(m)
-	var tracks []*track
-	for _, n := range nodes {
-		n.track = r.track(n.entry)
-		n.track.screen.JobID = n.jobID
-		tracks = append(tracks, n.track)
+	if !r.options.Follow {
+		r.aligner = aligner{buckets: r.aligner.buckets}
 	}
-	// Summaries are read first, so that a running job's log is never the older.
-	inParallel(nodes, func(n *node) {
-		if !r.options.Follow || n.track.fold.segment == nil {
-			n.glanceAtSummary(r.fsys)
-		}
-	})
-	peaks := r.aligner.align(r.fsys, tracks)
-
-	inParallel(nodes, func(n *node) { n.takeReplay(r.fsys) })
-
+	nodes, job := nodesOf(m), newMerger(m)
+	var steady phaseMerger
+	var warnings []schema.Warning
 	everyLog, anyLog := true, false
-	var skippedInEmptyLogs uint64
-	for _, n := range nodes {
-		hasLog := n.track.fold.segment != nil
+	r.replay(nodes, func(n *node) {
+		fold := &n.track.fold
+		hasLog := fold.segment != nil
 		everyLog, anyLog = everyLog && (hasLog || n.summary == nil), anyLog || hasLog
-		if n.summary == nil {
-			skippedInEmptyLogs += n.track.fold.skipped
+		if hasLog {
+			warnings, n.log = append(warnings, fold.watch.episodes.warnings(n.hostname())...), n.lastSegment()
+			steady.add(fold.steady.result())
+		} else if n.summary == nil {
+			job.LinesSkipped += fold.skipped
 		}
-	}
-	merged = merge(m, nodes)
-	merged.LinesSkipped += skippedInEmptyLogs
-	if merged.MergedFrom = "logs"; !anyLog && !everyLog {
-		merged.MergedFrom = "summaries"
+		job.add(n)
+	})
+
+	merged = job.finish(nodes)
+	if merged.MergedFrom = fromLogs; !anyLog && !everyLog {
+		merged.MergedFrom = fromSummaries
 	}
 	if everyLog && merged.SamplesTotal > 0 {
-		peaks.fill(&merged)
+		r.aligner.result().fill(&merged)
 	}
-	addWarnings(&merged, nodes)
+	for _, n := range nodes {
+		warnings = append(warnings, n.againstTheOthers(&merged)...)
+	}
+	merged.Warnings, merged.WarningsOmitted = chooseWarnings(warnings)
 	if after := r.options.SteadyAfter; after > 0 && anyLog {
-		merged.Steady = mergeSteady(nodes, after.Seconds())
+		merged.Steady = steadyOf(steady.result(), after.Seconds())
 	}
 	return merged, troubleOf(nodes)
 }
 
-func (r *Reader) track(entry schema.NodeFiles) *track {
-	t := r.tracks[entry.Log]
-	if t == nil {
-		t = &track{replay: replay{entry: entry, fold: Fold{options: r.options, watch: newWatch()}}}
-		r.tracks[entry.Log] = t
+// replay reads the logs in rounds. It hands each node to take, in order, as soon as
+// it can, and then lets its fold go: a job that fits in a round never has many folds at once.
+func (r *Reader) replay(nodes []*node, take func(*node)) {
+	finished := make(map[*node]bool)
+	for left := slices.Clone(nodes); len(left) > 0; left = slices.DeleteFunc(left, func(n *node) bool { return finished[n] }) {
+		r.aligner.prepare(r.fsys, left)
+		cores := min(runtime.GOMAXPROCS(0)/len(left), mostCoresForALog)
+		for n := range forEach(left, func(n *node) *node { return r.advance(n, cores) }) {
+			finished[n] = n.track.finished()
+			for ; len(nodes) > 0 && finished[nodes[0]]; nodes = nodes[1:] {
+				take(nodes[0])
+				nodes[0].track = nil
+			}
+		}
 	}
-	t.done, t.err = false, nil
+}
+
+// advance takes one node through a round.
+func (r *Reader) advance(n *node, cores int) *node {
+	if n.track == nil {
+		n.track = r.track(n)
+		// The summary is read first, so that a running job's log is never the older.
+		if n.track.fold.segment == nil {
+			n.glanceAtSummary(r.fsys)
+		}
+	}
+	n.track.cores = cores
+	if r.aligner.fill(r.fsys, n.track); n.track.finished() {
+		n.takeReplay(r.fsys)
+	}
+	return n
+}
+
+func (r *Reader) track(n *node) *track {
+	t := &track{replay: replay{entry: n.entry, fold: Fold{options: r.options, watch: newWatch()}}}
+	if r.options.Follow {
+		kept, _ := r.tracks.LoadOrStore(n.entry.Log, t)
+		t = kept.(*track)
+	}
+	t.screen.JobID, t.done, t.err = n.jobID, false, nil
 	return t
 }
 
-// glanceAtSummary keeps only how much the saved summary knows: it is seldom
-// needed, and a big job's would double the memory used.
+// glanceAtSummary keeps only how much the saved summary knows: it is seldom needed.
 func (n *node) glanceAtSummary(fsys fs.FS) {
 	if n.readSummary(fsys); n.summary != nil {
 		n.saved, n.summary = &extent{n.summary.Samples, n.summary.Partial}, nil

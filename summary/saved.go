@@ -22,7 +22,7 @@ func ReadMerged(fsys fs.FS, name string) (schema.Merged, error) {
 	}
 	if m.MergedFrom == "" {
 		scopes := schema.Scopes{CPUScope: impliedScope(""), MemScope: impliedScope("")}
-		m.MergedFrom, m.Scopes = "summaries", scopes
+		m.MergedFrom, m.Scopes = fromSummaries, scopes
 		for i := range m.PerNode {
 			m.PerNode[i].Scopes = scopes
 		}

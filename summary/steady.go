@@ -22,16 +22,19 @@ func (f *steadyFold) add(s *step, attempt int, after float64) {
 	}
 }
 
-func mergeSteady(nodes []*node, after float64) *schema.Steady {
-	byNode := make([][]schema.Phase, len(nodes))
-	for i, n := range nodes {
-		for _, p := range n.track.fold.steady.attempts {
-			byNode[i] = append(byNode[i], p.describe(1))
-		}
+// result has a phase for each attempt.
+func (f *steadyFold) result() (attempts []schema.Phase) {
+	for _, p := range f.attempts {
+		attempts = append(attempts, p.describe())
 	}
+	return attempts
+}
+
+// steadyOf adds up the attempts, each of which is merged over nodes already.
+func steadyOf(attempts []schema.Phase, after float64) *schema.Steady {
 	var all stretch
 	var duration float64
-	for _, attempt := range mergePhases(byNode) {
+	for _, attempt := range attempts {
 		all.join(&attempt.Stretch)
 		duration += attempt.DurationSec
 	}

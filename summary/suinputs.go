@@ -50,11 +50,11 @@ func (a *attempt) overAllNodes(share func(part) float64) float64 {
 // not a node's own is the whole job's already.
 func (a *attempt) nodesMemory() uint64 {
 	for _, p := range a.parts {
-		if s := p.node.summary; !s.BookedMemIsPerNode {
-			return s.BookedMemBytes
+		if !p.node.memIsPerNode {
+			return p.node.bookedMemBytes
 		}
 	}
-	return uint64(a.overAllNodes(func(p part) float64 { return float64(p.node.summary.BookedMemBytes) }))
+	return uint64(a.overAllNodes(func(p part) float64 { return float64(p.node.bookedMemBytes) }))
 }
 
 // bookedCPUs is a node's share of the booking.
@@ -63,7 +63,7 @@ func (a *attempt) bookedCPUs(p part) float64 {
 	case p.BookedCPUs != nil:
 		return float64(*p.BookedCPUs)
 	case a.booking != nil && a.booking.NCPUs != nil:
-		nodes := max(valueOr(p.node.summary.NumNodesAllocated, 0), len(a.parts)+a.missing)
+		nodes := max(p.node.nodesAllocated, len(a.parts)+a.missing)
 		return float64(*a.booking.NCPUs) / float64(nodes)
 	}
 	return float64(p.CPUs)

@@ -110,6 +110,14 @@ func addAmount(sum **float64, n *float64) {
 	}
 }
 
+// detach copies a figure. A line's figures are allocated together, so that keeping one would keep them all.
+func detach[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
 func valueOr[T any](p *T, otherwise T) T {
 	if p == nil {
 		return otherwise

@@ -5,22 +5,12 @@ package atomicfile
 import (
 	"bytes"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
-
-// Encode writes document as the indented JSON that every document is kept in.
-func Encode(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
-}
 
 // WriteJSON replaces path with document.
 func WriteJSON(path string, document any) error {

@@ -12,12 +12,16 @@ import (
 // each core are waiting or being made. If the loop ends early, Map returns
 // once the work that has begun is over.
 func Map[In, Out any](items iter.Seq[In], ahead int, do func(In) Out) iter.Seq[Out] {
+	return MapOn(runtime.GOMAXPROCS(0), items, ahead, do)
+}
+
+// MapOn is [Map] on so many cores.
+func MapOn[In, Out any](cores int, items iter.Seq[In], ahead int, do func(In) Out) iter.Seq[Out] {
 	type task struct {
 		item   In
 		result chan<- Out
 	}
 	return func(yield func(Out) bool) {
-		cores := runtime.GOMAXPROCS(0)
 		tasks, results, stop := make(chan task, cores*ahead), make(chan chan Out, cores*ahead), make(chan struct{})
 		var running sync.WaitGroup
 		defer running.Wait()

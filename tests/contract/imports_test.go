@@ -25,7 +25,8 @@ func ownDependencies(t *testing.T, pkg string) (own []string) {
 
 func TestTheHalvesMeetOnlyInSharedPackages(t *testing.T) {
 	shared := strings.Fields(`schema ndjson manifest summary
-		internal/record internal/figures internal/screen internal/quickjson internal/jobfile internal/atomicfile internal/human internal/command internal/version`)
+		internal/record internal/figures internal/screen internal/quickjson internal/jobfile internal/atomicfile internal/parallel
+		internal/human internal/command internal/version`)
 	measuring, explaining := ownDependencies(t, "cmd/jobmon"), ownDependencies(t, "cmd/jobsum")
 	if !slices.Contains(measuring, "internal/sampler") || !slices.Contains(explaining, "internal/terminal") {
 		t.Fatalf("these are not the two halves: %v and %v", measuring, explaining)
