@@ -15,7 +15,7 @@ type decoder struct {
 
 	text    []byte
 	share   bool
-	extreme bool     // a number was long or had an exponent
+	extreme bool     // a number was long, had an exponent, or was null though required
 	spare   []uint64 // for optional numbers, which are allocated together
 	words   int
 	scratch []uint64
@@ -75,6 +75,7 @@ func (d *decoder) null(i int, s *shape, p unsafe.Pointer) int {
 	if s.kind == unusual || s.kind >= numberPointerKind && s.kind <= mapKind && *(*unsafe.Pointer)(p) != nil {
 		return fail
 	}
+	d.extreme = d.extreme || s.kind.isNumber()
 	return expect(d.text, i, "null")
 }
 

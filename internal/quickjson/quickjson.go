@@ -29,7 +29,8 @@ func Unmarshal(text []byte, into any) error {
 
 // UnmarshalShared is Unmarshal into a zero value that will never be changed, so
 // its lists may be shared with other results. If modest, it has no int of over 9
-// digits, no other number of over 18, and no number with an exponent.
+// digits, no other number of over 18, no number with an exponent, and no null
+// for a number that is not optional.
 func UnmarshalShared(text []byte, into any) (modest bool, err error) {
 	if ok, modest := quickly(text, into, true); ok {
 		return modest, nil

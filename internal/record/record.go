@@ -3,6 +3,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,10 +69,7 @@ func decodeAs(event string, line ndjson.Line) (any, error) {
 		return nil, explain(line, err)
 	}
 	if err = checkRanges(record); err == nil && !modest {
-		err = Tame(record)
-	}
-	if err == nil {
-		err = checkNulls(line.Text, record)
+		err = cmp.Or(Tame(record), checkNulls(line.Text, record))
 	}
 	if err != nil {
 		return nil, err
