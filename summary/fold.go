@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/record"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -36,23 +37,30 @@ type Fold struct {
 }
 
 // Add folds in a pointer to a log record of package schema, which must not be
-// changed afterwards. Records that bear on no figure are ignored.
-func (f *Fold) Add(record any) { f.add(record) }
+// changed afterwards. Anything else is ignored. A number that no machine has
+// measured, such as a driver's "all ones", is left out as it is when a log is read.
+func (f *Fold) Add(logged any) {
+	if read, err := record.AsRead(logged); err != nil {
+		f.skipped++
+	} else if read != nil {
+		f.add(read)
+	}
+}
 
 // add returns the record with any step of the clock undone.
-func (f *Fold) add(record any) any {
-	if start, ok := record.(*schema.Start); ok && f.segment != nil && start.Attempt != f.segment.start.Attempt {
+func (f *Fold) add(logged any) any {
+	if start, ok := logged.(*schema.Start); ok && f.segment != nil && start.Attempt != f.segment.start.Attempt {
 		f.clock = clock{}
 	}
 	if f.segment != nil {
-		record = f.clock.steadied(record, f.segment.last)
+		logged = f.clock.steadied(logged, f.segment.last)
 	}
-	switch r := record.(type) {
+	switch r := logged.(type) {
 	case *schema.Start:
 		f.begin(*r)
 	case *schema.Sample:
 		if f.segment != nil && f.segment.has(r) {
-			return record
+			return logged
 		}
 		if f.segment == nil || !f.segment.takes(r) {
 			f.begin(f.lostStart(r))
@@ -60,14 +68,14 @@ func (f *Fold) add(record any) any {
 		return f.addSample(r)
 	default:
 		if f.segment != nil {
-			f.addEvent(record)
+			f.addEvent(logged)
 		}
 	}
-	return record
+	return logged
 }
 
-func (f *Fold) addEvent(record any) {
-	switch r := record.(type) {
+func (f *Fold) addEvent(logged any) {
+	switch r := logged.(type) {
 	case *schema.SourceChange:
 		f.segment.note(r.Source)
 	case *schema.Signal:
@@ -91,7 +99,7 @@ func (f *Fold) addEvent(record any) {
 		f.gpus.addXID(r)
 	}
 	if f.watch != nil {
-		f.watch.add(record)
+		f.watch.add(logged)
 	}
 }
 

@@ -1,34 +1,18 @@
 package record
 
-import "github.com/jobmon/jobmon/schema"
+import (
+	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/schema"
+)
 
-// GPUs returns a sample's GPUs. A sample of logger-rs's has only the gpu_*
-// arrays: its GPUs have the UUID "unknown", and are told apart by index.
+// GPUs is [figures.GPUs] for what is written out: one of logger-rs's has the UUID and the name "unknown".
 func GPUs(s *schema.Sample) []schema.GPU {
-	if len(s.GPUs) > 0 || s.ElapsedSec != nil {
+	if len(s.GPUs) > 0 || !figures.Inherited(s) {
 		return s.GPUs
 	}
-	var gpus []schema.GPU
-	for i := range s.GPUUtilization {
-		gpu := schema.GPU{
-			GPUIdentity: schema.GPUIdentity{UUID: schema.Unknown, Index: i, Name: schema.Unknown},
-			UtilPct:     &s.GPUUtilization[i], TempC: element(s.GPUTemperature, i),
-			MemUsedBytes: element(s.GPUMemoryUsed, i), MemTotalBytes: element(s.GPUMemoryTotal, i),
-		}
-		if index := element(s.GPUIndices, i); index != nil {
-			gpu.Index = *index
-		}
-		if available := element(s.GPUPowerAvailable, i); available == nil || *available {
-			gpu.PowerWatts = element(s.GPUPower, i)
-		}
-		gpus = append(gpus, gpu)
+	gpus := figures.GPUs(s)
+	for i := range gpus {
+		gpus[i].UUID, gpus[i].Name = schema.Unknown, schema.Unknown
 	}
 	return gpus
-}
-
-func element[T any](list []T, i int) *T {
-	if i >= len(list) {
-		return nil
-	}
-	return &list[i]
 }

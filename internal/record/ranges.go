@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/schema"
@@ -79,6 +80,10 @@ func tame(v reflect.Value) (key string, ok bool) {
 			maps.DeleteFunc(counts, func(_ string, n uint64) bool { return n > largest })
 		}
 	case reflect.Slice:
+		if v.Type() == reflect.TypeFor[[]schema.Filesystem]() { // an object store may claim 16 EiB, which must not cost the others
+			all := v.Addr().Interface().(*[]schema.Filesystem)
+			*all = slices.DeleteFunc(*all, func(f schema.Filesystem) bool { return f.TotalBytes > largest || f.AvailableBytes > largest })
+		}
 		for i := range v.Len() {
 			if key, ok := tame(v.Index(i)); !ok {
 				return key, false

@@ -42,6 +42,7 @@ func TestWhatIsNotARecord(t *testing.T) {
 		`{"event":"job_log","t":1,"dt_sec":-1}`: "out of range", `{"event":"job_log","t":"now"}`: "wrong type",
 		`{"event":"job_log","t":1,"cpu_pct_sum":NaN}`: "not JSON", `{"event":"job_log","t":1}{"event":"job_log","t":2}`: "not JSON",
 		`{"event":"job_log","t":1,"n_procs":1.5}`: `"n_procs" has the wrong type`, `{"event":"job_mark","t":1e300}`: "out of range",
+		`{"event":"job_log","t":1,"cpu_pct_sum": null}`:                                   `"cpu_pct_sum" is null`,
 		`{"event":"job_log","t":1,"n_procs":18446744073709551615}`:                        `"n_procs" is out of range`,
 		`{"event":"job_disk","t":1,"filesystems":[{"used_pct":-1e300}]}`:                  `"used_pct" is out of range`,
 		`{"event":"job_log","t":1,"gpus":[` + strings.Repeat("{},", longestList) + `{}]}`: "longer than the limit",
@@ -61,6 +62,9 @@ func TestWhatALineMeans(t *testing.T) {
 		`{"event":"job_gpu_xid","t":5,"xid":7.9e1}`:                       &schema.XID{Event: "job_gpu_xid", T: 5, XID: 79},
 		`{"event":"job_log","t":5,"dt_sec":1e-300,"gpus":[{"power_watts":1e300,"mem_used_bytes":18446744073709551615,"temp_c":50}]}`: &schema.Sample{
 			Event: "job_log", T: 5, GPUs: []schema.GPU{{TempC: new(50.0)}},
+		},
+		`{"event":"job_disk","t":5,"filesystems":[{"total_bytes":18446744073709551615},{"total_bytes":7}]}`: &schema.Disk{
+			Event: "job_disk", T: 5, Filesystems: []schema.Filesystem{{TotalBytes: 7}},
 		},
 		`{"event":"job_app","t":5,"series":[{"value":1e30}]}`: &schema.Scrape{Event: "job_app", T: 5, Series: []schema.ScrapedSeries{{Value: new(1e30)}}},
 	} {
