@@ -127,16 +127,17 @@ func (r *Reader) Close() {
 	}
 }
 
-// keep has parse called with the text of the first of names that opens, at each Read.
-func (r *Reader) keep(c Controller, parse func(text []byte, s *Stats), names ...string) {
+// keep has parse called with the text of the first of names that opens, at each
+// Read. It reports whether one did.
+func (r *Reader) keep(c Controller, parse func(text []byte, s *Stats), names ...string) bool {
 	read := r.buffer.Read
 	if c == IO {
 		read = r.buffer.ReadLines // a line for each device
 	}
-	r.keepIn(r.group.dirs[c].Path, read, parse, names...)
+	return r.keepIn(r.group.dirs[c].Path, read, parse, names...)
 }
 
-func (r *Reader) keepIn(dir string, read func(*kernelfile.File) ([]byte, error), parse func([]byte, *Stats), names ...string) {
+func (r *Reader) keepIn(dir string, read func(*kernelfile.File) ([]byte, error), parse func([]byte, *Stats), names ...string) bool {
 	for _, name := range names {
 		f, err := kernelfile.OpenPrompt(filepath.Join(dir, name))
 		if err != nil {
@@ -150,7 +151,18 @@ func (r *Reader) keepIn(dir string, read func(*kernelfile.File) ([]byte, error),
 			}
 			r.gone = r.gone || errors.Is(err, syscall.ENODEV) || errors.Is(err, fs.ErrNotExist)
 		})
-		return
+		return true
+	}
+	return false
+}
+
+// unless spares the file that was last kept its reading, whenever known can fill in its figures.
+func (r *Reader) unless(known func(s *Stats) bool) {
+	read := r.parts[len(r.parts)-1]
+	r.parts[len(r.parts)-1] = func(s *Stats) {
+		if !known(s) {
+			read(s)
+		}
 	}
 }
 

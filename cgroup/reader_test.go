@@ -47,6 +47,37 @@ func TestSharedMemoryIsWorkingMemoryAndAbsentIsNotZero(t *testing.T) {
 	}
 }
 
+func TestV1Swap(t *testing.T) {
+	for name, c := range map[string]struct {
+		stat, memsw string
+		want        Value
+	}{
+		"from memory.stat":   {"total_swap 40\n", "1064\n", is(40)},
+		"from memsw":         {"total_rss 1\n", "1064\n", is(64)},
+		"with no accounting": {"total_swap 0\n", "", Value{}},
+	} {
+		files := map[string]string{"memory.usage_in_bytes": "1000\n", "memory.stat": c.stat}
+		if c.memsw != "" {
+			files["memory.memsw.usage_in_bytes"] = c.memsw
+		}
+		if _, r := made(t, files); read(t, r).SwapBytes != c.want {
+			t.Errorf("%s: got %v, want %v", name, read(t, r).SwapBytes, c.want)
+		}
+	}
+}
+
+func TestV1OperationsCountFromTheFirstDevice(t *testing.T) {
+	const bytes, operations = "blkio.throttle.io_service_bytes_recursive", "blkio.throttle.io_serviced_recursive"
+	dir, r := made(t, map[string]string{"cpuacct.usage": "1\n", bytes: "Total 0\n", operations: "Total 0\n"})
+	if s := read(t, r); s.ReadOps != is(0) || s.WriteOps != is(0) {
+		t.Errorf("with no device: %v and %v", s.ReadOps, s.WriteOps)
+	}
+	rig.WriteFiles(t, dir, map[string]string{bytes: "8:0 Read 0\n8:0 Write 0\nTotal 0\n", operations: "8:0 Read 0\n8:0 Write 3\nTotal 3\n"})
+	if s := read(t, r); s.WriteOps != is(3) {
+		t.Errorf("three flushes, which move no bytes, count as %v", s.WriteOps)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	for text, want := range map[string]Value{"max": {}, "9223372036854771712": {}, "9223372036854710272": {}, "4096": is(4096)} {
 		_, v2 := made(t, map[string]string{"memory.current": "1", "memory.max": text, "cpuset.cpus": "\n", "cpuset.cpus.effective": "0-2,8\n"})

@@ -24,17 +24,37 @@ func (r *Reader) openV1(c Controller) {
 	case Memory:
 		r.openMemoryV1()
 	case IO:
-		r.keep(c, func(text []byte, s *Stats) { s.ReadBytes, s.WriteBytes = parseBlkio(text) }, IO.telltales(false)...)
-		r.keep(c, func(text []byte, s *Stats) { s.ReadOps, s.WriteOps = parseBlkio(text) },
-			"blkio.throttle.io_serviced_recursive", "blkio.throttle.io_serviced")
+		r.openBlkio()
+	}
+}
+
+func (r *Reader) openBlkio() {
+	var noDevice bool // both files list the same ones, and most jobs on a shared file system touch none
+	r.keep(IO, func(text []byte, s *Stats) {
+		s.ReadBytes, s.WriteBytes = parseBlkio(text)
+		noDevice = bytes.HasPrefix(text, []byte("Total"))
+	}, IO.telltales(false)...)
+	parseOps := func(text []byte, s *Stats) { s.ReadOps, s.WriteOps = parseBlkio(text) }
+	if r.keep(IO, parseOps, "blkio.throttle.io_serviced_recursive", "blkio.throttle.io_serviced") {
+		r.unless(func(s *Stats) bool {
+			if noDevice {
+				parseOps(nil, s)
+			}
+			return noDevice
+		})
 	}
 }
 
 func (r *Reader) openMemoryV1() {
 	r.keep(Memory, func(text []byte, s *Stats) { s.MemoryBytes = number(text) }, "memory.usage_in_bytes")
-	r.keep(Memory, func(text []byte, s *Stats) { s.SwapBytes = number(text).less(s.MemoryBytes) }, "memory.memsw.usage_in_bytes")
 	r.keep(Memory, func(text []byte, s *Stats) { s.PeakBytes = number(text) }, "memory.max_usage_in_bytes")
-	r.keep(Memory, parseMemoryStatV1, "memory.stat")
+	var countsSwap bool // without memsw's files, memory.stat may still show a swap of 0
+	r.keep(Memory, func(text []byte, s *Stats) { parseMemoryStatV1(text, s, countsSwap) }, "memory.stat")
+	parseMemsw := func(text []byte, s *Stats) { s.SwapBytes = number(text).less(s.MemoryBytes) }
+	if countsSwap = r.keep(Memory, parseMemsw, "memory.memsw.usage_in_bytes"); countsSwap {
+		// memory.stat's figure is exact, where this is two batched counters read apart.
+		r.unless(func(s *Stats) bool { return s.SwapBytes.OK })
+	}
 	r.keep(Memory, func(text []byte, s *Stats) { s.OOMKills = keyed(text, "oom_kill") }, "memory.oom_control")
 
 	r.oom = newOOMTally(r.group.dirs[Memory].Path)
@@ -46,11 +66,11 @@ func (r *Reader) openMemoryV1() {
 }
 
 // parseMemoryStatV1 reads the total_ keys: the others leave out the steps.
-func parseMemoryStatV1(text []byte, s *Stats) {
+func parseMemoryStatV1(text []byte, s *Stats, withSwap bool) {
+	text = text[max(bytes.Index(text, []byte("total_")), 0):]
 	s.splitMemory(keyed(text, "total_rss"), keyed(text, "total_cache"), keyed(text, "total_shmem"))
-	// This is exact, where memsw less memory is two batched counters read apart.
-	if swap := keyed(text, "total_swap"); swap.OK && s.SwapBytes.OK {
-		s.SwapBytes = swap
+	if withSwap {
+		s.SwapBytes = keyed(text, "total_swap")
 	}
 }
 

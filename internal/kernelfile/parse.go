@@ -50,12 +50,18 @@ func Uints(text []byte, into []uint64) int {
 
 // After returns the rest of the line whose first word is key.
 func After(text []byte, key string) ([]byte, bool) {
-	for line := range bytes.Lines(text) {
-		if len(line) > len(key) && line[len(key)] <= ' ' && string(line[:len(key)]) == key {
-			return line[len(key):], true
+	for from := 0; ; {
+		at := bytes.Index(text[from:], []byte(key))
+		if at < 0 {
+			return nil, false
 		}
+		at += from
+		if rest := text[at+len(key):]; (at == 0 || text[at-1] == '\n') && len(rest) > 0 && rest[0] <= ' ' {
+			line, _, _ := bytes.Cut(rest, []byte{'\n'})
+			return line, true
+		}
+		from = at + len(key)
 	}
-	return nil, false
 }
 
 // Keyed returns the number on the line whose first word is key.

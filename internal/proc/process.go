@@ -28,6 +28,7 @@ type process struct {
 	fullScans        int32
 	readable         bool // its I/O can be read, so it is the user's own
 	settled          bool // its last reading was a full one
+	atWork           bool // its last reading differed from the one before
 	whose            allegiance
 }
 
@@ -69,15 +70,17 @@ func (c *Census) refresh(p *process, depth Depth) bool {
 	if stat.comm != p.stat.comm {
 		p.whose = unjudged
 	}
-	p.stat = stat
+	p.stat, p.atWork = stat, !isNew && stat != p.stat
 	return true
 }
 
 // isAtRest reports whether p has not run since it was read in full, and so
-// cannot have done anything. Asking that costs a tenth of reading it.
+// cannot have done anything. Asking that costs a fifth of reading it, and is
+// wasted on one that is at work.
 func (c *Census) isAtRest(p *process, depth Depth) bool {
-	if c.fs != "" {
-		return false // its PIDs may not be this kernel's
+	if p.atWork || c.fs != "" { // another root's PIDs may not be this kernel's
+		p.cpuNsec = 0
+		return false
 	}
 	before := p.cpuNsec
 	p.cpuNsec = CPUClock(p.pid).Nanoseconds()
