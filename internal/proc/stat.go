@@ -28,9 +28,9 @@ func (fs FS) pidPath(pid int, name string) string {
 
 // Stat is what we use of /proc/PID/stat. It can be compared with ==.
 type Stat struct {
-	comm                   [16]byte
-	Zombie                 bool
-	Parent, Group, Session int
+	comm          [16]byte
+	Zombie        bool
+	Parent, Group int
 	// StartTicks tells a process from a later one with the same PID.
 	StartTicks uint64
 	Threads    uint64
@@ -76,7 +76,7 @@ func parseStat(text []byte) (Stat, error) {
 	}
 	stat := Stat{
 		Zombie: (state[0] == 'Z' || state[0] == 'X') && field[20] <= 1, // else only the first thread has ended
-		Parent: int(field[4]), Group: int(field[5]), Session: int(field[6]),
+		Parent: int(field[4]), Group: int(field[5]),
 		Threads: field[20], StartTicks: field[22], RSSPages: field[24],
 		own:    effort{user: field[14], system: field[15], minor: field[10], major: field[12]},
 		reaped: effort{user: field[16], system: field[17], minor: field[11], major: field[13]},

@@ -22,7 +22,7 @@ type Tree struct {
 	groups   map[int]Stat // the roots that lead a process group
 
 	seen    map[int]*sighting
-	listing uint64
+	listing uint32
 	buffer  kernelfile.Buffer
 	lister  *lister
 	members []int // nil if they are to be worked out again
@@ -32,10 +32,10 @@ type Tree struct {
 type sighting struct {
 	inode   uint64 // a new process at an old PID has a new one
 	start   uint64
+	judged  uint32 // the listing in which it was last looked at
+	listing uint32
+	looks   uint8
 	member  bool
-	looks   int
-	judged  uint64 // the listing in which it was last looked at
-	listing uint64
 }
 
 // NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
