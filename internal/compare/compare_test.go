@@ -27,3 +27,11 @@ func TestLoggerRSsMemoryAndIO(t *testing.T) {
 		t.Errorf("the phase has no memory:\n%s", &text)
 	}
 }
+
+func TestDRAMIsPartOfTheCPUEnergyAlready(t *testing.T) {
+	m := &schema.Merged{NumNodesReporting: 1}
+	m.CPUEnergyJoules, m.DRAMEnergyJoules = new(330.0), new(30.0)
+	if got := *Runs(m, m).Figures[keyCPUEnergy].A; got != 330 {
+		t.Errorf("the energy is %v J, want 330", got)
+	}
+}

@@ -73,7 +73,7 @@ func jobFigures(m *schema.Merged) values {
 		keyTime: &m.DurationSec, keyBookingPct: m.CPUBookingUsedPct, keyWorking: figures.Float(m.MemWorkingPeakBytesMaxNode),
 		keyGPUBusy:   figures.GPUBusyPct(m),
 		keyGPUWork:   figures.GPUMean(m, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg }),
-		keyCPUEnergy: add(m.CPUEnergyJoules, m.DRAMEnergyJoules), keyGPUEnergy: m.GPUEnergyJoules,
+		keyCPUEnergy: m.CPUEnergyJoules, keyGPUEnergy: m.GPUEnergyJoules,
 	}
 	if m.CPUScope != "" {
 		v[keyCPUTime], v[keyEfficiency] = &m.CPUCoreSeconds, &m.CPUEfficiencyPctAvg
