@@ -36,6 +36,12 @@ func TestMemoryOverbooked(t *testing.T) {
 		})
 	}
 	check(t, "and so is a burst between samples", "memory_overbooked --mem=20G | burst", memory(share), cache(0.25), burst(16*gib))
+	check(t, "in a process tree too, less its mapped files", "memory_overbooked --mem=20G | burst", memory(share), sample(func(at time.Duration, s *schema.Sample) {
+		s.CgroupMemBytes, s.CgroupMemPeakBytes, s.NProcs, s.RSSBytesSum = nil, nil, 2, *s.MemWorkingBytes+2*gib
+		if at == time.Hour {
+			s.RSSLargestProcessBytes = new(uint64(17 * gib))
+		}
+	}))
 	check(t, "logger-rs", "memory_overbooked -l mem=26GB | page cache included", openPBS, memory(share), cache(0.25), loggerRS)
 	check(t, "49%", "memory_overbooked --mem=40G", memory(0.49))
 
