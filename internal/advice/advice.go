@@ -97,7 +97,7 @@ func ForArray(tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
 
 // withheld says so where the tasks that ended well would by themselves have got a smaller request.
 func (p *plan) withheld() []schema.Advice {
-	sound := &plan{rates: p.rates, jobs: slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.failed() || j.cutShort() != "" })}
+	sound := &plan{rates: p.rates, jobs: slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.failed() || j.cutShort() != "" || j.partlyMeasured() })}
 	if len(sound.jobs) == 0 || len(sound.jobs) == len(p.jobs) || p.found(codeOOM) || slices.ContainsFunc(p.findings, isSmaller) {
 		return nil
 	}

@@ -78,9 +78,13 @@ func (j *job) cutShort() string {
 	return ""
 }
 
+// partlyMeasured is true if much of some node's time passed unseen.
+func (j *job) partlyMeasured() bool {
+	return slices.ContainsFunc(j.nodes, func(n *node) bool { return n.DurationSec < min(leastMeasured*j.elapsed, j.elapsed-startingSec) })
+}
+
 // whyNoSmaller says why j is no grounds for a smaller request; "" if it is.
 func (p *plan) whyNoSmaller(j *job) string {
-	short := func(n *node) bool { return n.DurationSec < min(leastMeasured*j.elapsed, j.elapsed-startingSec) }
 	switch {
 	case p.loneTask:
 		return "the array's other tasks may need more"
@@ -90,7 +94,7 @@ func (p *plan) whyNoSmaller(j *job) string {
 		return "the job " + j.cutShort()
 	case j.failed():
 		return "the job failed"
-	case !j.observed() || slices.ContainsFunc(j.nodes, short):
+	case !j.observed() || j.partlyMeasured():
 		return "too little of the job was measured"
 	}
 	return ""
@@ -99,10 +103,15 @@ func (p *plan) whyNoSmaller(j *job) string {
 // doubtOfArray says why the largest task may not have been seen. A few that
 // failed by themselves are no such reason, unless one of them is the largest.
 func doubtOfArray(tasks []*job) string {
+	someHaveMemory := slices.ContainsFunc(tasks, func(j *job) bool { return j.MemScope != "" })
+	someHaveCPU := slices.ContainsFunc(tasks, func(j *job) bool { return j.CPUScope != "" })
 	failed := 0
 	for _, task := range tasks {
 		if why := task.cutShort(); why != "" {
 			return fmt.Sprintf("task %d %s", value(task.ArrayIndex), why)
+		}
+		if task.partlyMeasured() || task.hidesItsSteps() || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
+			return fmt.Sprintf("too little of task %d was measured", value(task.ArrayIndex))
 		}
 		if a, b := task.booked, tasks[0].booked; a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes {
 			return "the tasks were not all booked alike"

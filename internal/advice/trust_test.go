@@ -109,14 +109,18 @@ func TestAnArrayIsAdvisedFromItsLargestTask(t *testing.T) {
 		"one ended before a sample saw its memory": {[][]option{{cores(16), took(time.Hour)}, {took(time.Second), memory(0), sample(func(_ time.Duration, s *schema.Sample) {
 			s.CgroupMemPeakBytes = new(uint64(50 * gib))
 		})}}, ""},
-		"one needs it all":        {[][]option{{cores(16), memory(0.8), took(time.Hour)}}, ""},
-		"one ran out of memory":   {[][]option{{}, {oomKill}}, "oom --mem=128G | task 2"},
-		"one is running":          {[][]option{{running}}, "array | task 1 is still running"},
-		"one was cancelled":       {[][]option{{exit(143)}}, "array | task 1 was killed | 1 of 2 tasks"},
-		"most failed":             {[][]option{{exit(1), memory(0.01)}, {exit(1), memory(0.01)}}, "array | most tasks failed"},
-		"booked unalike":          {[][]option{{func(s *scene) { s.MemBytes = 128 * gib }}}, ""},
-		"the fullest failed":      {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.2)}}, "array | failed was the largest"},
-		"a small one failed soon": {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.01), took(time.Second)}}, "memory_overbooked --mem=4G saves 16.25 SU"},
+		"one was mostly unmeasured": {
+			[][]option{{func(s *scene) { s.Late = map[int]time.Duration{0: 4 * time.Minute} }}}, "array | too little of task 1 was measured",
+		},
+		"one has no memory figure": {[][]option{{merged(func(m *schema.Merged) { m.MemScope = "" })}}, ""},
+		"one needs it all":         {[][]option{{cores(16), memory(0.8), took(time.Hour)}}, ""},
+		"one ran out of memory":    {[][]option{{}, {oomKill}}, "oom --mem=128G | task 2"},
+		"one is running":           {[][]option{{running}}, "array | task 1 is still running"},
+		"one was cancelled":        {[][]option{{exit(143)}}, "array | task 1 was killed | 1 of 2 tasks"},
+		"most failed":              {[][]option{{exit(1), memory(0.01)}, {exit(1), memory(0.01)}}, "array | most tasks failed"},
+		"booked unalike":           {[][]option{{func(s *scene) { s.MemBytes = 128 * gib }}}, ""},
+		"the fullest failed":       {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.2)}}, "array | failed was the largest"},
+		"a small one failed soon":  {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.01), took(time.Second)}}, "memory_overbooked --mem=4G saves 16.25 SU"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var tasks []*schema.Merged
