@@ -67,8 +67,10 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 		}
 	}
 	j.Merged.Lineage = locate.WithArray(j.Merged.JobID, j.Merged.Lineage)
-	if s.Price(&j.Merged); j.Saved {
+	if j.Saved {
 		s.priceSaved(&j.Merged)
+	} else {
+		s.Price(&j.Merged)
 	}
 	j.Merged.Advice = advice.For(&j.Merged, s.Rates)
 	return j, nil

@@ -111,9 +111,10 @@ func NodesOf(m *schema.Merged) int {
 
 // priceSaved is Price for a summary that any writer may have saved, and is shown as it is.
 func (s Settings) priceSaved(m *schema.Merged) {
-	if completed := *m; IsPlausible(m) {
+	completed := *m
+	if IsPlausible(m) {
 		Complete(&completed)
-		s.Price(&completed)
-		m.Cost, m.CostUnknown = completed.Cost, completed.CostUnknown
 	}
+	s.Price(&completed)
+	m.Cost, m.CostUnknown = completed.Cost, completed.CostUnknown
 }
