@@ -74,17 +74,19 @@ func enlistAll(dir string, m *schema.Manifest, self sighted) error {
 		return err
 	}
 	listed := logsOf(m.Files)
+	var started []sighted
 	if !listed[self.log] {
-		enlist(m, self)
+		started = append(started, self)
 	}
 	for _, log := range logs {
 		if listed[log] || log == self.log {
 			continue
 		}
 		if start := lastStart(os.DirFS(dir), log); start != nil && start.JobID == m.JobID && start.Attempt == self.start.Attempt {
-			enlist(m, sighted{log, start})
+			started = append(started, sighted{log, start})
 		}
 	}
+	enlist(m, started)
 	return nil
 }
 

@@ -35,13 +35,15 @@ func Rebuild(fsys fs.FS, jobID string, also ...string) (schema.Manifest, error) 
 	if found == nil {
 		return m, jobfile.Fault(Name(jobID), fs.ErrNotExist)
 	}
+	var current []sighted
 	for _, s := range found {
 		if s.start.Attempt == m.Attempt {
-			enlist(&m, s)
+			current = append(current, s)
 		} else {
 			m.EarlierFiles = append(m.EarlierFiles, s.entry())
 		}
 	}
+	enlist(&m, current)
 	return m, nil
 }
 
@@ -60,19 +62,31 @@ func (s sighted) entry() schema.NodeFiles {
 	return entry
 }
 
-// enlist adds a node that has started. It takes the place of the entry that was
-// made for it under the scheduler's name.
-func enlist(m *schema.Manifest, s sighted) {
-	entry := s.entry()
-	if s.start.NodeRank == nil {
-		for _, other := range m.Files {
-			entry.NodeRank = max(entry.NodeRank, other.NodeRank+1)
+// enlist adds nodes that have started. Each takes the place of any entry before
+// it with its log or its name, such as one that was made under the scheduler's name.
+func enlist(m *schema.Manifest, started []sighted) {
+	if len(started) == 0 {
+		return
+	}
+	nextRank := 0
+	for _, entry := range m.Files {
+		nextRank = max(nextRank, entry.NodeRank+1)
+	}
+	all, lastOfLog, lastOfName := m.Files, map[string]int{}, map[string]int{}
+	for _, s := range started {
+		entry := s.entry()
+		if s.start.NodeRank == nil {
+			entry.NodeRank = nextRank
+		}
+		lastOfLog[entry.Log], lastOfName[nodeName(entry)] = len(all), len(all)
+		all, nextRank = append(all, entry), max(nextRank, entry.NodeRank+1)
+	}
+	m.Files = nil
+	for i, entry := range all {
+		if lastOfLog[entry.Log] <= i && lastOfName[nodeName(entry)] <= i {
+			m.Files = append(m.Files, entry)
 		}
 	}
-	m.Files = slices.DeleteFunc(m.Files, func(other schema.NodeFiles) bool {
-		return other.Log == entry.Log || nodeName(other) == nodeName(entry)
-	})
-	m.Files = append(m.Files, entry)
 	settle(m)
 }
 
