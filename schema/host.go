@@ -42,7 +42,7 @@ type NodeFigures struct {
 	NodeMemTotalBytes *uint64 `json:"node_mem_total_bytes,omitempty"`
 	// The highest node_mem_used_bytes.
 	NodeMemUsedPeakBytes *uint64 `json:"node_mem_used_peak_bytes,omitempty"`
-	// The job's most working memory between two samples: the kernel's peak, less the page cache around it. Absent unless that is over a tenth more than any sample had.
+	// The job's most working memory between two samples: the kernel's peak for the cgroup, else for the largest process, less the page cache around it. Absent unless that is over a tenth more than any sample had.
 	MemWorkingBurstBytes *uint64 `json:"mem_working_burst_bytes,omitempty"`
 	// The highest cpu_temp_c.
 	CPUTempCPeak *float64 `json:"cpu_temp_c_peak,omitempty"`

@@ -80,7 +80,7 @@ type Merged struct {
 	CostUnknown string `json:"cost_unknown,omitempty"`
 	// Stretches of trouble, by start. Only from the logs.
 	Warnings []Warning `json:"warnings,omitempty"`
-	// Warnings past the first 1,000.
+	// Warnings left out, past the limit of 1,000.
 	WarningsOmitted int `json:"warnings_omitted,omitempty"`
 	// What to change next time. Only from jobsum.
 	Advice []Advice `json:"advice,omitempty"`

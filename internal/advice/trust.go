@@ -110,7 +110,8 @@ func doubtOfArray(tasks []*job) string {
 		if why := task.cutShort(); why != "" {
 			return fmt.Sprintf("task %d %s", value(task.ArrayIndex), why)
 		}
-		if task.partlyMeasured() || task.hidesItsSteps() || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
+		unseen := task.partlyMeasured() && task.elapsed >= briefSec // a brief task is mostly its script's start
+		if unseen || task.hidesItsSteps() || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
 			return fmt.Sprintf("too little of task %d was measured", value(task.ArrayIndex))
 		}
 		if a, b := task.booked, tasks[0].booked; a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes {
