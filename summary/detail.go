@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -22,9 +23,9 @@ func (n *node) hostname() string { return cmp.Or(n.summary.Hostname, n.entry.Hos
 
 func reportOf(n *node) *report {
 	s := n.summary
-	r := &report{nodesAllocated: valueOr(s.NumNodesAllocated, 0), bookedMemBytes: s.BookedMemBytes, memIsPerNode: s.BookedMemIsPerNode}
+	r := &report{nodesAllocated: maybe.Value(s.NumNodesAllocated), bookedMemBytes: s.BookedMemBytes, memIsPerNode: s.BookedMemIsPerNode}
 	r.line = schema.MergedNode{
-		Hostname: n.hostname(), NodeRank: new(valueOr(s.NodeRank, n.entry.NodeRank)),
+		Hostname: n.hostname(), NodeRank: new(maybe.Or(s.NodeRank, n.entry.NodeRank)),
 		DurationSec: s.DurationSec, Samples: s.Samples, Scopes: s.Scopes,
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
 		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: detach(s.MemWorkingPeakBytes), OOMKills: detach(s.OOMKills),

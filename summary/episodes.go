@@ -102,8 +102,8 @@ func (all episodes) warnings(hostname string) (warnings []schema.Warning) {
 
 func (t trouble) warning(hostname string, e *episode) schema.Warning {
 	return schema.Warning{
-		Kind: t.kind, Hostname: hostname, Subject: e.subject, Start: round(e.start, 3), End: round(e.end, 3),
-		Peak: round(e.peak, 2), Unit: t.unit, Message: t.say(e),
+		Kind: t.kind, Hostname: hostname, Subject: e.subject, Start: figures.Round(e.start, 3), End: figures.Round(e.end, 3),
+		Peak: figures.Round(e.peak, 2), Unit: t.unit, Message: t.say(e),
 	}
 }
 

@@ -3,7 +3,7 @@
 // fold as it samples and jobsum runs it on the log, with equal results.
 //
 // It reads through fs.FS, writes nothing, and holds no more for a long log
-// than for a short one.
+// than for a short one. Unless it follows a job, it keeps little of a node that it has read.
 package summary
 
 import (
@@ -11,6 +11,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/record"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -106,7 +108,7 @@ func (f *Fold) addEvent(logged any) {
 func (f *Fold) addSample(sample *schema.Sample) *schema.Sample {
 	if sample.ElapsedSec != nil {
 		if step := f.clock.notice(sample.T, f.segment.start.T+*sample.ElapsedSec); step != 0 {
-			sample = changed(sample, func(s *schema.Sample) { s.T = round(s.T-step, 3) })
+			sample = changed(sample, func(s *schema.Sample) { s.T = figures.Round(s.T-step, 3) })
 			if f.watch != nil {
 				f.watch.episodes.hit(clockStepped, "", sample.T-sample.DtSec, sample.T, math.Abs(step))
 			}
@@ -172,8 +174,8 @@ func (t *tally) add(s *segment) {
 	}
 	a := &t.attempts[i]
 	a.End, a.Exit = s.last, s.exit()
-	a.DurationSec = round(a.DurationSec+s.duration, 3)
-	a.CPUCoreSeconds = round(a.CPUCoreSeconds+s.CPUCoreSeconds, 6)
+	a.DurationSec = figures.Round(a.DurationSec+s.duration, 3)
+	a.CPUCoreSeconds = figures.Round(a.CPUCoreSeconds+s.CPUCoreSeconds, 6)
 	a.Booking, a.BookedCPUs = cmp.Or(s.start.Booking, a.Booking), s.start.BookedCPUs
-	a.CPUs = cmp.Or(len(s.start.AllowedCPUs), a.CPUs, valueOr(a.BookedCPUs, 0))
+	a.CPUs = cmp.Or(len(s.start.AllowedCPUs), a.CPUs, maybe.Value(a.BookedCPUs))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -141,7 +142,7 @@ func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
 	if n.CPUScope != "" && h.perCPUIsTheJobs(len(n.AllowedCPUs)) {
 		n.CPUsBusyAvg, n.CPUsIdleAvg = h.busyCPUs.value(), h.idleCPUs.value()
 	}
-	if cpus := cmp.Or(valueOr(start.BookedCPUs, 0), len(n.AllowedCPUs)); cpus > 0 && n.NThreadsPeak > 0 {
-		n.ThreadsPerCPUPeak = new(round(float64(n.NThreadsPeak)/float64(cpus), 2))
+	if cpus := cmp.Or(maybe.Value(start.BookedCPUs), len(n.AllowedCPUs)); cpus > 0 && n.NThreadsPeak > 0 {
+		n.ThreadsPerCPUPeak = new(figures.Round(float64(n.NThreadsPeak)/float64(cpus), 2))
 	}
 }

@@ -1,5 +1,7 @@
 package summary
 
+import "github.com/jobmon/jobmon/internal/figures"
+
 // mean is an average that is weighted by time.
 type mean struct{ sum, seconds float64 }
 
@@ -15,5 +17,5 @@ func (m mean) value() *float64 {
 	if m.seconds <= 0 {
 		return nil
 	}
-	return new(round(m.sum/m.seconds, 2))
+	return new(figures.Round(m.sum/m.seconds, 2))
 }

@@ -1,6 +1,10 @@
 package summary
 
-import "github.com/jobmon/jobmon/schema"
+import (
+	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/schema"
+)
 
 // shortestRateWindow keeps noise out of the peaks: the kernel charges CPU time
 // in steps of up to 10 ms, which would double the rate of a window that short.
@@ -24,7 +28,7 @@ func (p *peaks) add(s *schema.Sample, dt float64) {
 	if s.IntervalSec > 0 {
 		p.interval = max(p.interval, s.IntervalSec)
 	} else if p.interval == 0 {
-		p.interval = round(dt, 1) // logger-rs does not log its interval
+		p.interval = figures.Round(dt, 1) // logger-rs does not log its interval
 	}
 	if dt >= shortestRateWindow {
 		p.cpuPct = max(p.cpuPct, s.CPUPctSum)
@@ -39,7 +43,7 @@ func (p *peaks) add(s *schema.Sample, dt float64) {
 	raise(&p.memory, s.CgroupMemBytes)
 	raise(&p.memory, s.CgroupMemPeakBytes)
 	raise(&p.groupSwap, s.CgroupSwapBytes)
-	p.rss, p.swap = max(p.rss, s.RSSBytesSum, valueOr(s.RSSLargestProcessBytes, 0)), max(p.swap, s.SwapBytes)
+	p.rss, p.swap = max(p.rss, s.RSSBytesSum, maybe.Value(s.RSSLargestProcessBytes)), max(p.swap, s.SwapBytes)
 	p.procs, p.threads, p.fds = max(p.procs, s.NProcs), max(p.threads, s.NThreads), max(p.fds, s.NOpenFDs)
 	p.addGPUs(s)
 }

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/record"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -52,4 +53,6 @@ func addRise[N uint64 | float64](a *amounts, kind int, from, to *N) {
 }
 
 // rise is for the counters of a usage, which never fall.
-func rise[N uint64 | float64](from, to *N) float64 { return float64(valueOr(to, 0) - valueOr(from, 0)) }
+func rise[N uint64 | float64](from, to *N) float64 {
+	return float64(maybe.Value(to) - maybe.Value(from))
+}

@@ -3,6 +3,8 @@ package summary
 import (
 	"math"
 
+	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -41,7 +43,7 @@ func (a *amounts) seconds(kind int) *float64 {
 	if !a[kind].measured {
 		return nil
 	}
-	return new(round(a[kind].value, 6))
+	return new(figures.Round(a[kind].value, 6))
 }
 
 func (a *amounts) bytes(kind int) *uint64 {
@@ -76,7 +78,7 @@ func (s *stretch) add(from *step, share float64, hasEnd bool) {
 		return
 	}
 	raise(&s.working, from.MemWorkingBytes)
-	if raise(&s.memory, from.CgroupMemBytes); from.CgroupMemBytes == nil && from.RSSBytesSum > valueOr(s.memory, 0) {
+	if raise(&s.memory, from.CgroupMemBytes); from.CgroupMemBytes == nil && from.RSSBytesSum > maybe.Value(s.memory) {
 		s.memory = new(from.RSSBytesSum)
 	}
 	for i := range from.gpus {
@@ -102,14 +104,14 @@ func (s *stretch) join(part *schema.Stretch) {
 	raise(&s.memory, part.MemPeakBytesMaxNode)
 	raise(&s.working, part.MemWorkingPeakBytesMaxNode)
 	raise(&s.gpuMemory, part.GPUMemUsedPeakBytes)
-	s.gpuUtil.add(part.GPUUtilPctAvg, valueOr(part.GPUMeasuredSec, 0))
-	s.gpuWork.add(part.GPUSMActivePctAvg, valueOr(part.GPUMeasuredSec, 0))
+	s.gpuUtil.add(part.GPUUtilPctAvg, maybe.Value(part.GPUMeasuredSec))
+	s.gpuWork.add(part.GPUSMActivePctAvg, maybe.Value(part.GPUMeasuredSec))
 }
 
 func (s *stretch) result() schema.Stretch {
 	a := &s.amounts
 	r := schema.Stretch{
-		Start: round(s.start, 3), End: round(max(s.start, s.end), 3), DurationSec: round(s.duration, 3),
+		Start: figures.Round(s.start, 3), End: figures.Round(max(s.start, s.end), 3), DurationSec: figures.Round(s.duration, 3),
 		CPUCoreSeconds: a.seconds(cpuUsed), CPUAllowedCoreSeconds: a.seconds(cpuAllowed),
 		MemPeakBytesMaxNode: s.memory, MemWorkingPeakBytesMaxNode: s.working,
 		GPUMeasuredSec: a.seconds(gpuSeconds), GPUUtilPctAvg: s.gpuUtil.value(), GPUSMActivePctAvg: s.gpuWork.value(),

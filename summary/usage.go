@@ -1,8 +1,8 @@
 package summary
 
 import (
-	"math"
-
+	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -27,16 +27,16 @@ func (u *usage) observe(s *schema.Sample) {
 	raise(&u.CgroupIOWriteBytesTotal, s.CgroupIOWriteBytes)
 	raise(&u.blockReads, s.CgroupIOReadOps)
 	raise(&u.blockWrites, s.CgroupIOWriteOps)
-	u.NetRecvBytesTotal = valueOr(s.NetRecvBytesTotal, u.NetRecvBytesTotal+s.NetRecvBytes)
-	u.NetSentBytesTotal = valueOr(s.NetSentBytesTotal, u.NetSentBytesTotal+s.NetSentBytes)
-	u.recvPackets = valueOr(s.NetRecvPacketsTotal, u.recvPackets+s.NetRecvPackets)
-	u.sentPackets = valueOr(s.NetSentPacketsTotal, u.sentPackets+s.NetSentPackets)
+	u.NetRecvBytesTotal = maybe.Or(s.NetRecvBytesTotal, u.NetRecvBytesTotal+s.NetRecvBytes)
+	u.NetSentBytesTotal = maybe.Or(s.NetSentBytesTotal, u.NetSentBytesTotal+s.NetSentBytes)
+	u.recvPackets = maybe.Or(s.NetRecvPacketsTotal, u.recvPackets+s.NetRecvPackets)
+	u.sentPackets = maybe.Or(s.NetSentPacketsTotal, u.sentPackets+s.NetSentPackets)
 }
 
 func (u *usage) add(other *usage) {
 	addTotals(&u.Totals, &other.Totals)
 	u.samples += other.samples
-	u.duration = round(u.duration+other.duration, 3)
+	u.duration = figures.Round(u.duration+other.duration, 3)
 	u.readOps += other.readOps
 	u.writeOps += other.writeOps
 	add(&u.blockReads, other.blockReads)
@@ -47,7 +47,7 @@ func (u *usage) add(other *usage) {
 
 // addTotals serves for segments and for nodes.
 func addTotals(sum, part *schema.Totals) {
-	sum.CPUCoreSeconds = round(sum.CPUCoreSeconds+part.CPUCoreSeconds, 6)
+	sum.CPUCoreSeconds = figures.Round(sum.CPUCoreSeconds+part.CPUCoreSeconds, 6)
 	sum.CPUCoreHours = sum.CPUCoreSeconds / 3600
 	sum.MajorFaultsTotal += part.MajorFaultsTotal
 	sum.MinorFaultsTotal += part.MinorFaultsTotal
@@ -98,15 +98,11 @@ func raise[N uint64 | float64](highest **N, n *N) {
 	}
 }
 
-func add(sum **uint64, n *uint64) {
-	if n != nil {
-		*sum = new(valueOr(*sum, 0) + *n)
-	}
-}
+func add(sum **uint64, n *uint64) { *sum = maybe.Sum(*sum, n) }
 
 func addAmount(sum **float64, n *float64) {
 	if n != nil {
-		*sum = new(round(valueOr(*sum, 0)+*n, 6))
+		*sum = new(figures.Round(maybe.Value(*sum)+*n, 6))
 	}
 }
 
@@ -118,25 +114,12 @@ func detach[T any](p *T) *T {
 	return new(*p)
 }
 
-func valueOr[T any](p *T, otherwise T) T {
-	if p == nil {
-		return otherwise
-	}
-	return *p
-}
-
-// round keeps the noise of floating-point sums out of the files.
-func round(x float64, decimals int) float64 {
-	scale := math.Pow10(decimals)
-	return math.Round(x*scale) / scale
-}
-
 // percent returns part as a share of whole, or the placeholder 0 with no whole.
 func percent(part, whole float64) float64 {
 	if whole <= 0 {
 		return 0
 	}
-	return round(100*part/whole, 4)
+	return figures.Round(100*part/whole, 4)
 }
 
 func gib(bytes uint64) float64 { return float64(bytes) / (1 << 30) }

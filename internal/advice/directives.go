@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 // directives spells a change for the job script, and says how the lines fit
@@ -53,23 +54,23 @@ func (j *job) slurmLines(change, all, next request) (lines []string, how string)
 	if change.cpus > 0 {
 		replaced = append(replaced, "--exclusive")
 	}
-	switch gpus := value(next.gpus); {
+	switch gpus := maybe.Value(next.gpus); {
 	case change.gpus != nil && gpus == 0:
 		add("gres", "none")
 	case change.gpus != nil || all.nodes > 0 && gpus > 0:
 		add("gres", fmt.Sprint("gpu:", gpus))
 		how = sentences(how, "If you name a type of GPU, keep it.")
 	}
-	if change.gpus != nil || all.nodes > 0 && value(next.gpus) > 0 {
+	if change.gpus != nil || all.nodes > 0 && maybe.Value(next.gpus) > 0 {
 		replaced = append(replaced, "--gpus*")
 	}
-	if value(j.booked.gpus) > 0 && laidOut {
+	if maybe.Value(j.booked.gpus) > 0 && laidOut {
 		replaced = append(replaced, "--cpus-per-gpu")
 	}
 	// Memory is often booked for each CPU or GPU, and must not shrink with them.
 	if next.memBytes > 0 {
 		add("mem", size(next.memBytes))
-		if replaced = append(replaced, "--mem-per-cpu"); value(j.booked.gpus) > 0 {
+		if replaced = append(replaced, "--mem-per-cpu"); maybe.Value(j.booked.gpus) > 0 {
 			replaced = append(replaced, "--mem-per-gpu")
 		}
 	}
@@ -86,8 +87,8 @@ func (j *job) pbsJobWideLines(change, all, next request) (lines []string, how st
 	if next.cpus > 0 && (all.nodes > 0 || change.cpus > 0 || tied) {
 		add("ncpus", next.nodes*next.cpus)
 	}
-	if change.gpus != nil || tied || all.nodes > 0 && value(next.gpus) > 0 {
-		add("ngpus", next.nodes*value(next.gpus))
+	if change.gpus != nil || tied || all.nodes > 0 && maybe.Value(next.gpus) > 0 {
+		add("ngpus", next.nodes*maybe.Value(next.gpus))
 	}
 	if next.memBytes > 0 && (all.nodes > 0 || change.memBytes > 0) {
 		add("mem", size(uint64(next.nodes)*next.memBytes)+"B")
@@ -107,7 +108,7 @@ func pbsSelectLine(next request) (lines []string, how string) {
 	if next.tasks > 1 {
 		line += fmt.Sprint(":mpiprocs=", next.tasks)
 	}
-	if value(next.gpus) > 0 {
+	if maybe.Value(next.gpus) > 0 {
 		line += fmt.Sprint(":ngpus=", *next.gpus)
 	}
 	if next.memBytes > 0 {

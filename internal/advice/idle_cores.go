@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 const (
@@ -41,7 +42,7 @@ func (n *node) coresNeeded() (cores, slower float64) {
 		// At worst all the work was done at the peak's width.
 		return twice, n.busy / twice * (1 - twice/peak)
 	}
-	if usual := max(float64(value(n.CPUsInUseP95)), math.Ceil(n.busy-0.25), 1); n.CPUsInUseP95 != nil && peak > idleCoresShare*n.cores && usual <= n.cores/2 {
+	if usual := max(float64(maybe.Value(n.CPUsInUseP95)), math.Ceil(n.busy-0.25), 1); n.CPUsInUseP95 != nil && peak > idleCoresShare*n.cores && usual <= n.cores/2 {
 		return usual, rareShare * (peak/usual - 1)
 	}
 	return peak, 0
@@ -57,7 +58,7 @@ func cpuSize(j *job) (size float64) {
 
 // someBusyRestIdle tells a few full CPUs from many that are each a little used.
 func (j *job) someBusyRestIdle(n *node) bool {
-	if full := value(n.CPUsBusyAvg); full >= max(0.5, n.busy/2) && value(n.CPUsIdleAvg) >= (float64(n.CPUs)-full)/2 {
+	if full := maybe.Value(n.CPUsBusyAvg); full >= max(0.5, n.busy/2) && maybe.Value(n.CPUsIdleAvg) >= (float64(n.CPUs)-full)/2 {
 		return true
 	}
 	// Threads that are not pinned leave no such trace, but they cannot fill more cores than their number.
@@ -96,7 +97,7 @@ func idleCores(p *plan, j *job) *finding {
 			slower = max(slower, each)
 		}
 	}
-	change := j.layOut(max(n.cpusFor(cores), j.cpusPerGPU()*value(j.booked.with(p.next).gpus)), n)
+	change := j.layOut(max(n.cpusFor(cores), j.cpusPerGPU()*maybe.Value(j.booked.with(p.next).gpus)), n)
 	change.slower = slower
 	// A GPU job's CPUs come with its GPUs, and are worth a word only if they cost something.
 	if float64(change.cpus) > idleCoresShare*n.booked || j.hasGPUs() && j.gpusUsed() > 0 && (p.rates == nil || p.saved(change) == 0) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -23,7 +24,7 @@ func gpuIsIdle(g *schema.GPUSummary) bool { return gpuBusyPct(g) != nil && *gpuB
 
 // gpuWasUsed is also true where that cannot be told.
 func gpuWasUsed(g *schema.GPUSummary) bool {
-	full := g.MemTotalBytes != nil && float64(value(g.MemUsedPeakBytes)) >= unusedGPUPct/100.0*float64(*g.MemTotalBytes)
+	full := g.MemTotalBytes != nil && float64(maybe.Value(g.MemUsedPeakBytes)) >= unusedGPUPct/100.0*float64(*g.MemTotalBytes)
 	return g.UtilPctPeak == nil || *g.UtilPctPeak >= unusedGPUPct || full
 }
 
@@ -33,7 +34,7 @@ func (j *job) gpusUsed() (most int) {
 		unused := slices.DeleteFunc(slices.Clone(n.gpus), func(g *schema.GPUSummary) bool {
 			return gpuWasUsed(g) || g.MeasuredSec < leastMeasured*n.DurationSec
 		})
-		most = max(most, max(value(j.booked.gpus), len(n.gpus))-len(unused))
+		most = max(most, max(maybe.Value(j.booked.gpus), len(n.gpus))-len(unused))
 	}
 	return most
 }
@@ -41,7 +42,7 @@ func (j *job) gpusUsed() (most int) {
 func idleGPUSize(j *job) float64 {
 	var busy float64
 	for _, g := range j.gpus() {
-		busy += value(gpuBusyPct(g))
+		busy += maybe.Value(gpuBusyPct(g))
 	}
 	return float64(j.gpusUsed()) + busy/1e6
 }
@@ -63,7 +64,7 @@ func idleGPU(p *plan, j *job) *finding {
 		return nil
 	}
 	f := &finding{evidence: fmt.Sprintf("%s: %s busy", human.List(names), human.Percent(most))}
-	idle, booked, used := fmt.Sprintf("%d of %s", len(names), human.Count(len(j.gpus()), "GPU")), value(j.booked.gpus), j.gpusUsed()
+	idle, booked, used := fmt.Sprintf("%d of %s", len(names), human.Count(len(j.gpus()), "GPU")), maybe.Value(j.booked.gpus), j.gpusUsed()
 	if used >= max(booked, len(j.nodes[0].gpus)) {
 		f.message = idle + " mostly waited. Look at what feeds the work: data loading, batch size, and stages that run only on CPUs."
 		return f
@@ -100,7 +101,7 @@ func (p *plan) fewerGPUs(j *job, f *finding, gpus int) {
 		return
 	}
 	f.message += " If it cannot, ask for " + human.Count(gpus, "GPU") + j.onEachNode() + "."
-	if value(j.booked.gpus) > 0 && !j.uneven {
+	if maybe.Value(j.booked.gpus) > 0 && !j.uneven {
 		f.change, f.smaller = change, true
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 const (
@@ -24,7 +25,7 @@ func (j *job) splitNodes() (working, idle []*node) {
 	busiest := highest(j.nodes, func(n *node) float64 { return n.busy })
 	for _, n := range j.nodes {
 		bound := min(max(idleNodeShare*n.cores, idleNodeLeastCPU), idleNodeMostCPU, idleNodeOfBusiest*busiest.busy)
-		gpusIdle := len(n.gpus) >= value(j.booked.gpus) && !slices.ContainsFunc(n.gpus, gpuWasUsed)
+		gpusIdle := len(n.gpus) >= maybe.Value(j.booked.gpus) && !slices.ContainsFunc(n.gpus, gpuWasUsed)
 		if n.busy < bound && gpusIdle && busiest.busy >= 2*idleNodeLeastCPU && n.DurationSec >= leastMeasured*busiest.DurationSec {
 			idle = append(idle, n)
 		} else {

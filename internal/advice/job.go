@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/billing"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -75,26 +76,27 @@ func schedulerByID(id string) string {
 
 func (j *job) readNodes(inputs schema.SUInputs) {
 	b := &j.booked
-	b.nodes = max(value(j.NumNodesAllocated), len(j.PerNode), 1)
-	b.cpus, b.memBytes = max(value(inputs.NCPUs), 0)/b.nodes, value(inputs.MemBytes)/uint64(b.nodes)
+	b.nodes = max(maybe.Value(j.NumNodesAllocated), len(j.PerNode), 1)
+	b.cpus, b.memBytes = max(maybe.Value(inputs.NCPUs), 0)/b.nodes, maybe.Value(inputs.MemBytes)/uint64(b.nodes)
 	b.tasks, b.walltimeSec = 1, j.BookedWalltimeSec
 	if len(j.PerNode) > 0 {
-		b.tasks = max(value(j.PerNode[0].Tasks), 1)
+		b.tasks = max(maybe.Value(j.PerNode[0].Tasks), 1)
 	}
-	j.uneven = b.cpus*b.nodes != value(inputs.NCPUs)
+	j.uneven = b.cpus*b.nodes != maybe.Value(inputs.NCPUs)
 	for i := range j.PerNode {
 		n := &node{MergedNode: &j.PerNode[i]}
-		n.booked = float64(max(cmp.Or(value(n.BookedCPUs), b.cpus, n.CPUs), 1))
+		n.booked = float64(max(cmp.Or(maybe.Value(n.BookedCPUs), b.cpus, n.CPUs), 1))
 		n.cores = n.booked
-		if cores := float64(value(n.PhysicalCores)); cores > 0 {
+		if cores := float64(maybe.Value(n.PhysicalCores)); cores > 0 {
 			// A booking beyond the CPUs that it may use has as many threads to a core.
 			n.cores = min(n.booked, cores*max(n.booked/float64(max(n.CPUs, 1)), 1))
 		}
 		if n.DurationSec > 0 {
 			n.busy = max(n.CPUCoreSeconds/n.DurationSec, 0)
 		}
-		first := value(j.PerNode[0].MemLimitBytes)
-		j.uneven = j.uneven || b.cpus > 0 && int(n.booked) != b.cpus || math.Abs(float64(value(n.MemLimitBytes))-float64(first)) > 0.01*float64(first) && n.MemLimitBytes != nil
+		first := float64(maybe.Value(j.PerNode[0].MemLimitBytes))
+		otherLimit := n.MemLimitBytes != nil && math.Abs(float64(*n.MemLimitBytes)-first) > 0.01*first
+		j.uneven = j.uneven || b.cpus > 0 && int(n.booked) != b.cpus || otherLimit
 		j.nodes = append(j.nodes, n)
 	}
 }
@@ -131,11 +133,11 @@ func (j *job) gpus() (all []*schema.GPUSummary) {
 	return all
 }
 
-func (j *job) hasGPUs() bool { return value(j.booked.gpus) > 0 || len(j.gpus()) > 0 }
+func (j *job) hasGPUs() bool { return maybe.Value(j.booked.gpus) > 0 || len(j.gpus()) > 0 }
 
 // cpusPerGPU is how many CPUs must be booked with each GPU. All of Gadi's GPU queues tie them.
 func (j *job) cpusPerGPU() int {
-	if gpus := value(j.booked.gpus); j.queue.CPUsPerGPU == 0 && j.gadi && gpus > 0 {
+	if gpus := maybe.Value(j.booked.gpus); j.queue.CPUsPerGPU == 0 && j.gadi && gpus > 0 {
 		return j.booked.cpus / gpus
 	}
 	return j.queue.CPUsPerGPU
@@ -163,11 +165,4 @@ func (j *job) threads() float64 {
 
 func highest(nodes []*node, by func(*node) float64) *node {
 	return slices.MaxFunc(nodes, func(a, b *node) int { return cmp.Compare(by(a), by(b)) })
-}
-
-func value[T any](p *T) (v T) {
-	if p != nil {
-		return *p
-	}
-	return v
 }

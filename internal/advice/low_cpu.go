@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -81,13 +82,13 @@ type suspect struct {
 // bottleneck names what the job waited for: from stalls if any was measured, else from traffic.
 // The cause is "" if nothing points to one.
 func (j *job) bottleneck() (cause, sign string) {
-	n := highest(j.working(), func(n *node) float64 { return value(n.NodeCPUIOWaitPctAvg) })
+	n := highest(j.working(), func(n *node) float64 { return maybe.Value(n.NodeCPUIOWaitPctAvg) })
 	worst := slices.MaxFunc([]suspect{
 		// A stall on memory is often one on I/O too, and is then the cause.
 		{j.shareOfTime(j.MemPressureSomeSec), waitsForMemory, "it stalled on memory %s of the time"},
 		{j.shareOfTime(j.IOPressureSomeSec) - j.shareOfTime(j.MemPressureSomeSec), waitsForStorage, "it stalled on I/O %s of the time"},
 		{j.shareOfTime(j.CPUThrottledSec), "A CPU quota held the job back: ask the site why it is below the booking.", "it was throttled %s of the time"},
-		{value(n.NodeCPUStealPctAvg) / 100, "The hypervisor gave the node's CPUs to others: tell the site.", "steal on the node was %s"},
+		{maybe.Value(n.NodeCPUStealPctAvg) / 100, "The hypervisor gave the node's CPUs to others: tell the site.", "steal on the node was %s"},
 	}, func(a, b suspect) int { return cmp.Compare(a.share, b.share) })
 	if worst.share >= stalledShare {
 		return worst.cause, fmt.Sprintf(worst.sign, human.Percent(100*worst.share))
@@ -98,10 +99,10 @@ func (j *job) bottleneck() (cause, sign string) {
 		seconds += n.DurationSec
 	}
 	rate := func(bytes uint64) uint64 { return uint64(float64(bytes) / max(seconds, 1)) }
-	io := rate(max(j.IOReadBytesTotal+j.IOWriteBytesTotal, value(j.IOReadSyscallBytes)+value(j.IOWriteSyscallBytes),
-		value(j.CgroupIOReadBytesTotal)+value(j.CgroupIOWriteBytesTotal)))
-	link := rate(max(j.NetRecvBytesTotal+j.NetSentBytesTotal, value(j.IBRecvBytesTotal)+value(j.IBSentBytesTotal)))
-	switch iowait := value(n.NodeCPUIOWaitPctAvg); {
+	io := rate(max(j.IOReadBytesTotal+j.IOWriteBytesTotal, maybe.Value(j.IOReadSyscallBytes)+maybe.Value(j.IOWriteSyscallBytes),
+		maybe.Value(j.CgroupIOReadBytesTotal)+maybe.Value(j.CgroupIOWriteBytesTotal)))
+	link := rate(max(j.NetRecvBytesTotal+j.NetSentBytesTotal, maybe.Value(j.IBRecvBytesTotal)+maybe.Value(j.IBSentBytesTotal)))
+	switch iowait := maybe.Value(n.NodeCPUIOWaitPctAvg); {
 	case iowait >= 100*stalledShare:
 		return waitsForStorage, fmt.Sprintf("iowait on the whole node was %s", human.Percent(iowait))
 	case io >= heavyIOBytes:

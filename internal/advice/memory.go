@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 const (
@@ -29,17 +30,17 @@ func (j *job) memoryPeak() uint64 {
 	if j.MemScope == "" {
 		return 0
 	}
-	peak := value(j.MemWorkingPeakBytesMaxNode)
+	peak := maybe.Value(j.MemWorkingPeakBytesMaxNode)
 	for _, n := range j.nodes {
-		peak = max(peak, n.peak(), value(n.MemWorkingBurstBytes))
+		peak = max(peak, n.peak(), maybe.Value(n.MemWorkingBurstBytes))
 	}
 	return peak
 }
 
-func memorySize(j *job) float64 { return float64(j.memoryPeak() + value(j.SwapPeakBytesMaxNode)) }
+func memorySize(j *job) float64 { return float64(j.memoryPeak() + maybe.Value(j.SwapPeakBytesMaxNode)) }
 
 // limit is what a node may use; 0 if that is unknown.
-func (j *job) limit(n *node) uint64 { return cmp.Or(value(n.MemLimitBytes), j.booked.memBytes) }
+func (j *job) limit(n *node) uint64 { return cmp.Or(maybe.Value(n.MemLimitBytes), j.booked.memBytes) }
 
 func withHeadroom(bytes float64) float64 { return max(bytes*headroom, bytes+leastHeadroom) }
 
@@ -74,7 +75,7 @@ func (j *job) moreMemory(factor float64) (change request, message string) {
 	})
 	node := j.queue.MemPerNode
 	if node == 0 {
-		node = value(j.nodes[0].NodeMemTotalBytes)
+		node = maybe.Value(j.nodes[0].NodeMemTotalBytes)
 	}
 	if most := uint64(bookableShare*float64(node)) / (256 * mib) * (256 * mib); node > 0 && bytes > most {
 		if bytes = most; most > 2*gib {
@@ -99,10 +100,10 @@ func (j *job) peakEvidence(n *node, peak uint64) string {
 	if j.booked.nodes > 1 {
 		text += ", on " + n.Hostname
 	}
-	if peak > n.peak() && slices.ContainsFunc(j.nodes, func(n *node) bool { return value(n.MemWorkingBurstBytes) == peak }) {
+	if peak > n.peak() && slices.ContainsFunc(j.nodes, func(n *node) bool { return maybe.Value(n.MemWorkingBurstBytes) == peak }) {
 		text += ", in a burst between two samples"
 	}
-	if swap := value(j.SwapPeakBytesMaxNode); swap > 0 {
+	if swap := maybe.Value(j.SwapPeakBytesMaxNode); swap > 0 {
 		text += ", with " + human.Bytes(swap) + " in swap"
 	}
 	if n.MemWorkingPeakBytes == nil {

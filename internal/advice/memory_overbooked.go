@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 const (
@@ -21,7 +22,7 @@ func (j *job) memoryIsRoomy() bool {
 
 // memoryOverbooked: even the fullest node left most of its memory unused.
 func memoryOverbooked(p *plan, j *job) *finding {
-	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsRoomy() || value(j.OOMKills) > 0 {
+	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsRoomy() || maybe.Value(j.OOMKills) > 0 {
 		return nil
 	}
 	// A job that stalls on memory with little of it working lives on its cache.

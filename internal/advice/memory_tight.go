@@ -1,5 +1,7 @@
 package advice
 
+import "github.com/jobmon/jobmon/internal/maybe"
+
 const (
 	codeMemoryTight = "memory_tight"
 	tightShare      = 0.9
@@ -21,7 +23,7 @@ func memoryTight(p *plan, j *job) *finding {
 	if p.found(codeOOM) || share <= tightShare {
 		return nil
 	}
-	swapped := float64(value(j.SwapPeakBytesMaxNode)) / float64(j.limit(fullest))
+	swapped := float64(maybe.Value(j.SwapPeakBytesMaxNode)) / float64(j.limit(fullest))
 	change, ask := j.moreMemory(headroom * (share + swapped))
 	var doubt string
 	if fullest.MemWorkingPeakBytes == nil {

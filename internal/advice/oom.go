@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 const (
@@ -17,13 +18,13 @@ const (
 func (j *job) killedForMemory() bool {
 	if j.OOMKills == nil { // no count of kills: the kernel's signal, with memory full, is the next best sign
 		_, full := j.fullest()
-		return value(j.ExitStatus) == sigkillStatus && full > tightShare && !j.timedOut() && !j.nearTimeLimit()
+		return maybe.Value(j.ExitStatus) == sigkillStatus && full > tightShare && !j.timedOut() && !j.nearTimeLimit()
 	}
 	if *j.OOMKills == 0 {
 		return false
 	}
 	return len(j.Attempts) < 2 || j.ExitStatus == nil || *j.ExitStatus != 0 ||
-		value(j.Attempts[len(j.Attempts)-1].SUInputs.MemBytes) <= value(j.Attempts[0].SUInputs.MemBytes)
+		maybe.Value(j.Attempts[len(j.Attempts)-1].SUInputs.MemBytes) <= maybe.Value(j.Attempts[0].SUInputs.MemBytes)
 }
 
 func oomSize(j *job) float64 {
@@ -49,7 +50,7 @@ func oom(_ *plan, j *job) *finding {
 	}
 	var hosts []string
 	for _, n := range j.nodes {
-		if value(n.OOMKills) > 0 {
+		if maybe.Value(n.OOMKills) > 0 {
 			hosts = append(hosts, n.Hostname)
 		}
 	}
@@ -57,7 +58,7 @@ func oom(_ *plan, j *job) *finding {
 	if hosts != nil {
 		evidence += " on " + human.List(hosts)
 	}
-	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(value(n.OOMKills)) })); limit > 0 {
+	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(maybe.Value(n.OOMKills)) })); limit > 0 {
 		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
 	}
 	return &finding{message: sentences("The job ran out of memory.", ask, unknown), evidence: evidence, change: change}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 const (
@@ -32,7 +33,7 @@ func (j *job) shareOfTime(sec *float64) float64 {
 	if len(j.Attempts) > 1 {
 		measured = max(measured, j.DurationSec*float64(len(j.working())))
 	}
-	return min(value(sec)/max(measured, 1), 1)
+	return min(maybe.Value(sec)/max(measured, 1), 1)
 }
 
 // oversubscribed: more threads wanted to run than there were CPUs for them.
@@ -63,7 +64,7 @@ func oversubscribed(_ *plan, j *job) *finding {
 		return j.fewerThreads(n, "The job used more CPUs than it booked, at other jobs' cost.", evidence)
 	case crowded && n.busy >= saturatedShare*n.booked:
 		return j.fewerThreads(n, "The job ran more threads than it had CPUs, and they slowed each other.", evidence)
-	case waiting >= boundWaiting && threads >= 2*max(n.busy, 1) && value(n.CPUsBusyAvg) >= 0.5 && value(n.CPUsIdleAvg) >= n.booked/2:
+	case waiting >= boundWaiting && threads >= 2*max(n.busy, 1) && maybe.Value(n.CPUsBusyAvg) >= 0.5 && maybe.Value(n.CPUsIdleAvg) >= n.booked/2:
 		binding := "mpirun's --bind-to and --map-by"
 		if j.scheduler == slurm {
 			binding = "srun's --cpus-per-task and --cpu-bind"

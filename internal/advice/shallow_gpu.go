@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -20,16 +21,17 @@ const (
 
 // shallowness is the evidence that a busy GPU did little; "" if there is none.
 func shallowness(g *schema.GPUSummary) string {
-	busy := value(g.UtilPctAvg)
+	busy := maybe.Value(g.UtilPctAvg)
 	switch {
 	case busy < busyGPUPct:
 	case g.SMActivePctAvg != nil:
 		if *g.SMActivePctAvg < shallowSMShare*busy {
 			return fmt.Sprintf("its SMs were %s active", human.Percent(*g.SMActivePctAvg))
 		}
-	case g.PowerWattsAvg != nil && *g.PowerWattsAvg < shallowPowerShare*value(g.PowerLimitWatts):
+	case g.PowerWattsAvg != nil && *g.PowerWattsAvg < shallowPowerShare*maybe.Value(g.PowerLimitWatts):
 		return fmt.Sprintf("it drew %.0f W of %.0f W", *g.PowerWattsAvg, *g.PowerLimitWatts)
-	case g.PowerLimitWatts == nil && value(g.MemTotalBytes) >= largeCardBytes && value(g.PowerWattsAvg) > 0 && *g.PowerWattsAvg < shallowPowerShare*largeCardWatts:
+	case g.PowerLimitWatts == nil && maybe.Value(g.MemTotalBytes) >= largeCardBytes &&
+		maybe.Value(g.PowerWattsAvg) > 0 && *g.PowerWattsAvg < shallowPowerShare*largeCardWatts:
 		return fmt.Sprintf("it drew %.0f W, which is little for a card of %s", *g.PowerWattsAvg, human.Bytes(*g.MemTotalBytes))
 	}
 	return ""

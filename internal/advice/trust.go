@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -59,7 +60,7 @@ func (j *job) failed() bool {
 }
 
 func (j *job) killed() bool {
-	status := value(j.ExitStatus)
+	status := maybe.Value(j.ExitStatus)
 	return status > 128 || status < 0 || j.killedForMemory() || j.timedOut() ||
 		strings.HasPrefix(j.ExitReason, "terminated") || strings.HasPrefix(j.ExitReason, "killed") ||
 		j.ExitStatus == nil && j.nearTimeLimit()
@@ -108,11 +109,11 @@ func doubtOfArray(tasks []*job) string {
 	failed := 0
 	for _, task := range tasks {
 		if why := task.cutShort(); why != "" {
-			return fmt.Sprintf("task %d %s", value(task.ArrayIndex), why)
+			return fmt.Sprintf("task %d %s", maybe.Value(task.ArrayIndex), why)
 		}
 		unseen := task.partlyMeasured() && task.elapsed >= briefSec // a brief task is mostly its script's start
 		if unseen || task.hidesItsSteps() || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
-			return fmt.Sprintf("too little of task %d was measured", value(task.ArrayIndex))
+			return fmt.Sprintf("too little of task %d was measured", maybe.Value(task.ArrayIndex))
 		}
 		if a, b := task.booked, tasks[0].booked; a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes {
 			return "the tasks were not all booked alike"

@@ -12,6 +12,7 @@ import (
 	"github.com/jobmon/jobmon/internal/billing"
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -169,8 +170,8 @@ func (s *Summary) addCosts(tasks []*schema.Merged) {
 }
 
 func sum(total, x *float64) *float64 {
-	if total == nil || x == nil {
-		return cmp.Or(total, x)
+	if total = maybe.Sum(total, x); total != nil {
+		total = new(billing.Tidy(*total))
 	}
-	return new(billing.Tidy(*total + *x))
+	return total
 }

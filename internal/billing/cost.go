@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -161,11 +163,6 @@ func figure(x float64) string {
 func counted(n float64, noun string) string { return human.Count(int(n), noun) }
 
 // Tidy keeps the noise of floating point out of the files.
-func Tidy(su float64) float64 { return math.Round(su*1e6) / 1e6 }
+func Tidy(su float64) float64 { return figures.Round(su, 6) }
 
-func amount[N int | uint64](n *N) float64 {
-	if n == nil {
-		return 0
-	}
-	return max(float64(*n), 0)
-}
+func amount[N int | uint64](n *N) float64 { return max(float64(maybe.Value(n)), 0) }

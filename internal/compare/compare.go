@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/billing"
 	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -97,7 +98,7 @@ func runOf(m *schema.Merged) Run {
 
 // scale goes by GPUs where both runs have them and differ in them, else by CPUs.
 func (c *Comparison) scale() {
-	size := func(n *int) float64 { return float64(max(*cmp.Or(n, new(0)), 0)) }
+	size := func(n *int) float64 { return float64(max(maybe.Value(n), 0)) }
 	gpusA, gpusB, cpusA, cpusB := size(c.A.NGPUs), size(c.B.NGPUs), size(c.A.NCPUs), size(c.B.NCPUs)
 	switch {
 	case (gpusA > 0) != (gpusB > 0):

@@ -1,11 +1,10 @@
 package compare
 
 import (
-	"cmp"
-
 	"github.com/jobmon/jobmon/internal/billing"
 	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -87,7 +86,7 @@ func jobFigures(m *schema.Merged) values {
 		v[keyRead], v[keyWritten] = figures.Float(m.CgroupIOReadBytesTotal), figures.Float(m.CgroupIOWriteBytesTotal)
 	}
 	for i := range m.GPUs {
-		v[keyGPUMemory] = higher(v[keyGPUMemory], figures.Float(m.GPUs[i].MemUsedPeakBytes))
+		v[keyGPUMemory] = maybe.Max(v[keyGPUMemory], figures.Float(m.GPUs[i].MemUsedPeakBytes))
 	}
 	if m.Cost != nil {
 		v[keySU], v[keyIdleSU] = &m.Cost.SU, m.Cost.IdleSU
@@ -105,12 +104,12 @@ func stretchFigures(stretches ...schema.Stretch) values {
 			keyTime: &s.DurationSec, keyCPUTime: s.CPUCoreSeconds, keyCPUEnergy: s.CPUEnergyJoules, keyGPUEnergy: s.GPUEnergyJoules,
 			keyRead: figures.Float(s.IOReadBytes), keyWritten: figures.Float(s.IOWriteBytes),
 		}) {
-			v[key] = add(v[key], x)
+			v[key] = maybe.Sum(v[key], x)
 		}
 		for key, x := range map[string]*uint64{keyWorking: s.MemWorkingPeakBytesMaxNode, keyMemory: s.MemPeakBytesMaxNode, keyGPUMemory: s.GPUMemUsedPeakBytes} {
-			v[key] = higher(v[key], figures.Float(x))
+			v[key] = maybe.Max(v[key], figures.Float(x))
 		}
-		allowed = add(allowed, s.CPUAllowedCoreSeconds)
+		allowed = maybe.Sum(allowed, s.CPUAllowedCoreSeconds)
 		busy.add(s.GPUUtilPctAvg, s.GPUMeasuredSec)
 		work.add(s.GPUSMActivePctAvg, s.GPUMeasuredSec)
 	}
@@ -134,18 +133,4 @@ func (w weighted) mean() *float64 {
 		return nil
 	}
 	return new(w.sum / w.weight)
-}
-
-func add(a, b *float64) *float64 {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
-	}
-	return new(*a + *b)
-}
-
-func higher(a, b *float64) *float64 {
-	if a == nil || b == nil {
-		return cmp.Or(a, b)
-	}
-	return new(max(*a, *b))
 }

@@ -5,6 +5,7 @@ package figures
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/jobmon/jobmon/schema"
@@ -92,6 +93,12 @@ func Float(n *uint64) *float64 {
 		return nil
 	}
 	return new(float64(*n))
+}
+
+// Round keeps the noise of floating-point sums out of the files.
+func Round(x float64, decimals int) float64 {
+	scale := math.Pow10(decimals)
+	return math.Round(x*scale) / scale
 }
 
 // Interval returns the seconds between samples. logger-rs does not log them.

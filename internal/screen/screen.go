@@ -4,9 +4,9 @@ package screen
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/record"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -93,7 +93,7 @@ func (s *Screen) Release(next any, file string) any {
 	}
 	s.held.Record = nil
 	if t, wrong := s.rightTime(held, next); wrong {
-		*record.TimeOf(held) = math.Round(t*1000) / 1000
+		*record.TimeOf(held) = figures.Round(t, 3)
 		s.firstLeap = cmp.Or(s.firstLeap, fmt.Errorf("%s: its time is far in the future; went by the lines around it", place(file, s.held.Number)))
 	}
 	s.pass(held)

@@ -25,7 +25,7 @@ func ownDependencies(t *testing.T, pkg string) (own []string) {
 
 func TestTheHalvesMeetOnlyInSharedPackages(t *testing.T) {
 	shared := strings.Fields(`schema ndjson manifest summary
-		internal/record internal/figures internal/screen internal/quickjson internal/jobfile internal/atomicfile internal/parallel
+		internal/record internal/figures internal/screen internal/quickjson internal/jobfile internal/atomicfile internal/parallel internal/maybe
 		internal/human internal/command internal/version`)
 	measuring, explaining := ownDependencies(t, "cmd/jobmon"), ownDependencies(t, "cmd/jobsum")
 	if !slices.Contains(measuring, "internal/sampler") || !slices.Contains(explaining, "internal/terminal") {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -113,7 +114,7 @@ func (n *node) run(emit func(at time.Duration, records ...any) bool) {
 		}
 		from = at
 	}
-	if cpu := round(n.totals.cpu, 6); closed {
+	if cpu := figures.Round(n.totals.cpu, 6); closed {
 		emit(end, &schema.End{
 			Event: schema.EventEnd, UserID: n.UserID, JobID: n.JobID, T: n.unix(end), Exit: schema.ExitOf(new(n.ExitStatus)),
 			DurationSec: (end - n.began).Seconds(), Samples: n.samples, CPUCoreSeconds: cpu, CPUCoreHours: cpu / 3600,
@@ -166,8 +167,3 @@ func (n *node) noisy(value, spread float64) float64 {
 }
 
 func (n *node) share(value, spread float64) float64 { return min(1, n.noisy(value, spread)) }
-
-func round(value float64, places int) float64 {
-	scale := math.Pow10(places)
-	return math.Round(value*scale) / scale
-}
