@@ -108,6 +108,16 @@ func TestLowCPU(t *testing.T) {
 }
 
 func TestImbalance(t *testing.T) {
+	diesInASlowStart := func(s *scene) {
+		s.Killed = map[int]time.Duration{1: 12 * time.Minute}
+		shape(func(_ int, at time.Duration, l *synth.Load) {
+			if at <= 12*time.Minute {
+				l.CPU, l.GPUBusy = 0.3, 0.3
+			}
+		})(s)
+	}
+	check(t, "a node that saw only a slow start", "", nodes(3), diesInASlowStart)
+	check(t, "and its GPU", "", nodes(3), gpus(1), diesInASlowStart)
 	check(t, "nodes", "imbalance | n001 used 90% of its cores, and n003 58%", nodes(3), from(2, func(l *synth.Load) { l.CPU = 0.58 }))
 	check(t, "GPUs", "imbalance | GPU 1 on n001 40%", gpus(2), gpusFrom(1, 40, 100, gib))
 	check(t, "none is half busy", "imbalance", nodes(2), cpu(0.45), from(1, func(l *synth.Load) { l.CPU = 0.1 }), loggerRS)

@@ -20,8 +20,12 @@ func unbalanced(leastPct, mostPct float64) bool { return mostPct-leastPct >= imb
 // imbalance: every node or GPU worked, but some much less than others.
 func imbalance(_ *plan, j *job) *finding {
 	const mend = "and the job goes at the pace of the busiest. Look at how the program divides its work, and at how ranks are placed."
+	// A mean over only part of the job may be of other phases than the rest.
+	enoughSec := leastMeasured * highest(j.nodes, func(n *node) float64 { return n.DurationSec }).DurationSec
 	if j.hasGPUs() { // there, CPUs differ by their roles
-		gpus := slices.DeleteFunc(j.gpus(), func(g *schema.GPUSummary) bool { return g.UtilPctAvg == nil || gpuIsIdle(g) })
+		gpus := slices.DeleteFunc(j.gpus(), func(g *schema.GPUSummary) bool {
+			return g.UtilPctAvg == nil || gpuIsIdle(g) || g.MeasuredSec < enoughSec
+		})
 		slices.SortStableFunc(gpus, func(a, b *schema.GPUSummary) int { return cmp.Compare(*a.UtilPctAvg, *b.UtilPctAvg) })
 		if len(gpus) < 2 || !j.observed() {
 			return nil
@@ -35,7 +39,10 @@ func imbalance(_ *plan, j *job) *finding {
 		}
 		return nil
 	}
-	working := j.working()
+	working := slices.DeleteFunc(j.working(), func(n *node) bool { return n.DurationSec < enoughSec })
+	if len(working) < 2 {
+		return nil
+	}
 	most, least := highest(working, (*node).use), highest(working, func(n *node) float64 { return -n.use() })
 	if !j.cpuObserved() || !unbalanced(100*least.use(), 100*most.use()) {
 		return nil
