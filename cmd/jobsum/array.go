@@ -17,15 +17,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// showArray shows the array that args name. It does nothing if they name anything else.
-func showArray(cmd *cobra.Command, source *source, args []string, asJSON bool) (shown bool, err error) {
-	if len(args) == 0 {
-		return false, nil
-	}
-	found, err := locate.Array(args[0], source.dir, source.user)
-	if err != nil || len(found) == 0 {
-		return err != nil, err
-	}
+func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bool) error {
 	var tasks []*schema.Merged
 	var notes []error
 	bar := startReading(cmd, len(found))
@@ -37,11 +29,11 @@ func showArray(cmd *cobra.Command, source *source, args []string, asJSON bool) (
 
 	summary := array.Summarise(tasks, source.settings.Rates)
 	if asJSON {
-		return true, atomicfile.Encode(cmd.OutOrStdout(), summary)
+		return atomicfile.Encode(cmd.OutOrStdout(), summary)
 	}
 	page := terminal.NewPage(terminal.ScreenOf(cmd.OutOrStdout(), os.Getenv))
 	summary.Draw(page)
-	return true, page.Print(cmd.OutOrStdout())
+	return page.Print(cmd.OutOrStdout())
 }
 
 // loadTask keeps a task that cannot be read, as one that was not measured.

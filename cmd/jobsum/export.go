@@ -153,7 +153,7 @@ func (f *exportFlags) allJobs(s *survey, source *source, args []string) ([]expor
 }
 
 func (f *exportFlags) namedJobs(s *survey, source *source, args []string) (jobs []export.Job, err error) {
-	found, err := source.findAll(args)
+	found, err := s.findAll(source, args)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,10 @@ import (
 	"github.com/jobmon/jobmon/internal/progress"
 )
 
-const mostNotes = 10
+const (
+	mostNotes        = 10
+	lookingForTheJob = "Looking for the job"
+)
 
 // source is where jobs are looked for, and how they are read.
 type source struct {
@@ -21,28 +23,21 @@ type source struct {
 	settings  explain.Settings
 }
 
-// find returns the job that a command's arguments name.
-func (s *source) find(args []string) (locate.Job, error) {
-	return locate.Find(cmp.Or(args...), s.dir, s.user)
+// lookup returns the job or the array that a command's arguments name.
+func (s *source) lookup(cmd *cobra.Command, args []string) (locate.Named, error) {
+	bar := startBar(cmd)
+	defer bar.Stop()
+	bar.Stage(lookingForTheJob)
+	return locate.Lookup(cmp.Or(args...), s.dir, s.user)
 }
 
-// findOne is find, but does not let one task pass for its whole array.
-// Slurm gives an array the id of one of its tasks.
+// findOne is lookup for a command that takes one job.
 func (s *source) findOne(cmd *cobra.Command, args []string) (locate.Job, error) {
-	name := cmp.Or(args...)
-	found, err := s.find(args)
-	if name == "" {
-		return found, err
+	named, err := s.lookup(cmd, args)
+	if err != nil {
+		return locate.Job{}, err
 	}
-	switch tasks, _ := locate.Array(name, s.dir, s.user); { // its error would be find's
-	case len(tasks) == 1:
-		return tasks[0], nil
-	case len(tasks) > 1 && err != nil:
-		return found, fmt.Errorf("%s is an array, and this takes one task; name one, such as %s", name, human.ShellWord(tasks[0].Manifest.JobID))
-	case len(tasks) > 1:
-		command.Note(cmd, "%s is also an array of %d tasks; this is only the one with that id", name, len(tasks))
-	}
-	return found, err
+	return named.One()
 }
 
 // load finds and merges a job.

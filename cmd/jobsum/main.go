@@ -12,8 +12,8 @@ import (
 )
 
 const aboutJOB = `JOB is a manifest or any other file of the job, a directory (its newest job), or
-a job id to look up in --dir. With no JOB, the newest job in --dir. Logs may be
-compressed as .zst or .gz.`
+a job id to look up in --dir, and then below it. With no JOB, the newest job in
+--dir. Logs may be compressed as .zst or .gz.`
 
 func main() { os.Exit(command.Execute(newRoot(os.Getenv), os.Args[1:])) }
 

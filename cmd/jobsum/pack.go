@@ -56,7 +56,7 @@ not: unzip and zstd -d give the files back.
 		packer.DryRun, packer.Bar = *dryRun, survey.Bar
 		var jobs []opener
 		if age == nil {
-			if jobs, err = namedToPack(source, args); err == nil && len(jobs) == 1 && len(args) == 1 && isDir(args[0]) {
+			if jobs, err = namedToPack(survey, source, args); err == nil && len(jobs) == 1 && len(args) == 1 && isDir(args[0]) {
 				survey.note(errors.New("a directory stands for its newest job; add --older-than 0 for all that have ended"))
 			}
 		} else {
@@ -72,8 +72,8 @@ not: unzip and zstd -d give the files back.
 
 type opener func() (locate.Job, error)
 
-func namedToPack(source *source, args []string) (jobs []opener, err error) {
-	found, err := source.findAll(args)
+func namedToPack(s *survey, source *source, args []string) (jobs []opener, err error) {
+	found, err := s.findAll(source, args)
 	for _, job := range found {
 		jobs = append(jobs, func() (locate.Job, error) { return job, nil })
 	}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,8 +14,8 @@ import (
 	"github.com/jobmon/jobmon/internal/command"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/server"
-	"github.com/jobmon/jobmon/manifest"
 )
 
 func serveCommand(source *source) *cobra.Command {
@@ -44,7 +43,7 @@ from another machine with ssh -L.`,
 		if config.Token, err = tokenFrom(cmd, *tokenFile); err != nil {
 			return command.Failed(err)
 		}
-		return command.Failed(serve(cmd, append(args, fixedPart(source.dir, source.user))[0], address, config))
+		return command.Failed(serve(cmd, append(args, locate.Top(source.dir, source.user))[0], address, config))
 	}
 	return cmd
 }
@@ -61,19 +60,6 @@ func tokenFrom(cmd *cobra.Command, path string) (string, error) {
 		command.Note(cmd, "every user can read the token; run chmod o-r %s", human.ShellWord(path))
 	}
 	return token, nil
-}
-
-// fixedPart returns the directory that holds all that a --dir with placeholders can mean for user.
-func fixedPart(template, user string) string {
-	if user != "" {
-		template = strings.ReplaceAll(template, "{user}", manifest.Safe(user))
-	}
-	for _, placeholder := range []string{"{user}", "{project}", "{jobid}", "{arrayid}", "{date}"} {
-		if before, _, found := strings.Cut(template, placeholder); found {
-			template = filepath.Dir(before + "x")
-		}
-	}
-	return template
 }
 
 func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server.Config) (err error) {

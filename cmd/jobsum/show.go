@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/atomicfile"
 	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/terminal"
 	"github.com/jobmon/jobmon/internal/timeline"
 )
@@ -37,35 +38,37 @@ mean, from 0 to 100% of the booking; a gap is blank.
 			return errors.New("--json prints once; for JSON as it comes, use jobsum tail --follow")
 		case *asJSON && *node != "":
 			return errors.New("--json prints the whole job; each node is in its per_node")
-		case !*follow && *node == "":
-			if shown, err := showArray(cmd, source, args, *asJSON); shown {
-				return command.Failed(err)
-			}
 		}
-		switch {
+		named, err := source.lookup(cmd, args)
+		if err != nil {
+			return command.Failed(err)
+		}
+		if named.IsArray && !*follow && *node == "" {
+			return command.Failed(showArray(cmd, source, named.Jobs, *asJSON))
+		}
+		switch found, err := named.One(); {
+		case err != nil:
+			return command.Failed(err)
 		case *asJSON:
-			return command.Failed(showJSON(cmd, source, args))
+			return command.Failed(showJSON(cmd, source, found))
 		case *follow:
-			return watch(cmd, source, args, *node)
+			return watch(cmd, source, found, *node)
+		default:
+			return command.Failed(show(cmd, source, found, *node))
 		}
-		return command.Failed(show(cmd, source, args, *node))
 	}
 	return cmd
 }
 
-func showJSON(cmd *cobra.Command, source *source, args []string) error {
-	job, err := source.load(cmd, args)
+func showJSON(cmd *cobra.Command, source *source, found locate.Job) error {
+	job, err := read(cmd, found, source.settings.Load)
 	if err != nil {
 		return err
 	}
 	return atomicfile.Encode(cmd.OutOrStdout(), job.Merged)
 }
 
-func show(cmd *cobra.Command, source *source, args []string, node string) error {
-	found, err := source.findOne(cmd, args)
-	if err != nil {
-		return err
-	}
+func show(cmd *cobra.Command, source *source, found locate.Job, node string) error {
 	view, settings := terminal.NewView(timeline.Dated(found.FS(), found.Manifest), node), source.settings
 	settings.Reading.Observe = view.Observe
 	now := time.Now() // before reading, which can take long enough for the first node read to seem silent

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -55,13 +56,11 @@ func (s *survey) untold(notes []error) []error {
 	})
 }
 
-// findAll is find, but an array's id stands for its tasks.
-func (s *source) findAll(args []string) ([]locate.Job, error) {
-	if tasks, err := locate.Array(append(args, "")[0], s.dir, s.user); tasks != nil || err != nil {
-		return tasks, err
-	}
-	job, err := s.find(args)
-	return []locate.Job{job}, err
+// findAll is for a command that takes an array's id for its tasks.
+func (s *survey) findAll(source *source, args []string) ([]locate.Job, error) {
+	s.Bar.Stage(lookingForTheJob)
+	named, err := locate.Lookup(cmp.Or(args...), source.dir, source.user)
+	return named.Jobs, err
 }
 
 // dirs returns where to look for jobs. {user} in --dir is the caller, unless

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/terminal"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/internal/watching"
@@ -23,14 +24,10 @@ const (
 	resizeEvery = 100 * time.Millisecond
 )
 
-func watch(cmd *cobra.Command, source *source, args []string, node string) error {
-	found, err := source.findOne(cmd, args)
-	if err != nil {
-		return command.Failed(err)
-	}
+func watch(cmd *cobra.Command, source *source, found locate.Job, node string) error {
 	job, out := watching.New(source.settings, found, node), cmd.OutOrStdout()
 	if terminal.ScreenOf(out, os.Getenv).Height == 0 {
-		err = watchInPipe(out, job)
+		err := watchInPipe(out, job)
 		tell(cmd, job.Notes())
 		return command.Failed(err)
 	}

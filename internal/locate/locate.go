@@ -9,12 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/jobmon/jobmon/internal/archive"
-	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -64,33 +62,6 @@ func (j Job) Through(files fs.FS) Job {
 	return j
 }
 
-// Find returns the job that name stands for. An id, or no name, is looked for
-// in the directories that the template searchDir matches.
-func Find(name, searchDir, user string) (Job, error) {
-	if name == "" {
-		return newest(Dirs(searchDir, user), searchDir)
-	}
-	info, err := os.Stat(name)
-	switch {
-	case err == nil && info.IsDir():
-		// It may be here only because a --dir made it, and be meant as an id.
-		if !strings.ContainsAny(name, "/.") {
-			if job, err := byID(name, Dirs(searchDir, user), searchDir); err == nil {
-				return job, nil
-			}
-		}
-		return newest([]string{name}, name)
-	case err == nil:
-		return entry{dir: filepath.Dir(name), name: filepath.Base(name)}.job()
-	case strings.Contains(name, "/") || strings.HasPrefix(name, prefix) || !errors.Is(err, fs.ErrNotExist):
-		if job, found := nowPacked(name); found {
-			return job, nil
-		}
-		return Job{}, jobfile.Fault(name, err)
-	}
-	return byID(name, Dirs(searchDir, user), searchDir)
-}
-
 // In puts a job's directory before the file name that err begins with.
 func In(dir string, err error) error {
 	if dir == "." {
@@ -136,41 +107,6 @@ func fromFile(in folder, fsys fs.FS, name string) (Job, error) {
 		job.Manifest, err = file.withoutLogs(fsys), nil
 	}
 	return job, err
-}
-
-// byID also takes a PBS id without its server, and a task as Slurm writes it.
-func byID(id string, dirs []string, searched string) (Job, error) {
-	stem := prefix + manifest.Safe(id)
-	for _, dir := range dirs {
-		if job, found, err := byExactID(id, dir); found {
-			return job, err
-		}
-	}
-	files, err := list(dirs)
-	if err != nil {
-		return Job{}, err
-	}
-	longer := slices.DeleteFunc(slices.Clone(files), func(f entry) bool { return f.index() == "" || !strings.HasPrefix(f.name, stem+".") })
-	longer = slices.CompactFunc(longer, func(a, b entry) bool { return a.index() == b.index() })
-	if len(longer) > 1 {
-		return Job{}, fmt.Errorf("job %s could be %s or %s; give the whole id", id, longer[0].path(), longer[1].path())
-	}
-	if len(longer) == 1 {
-		return longer[0].job()
-	}
-	for _, f := range files {
-		if !strings.HasPrefix(f.name, stem+"_") && !strings.HasPrefix(f.name, stem+".") {
-			continue
-		}
-		found, err := identify(os.DirFS(f.dir), f.name)
-		if number, _, _ := strings.Cut(found.JobID, "."); err == nil && (found.JobID == id || number == id) {
-			return f.job()
-		}
-	}
-	if task, found, err := byTask(id, dirs); found {
-		return task, err
-	}
-	return Job{}, fmt.Errorf("no file or job %q in %s; give its directory with --dir", id, describe(searched))
 }
 
 // isAbsent is also true below a file, which a template's glob may have matched.

@@ -121,13 +121,16 @@ func TestArraysAndTheirTasks(t *testing.T) {
 		"123": "125 124 123 ", "7": pbs, "7[]": pbs, "7[].pbs": pbs, "7[].pbs.site": pbs,
 		"124": "", "126": "", "123_1": "", "7[4]": "", "7[].other": "", "99": "", "": "", dir + "/123/psutil_123.manifest.json": "",
 	} {
-		tasks, err := Array(name, search, "")
-		rig.Must(t, err)
-		var got strings.Builder
-		for _, task := range tasks {
-			got.WriteString(task.Manifest.JobID + " ")
+		for _, search := range []string{search, dir} {
+			named, _ := Lookup(name, search, "")
+			var got strings.Builder
+			for _, task := range named.Jobs {
+				if named.IsArray {
+					got.WriteString(task.Manifest.JobID + " ")
+				}
+			}
+			same(t, "array "+name+" in "+search, got.String(), want)
 		}
-		same(t, "array "+name, got.String(), want)
 	}
 	for name, want := range map[string]string{"123": "123", "123_0": "125", "123_2": "123", "7[4]": "7[4].pbs.site", "7_10": "7[10].pbs.site"} {
 		job, err := Find(name, search, "")
@@ -138,5 +141,38 @@ func TestArraysAndTheirTasks(t *testing.T) {
 		if _, err := Find(name, search, ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", name, err, want)
 		}
+	}
+}
+
+func TestAnIDIsFoundBelowTheDirectoryUnlessItIsInIt(t *testing.T) {
+	dir := t.TempDir()
+	for _, place := range [][2]string{{"", "1"}, {"/a", "1"}, {"/a/b", "2"}, {"/a", "3.pbs"}, {"/a", "5"}, {"/copy", "5"}, {"/a", "6"}, {"/.snapshot", "8"}} {
+		writeJob(t, dir+place[0], place[1], schema.Lineage{})
+	}
+	writeLog(t, dir+"/c", "4", "n1")
+	writeLog(t, dir+"/c", "4", "n2")
+	writeJob(t, dir+"/c", "11", schema.Lineage{ArrayJobID: "10", ArrayIndex: new(3)})
+	for id, want := range map[string]string{"1": "", "2": "/a/b", "3": "/a", "4": "/c", "5": "/a", "10_3": "/c", "11": "/c"} {
+		job, err := Find(id, dir, "")
+		rig.Must(t, err)
+		same(t, "the directory of "+id, job.Dir, dir+want)
+	}
+
+	rig.WriteFiles(t, dir, map[string]string{"c/psutil_6.manifest.json": strings.Replace(rig.Text(dir, "a/psutil_6.manifest.json"), `"created":"`, `"created":"1`, 1)})
+	writeJob(t, dir+"/c", "3.other", schema.Lineage{})
+	writeJob(t, dir+"/a", "12", schema.Lineage{Cluster: "other", ArrayJobID: "10", ArrayIndex: new(4)})
+	for id, want := range map[string]string{
+		"6": "6 could be DIR/a/psutil_6.manifest.json or DIR/c/psutil_6.manifest.json", "3": "3 could be DIR/a/psutil_3.pbs.manifest.json or",
+		"10": "10 could be", "8": `no file or job "8" in DIR or below it`,
+	} {
+		if _, err := Find(id, dir, ""); err == nil || !strings.HasPrefix(strings.ReplaceAll(err.Error(), dir, "DIR"), want) {
+			t.Errorf("%s: %v, want %q", id, err, want)
+		}
+	}
+}
+
+func TestTopHoldsAllThatATemplateCanMean(t *testing.T) {
+	for template, want := range map[string]string{"/s/{user}/t-{date}/{jobid}": "/s/ada", "/s/{project}/{user}": "/s", "{jobid}": ".", "/s/{other}": "/s/{other}"} {
+		same(t, template, Top(template, "ada"), want)
 	}
 }

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/archive"
 	"github.com/jobmon/jobmon/internal/jobfile"
-	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -42,21 +40,6 @@ func (e entry) isLog() bool { return isLog(e.name) }
 func (e entry) job() (Job, error) {
 	in := folder{path: e.dir}
 	return fromFile(in, in, e.name)
-}
-
-// Dirs returns the directories that jobmon's --dir could have meant for user, or
-// for anyone if user is empty.
-func Dirs(template, user string) []string {
-	if user != "" {
-		template = strings.ReplaceAll(template, "{user}", manifest.Safe(user))
-	}
-	placeholder := regexp.MustCompile(`\{(user|project|jobid|arrayid|date)\}`)
-	if !placeholder.MatchString(template) {
-		return []string{template}
-	}
-	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(template)
-	dirs, _ := filepath.Glob(placeholder.ReplaceAllString(literal, "*")) // the pattern is well formed
-	return dirs
 }
 
 // list fails only if it was given one directory, and cannot read it.
@@ -107,7 +90,7 @@ func newest(dirs []string, searched string) (Job, error) {
 		return Job{}, err
 	}
 	if len(files) == 0 {
-		return Job{}, fmt.Errorf("no job in %s; name a job's file or directory, or give --dir", describe(searched))
+		return Job{}, fmt.Errorf("no job in %s; name a job's file or directory, or give --dir; jobsum ls lists those in directories below", describe(searched))
 	}
 	files = oneForEachJob(files)
 	for i, f := range files {

@@ -101,6 +101,9 @@ func (b *Bar) draw() {
 	room := min(max(b.width-len(b.label)-len(" [] 100% "), 0), longest)
 	filled := int(share * float64(room))
 	line := fmt.Sprintf("%s [%s%s] %3d%%", b.label, strings.Repeat("#", filled), strings.Repeat(".", room-filled), int(100*share))
+	if b.total.Load() == 0 {
+		line = b.label + " ..."
+	}
 	_, _ = io.WriteString(b.w, clearLine+line[:min(len(line), b.width-1)]) // a line that wrapped could not be erased
 	b.drawn = true
 	b.timer.Reset(redraw)

@@ -82,6 +82,13 @@ func TestHistoryTheManualsTranscriptsAreTrue(t *testing.T) {
 	}
 }
 
+func TestHistoryEveryIDThatLsPrintsOpens(t *testing.T) {
+	b := newBench(t)
+	b.writeHistory()
+	b.run(`set -e -o pipefail; cd jobs; for id in $({ jobsum ls; jobsum ls --array 110; } | grep -o '^[0-9_]*'); do jobsum $id | sed -n '1s/ (.*//p'; done | xargs`).
+		wantStatus(0).wantMessages().wantStdout("Array 110 Job 103 Job 102 Job 101 Job 98 Job 112 Job 111 Job 110\n")
+}
+
 func TestHistoryLsFiltersAndSorts(t *testing.T) {
 	b := newBench(t)
 	b.writeHistory()
