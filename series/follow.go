@@ -14,12 +14,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const (
-	pollEvery = 500 * time.Millisecond
-	// linger is how long a follower waits for another segment. The files do not
-	// tell the end of a region from the end of its job.
-	linger = 5000
-)
+const pollEvery = 500 * time.Millisecond
 
 func (r *reader) follow(ctx context.Context, yield func(Bucket) bool) {
 	r.followedSince = time.Now().UnixMilli()
@@ -40,13 +35,16 @@ func (r *reader) follow(ctx context.Context, yield func(Bucket) bool) {
 
 // isOver reports whether no node will add anything, as far as the files tell.
 func (r *reader) isOver(now int64) bool {
-	starting, begun := false, false
+	starting, begun, newest := false, false, r.manifest.Attempt
+	for _, n := range r.nodes {
+		newest = max(newest, n.latest.attempt)
+	}
 	for _, n := range r.nodes {
 		inLastAttempt := n.latest.attempt >= max(r.manifest.Attempt, 1)
 		switch {
 		case n.hasPending(), n.current && inLastAttempt && n.isAlive(now):
 			return false
-		case r.followedSince > 0 && n.latest.ended && now-n.heard < linger:
+		case r.followedSince > 0 && n.latest.ended && n.latest.attempt == newest && now-n.heard < n.linger:
 			return false
 		case n.current:
 			starting, begun = starting || !inLastAttempt, begun || inLastAttempt

@@ -178,6 +178,32 @@ func TestFollowSurvivesASecondSegmentAndARequeue(t *testing.T) {
 	})
 }
 
+func TestFollowWaitsAnHourForAJobThatSaysItWasRequeued(t *testing.T) {
+	requeued := func(at float64) string {
+		return strings.Replace(end(at), "}", `,"exit_status":143,"exit_reason":"terminated: SIGTERM (requeued)"}`, 1)
+	}
+	following(t, manifestOf("a", "b"), series.Options{}, func(f *follower) {
+		f.at(5)
+		f.append("a", steady(t0, t0+5, 100, 1)+requeued(t0+5))
+		f.append("b", steady(t0, t0+5, 100, 1)+requeued(t0+5))
+		f.at(130)
+		f.want(false, "5 2 2 0 0 0 2 200")
+		m := manifestOf("a")
+		m.Attempt, m.EarlierFiles = 2, manifestOf("b").Files
+		f.publish(m)
+		f.append("a", steady(t0+125, t0+130, 10, 2)+end(t0+130))
+		f.at(138)
+		f.want(true, "130 1 1 0 0 0 1 10")
+	})
+	following(t, manifestOf("a"), series.Options{}, func(f *follower) {
+		f.append("a", steady(t0-3500, t0-3495, 100, 1)+requeued(t0-3495))
+		f.at(100)
+		f.want(false, "-3495 1 1 0 0 0 1 100")
+		f.at(106)
+		f.want(true)
+	})
+}
+
 func TestFollowGivesUpOnAJobThatNeverStarts(t *testing.T) {
 	following(t, manifestOf("a"), series.Options{}, func(f *follower) {
 		f.at(58)

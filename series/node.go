@@ -27,6 +27,7 @@ type node struct {
 
 	interval float64  // seconds between samples
 	heard    int64    // when it last gave a sign of life, by our clock
+	linger   int64    // how long after its end another segment is waited for
 	latest   change   // the last that was read
 	changes  []change // those that no bucket has reached yet
 	shown    change   // the one in force at the end of the last bucket
@@ -56,6 +57,7 @@ func (n *node) take(record any) {
 		n.interval, n.pending = figures.Interval(r), n.meter.window(r)
 		n.pending.attempt = n.latest.attempt
 	case *schema.End:
+		n.linger = figures.SequelWithin(r.Exit).Milliseconds()
 		// It is shown with the last window, which may end a moment earlier.
 		n.change(change{at: n.meter.reached, attempt: max(n.latest.attempt, 1), ended: true})
 	}

@@ -44,7 +44,8 @@ func Read(ctx context.Context, fsys fs.FS, m schema.Manifest, options Options) i
 // A bucket waits for every running node until that is silent, and 10 s for a
 // node that is yet to start. The manifest is read again when it changes. The
 // job has ended when each node has been finished for 5 s, or is silent, or has
-// had a minute to start.
+// had a minute to start. A job whose log says that it was requeued has an hour
+// to begin again.
 func Follow(ctx context.Context, fsys fs.FS, m schema.Manifest, options Options) iter.Seq[Bucket] {
 	return func(yield func(Bucket) bool) {
 		newReader(fsys, m, options).follow(ctx, yield)

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +13,7 @@ import (
 	"github.com/jobmon/jobmon/internal/command"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/internal/progress"
 	"github.com/jobmon/jobmon/internal/query"
 	"github.com/jobmon/jobmon/series"
 )
@@ -53,10 +56,16 @@ as -10m.
 }
 
 func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error {
+	var bar *progress.Bar
+	if !follow && isFile(cmd.OutOrStdout()) { // what goes down a pipe may come out on the bar's terminal
+		bar = startReading(cmd, 1)
+		job = bar.Task(progress.JobSize).Job(job)
+	}
+	defer bar.Stop()
 	notes := 0
 	q.Trouble = func(err error) {
 		if notes++; notes <= mostNotes {
-			command.Note(cmd, "%v", locate.In(job.Dir, err))
+			bar.Aside(func() { command.Note(cmd, "%v", locate.In(job.Dir, err)) })
 		}
 	}
 	read := series.Read
@@ -70,7 +79,7 @@ func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error 
 		}
 		printed = true
 	}
-	if notes > mostNotes {
+	if bar.Stop(); notes > mostNotes {
 		command.Note(cmd, "and %s like these", human.Count(notes-mostNotes, "more file"))
 	}
 	if printed || !q.After.IsZero() || !q.Before.IsZero() {
@@ -81,4 +90,13 @@ func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error 
 	}
 	command.Note(cmd, "job %s has no samples: it is yet to start, or its logs are gone", job.Manifest.JobID)
 	return nil
+}
+
+func isFile(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }

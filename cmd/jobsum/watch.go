@@ -13,6 +13,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/command"
 	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/internal/progress"
 	"github.com/jobmon/jobmon/internal/terminal"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/internal/watching"
@@ -25,9 +26,15 @@ const (
 )
 
 func watch(cmd *cobra.Command, source *source, found locate.Job, node string) error {
-	job, out := watching.New(source.settings, found, node), cmd.OutOrStdout()
+	bar := startReading(cmd, 1)
+	defer bar.Stop()
+	job, out := watching.New(source.settings, bar.Task(progress.JobSize).Job(found), node), cmd.OutOrStdout()
+	read := func() error {
+		defer bar.Stop() // only the first reading is long
+		return job.Read(time.Now())
+	}
 	if terminal.ScreenOf(out, os.Getenv).Height == 0 {
-		err := watchInPipe(out, job)
+		err := watchInPipe(out, job, read)
 		tell(cmd, job.Notes())
 		return command.Failed(err)
 	}
@@ -41,7 +48,7 @@ func watch(cmd *cobra.Command, source *source, found locate.Job, node string) er
 	defer signal.Stop(signals)
 	// Reading runs apart, so that Ctrl-C works on a dead mount too.
 	live, done := terminal.NewLive(out), make(chan error, 1)
-	go func() { done <- watchAtTerminal(out, live, job) }()
+	go func() { done <- watchAtTerminal(out, live, job, read) }()
 	for {
 		select {
 		case err := <-done:
@@ -59,9 +66,9 @@ func watch(cmd *cobra.Command, source *source, found locate.Job, node string) er
 	}
 }
 
-func watchAtTerminal(out io.Writer, live *terminal.Live, job *watching.Job) error {
+func watchAtTerminal(out io.Writer, live *terminal.Live, job *watching.Job, read func() error) error {
 	for {
-		if err := job.Read(time.Now()); err != nil {
+		if err := read(); err != nil {
 			return err
 		}
 		var drawn terminal.Screen
@@ -76,11 +83,11 @@ func watchAtTerminal(out io.Writer, live *terminal.Live, job *watching.Job) erro
 	}
 }
 
-func watchInPipe(out io.Writer, job *watching.Job) error {
+func watchInPipe(out io.Writer, job *watching.Job, read func() error) error {
 	var printed time.Time
 	var state timeline.State
 	for separator := ""; ; time.Sleep(job.Rest()) {
-		if err := job.Read(time.Now()); err != nil {
+		if err := read(); err != nil {
 			return err
 		}
 		if job.Over() || job.State() != state || time.Since(printed) >= pipeEvery {

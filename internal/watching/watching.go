@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/terminal"
 	"github.com/jobmon/jobmon/internal/timeline"
@@ -49,7 +50,7 @@ func (j *Job) Read(now time.Time) (err error) {
 		return err
 	}
 	// Silence is timed from when a record was seen to arrive, so the two clocks need not agree.
-	newest := time.UnixMilli(int64(j.view.Newest() * 1000))
+	newest := j.newest()
 	if j.view.Newest() != before && (j.read || newest.After(now)) {
 		j.skew = newest.Sub(now)
 	}
@@ -59,6 +60,8 @@ func (j *Job) Read(now time.Time) (err error) {
 	j.read = true
 	return j.view.CheckNode(j.last.Merged)
 }
+
+func (j *Job) newest() time.Time { return time.UnixMilli(int64(j.view.Newest() * 1000)) }
 
 // readManifest keeps the one it has if there is no other, or the other is not of these logs.
 func (j *Job) readManifest() {
@@ -91,16 +94,18 @@ func (j *Job) State() timeline.State { return j.view.State(j.last.Merged, j.now)
 
 // Over reports whether there is nothing more to wait for.
 func (j *Job) Over() bool {
+	silence := j.now.Sub(j.newest())
 	switch j.State() {
 	case timeline.Starting, timeline.Running:
 		return false
 	case timeline.Ended:
-		if len(j.last.Merged.NodesMissing) > 0 {
-			_, err := fs.Stat(j.found.FS(), j.found.Manifest.MergedSummary)
-			return err == nil || j.now.Sub(time.Unix(int64(j.view.Newest()), 0)) > lateNodes
+		if len(j.last.Merged.NodesMissing) > 0 && silence <= lateNodes {
+			if _, unmerged := fs.Stat(j.found.FS(), j.found.Manifest.MergedSummary); unmerged != nil {
+				return false
+			}
 		}
 	}
-	return true
+	return silence >= figures.SequelWithin(j.last.Merged.Exit)
 }
 
 // Draw returns the job as it was last read.

@@ -56,7 +56,7 @@ func TestOnlyNewBytesAreReadAndTheEndIsAsIfReadAtOnce(t *testing.T) {
 
 	job.Duration, job.Running = 50*time.Second, false
 	job.Make(t, w.dir)
-	whole, want := rig.Text(w.dir, log), watch(t, w.dir).at(50, timeline.Ended, true)
+	whole, want := rig.Text(w.dir, log), watch(t, w.dir).at(55, timeline.Ended, true)
 	spoilt := strings.Repeat("x", old-1) + whole[old-1:]
 	rig.WriteFiles(t, w.dir, map[string]string{log: spoilt[:old+100]}) // half a line is no fault
 	w.at(31, timeline.Running, false)
@@ -103,7 +103,46 @@ func TestItWaitsForNodesButNotForEver(t *testing.T) {
 	unmerged.at(61, timeline.Ended, false)
 	unmerged.at(121, timeline.Ended, true)
 
-	begin(t, synth.Job{Nodes: 2, Missing: []int{1}, Summaries: true}).at(61, timeline.Ended, true)
+	begin(t, synth.Job{Nodes: 2, Missing: []int{1}, Summaries: true}).at(65, timeline.Ended, true)
+}
+
+func TestItGoesOnIntoARegionThatBeginsAtOnce(t *testing.T) {
+	job := synth.Job{Duration: 10 * time.Second, Summaries: true}
+	w, log := begin(t, job), job.Manifest().Files[0].Log
+	w.at(14, timeline.Ended, false)
+	first := rig.Text(w.dir, log)
+	job.Start = synth.DefaultStart().Add(14 * time.Second)
+	job.Make(t, w.dir)
+	rig.WriteFiles(t, w.dir, map[string]string{log: first + rig.Text(w.dir, log)})
+	w.at(24, timeline.Ended, false)
+	if page := w.at(29, timeline.Ended, true); !strings.Contains(page, "20s measured") {
+		t.Error(page)
+	}
+}
+
+// The job is one that Slurm requeued, with its second attempt held back.
+func TestItWaitsAnHourForAJobThatSaysItWasRequeued(t *testing.T) {
+	const kept, name = "../../tests/releases/testdata/0.1.0/requeued", "psutil_2.manifest.json"
+	second, err := manifest.Read(os.DirFS(kept), name)
+	rig.Must(t, err)
+	first, dir := second, t.TempDir()
+	first.Attempt, first.Files, first.EarlierFiles = 1, second.EarlierFiles, nil
+	rig.Must(t, manifest.Publish(dir, first))
+	bring := func(name string) { rig.WriteFiles(t, dir, map[string]string{name: rig.Text(kept, name)}) }
+	bring("psutil_2_n1.log")
+	ended := int(1798199198 - synth.DefaultStart().Unix())
+	watch(t, dir).at(ended+3590, timeline.Ended, false)
+	watch(t, dir).at(ended+3610, timeline.Ended, true)
+
+	w := watch(t, dir)
+	w.at(ended+120, timeline.Ended, false)
+	bring(name)
+	w.at(ended+121, timeline.Starting, false)
+	bring("psutil_2_n2.log")
+	w.at(ended+125, timeline.Ended, false)
+	if page := w.at(ended+131, timeline.Ended, true); !strings.Contains(page, "2 attempts") {
+		t.Error(page)
+	}
 }
 
 func TestAManifestWithNoDateIsAsOldAsItsFile(t *testing.T) {
