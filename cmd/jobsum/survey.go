@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/jobmon/jobmon/internal/history"
+	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/jobfile"
 	"github.com/jobmon/jobmon/internal/locate"
 	"github.com/jobmon/jobmon/internal/progress"
@@ -125,14 +126,17 @@ func addFilters(flags *pflag.FlagSet) *filterFlags {
 		f.States = append(f.States, state)
 		return nil
 	})
-	add("since", "only jobs that ended at or after `TIME`: 2026-03-01, 2026-03-01T09:00, or an age such as 7d", false, func(text string) (err error) {
-		f.Since, err = history.ParseMoment(text, time.Now())
-		return err
-	})
-	add("until", "only jobs that ended before `TIME`", false, func(text string) (err error) {
-		f.Until, err = history.ParseMoment(text, time.Now())
-		return err
-	})
+	moment := func(into *time.Time) func(string) error {
+		return func(text string) error {
+			var ok bool
+			if *into, ok = human.ParseMoment(text, time.Now()); !ok {
+				return errors.New("not a time; write one such as 2026-03-01, 2026-03-01T09:00 or 7d")
+			}
+			return nil
+		}
+	}
+	add("since", "only jobs that ended at or after `TIME`: 2026-03-01, 2026-03-01T09:00, or an age such as 7d", false, moment(&f.Since))
+	add("until", "only jobs that ended before `TIME`", false, moment(&f.Until))
 	add("array", "only the tasks of the array `ID`", false, func(id string) error { f.Array = id; return nil })
 	return f
 }

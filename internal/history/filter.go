@@ -4,11 +4,9 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/locate"
 )
 
@@ -46,26 +44,4 @@ func (p *Patterns) Add(pattern string) error {
 
 func (p Patterns) match(text string) bool {
 	return p == nil || slices.ContainsFunc(p, func(pattern *regexp.Regexp) bool { return pattern.MatchString(text) })
-}
-
-// ParseMoment reads a date or a time, in now's zone unless it has its own; Unix seconds; or a time before now such as 7d.
-func ParseMoment(text string, now time.Time) (time.Time, error) {
-	text = strings.TrimSpace(text)
-	for _, layout := range []string{"2006-01", time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {
-		for _, zone := range []string{"", "Z07:00", "Z0700"} {
-			if moment, err := time.ParseInLocation(layout+zone, strings.Replace(text, " ", "T", 1), now.Location()); err == nil {
-				return moment, nil
-			}
-		}
-	}
-	// Fewer digits would be a date such as 20260301, or an age with no unit.
-	if seconds, err := strconv.ParseUint(text, 10, 64); err == nil && (len(text) == 9 || len(text) == 10) {
-		return time.Unix(int64(seconds), 0).In(now.Location()), nil
-	}
-	text = strings.TrimPrefix(text, "-") // as tail takes it
-	// "09:00" and "3-12" would be read as lengths of time, and are more likely meant otherwise.
-	if ago, err := human.ParseWalltime(text); err == nil && !strings.ContainsAny(text, ":-") {
-		return now.Add(-ago), nil
-	}
-	return time.Time{}, errors.New("not a time; write one such as 2026-03-01, 2026-03-01T09:00 or 7d")
 }

@@ -163,28 +163,11 @@ func TestASummaryOfLoggerRSCounts(t *testing.T) {
 	same(t, "array, user, state", []string{row.ArrayJobID, row.UserID, row.State}, []string{"7[].pbs", "unknown", "completed"})
 }
 
-func TestMoments(t *testing.T) {
-	now := time.Date(2026, 3, 10, 12, 0, 0, 0, time.FixedZone("", 11*3600))
-	for text, want := range map[string]string{
-		"2026-03": "2026-03-01T00:00:00+11:00", "2026-03-02": "2026-03-02T00:00:00+11:00", "2026-03-02 09:30": "2026-03-02T09:30:00+11:00",
-		"2026-03-02T09:30:05Z": "2026-03-02T09:30:05Z", "2026-03-02T09:30:05-0700": "2026-03-02T09:30:05-07:00", "7d": "2026-03-03T12:00:00+11:00",
-		"-7d": "2026-03-03T12:00:00+11:00", "1772442000": "2026-03-02T20:00:00+11:00", "20260301": "",
-		"09:00": "", "2026-13": "", "01/02/2026": "", "7": "", "": "",
-	} {
-		got := ""
-		if moment, err := ParseMoment(text, now); err == nil {
-			got = moment.Format(time.RFC3339)
-		}
-		same(t, text, got, want)
-	}
-}
-
 func FuzzFilters(f *testing.F) {
-	for _, seed := range []string{"2026-03-02 09:30", "7d", "a[1]*.(x)?", "\xff\\"} {
+	for _, seed := range []string{"a[1]*.(x)?", "\xff\\"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		_, _ = ParseMoment(text, synth.DefaultStart())
 		var p Patterns
 		if p.Add(text) == nil && !p.match(text) {
 			t.Errorf("%q does not match itself", text)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -31,11 +32,11 @@ func stateOf(m *schema.Merged, silence time.Duration) string {
 
 // Patience is the time after which a job's nodes are silent: three intervals, and a minute at least.
 func Patience(m *schema.Merged) time.Duration {
-	longest := time.Minute.Seconds()
+	var interval float64
 	for i := range m.PerNode {
 		if n := &m.PerNode[i]; n.Partial && n.Samples > 0 {
-			longest = max(longest, 3*n.DurationSec/float64(max(n.Samples-1, 1))) // the first window is a part of one
+			interval = max(interval, n.DurationSec/float64(max(n.Samples-1, 1))) // the first window is a part of one
 		}
 	}
-	return time.Duration(min(longest, 1e9) * float64(time.Second))
+	return figures.SilentAfter(interval)
 }

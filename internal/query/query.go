@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/series"
 )
 
@@ -75,27 +74,22 @@ func parseBucket(text string) (time.Duration, error) {
 	return length, err
 }
 
+// parseTime takes any bare number for seconds too: a program begins polling at 0.
 func parseTime(text string, now time.Time) (time.Time, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return time.Time{}, nil
 	}
-	if length, ago := strings.CutPrefix(text, "-"); ago {
-		if back, err := human.ParseInterval(length); err == nil {
-			return now.Add(-back), nil
-		}
-	}
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > latestSec {
+	switch seconds, err := strconv.ParseFloat(text, 64); {
+	case err != nil:
+	case seconds > latestSec:
 		return time.Time{}, errors.New("too far ahead; Unix time is in seconds here, not milliseconds")
-	} else if err == nil && seconds >= 0 {
+	case seconds >= 0:
 		return time.UnixMilli(int64(math.Round(seconds * 1000))), nil
+	default:
+		text += "s"
 	}
-	if day := len(time.DateOnly); len(text) > day {
-		text = text[:day] + strings.Replace(text[day:], " ", "T", 1)
-	}
-	for _, layout := range []string{time.RFC3339, schema.TimeLayout, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
-		if parsed, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return parsed, nil
-		}
+	if moment, ok := human.ParseMoment(text, now); ok {
+		return moment, nil
 	}
 	return time.Time{}, errors.New("not a time; write Unix seconds, a date such as 2026-03-02T09:30:00Z, or -10m for ten minutes ago")
 }

@@ -11,7 +11,7 @@ func TestTimes(t *testing.T) {
 	for text, ago := range map[string]time.Duration{
 		"1772442000": 0, "1772441999.75": 250 * time.Millisecond, "-90": 90 * time.Second, "-1h30m": 90 * time.Minute,
 		"2026-03-02T08:00:00Z": time.Hour, "2026-03-02T19:00:00+1100": time.Hour, "2026-03-02T19:00:00.5+11:00": time.Hour - time.Second/2,
-		"2026-03-02 19:30": 30 * time.Minute, "2026-03-02": 20 * time.Hour,
+		"2026-03-02 19:30": 30 * time.Minute, "2026-03-02": 20 * time.Hour, "2026-03": 44 * time.Hour, "10m": 10 * time.Minute,
 	} {
 		if q, err := (Text{After: text}).Parse(now); err != nil || now.Sub(q.After) != ago {
 			t.Errorf("%q is %v ago, want %v: %v", text, now.Sub(q.After), ago, err)
@@ -25,7 +25,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{Bucket: "often"}:         `bucket "often": not a time`,
 		{After: "1772442000000"}:  "not milliseconds",
 		{After: "NaN"}:            `after "NaN": not a time`,
-		{Before: "10m"}:           "-10m for ten minutes ago",
+		{Before: "9:30"}:          "-10m for ten minutes ago",
 		{After: "9", Before: "8"}: `before "8" is earlier`,
 		{Limit: "-1"}:             `limit "-1": not a number`,
 	} {

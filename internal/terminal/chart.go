@@ -75,16 +75,30 @@ func (j *job) chart(p *Page) {
 	if len(j.Phases) > 1 {
 		j.underPanels(p, l, l.lane(j.Phases, j.from, j.to, l.cells))
 	}
-	if key := l.key(l.Width - l.label); key != "" {
-		p.add(spaces(l.label) + key)
+	// The figures are spelled as schedulers spell them, and the text below is not.
+	const units = "1GB = 1 GiB"
+	room := l.Width - l.label
+	key := l.key(room)
+	if key != "" && widthOf(unpainted(key)+"; "+units) <= room {
+		p.add(spaces(l.label) + key + l.paint(faint, "; "+units))
+	} else {
+		if key != "" {
+			p.add(spaces(l.label) + key)
+		}
+		l.aside(p, units)
 	}
 	unscaled := func(gpu bool) bool {
 		return slices.ContainsFunc(rows, func(r row) bool { return r.gpu == gpu && r.memory.series != nil && r.memory.full == 0 })
 	}
 	if why := join(", and ", when(unscaled(false), "no memory was booked"), when(unscaled(true), "a GPU's memory size is unknown")); why != "" {
-		for _, line := range wrap(why+": its scale ends at its peak", l.Width-l.label) {
-			p.add(spaces(l.label) + l.paint(faint, line))
-		}
+		l.aside(p, why+": its scale ends at its peak")
+	}
+}
+
+// aside adds faint text under the sparklines.
+func (l layout) aside(p *Page, text string) {
+	for _, line := range wrap(text, l.Width-l.label) {
+		p.add(spaces(l.label) + l.paint(faint, line))
 	}
 }
 

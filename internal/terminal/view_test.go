@@ -152,7 +152,7 @@ func TestEveryWidthIsKeptWhateverTheNames(t *testing.T) {
 			}
 			// Colour adds to the words and figures, and takes none away.
 			screen.Colour = true
-			isKey := func(line string) bool { return strings.Contains(line, "height: ") }
+			isKey := func(line string) bool { return strings.Contains(line, "height: ") || strings.Contains(line, "1GB = ") }
 			plain, painted := strings.Split(drawn, "\n"), strings.Split(unpainted(s.on(screen)), "\n")
 			wantFit(t, screen, strings.Join(painted, "\n"))
 			for i := range painted {
