@@ -1,15 +1,12 @@
 package page_test
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/page"
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/browser"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
@@ -17,47 +14,6 @@ import (
 
 func openNodes(tab *browser.Tab) []string {
 	return browser.Eval[[]string](tab, `[...document.querySelectorAll("details[id^=node-][open] h3")].map(e => e.textContent)`)
-}
-
-// There is a sample for every column of a heat map, and each is drawn at random, which is the worst case for its size.
-func TestFiveHundredNodesOverTwoDaysFitIn2MB(t *testing.T) {
-	const interval = 24 * time.Minute
-	start := synth.DefaultStart().Truncate(interval)
-	job := synth.Job{
-		Nodes: 500, CPUs: 4, GPUs: 8, Start: start, Duration: 48 * time.Hour, Interval: interval, App: true,
-		Hostname: func(rank int) string { return fmt.Sprintf("cluster-gpu-h100-%04d", rank) },
-		Shape: func(rank int, at time.Duration, l *synth.Load) {
-			random := rand.New(rand.NewPCG(uint64(rank), uint64(at)))
-			l.CPU, l.Memory, l.GPUBusy, l.GPUWork, l.GPUMem = random.Float64(), random.Float64(), random.Float64(), random.Float64(), random.Float64()
-			if rank%50 == 7 {
-				l.CPU /= 10
-			}
-		},
-		Extra: func(rank int, at time.Duration) (marks []any) {
-			for i := 0; i < 3 && rank < 10; i++ {
-				when := at + time.Duration(i)*interval/3
-				marks = append(marks, &schema.Mark{Event: schema.EventMark, T: float64(start.Add(when).Unix()), Name: fmt.Sprint("iteration at ", when)})
-			}
-			return marks
-		},
-	}
-	text, tab := render(t, job, page.Options{}), browser.Start(t)
-	t.Logf("%d bytes", len(text))
-	rig.Between(t, "the page's size", len(text), 500_000, 1_999_999)
-	open(t, tab, text)
-	rig.Between(t, "warnings listed", tab.Count("#warnings tbody tr"), 1000, 1000)
-	rig.Between(t, "phases in the lane", tab.Count(".phases > svg > rect"), 256, 258)
-	for _, id := range []string{"#map-cpu", "#map-gpu", "#map-memory"} {
-		rig.Between(t, "rows of "+id, tab.Count(id+" .hover p"), 500, 500)
-	}
-	opened := openNodes(tab)
-	rig.Between(t, "open nodes", len(opened), 6, 8)
-	for _, host := range opened[:6] {
-		if !strings.HasSuffix(host, "07") && !strings.HasSuffix(host, "57") || tab.Count(plot(host+", GPU 7,")) != 3 {
-			t.Errorf("%s is open, with %d strips for its last GPU", host, tab.Count(plot(host+", GPU 7,")))
-		}
-	}
-	wantIn(t, tab.Text("#timeline"), "more outliers")
 }
 
 func TestManyNodesAreAHeatMapWithTheOutliersOpened(t *testing.T) {

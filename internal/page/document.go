@@ -39,7 +39,7 @@ func (p *Page) document(l level) document {
 	d := document{
 		Policy: Policy(p.options.Script), ListURL: p.options.ListURL, Version: version.Number,
 		Style: template.CSS(style), Script: template.JS(p.options.Script),
-		Header: headerOf(p.job, standing), Verdict: verdictOf(p.job, picture, standing.Live()), Tables: c.tables(m, p.outliers),
+		Header: headerOf(p.job, standing), Verdict: verdictOf(p.job, picture, standing.Live(), l.rows), Tables: c.tables(m, p.outliers),
 	}
 	switch {
 	case m.SamplesTotal == 0:
@@ -66,7 +66,7 @@ func (p *Page) draw(d *document, c canvas, m schema.Merged) {
 	if logged > 1 {
 		d.Whole = new(c.wholeJob(p.picture, m, many))
 	}
-	if many {
+	if many && c.nodes > 0 {
 		d.Maps = c.nodeMaps(p.picture, p.job.Manifest.Files, drawn)
 	}
 	slices.SortStableFunc(drawn, func(a, b choice) int {

@@ -25,6 +25,7 @@ type heatMap struct {
 	Caption                        string // beside it, if it has no heading
 	Full                           string // the darkest shade
 	Open                           bool
+	Dashed                         bool // some cell has a spike
 	Width, Rows, Height            int
 	Layers                         []layer
 	Names                          []rowName
@@ -83,7 +84,7 @@ func (c canvas) heatMap(style heatStyle, rows []heatRow) []heatMap {
 			}
 		}
 		runs(shadesOf(c.cells(row.series, c.heat), full, style.byPeak), func(shade, start, length int) {
-			if shade != gap {
+			if h.Dashed = h.Dashed || start%cellWidth != 0; shade != gap {
 				pens[shade].dash(start, y, length)
 			}
 		})

@@ -111,9 +111,9 @@ type level struct {
 	columns int // of a chart
 	hovers  int // stretches of a chart with their own values
 	heat    int // columns of a heat map
-	nodes   int // the most drawn in full, but for those asked for
+	nodes   int // the most drawn in full, but for those asked for; with none, nodes have no heat map either
 	parts   int // the most GPUs, or application series, of a node
-	rows    int // the most in a table
+	rows    int // the most in a table, and in the advice
 }
 
 func levels() []level {
@@ -123,7 +123,10 @@ func levels() []level {
 		{columns: 180, hovers: 45, heat: 90, nodes: mostOutliers + 1, parts: 16, rows: 1000},
 		{columns: 120, hovers: 30, heat: 60, nodes: mostOutliers + 1, parts: 16, rows: 1000},
 		{columns: 120, hovers: 20, heat: 40, nodes: mostOutliers + 1, parts: 16, rows: 1000},
-		{columns: 120, hovers: 20, heat: 30, nodes: fewNodes, parts: 8, rows: 250},
+		{columns: 90, hovers: 12, heat: 30, nodes: mostOutliers + 1, parts: 8, rows: 250},
+		{columns: 60, hovers: 12, heat: 20, nodes: fewNodes, parts: 8, rows: 250},
 		{columns: 60, hovers: 12, heat: 20, nodes: 2, parts: 8, rows: 40},
+		// This one always fits: each text is cut, and nothing in it grows with the job.
+		{columns: 60, hovers: 12, heat: 20, parts: 8, rows: 10},
 	}
 }

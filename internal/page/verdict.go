@@ -8,12 +8,16 @@ import (
 
 	"github.com/jobmon/jobmon/internal/billing"
 	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
 
-const notMeasured = "not measured"
+const (
+	notMeasured    = "not measured"
+	mostDirectives = 8 // more than any advice of ours has
+)
 
 // The verdict is what was used of what was booked, what it cost, and what to change.
 type verdict struct {
@@ -37,16 +41,17 @@ type advice struct {
 	Saving string
 }
 
-func verdictOf(job explain.Job, picture *timeline.Timeline, running bool) (v verdict) {
+func verdictOf(job explain.Job, picture *timeline.Timeline, running bool, mostAdvice int) (v verdict) {
 	m, booking := job.Merged, *cmp.Or(job.Manifest.Booking, &schema.Booking{})
-	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking, picture), []card{timeCard(m, booking), costCard(m, running)})
+	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking), []card{timeCard(m, booking), costCard(m, running)})
 	if cost := m.Cost; cost != nil {
 		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", human.SetBy(*cost)), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
 	} else if m.CostUnknown != "" {
 		v.Working = "The charge is unknown: " + m.CostUnknown
 	}
-	for _, a := range m.Advice {
+	for _, a := range m.Advice[:min(len(m.Advice), mostAdvice)] {
 		one := advice{Advice: a}
+		one.Directives = a.Directives[:min(len(a.Directives), mostDirectives)]
 		if a.SavingSU != nil && *a.SavingSU > 0 {
 			one.Saving = "saves " + billing.SU(*a.SavingSU)
 		}
@@ -126,19 +131,19 @@ func memoryKind(scope string) string {
 	return "with cache"
 }
 
-func gpuCard(m schema.Merged, booking schema.Booking, picture *timeline.Timeline) []card {
+func gpuCard(m schema.Merged, booking schema.Booking) []card {
 	c := card{Title: "GPU use", Colour: "work", Figure: absent}
-	busy, work := picture.Total(timeline.GPUBusy).Whole(), picture.Total(timeline.GPUWork).Whole()
+	busy, work := figures.GPUBusyPct(&m), figures.GPUMean(&m, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg })
 	booked := *cmp.Or(booking.NGPUs, new(0))
 	switch count := human.Count(cmp.Or(len(m.GPUs), booked), "GPU"); {
-	case busy.Known && work.Known:
-		c.show(busy.Mean, "busy")
-		c.Lines = []string{human.Percent(work.Mean) + " work, over " + count}
-	case busy.Known:
-		c.show(busy.Mean, "busy")
+	case busy != nil && work != nil:
+		c.show(*busy, "busy")
+		c.Lines = []string{human.Percent(*work) + " work, over " + count}
+	case busy != nil:
+		c.show(*busy, "busy")
 		c.Lines = []string{"work is " + notMeasured}
-	case work.Known:
-		c.show(work.Mean, "work")
+	case work != nil:
+		c.show(*work, "work")
 		c.Lines = []string{"over " + count}
 	case len(m.GPUs) > 0:
 		c.Lines = []string{"see the table of GPUs"}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -55,22 +56,29 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metri
 		return nil
 	}
 	busy, work, memory := series(timeline.GPUBusy), series(timeline.GPUWork), series(timeline.GPUMemory)
-	figure := func(s *timeline.Series, peak bool) *float64 {
-		switch whole := s.Whole(); {
-		case j.Live() && len(nodes) == 1:
-			return j.latestOn(nodes[0], s)
-		case j.Live() || !whole.Known:
-			return latest(s, 0)
-		case peak:
-			return &whole.Peak
-		default:
-			return &whole.Mean
-		}
+	own := &j.Merged
+	if len(nodes) == 1 {
+		own = new(schema.Merged)
+		own.GPUs = nodes[0].gpus
 	}
+	figure := func(s *timeline.Series, atTheEnd *float64) *float64 {
+		switch {
+		case !j.Live():
+			return atTheEnd
+		case len(nodes) == 1:
+			return j.latestOn(nodes[0], s)
+		}
+		return latest(s, 0)
+	}
+	var peak *float64
+	if whole := memory.Whole(); whole.Known {
+		peak = &whole.Peak
+	}
+	worked := figures.GPUMean(own, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg })
 	return []row{{
 		label: label, gpu: true,
-		use:    trace{cmp.Or(busy, work), 100, gpuFigure(figure(busy, false), figure(work, false))},
-		memory: trace{memory, memory.Limit(), memoryFigure(bytesOf(figure(memory, true)), memory.Limit())},
+		use:    trace{cmp.Or(busy, work), 100, gpuFigure(figure(busy, figures.GPUBusyPct(own)), figure(work, worked))},
+		memory: trace{memory, memory.Limit(), memoryFigure(bytesOf(figure(memory, peak)), memory.Limit())},
 	}}
 }
 

@@ -115,10 +115,10 @@ func (t *Timeline) findStopped(m schema.Merged, found map[string][]finding) (sil
 
 // findWarned leaves out the silence of the nodes that stopped, which has been told.
 func findWarned(m schema.Merged, stopped []string, found map[string][]finding) {
-	kinds, nodesWith := map[string][]string{}, map[string]int{}
+	kinds, nodesWith, cut := map[string][]string{}, map[string]int{}, kindsCut(m)
 	for _, w := range m.Warnings {
 		told := w.Kind == schema.WarningOOM || w.Kind == schema.WarningSilent && slices.Contains(stopped, w.Hostname)
-		if !told && !slices.Contains(kinds[w.Hostname], w.Kind) {
+		if !told && !cut[w.Kind] && !slices.Contains(kinds[w.Hostname], w.Kind) {
 			kinds[w.Hostname] = append(kinds[w.Hostname], w.Kind)
 			nodesWith[w.Kind]++
 		}
@@ -132,6 +132,20 @@ func findWarned(m schema.Merged, stopped []string, found map[string][]finding) {
 			found[n.Hostname] = append(found[n.Hostname], finding{"warned of " + strings.Replace(strings.Join(rare, ", "), schema.WarningSilent, "silence", 1), scoreWarning})
 		}
 	}
+}
+
+// kindsCut returns the kinds of which a summary may list only the first warnings, so
+// that a node can seem to lack one. Where it omits any, the commonest kinds share its room.
+func kindsCut(m schema.Merged) map[string]bool {
+	counts, most, cut := map[string]int{}, 0, map[string]bool{}
+	for _, w := range m.Warnings {
+		counts[w.Kind]++
+		most = max(most, counts[w.Kind])
+	}
+	for kind, count := range counts {
+		cut[kind] = m.WarningsOmitted > 0 && count >= most-1
+	}
+	return cut
 }
 
 // findFar goes by the median and the median distance from it, which the outliers themselves do not move.

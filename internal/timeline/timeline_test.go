@@ -259,4 +259,14 @@ func TestOutliersAreWorstFirst(t *testing.T) {
 	}, got); diff != "" {
 		t.Error(diff)
 	}
+
+	// Only the first warnings of the commonest kind are listed, so it may be that every node has some.
+	m.Warnings, m.WarningsOmitted = append(slices.Repeat([]schema.Warning{{Hostname: "n0", Kind: "disk"}}, 3), m.Warnings[9]), 100
+	got = nil
+	for _, o := range picture.Outliers(m) {
+		got = append(got, o.Hostname+" "+o.Reasons[0][:6])
+	}
+	if diff := cmp.Diff([]string{"n3 2 OOM ", "n6 silent", "n1 warned", "n2 memory", "n4 least "}, got); diff != "" {
+		t.Error(diff)
+	}
 }
