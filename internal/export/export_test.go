@@ -85,6 +85,36 @@ func TestAnyKeyBecomesAColumn(t *testing.T) {
 }
 
 // With every source off, whatever is not null has to be something that is always known.
+// The other columns are the schema's keys, which its own contract holds. A key
+// that is added there must not take the name of one of these, and so its place.
+func TestTheTablesOwnColumnsAreAsPromised(t *testing.T) {
+	for _, test := range []struct {
+		table   Table
+		records []reflect.Type
+		own     string
+	}{
+		{Samples, []reflect.Type{reflect.TypeFor[schema.Sample](), reflect.TypeFor[schema.Lineage]()}, "time"},
+		{GPUs, []reflect.Type{reflect.TypeFor[schema.GPU](), reflect.TypeFor[schema.Identity](), reflect.TypeFor[schema.Lineage]()}, "time hostname dt_sec read_t gpu_is_node_scoped"},
+		{Jobs, []reflect.Type{reflect.TypeFor[schema.Merged]()}, "state idle_core_hours gpu_hours gpu_util_pct_avg covers_booking path"},
+	} {
+		var keys, own []string
+		for _, record := range test.records {
+			for _, c := range columnsOf(record, "", nil) {
+				if slices.Contains(keys, c.name) {
+					t.Errorf("two keys would be the column %s of %s", c.name, test.table)
+				}
+				keys = append(keys, c.name)
+			}
+		}
+		for _, c := range test.table.columns() {
+			if !slices.Contains(keys, c.name) {
+				own = append(own, c.name)
+			}
+		}
+		same(t, string(test.table), strings.Join(own, " "), test.own)
+	}
+}
+
 func TestNoPlaceholderIsExported(t *testing.T) {
 	dir := t.TempDir()
 	id := `"job_id":"1","user_id":"unknown","queue":"unknown","job_name":"unknown","project":"unknown","hostname":"n1","booked_walltime":"00:00:00","booked_mem":"0b","allowed_cpus":[]`

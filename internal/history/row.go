@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/array"
 	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -96,7 +97,7 @@ func rowOfArray(tasks []*Row) *Row {
 	a.JobID = a.ArrayJobID
 	lines := make([]array.Task, len(tasks))
 	for i, t := range tasks {
-		lines[i] = array.Task{ArrayIndex: *cmp.Or(t.ArrayIndex, new(-1)), Figures: array.Figures[float64]{
+		lines[i] = array.Task{ArrayIndex: maybe.Or(t.ArrayIndex, -1), Figures: array.Figures[float64]{
 			DurationSec: t.DurationSec, CPUBookingUsedPct: t.CPUBookingUsedPct, MemPeakBytesMaxNode: t.MemPeakBytes, GPUUtilPctAvg: t.GPUUtilPctAvg, SU: t.SU,
 		}}
 		a.addTask(t)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -44,13 +45,13 @@ func idleCoreHours(m *schema.Merged) *float64 {
 func gpuHours(m *schema.Merged) (hours *float64) {
 	for i := range m.Attempts {
 		if inputs := &m.Attempts[i].SUInputs; inputs.NGPUs != nil {
-			add(&hours, new(float64(*inputs.NGPUs)*inputs.WalltimeUsedSec/3600))
+			hours = maybe.Sum(hours, new(float64(*inputs.NGPUs)*inputs.WalltimeUsedSec/3600))
 		}
 	}
 	if hours == nil {
 		for i := range m.GPUs {
 			if seconds := m.GPUs[i].MeasuredSec; seconds > 0 {
-				add(&hours, new(seconds/3600))
+				hours = maybe.Sum(hours, new(seconds/3600))
 			}
 		}
 	}
@@ -58,22 +59,12 @@ func gpuHours(m *schema.Merged) (hours *float64) {
 }
 
 func (a *Amounts) add(other Amounts) {
-	add(&a.CPUCoreHours, other.CPUCoreHours)
-	add(&a.ReservedCoreHours, other.ReservedCoreHours)
-	add(&a.IdleCoreHours, other.IdleCoreHours)
-	add(&a.GPUHours, other.GPUHours)
-	add(&a.SU, other.SU)
-	add(&a.IdleSU, other.IdleSU)
-}
-
-func add(sum **float64, x *float64) {
-	switch {
-	case x == nil:
-	case *sum == nil:
-		*sum = new(*x)
-	default:
-		**sum += *x
-	}
+	a.CPUCoreHours = maybe.Sum(a.CPUCoreHours, other.CPUCoreHours)
+	a.ReservedCoreHours = maybe.Sum(a.ReservedCoreHours, other.ReservedCoreHours)
+	a.IdleCoreHours = maybe.Sum(a.IdleCoreHours, other.IdleCoreHours)
+	a.GPUHours = maybe.Sum(a.GPUHours, other.GPUHours)
+	a.SU = maybe.Sum(a.SU, other.SU)
+	a.IdleSU = maybe.Sum(a.IdleSU, other.IdleSU)
 }
 
 // copyOf keeps a row from holding a whole summary in memory.

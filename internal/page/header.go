@@ -1,13 +1,13 @@
 package page
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -76,7 +76,7 @@ func known(value string) string {
 }
 
 func nodesFact(m schema.Merged, s timeline.Standing) [2]string {
-	all := *cmp.Or(m.NumNodesAllocated, &m.NumNodesReporting)
+	all := maybe.Or(m.NumNodesAllocated, m.NumNodesReporting)
 	if all == 1 && len(m.PerNode) == 1 {
 		return [2]string{"Node", m.PerNode[0].Hostname}
 	}

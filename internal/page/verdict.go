@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/explain"
 	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -42,7 +43,7 @@ type advice struct {
 }
 
 func verdictOf(job explain.Job, picture *timeline.Timeline, running bool, mostAdvice int) (v verdict) {
-	m, booking := job.Merged, *cmp.Or(job.Manifest.Booking, &schema.Booking{})
+	m, booking := job.Merged, maybe.Value(job.Manifest.Booking)
 	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking), []card{timeCard(m, booking), costCard(m, running)})
 	if cost := m.Cost; cost != nil {
 		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", human.SetBy(*cost)), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
@@ -92,7 +93,7 @@ func cpuCard(m schema.Merged) card {
 // fullest returns the node with the highest peak of working memory, or of all memory where that is all there is.
 func fullest(m schema.Merged) (n schema.MergedNode, peak uint64) {
 	for _, one := range m.PerNode {
-		if own := *cmp.Or(one.MemWorkingPeakBytes, &one.MemPeakBytes); one.MemScope != "" && own >= peak {
+		if own := maybe.Or(one.MemWorkingPeakBytes, one.MemPeakBytes); one.MemScope != "" && own >= peak {
 			n, peak = one, own
 		}
 	}
@@ -115,7 +116,7 @@ func memoryCard(m schema.Merged, picture *timeline.Timeline) card {
 	c.Figure, c.Lines = human.Bytes(peak), []string{kind}
 	// The timeline's limit is the node's share of the booking where its cgroup has none.
 	drawn := picture.Node(n.Hostname)
-	if limit := cmp.Or(float64(*cmp.Or(n.MemLimitBytes, new(uint64))), drawn.Series(timeline.MemWorking).Limit(), drawn.Series(timeline.MemTotal).Limit()); limit > 0 {
+	if limit := cmp.Or(float64(maybe.Value(n.MemLimitBytes)), drawn.Series(timeline.MemWorking).Limit(), drawn.Series(timeline.MemTotal).Limit()); limit > 0 {
 		c.Suffix, c.Meter = "of "+size(limit), share(float64(peak)/limit)
 	}
 	if m.OOMKills != nil && *m.OOMKills > 0 {
@@ -134,7 +135,7 @@ func memoryKind(scope string) string {
 func gpuCard(m schema.Merged, booking schema.Booking) []card {
 	c := card{Title: "GPU use", Colour: "work", Figure: absent}
 	busy, work := figures.GPUBusyPct(&m), figures.GPUMean(&m, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg })
-	booked := *cmp.Or(booking.NGPUs, new(0))
+	booked := maybe.Value(booking.NGPUs)
 	switch count := human.Count(cmp.Or(len(m.GPUs), booked), "GPU"); {
 	case busy != nil && work != nil:
 		c.show(*busy, "busy")
@@ -158,7 +159,7 @@ func gpuCard(m schema.Merged, booking schema.Booking) []card {
 // timeCard is of the last attempt, from the job's start where the scheduler told it.
 func timeCard(m schema.Merged, booking schema.Booking) card {
 	c := card{Title: "Time", Colour: "disk", Figure: absent}
-	limit := float64(cmp.Or(m.BookedWalltimeSec, *cmp.Or(booking.WalltimeSec, new(uint64))))
+	limit := float64(cmp.Or(m.BookedWalltimeSec, maybe.Value(booking.WalltimeSec)))
 	if m.NumNodesReporting == 0 {
 		if limit > 0 {
 			c.Lines = []string{human.Seconds(limit) + " booked"}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -176,12 +177,5 @@ func add(sum *float64, s *schema.Sample, figure func(*schema.Sample) *float64) *
 	if s == nil {
 		return sum
 	}
-	switch x := figure(s); {
-	case x == nil:
-		return sum
-	case sum == nil:
-		return x
-	default:
-		return new(*sum + *x)
-	}
+	return maybe.Sum(sum, figure(s))
 }

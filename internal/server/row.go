@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/pulse"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
@@ -94,7 +95,7 @@ func pulseRow(j *job, p pulse.Job) row {
 func mergedRow(j *job, m schema.Merged) row {
 	r := row{
 		Identity: m.Identity, Dir: j.dir, id: j.id, State: pulse.Finished,
-		NodesExpected: *cmp.Or(m.NumNodesAllocated, &m.NumNodesReporting), NodesReporting: m.NumNodesReporting,
+		NodesExpected: maybe.Or(m.NumNodesAllocated, m.NumNodesReporting), NodesReporting: m.NumNodesReporting,
 		merged: &rowMerged{Exit: m.Exit, durationSec: m.DurationSec, cpuPct: m.CPUBookingUsedPct, cost: m.Cost},
 	}
 	if len(m.Attempts) == 0 { // logger-rs's, which knows only the cpusets

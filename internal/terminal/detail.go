@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -57,7 +58,7 @@ func (j *job) cpu() []string {
 	}
 	var threads *float64
 	for _, n := range j.PerNode {
-		if valueOf(n.ThreadsPerCPUPeak) > valueOf(threads) {
+		if maybe.Value(n.ThreadsPerCPUPeak) > maybe.Value(threads) {
 			threads = n.ThreadsPerCPUPeak
 		}
 	}
@@ -101,7 +102,7 @@ func peakKind(s schema.Scopes) string {
 
 func (j *job) limit() string {
 	for _, n := range j.PerNode {
-		if n.MemLimitBytes != nil && n.MemWorkingPeakBytes != nil && *n.MemWorkingPeakBytes == valueOf(j.MemWorkingPeakBytesMaxNode) {
+		if n.MemLimitBytes != nil && n.MemWorkingPeakBytes != nil && *n.MemWorkingPeakBytes == maybe.Value(j.MemWorkingPeakBytesMaxNode) {
 			return ", of " + human.Bytes(*n.MemLimitBytes) + " allowed"
 		}
 	}
@@ -115,7 +116,7 @@ func (j *job) oomKills() string {
 			hosts = append(hosts, n.Hostname)
 		}
 	}
-	return when(isPositive(j.OOMKills), human.Count(valueOf(j.OOMKills), "OOM kill")+" on "+cmp.Or(human.List(hosts), "a node of an earlier attempt"))
+	return when(isPositive(j.OOMKills), human.Count(maybe.Value(j.OOMKills), "OOM kill")+" on "+cmp.Or(human.List(hosts), "a node of an earlier attempt"))
 }
 
 func (j *job) steady() []string {

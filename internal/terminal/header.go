@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -39,7 +40,7 @@ func (j *job) mood() style {
 	switch {
 	case j.Live():
 		return bold
-	case j.State == timeline.Unreported, valueOf(j.ExitStatus) != 0:
+	case j.State == timeline.Unreported, maybe.Value(j.ExitStatus) != 0:
 		return bad
 	case j.ExitStatus != nil:
 		return good
@@ -49,7 +50,7 @@ func (j *job) mood() style {
 
 // elapsed is the last attempt's, from the job's start where the scheduler told it.
 func (j *job) elapsed() string {
-	limit := float64(cmp.Or(j.BookedWalltimeSec, valueOf(j.booking.WalltimeSec)))
+	limit := float64(cmp.Or(j.BookedWalltimeSec, maybe.Value(j.booking.WalltimeSec)))
 	if j.NumNodesReporting == 0 || len(j.Attempts) == 0 {
 		return when(limit > 0, human.Seconds(limit)+" booked")
 	}
@@ -61,7 +62,7 @@ func (j *job) elapsed() string {
 }
 
 func (j *job) reporting() string {
-	all, reporting := *cmp.Or(j.NumNodesAllocated, &j.NumNodesReporting), j.Reporting(j.Merged)
+	all, reporting := maybe.Or(j.NumNodesAllocated, j.NumNodesReporting), j.Reporting(j.Merged)
 	text := fmt.Sprintf("%d of %s reporting", reporting, human.Count(all, "node"))
 	if all == 1 && len(j.nodes) == 1 && j.opened == nil {
 		text += " (" + j.nodes[0].name + ")"

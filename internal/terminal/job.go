@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -94,7 +95,7 @@ func (v *View) nodes(m schema.Merged) (nodes []*node) {
 // shareOutGPUs gives the booked GPUs that no node has logged to the nodes that have logged none.
 func (j *job) shareOutGPUs() {
 	const mostOnANode = 64
-	left := valueOf(j.booking.NGPUs)
+	left := maybe.Value(j.booking.NGPUs)
 	var without []*node
 	for _, n := range j.nodes {
 		if left -= n.loggedGPUs(); n.loggedGPUs() == 0 {
@@ -112,13 +113,6 @@ func (n *node) loggedGPUs() int {
 		return len(n.gpus)
 	}
 	return max(len(n.gpus), n.series.GPUs)
-}
-
-func valueOf[T any](p *T) (value T) {
-	if p != nil {
-		value = *p
-	}
-	return value
 }
 
 func isPositive[N int | uint64 | float64](n *N) bool { return n != nil && *n > 0 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -22,10 +23,10 @@ func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	var hottest, power, limit *float64
 	for _, g := range gpus {
 		models[when(g.Name != schema.Unknown, g.Name)]++
-		if valueOf(g.TempCPeak) > valueOf(hottest) {
+		if maybe.Value(g.TempCPeak) > maybe.Value(hottest) {
 			hottest = g.TempCPeak
 		}
-		if valueOf(g.PowerWattsPeak) > valueOf(power) {
+		if maybe.Value(g.PowerWattsPeak) > maybe.Value(power) {
 			power, limit = g.PowerWattsPeak, g.PowerLimitWatts
 		}
 	}
@@ -128,7 +129,7 @@ func interest(m schema.AppMetric) int {
 		return 3
 	case isPositive(m.Total):
 		return 2
-	case valueOf(m.Mean) != 0:
+	case maybe.Value(m.Mean) != 0:
 		return 1
 	}
 	return 0

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -46,7 +47,7 @@ func nodeCPU(n *schema.MergedNode) []string {
 	return []string{
 		fmt.Sprintf("%s used; peak %s busy", human.CoreTime(n.CPUCoreSeconds), busyCPUs(n.CPUPctSumPeak)),
 		join(", ",
-			human.Count(n.CPUs, "CPU")+" allowed"+when(valueOf(n.PhysicalCores) != n.CPUs, known(" on %s", n.PhysicalCores, cores)),
+			human.Count(n.CPUs, "CPU")+" allowed"+when(maybe.Value(n.PhysicalCores) != n.CPUs, known(" on %s", n.PhysicalCores, cores)),
 			known("on average %s over 60%% busy", n.CPUsBusyAvg, human.Number)+known(" and %s under 10%%", n.CPUsIdleAvg, human.Number)),
 		join(", ", known("%s on average", n.NThreadsAvg, spellThreads), known("up to %s per CPU", n.ThreadsPerCPUPeak, human.Number)),
 	}
@@ -83,7 +84,7 @@ func nodeMemory(n *schema.MergedNode) []string {
 	}
 	return []string{
 		join(", ", notable("%s working peak", n.MemWorkingPeakBytes, human.Bytes), human.Bytes(n.MemPeakBytes)+peakKind(n.Scopes), known("%s allowed", n.MemLimitBytes, human.Bytes)),
-		when(isPositive(n.OOMKills), human.Count(valueOf(n.OOMKills), "OOM kill")),
+		when(isPositive(n.OOMKills), human.Count(maybe.Value(n.OOMKills), "OOM kill")),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -80,7 +81,7 @@ func (j *job) totalRow() row {
 		}
 	}
 	for _, a := range j.Attempts[:max(len(j.Attempts)-1, 0)] { // the peak may be a larger attempt's
-		limit = max(limit, float64(valueOf(a.SUInputs.MemBytes)))
+		limit = max(limit, float64(maybe.Value(a.SUInputs.MemBytes)))
 	}
 	used, held := j.CPUBookingUsedPct, j.MemWorkingPeakBytes
 	if j.memoryMetric() == timeline.MemTotal {
@@ -145,16 +146,16 @@ func (j *job) bookedCPUs(n *node) float64 {
 	if n.series != nil && n.series.BookedCPUs > 0 {
 		return n.series.BookedCPUs
 	}
-	line := valueOf(n.summary)
-	return cmp.Or(float64(valueOf(cmp.Or(line.BookedCPUs, n.entry.BookedCPUs))), j.share(float64(valueOf(j.booking.NCPUs))), float64(line.CPUs))
+	line := maybe.Value(n.summary)
+	return cmp.Or(float64(maybe.Value(cmp.Or(line.BookedCPUs, n.entry.BookedCPUs))), j.share(float64(maybe.Value(j.booking.NCPUs))), float64(line.CPUs))
 }
 
 func (j *job) bookedMemory(n *node) float64 {
-	return cmp.Or(n.series.Series(j.memoryMetric()).Limit(), float64(valueOf(valueOf(n.summary).MemLimitBytes)), j.share(float64(valueOf(j.booking.MemBytes))))
+	return cmp.Or(n.series.Series(j.memoryMetric()).Limit(), float64(maybe.Value(maybe.Value(n.summary).MemLimitBytes)), j.share(float64(maybe.Value(j.booking.MemBytes))))
 }
 
 func (j *job) share(whole float64) float64 {
-	return whole / float64(max(len(j.nodes), valueOf(j.NumNodesAllocated), 1))
+	return whole / float64(max(len(j.nodes), maybe.Value(j.NumNodesAllocated), 1))
 }
 
 // latest returns a series' last value, unless that is from before notBefore.

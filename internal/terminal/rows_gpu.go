@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -31,7 +32,7 @@ func (j *job) gpuRows(indent string, n *node) (rows []row) {
 		}
 		label := gpuLabel(line.GPUIdentity, instances[line.ParentUUID])
 		instances[line.ParentUUID]++
-		size := cmp.Or(line.Memory.Limit(), float64(valueOf(own.MemTotalBytes)))
+		size := cmp.Or(line.Memory.Limit(), float64(maybe.Value(own.MemTotalBytes)))
 		rows = append(rows, row{
 			label: indent + label, gpu: true,
 			use: trace{cmp.Or(line.Busy, line.Work), 100, gpuFigure(busy, work)}, memory: trace{line.Memory, size, memoryFigure(held, size)},

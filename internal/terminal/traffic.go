@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -12,7 +13,7 @@ func (j *job) storage() (lines []string) {
 		return fmt.Sprintf("%s%s read, %s written %s", bound, human.Bytes(read), human.Bytes(written), where)
 	}
 	ifAny := func(bound string, read, written *uint64, where string) string {
-		return when(valueOf(read)+valueOf(written) > 0, line(bound, valueOf(read), valueOf(written), where))
+		return when(maybe.Value(read)+maybe.Value(written) > 0, line(bound, maybe.Value(read), maybe.Value(written), where))
 	}
 	// A task's I/O since the last scan goes with it.
 	bound := when(j.CPUScope != schema.ScopeProcessTree || len(j.PerNode) != 1, "at least ")
@@ -33,6 +34,6 @@ func (j *job) network() string {
 	part := func(name string, in, out uint64) string {
 		return when(in+out > 0, fmt.Sprintf("%s%s in, %s out", name, human.Bytes(in), human.Bytes(out)))
 	}
-	both := join("; ", part("", j.NetRecvBytesTotal, j.NetSentBytesTotal), part("fabric ", valueOf(j.IBRecvBytesTotal), valueOf(j.IBSentBytesTotal)))
+	both := join("; ", part("", j.NetRecvBytesTotal, j.NetSentBytesTotal), part("fabric ", maybe.Value(j.IBRecvBytesTotal), maybe.Value(j.IBSentBytesTotal)))
 	return when(both != "", both+" (node-wide)")
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -90,7 +91,7 @@ func (n *Node) begin(m schema.Manifest, start *schema.Start) {
 	}
 
 	booking := cmp.Or(m.Booking, start.Booking, &schema.Booking{})
-	nodes := float64(max(m.NodesExpected, len(m.Files), *cmp.Or(start.NumNodes, new(1))))
+	nodes := float64(max(m.NodesExpected, len(m.Files), maybe.Or(start.NumNodes, 1)))
 	n.BookedCPUs, n.booked = float64(len(start.AllowedCPUs)), true
 	if own := cmp.Or(start.BookedCPUs, n.Entry.BookedCPUs); own != nil && *own > 0 {
 		n.BookedCPUs = float64(*own)
@@ -98,7 +99,7 @@ func (n *Node) begin(m schema.Manifest, start *schema.Start) {
 		n.BookedCPUs = float64(*booking.NCPUs) / max(nodes, 1)
 	}
 	if n.memLimit = float64(start.BookedMemBytes); !start.BookedMemIsPerNode {
-		n.memLimit = float64(*cmp.Or(booking.MemBytes, &start.BookedMemBytes)) / max(nodes, 1)
+		n.memLimit = float64(maybe.Or(booking.MemBytes, start.BookedMemBytes)) / max(nodes, 1)
 	}
 }
 

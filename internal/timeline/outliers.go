@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -51,8 +52,8 @@ func (t *Timeline) Outliers(m schema.Merged) []Outlier {
 			cpu[n.Hostname] = BookingUsedPct(n)
 		}
 		if n.MemScope != "" {
-			memory[n.Hostname] = float64(*cmp.Or(n.MemWorkingPeakBytes, &n.MemPeakBytes))
-			fullest = max(fullest, memory[n.Hostname], float64(*cmp.Or(n.MemLimitBytes, new(uint64))))
+			memory[n.Hostname] = float64(maybe.Or(n.MemWorkingPeakBytes, n.MemPeakBytes))
+			fullest = max(fullest, memory[n.Hostname], float64(maybe.Value(n.MemLimitBytes)))
 		}
 	}
 	for _, g := range m.GPUs {
