@@ -13,10 +13,34 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Iterator
+from typing import Iterator, TypedDict
 
 BUCKET_MS = 5000
 START_PATIENCE_MS = 10_000
+
+
+class Entry(TypedDict):
+    log: str
+
+
+class Manifest(TypedDict):
+    nodes_expected: int
+    files: list[Entry]
+
+
+class Record(TypedDict, total=False):
+    event: str
+    t: float
+    dt_sec: float
+    interval_sec: float
+    cpu_pct_sum: float
+
+
+class Bucket(TypedDict):
+    t: float
+    cpu_pct_sum: float
+    nodes_reporting: int
+    nodes_expected: int
 
 
 @dataclass
@@ -44,28 +68,28 @@ class Log:
                     return  # the rest of it is on its way
                 self.offset += len(line)
                 try:
-                    record = json.loads(line)
-                except ValueError:
-                    continue
-                if record["event"] == "job_start":
-                    self.is_open, self.reached_ms = True, round(record["t"] * 1000)
-                elif record["event"] == "job_end":
-                    self.is_open = False
-                elif record["event"] == "job_log":
-                    end = round(record["t"] * 1000)
-                    start = max(end - round(record["dt_sec"] * 1000), self.reached_ms)
-                    self.reached_ms = max(end, self.reached_ms)
-                    self.silent_after_ms = max(3000 * record.get("interval_sec", 0), 60_000)
-                    yield start, end, record["cpu_pct_sum"]
+                    record: Record = json.loads(line)
+                    event, t_ms = record["event"], round(record["t"] * 1000)
+                    if event == "job_start":
+                        self.is_open, self.reached_ms = True, max(t_ms, self.reached_ms)
+                    elif event == "job_end":
+                        self.is_open = False
+                    elif event == "job_log":
+                        start = max(t_ms - round(record["dt_sec"] * 1000), self.reached_ms)
+                        self.reached_ms = max(t_ms, self.reached_ms)
+                        self.silent_after_ms = max(3000 * record.get("interval_sec", 0), 60_000)
+                        yield start, t_ms, float(record["cpu_pct_sum"])
+                except (ValueError, KeyError, TypeError):
+                    continue  # a damaged line, or an event that we do not know
 
 
-def follow(manifest_path: Path) -> Iterator[dict[str, float]]:
+def follow(manifest_path: Path) -> Iterator[Bucket]:
     logs: dict[str, Log] = {}
     buckets: dict[int, dict[str, Mean]] = defaultdict(lambda: defaultdict(Mean))
     printed_ms = 0
     while True:
-        manifest = json.loads(manifest_path.read_text())  # it can grow
-        names: list[str] = [entry["log"] for entry in manifest["files"]]
+        manifest: Manifest = json.loads(manifest_path.read_text())  # it can grow
+        names = [entry["log"] for entry in manifest["files"]]
         for name in names:
             log = logs.setdefault(name, Log(manifest_path.parent / name))
             for start, end, cpu_pct in log.new_windows():
@@ -79,7 +103,8 @@ def follow(manifest_path: Path) -> Iterator[dict[str, float]]:
         waits: list[float] = [
             log.reached_ms for log in logs.values() if log.is_open and now_ms - log.reached_ms < log.silent_after_ms
         ]
-        is_over = not waits and any(log.reached_ms for log in logs.values())
+        newest_ms = max((log.reached_ms for log in logs.values()), default=0)
+        is_over = not waits and 0 < newest_ms < now_ms - START_PATIENCE_MS  # a late node or region has had its time
         if not all(logs[name].is_open for name in names):
             waits.append(now_ms - START_PATIENCE_MS)
         settled_ms = math.inf if is_over else min(waits, default=0)
@@ -97,5 +122,7 @@ def follow(manifest_path: Path) -> Iterator[dict[str, float]]:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
     for bucket in follow(Path(sys.argv[1])):
         print(json.dumps(bucket), flush=True)

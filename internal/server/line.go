@@ -78,12 +78,12 @@ func stateOf(r row) (state, mood string) {
 		return string(r.State), "bad"
 	case r.State == pulse.Silent:
 		return "killed", "bad"
-	case r.merged == nil || r.merged.ExitStatus == nil:
+	case r.ExitStatus == nil:
 		return string(r.State), ""
-	case *r.merged.ExitStatus == 0:
+	case *r.ExitStatus == 0:
 		return "completed", "good"
 	}
-	words := strings.FieldsFunc(schema.ExitOf(r.merged.ExitStatus).ExitReason, func(r rune) bool { return r == ' ' || r == ':' })
+	words := strings.FieldsFunc(schema.ExitOf(r.ExitStatus).ExitReason, func(r rune) bool { return r == ' ' || r == ':' })
 	return words[0], "bad"
 }
 

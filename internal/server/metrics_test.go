@@ -187,6 +187,10 @@ func TestAStaleOrUnmeasuredFigureIsAbsent(t *testing.T) {
 		if got := fmt.Sprint(namesWith(s.scrape(), "hostname")); got != "[jobmon_gpu_info jobmon_node_last_seen_timestamp_seconds jobmon_node_up]" {
 			t.Error(got)
 		}
+		job = running("8")
+		job.UserID, job.JobName, job.Queue, job.Project = schema.Unknown, schema.Unknown, schema.Unknown, schema.Unknown
+		s.add(".", job)
+		wantIn(t, s.get("/metrics", 200), `jobmon_job_info{job_id="8",dir=".",cluster="synth",attempt="1"} 1`)
 	})
 }
 

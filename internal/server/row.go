@@ -17,6 +17,7 @@ type row struct {
 	schema.Identity
 	Dir           string      `json:"dir"`
 	State         pulse.State `json:"state"`
+	ExitStatus    *int        `json:"exit_status,omitempty"` // of a job that has been merged
 	NodesExpected int         `json:"nodes_expected"`
 	// NodesReporting are those with a fresh sample; of a job that has ended, those that logged at all.
 	NodesReporting int     `json:"nodes_reporting"`
@@ -32,7 +33,6 @@ type row struct {
 type rowNow struct{ cpuPct, cpus, memory, gpuBusyPct *float64 }
 
 type rowMerged struct {
-	schema.Exit
 	durationSec float64
 	cpuPct      *float64
 	cost        *schema.Cost
@@ -94,9 +94,9 @@ func pulseRow(j *job, p pulse.Job) row {
 
 func mergedRow(j *job, m schema.Merged) row {
 	r := row{
-		Identity: m.Identity, Dir: j.dir, id: j.id, State: pulse.Finished,
+		Identity: m.Identity, Dir: j.dir, id: j.id, State: pulse.Finished, ExitStatus: m.ExitStatus,
 		NodesExpected: maybe.Or(m.NumNodesAllocated, m.NumNodesReporting), NodesReporting: m.NumNodesReporting,
-		merged: &rowMerged{Exit: m.Exit, durationSec: m.DurationSec, cpuPct: m.CPUBookingUsedPct, cost: m.Cost},
+		merged: &rowMerged{durationSec: m.DurationSec, cpuPct: m.CPUBookingUsedPct, cost: m.Cost},
 	}
 	if len(m.Attempts) == 0 { // logger-rs's, which knows only the cpusets
 		r.merged.cpuPct = new(m.CPUEfficiencyPctAvg)

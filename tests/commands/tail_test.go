@@ -86,7 +86,7 @@ func TestThePythonExampleAgreesWithTail(t *testing.T) {
 		Nodes: 4, Start: synth.DefaultStart().Add(1300 * time.Millisecond), Duration: 2 * time.Minute, Interval: 2 * time.Second, WholeNode: true,
 		Late: map[int]time.Duration{1: 14 * time.Second}, Killed: map[int]time.Duration{2: 32 * time.Second}, Missing: []int{3},
 	}.Make(t, b.dir)
-	b.run(`printf '{"event":"job_log","t":17' >>psutil_1001_n003.log`)
+	b.run(`printf '{"event":"job_log","t":17' >>psutil_1001_n003.log; sed -i '9i []\n{}\n{"event":"job_future"}' psutil_1001_n001.log`)
 	theirs := bucketsIn(t, b.run(string(python)+" "+filepath.Join(rig.Top(), "examples", "follow.py")+" "+manifest).wantStatus(0).stdout)
 	ours := bucketsIn(t, b.run("jobsum tail").wantStatus(0).stdout)
 	if len(theirs) != 25 || len(ours) != 25 {
