@@ -46,6 +46,8 @@ func TestABarAppearsAfterASecondAndLeavesNoTrace(t *testing.T) {
 		task.Finish()
 		bar.Aside(func() { screen.WriteString("a note\n") })
 		expect(redraw, clearLine+"a note\n"+clearLine+"Packing [##########] 100%")
+		bar.Stage("Looking")
+		expect(redraw, clearLine+"Looking ...")
 		bar.Stop()
 		expect(time.Minute, clearLine)
 	})
