@@ -76,10 +76,13 @@ func nodesOf(m schema.Manifest) []*node {
 	return nodes
 }
 
-// forEach yields do of each node, in order. Each worker holds a file open.
+// workers is bounded, since each holds a file open and some lines in memory, and a login node can have hundreds of cores.
+func workers() int { return min(runtime.GOMAXPROCS(0), 16) }
+
+// forEach yields do of each node, in order.
 func forEach[T any](nodes []*node, do func(*node) T) iter.Seq[T] {
-	const mostWorkers, ahead = 16, 8
-	return parallel.MapOn(min(len(nodes), runtime.GOMAXPROCS(0), mostWorkers), slices.Values(nodes), ahead, do)
+	const ahead = 8
+	return parallel.MapOn(min(len(nodes), workers()), slices.Values(nodes), ahead, do)
 }
 
 func troubleOf(nodes []*node) (all []error) {

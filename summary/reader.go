@@ -2,7 +2,6 @@ package summary
 
 import (
 	"io/fs"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -89,7 +88,7 @@ func (r *Reader) replay(nodes []*node, take func(*node)) {
 	finished := make(map[*node]bool)
 	for left := slices.Clone(nodes); len(left) > 0; left = slices.DeleteFunc(left, func(n *node) bool { return finished[n] }) {
 		r.aligner.prepare(r.fsys, left)
-		cores := min(runtime.GOMAXPROCS(0)/len(left), mostCoresForALog)
+		cores := min(workers()/len(left), mostCoresForALog)
 		for n := range forEach(left, func(n *node) *node { return r.advance(n, cores) }) {
 			finished[n] = n.track.finished()
 			for ; len(nodes) > 0 && finished[nodes[0]]; nodes = nodes[1:] {
