@@ -25,19 +25,20 @@ type source struct {
 
 // lookup returns the job or the array that a command's arguments name.
 func (s *source) lookup(cmd *cobra.Command, args []string) (locate.Named, error) {
-	bar := startBar(cmd)
-	defer bar.Stop()
-	bar.Stage(lookingForTheJob)
+	defer startLooking(cmd).Stop()
 	return locate.Lookup(cmp.Or(args...), s.dir, s.user)
 }
 
 // findOne is lookup for a command that takes one job.
 func (s *source) findOne(cmd *cobra.Command, args []string) (locate.Job, error) {
-	named, err := s.lookup(cmd, args)
-	if err != nil {
-		return locate.Job{}, err
-	}
-	return named.One()
+	defer startLooking(cmd).Stop()
+	return locate.Find(cmp.Or(args...), s.dir, s.user)
+}
+
+func startLooking(cmd *cobra.Command) *progress.Bar {
+	bar := startBar(cmd)
+	bar.Stage(lookingForTheJob)
+	return bar
 }
 
 // load finds and merges a job.

@@ -15,8 +15,8 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Fresh is the age past which a figure is left out.
-const Fresh = time.Minute
+// freshFor is the age past which a figure is left out.
+const freshFor = time.Minute
 
 // State is a node's or a job's.
 type State string
@@ -82,7 +82,7 @@ func (j *Job) identify(log schema.Identity) {
 }
 
 // IsFresh reports whether a figure of that time may be shown.
-func (j Job) IsFresh(t float64) bool { return j.At-t <= Fresh.Seconds() }
+func (j Job) IsFresh(t float64) bool { return j.At-t <= freshFor.Seconds() }
 
 // HasFresh reports whether a GPU in a fresh sample is fresh too. It may have been read long before.
 func (j Job) HasFresh(gpu schema.GPU) bool { return gpu.T == 0 || j.IsFresh(gpu.T) }
