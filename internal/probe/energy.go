@@ -5,6 +5,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/probe/wire"
 )
 
@@ -65,7 +66,7 @@ func (m *energyMeter) rise(r *wire.GPU, gap time.Duration) float64 {
 	if now >= m.counter {
 		return float64(now - m.counter)
 	}
-	if float64(now) <= cmp.Or(orZero(r.PowerLimitWatts), mostWatts)*gap.Seconds()*1000 {
+	if float64(now) <= cmp.Or(maybe.Value(r.PowerLimitWatts), mostWatts)*gap.Seconds()*1000 {
 		return float64(now)
 	}
 	return 0

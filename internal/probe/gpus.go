@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/gpumask"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/probe/wire"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/schema"
@@ -103,11 +104,11 @@ func (s *Set) Fill(sample *schema.Sample, now time.Time) {
 		}
 		sample.GPUs[i] = r
 		// The inherited arrays have no way to leave an element out.
-		sample.GPUUtilization = append(sample.GPUUtilization, orZero(r.UtilPct))
-		sample.GPUMemoryUsed = append(sample.GPUMemoryUsed, orZero(r.MemUsedBytes))
-		sample.GPUMemoryTotal = append(sample.GPUMemoryTotal, orZero(r.MemTotalBytes))
-		sample.GPUTemperature = append(sample.GPUTemperature, orZero(r.TempC))
-		sample.GPUPower = append(sample.GPUPower, orZero(r.PowerWatts))
+		sample.GPUUtilization = append(sample.GPUUtilization, maybe.Value(r.UtilPct))
+		sample.GPUMemoryUsed = append(sample.GPUMemoryUsed, maybe.Value(r.MemUsedBytes))
+		sample.GPUMemoryTotal = append(sample.GPUMemoryTotal, maybe.Value(r.MemTotalBytes))
+		sample.GPUTemperature = append(sample.GPUTemperature, maybe.Value(r.TempC))
+		sample.GPUPower = append(sample.GPUPower, maybe.Value(r.PowerWatts))
 		sample.GPUPowerAvailable = append(sample.GPUPowerAvailable, r.PowerWatts != nil)
 		sample.GPUIndices = append(sample.GPUIndices, r.Index)
 	}
@@ -124,11 +125,4 @@ func (g *gpus) joules() *float64 {
 		return nil
 	}
 	return new(millijoules / 1000)
-}
-
-func orZero[T any](value *T) (zero T) {
-	if value == nil {
-		return zero
-	}
-	return *value
 }

@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -63,7 +64,7 @@ func (m *coreMeter) fromGroup(s *Sampler, dt float64) []float64 {
 		}
 		used := m.perCPU[id].observe(cgroup.Value{N: nsec, OK: true}, s.group.had[cgroup.CPU].ID, dt == 0)
 		if dt > 0 {
-			pct[id] = round(min(100*float64(used)/1e9/dt, 100), 1)
+			pct[id] = figures.Round(min(100*float64(used)/1e9/dt, 100), 1)
 		}
 	}
 	return pct

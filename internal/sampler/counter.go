@@ -1,6 +1,9 @@
 package sampler
 
-import "github.com/jobmon/jobmon/cgroup"
+import (
+	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/figures"
+)
 
 // counter is a cgroup's counter, less its baseline, added up over every cgroup
 // that the job has had.
@@ -35,5 +38,5 @@ func (c *counter) seconds(perSecond float64) *float64 {
 	if !c.known {
 		return nil
 	}
-	return new(round(float64(c.total)/perSecond, 6))
+	return new(figures.Round(float64(c.total)/perSecond, 6))
 }

@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -64,17 +65,17 @@ func (m *cpuMeter) fill(sample *schema.Sample) {
 	if !m.measured {
 		return
 	}
-	seconds := func(nsec uint64) *float64 { return new(round(float64(nsec)/1e9, 6)) }
+	seconds := func(nsec uint64) *float64 { return new(figures.Round(float64(nsec)/1e9, 6)) }
 	sample.CPUUsageSec = seconds(m.totalNsec)
 	if m.split {
 		sample.CPUUserSec, sample.CPUSystemSec = seconds(m.totalNsec-m.systemNsec), seconds(m.systemNsec)
 	}
 	pct := 100 * float64(m.totalNsec-m.sampledNsec) / 1e9 / sample.DtSec
 	m.sampledNsec = m.totalNsec
-	sample.CPUPctSum = round(pct, 2)
+	sample.CPUPctSum = figures.Round(pct, 2)
 	sample.SystemCPUEfficiency = sample.CPUPctSum
 	if cpus := len(sample.AllowedCPUs); cpus > 0 {
-		sample.CPUEfficiencyPct = round(pct/float64(cpus), 2)
+		sample.CPUEfficiencyPct = figures.Round(pct/float64(cpus), 2)
 	}
 }
 

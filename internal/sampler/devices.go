@@ -3,6 +3,7 @@ package sampler
 import (
 	"time"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/kernelfile"
 	"github.com/jobmon/jobmon/internal/sysfs"
 	"github.com/jobmon/jobmon/schema"
@@ -80,13 +81,13 @@ func (m *deviceMeter) fill(s *Sampler, sample *schema.Sample, exact bool) {
 		sample.NFSReadBytesTotal, sample.NFSWriteBytesTotal = new(bytes.ReadBytes), new(bytes.WriteBytes)
 	}
 	if use, ok := m.energy.await(s, patience); ok {
-		joules := func(micro uint64) *float64 { return new(round(float64(micro)/1e6, 3)) }
+		joules := func(micro uint64) *float64 { return new(figures.Round(float64(micro)/1e6, 3)) }
 		if sample.CPUEnergyJoules = joules(use.Microjoules); use.DRAMMicrojoules != nil {
 			sample.DRAMEnergyJoules = joules(*use.DRAMMicrojoules)
 		}
 	}
 	if degrees, ok := m.temperature.await(s, patience); ok {
-		sample.CPUTempC = new(round(degrees, 1))
+		sample.CPUTempC = new(figures.Round(degrees, 1))
 	}
 }
 

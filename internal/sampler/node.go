@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -128,7 +129,7 @@ func fillNodeCPU(state *schema.NodeState, before, now []proc.CPUTicks) {
 	if all.Total() == 0 {
 		return
 	}
-	share := func(ticks uint64) *float64 { return new(round(100*float64(ticks)/float64(all.Total()), 2)) }
+	share := func(ticks uint64) *float64 { return new(figures.Round(100*float64(ticks)/float64(all.Total()), 2)) }
 	state.NodeCPUUserPct, state.NodeCPUSystemPct = share(all.User), share(all.System)
 	state.NodeCPUIOWaitPct, state.NodeCPUStealPct = share(all.IOWait), share(all.Steal)
 	state.NodeCPUBusiestCorePct = &busiest
@@ -136,7 +137,7 @@ func fillNodeCPU(state *schema.NodeState, before, now []proc.CPUTicks) {
 
 // busyShare leaves out iowait and steal: nothing here ran in that time.
 func busyShare(spent proc.CPUTicks) float64 {
-	return round(100*float64(spent.User+spent.System)/float64(max(spent.Total(), 1)), 1)
+	return figures.Round(100*float64(spent.User+spent.System)/float64(max(spent.Total(), 1)), 1)
 }
 
 func (m *nodeMeter) close() {

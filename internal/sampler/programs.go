@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -29,7 +30,7 @@ func (p *processes) programs(s *Sampler, occasion Occasion) *schema.Programs {
 		return nil
 	}
 	event := &schema.Programs{
-		Event: schema.EventPrograms, T: UnixSeconds(s.now), DtSec: round(s.now.Sub(p.windowBegan).Seconds(), 3),
+		Event: schema.EventPrograms, T: UnixSeconds(s.now), DtSec: figures.Round(s.now.Sub(p.windowBegan).Seconds(), 3),
 		Programs: top(p.census.TakePrograms()),
 	}
 	p.windowBegan = s.now
@@ -49,7 +50,7 @@ func top(all []proc.Program) []schema.Program {
 		if i < topPrograms && p.Ticks > 0 || slices.Contains(largest, p) {
 			chosen = append(chosen, schema.Program{
 				Name:         strings.ToValidUTF8(p.Name, "\uFFFD"), // the kernel's cut can split a character
-				CPUSec:       round(float64(p.Ticks)*proc.NsecPerTick/1e9, 2),
+				CPUSec:       figures.Round(float64(p.Ticks)*proc.NsecPerTick/1e9, 2),
 				RSSPeakBytes: p.Peak.RSSBytes, ProcsPeak: p.Peak.Procs, ThreadsPeak: p.Peak.Threads,
 			})
 		}

@@ -4,12 +4,12 @@
 package sampler
 
 import (
-	"math"
 	"os"
 	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -120,7 +120,7 @@ func (s *Sampler) Sample(now time.Time, exact bool) *schema.Sample {
 	s.taken = s.began.Add(elapsed)
 
 	sample := &schema.Sample{
-		Event: schema.EventSample, T: UnixSeconds(now), DtSec: round(dt, 3), ElapsedSec: new(round(elapsed.Seconds(), 3)),
+		Event: schema.EventSample, T: UnixSeconds(now), DtSec: figures.Round(dt, 3), ElapsedSec: new(figures.Round(elapsed.Seconds(), 3)),
 		AllowedCPUs: s.AllowedCPUs(), NetIsNodeScoped: true,
 		GPUUtilization: []float64{}, GPUMemoryUsed: []uint64{}, GPUTemperature: []float64{}, GPUPower: []float64{},
 		GPUInventory: schema.GPUInventory{
@@ -201,11 +201,6 @@ func (c *Config) disables(name string) bool { return slices.Contains(c.Disabled,
 
 // UnixSeconds returns t as the logs give times: to the millisecond.
 func UnixSeconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }
-
-func round(x float64, decimals int) float64 {
-	scale := math.Pow10(decimals)
-	return math.Round(x*scale) / scale
-}
 
 func optional(v cgroup.Value) *uint64 {
 	if !v.OK {

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -133,7 +134,7 @@ func (m *spaceMeter) filesystems() (found []schema.Filesystem) {
 		used := float64(s.total - min(s.free, s.total))
 		spaces, found = append(spaces, s), append(found, schema.Filesystem{
 			Path: strings.ToValidUTF8(w.path, "\uFFFD"), Uses: slices.Clone(w.uses), TotalBytes: s.total, AvailableBytes: s.available,
-			UsedPct: round(100*used/max(used+float64(s.available), 1), 2),
+			UsedPct: figures.Round(100*used/max(used+float64(s.available), 1), 2),
 		})
 	}
 	return found

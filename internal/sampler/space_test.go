@@ -10,6 +10,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/disk"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
@@ -47,7 +48,7 @@ func TestSpaceAgreesWithGopsutil(t *testing.T) {
 		theirs, err := disk.Usage(dir)
 		rig.Must(t, err)
 		ours := meter.filesystems()[0]
-		return ours.TotalBytes == theirs.Total && ours.AvailableBytes == theirs.Free && ours.UsedPct == round(theirs.UsedPercent, 2)
+		return ours.TotalBytes == theirs.Total && ours.AvailableBytes == theirs.Free && ours.UsedPct == figures.Round(theirs.UsedPercent, 2)
 	})
 }
 
