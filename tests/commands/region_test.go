@@ -113,8 +113,10 @@ func TestADashboardSeesEverySampleOnce(t *testing.T) {
 
 func TestAKilledLoggerIsRebuilt(t *testing.T) {
 	b := newBench(t)
-	s := b.start(`jobmon node --job-id 1 --interval 0.1 --summary-every 0 & echo $! >pid
+	s := b.start(`jobmon node --job-id 1 --interval 0.1 --summary-every 0 & until [ -e begun ]; do sleep 0.1; done
 		workload spin 0.5; jobmon mark spun; until [ -e go ]; do sleep 0.1; done; kill -KILL $!; wait`)
+	b.awaitFile("*.log", "job_start")
+	b.write(map[string]string{"begun": ""})
 	b.awaitFile("*.log", "spun")
 	b.write(map[string]string{"go": ""})
 	s.wait()

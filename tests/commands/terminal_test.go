@@ -28,8 +28,15 @@ func (b *bench) atTerminal() (typeIn func(string)) {
 	shell.Dir, shell.Env, shell.Stdin, shell.Stdout, shell.Stderr = b.dir, b.env, terminal, terminal, terminal
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	rig.Must(b.T, shell.Start())
-	go func() { _, _ = io.Copy(io.Discard, master) }()
-	b.Cleanup(func() { _, _, _ = shell.Process.Kill(), shell.Wait(), master.Close() })
+	screen, err := os.Create(b.dir + "/screen")
+	rig.Must(b.T, err)
+	go func() { _, _ = io.Copy(screen, master); _ = screen.Close() }()
+	b.Cleanup(func() {
+		if b.Failed() {
+			b.Logf("the terminal shows:\n%s", b.text("screen"))
+		}
+		_, _, _ = shell.Process.Kill(), shell.Wait(), master.Close()
+	})
 	return func(keys string) {
 		_, err := master.WriteString(keys)
 		rig.Must(b.T, err)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -71,6 +72,10 @@ func Must(t *testing.T, err error) {
 // begins with "#!" is made executable.
 func WriteFiles(t *testing.T, dir string, files map[string]string) {
 	t.Helper()
+	// Another test's child that was forked meanwhile would hold the file open until
+	// its exec, and running the file would fail with "text file busy".
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	for name, text := range files {
 		path, mode := filepath.Join(dir, name), os.FileMode(0o644)
 		if len(text) > 1 && text[:2] == "#!" {
