@@ -80,8 +80,9 @@ func markCommand(env []string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mark NAME",
 		Short: "Name the phase that begins now",
-		Long: `Name the phase that begins now. From a job script it reaches every node. The same
-mark from many ranks is one mark.`,
+		Long: `Name the phase that begins now. After jobmon start, or inside jobmon run, it
+reaches every node; under a site's prologue alone, only this one. The same mark
+from many ranks is one mark.`,
 		Example: "  jobmon mark preprocess\n  ./prepare\n  jobmon mark solve\n  srun ./model",
 	}
 	c := lenient(cmd, env, syntax{interspersed: true}, func(c *client.Client, args []string) error {
@@ -129,7 +130,7 @@ node adds itself to the manifest, and the last to end merges.`,
 		if err := daemon.RunEncoded(encoded, env); !errors.Is(err, daemon.ErrTrouble) {
 			return err
 		}
-		return command.Exit(command.Failure)
+		return nil // a step that fails would show in the job's derived exit code
 	})
 	addMeasuring(cmd, c)
 	addManners(cmd, c)

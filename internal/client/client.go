@@ -21,8 +21,8 @@ import (
 	"github.com/jobmon/jobmon/internal/scheduler"
 )
 
-// startsWithin bounds the wait for a logger on this node.
-const startsWithin = scheduler.AskTimeout + 4*time.Second
+// lastWordPatience is for standard error, which may be on the file system that has hung.
+const lastWordPatience = 400 * time.Millisecond
 
 // Client is one invocation of jobmon.
 type Client struct {
@@ -52,6 +52,16 @@ func (c *Client) Guard(work func()) {
 		}
 	}()
 	work()
+}
+
+// finish runs all that keeps a job script waiting once its work is done, and
+// leaves that behind if it takes too long.
+func (c *Client) finish(work func()) {
+	if !conclude.Within(logger.CommandPatience, func() { c.Guard(work) }) {
+		conclude.Within(lastWordPatience, func() {
+			c.Warn("gave up waiting for the logger after %v; jobsum can summarise what it wrote", logger.CommandPatience)
+		})
+	}
 }
 
 // Status is the exit status of a command that did its best: a failure only under --strict.
@@ -90,7 +100,6 @@ func (c *Client) tellResult(p *plan.Plan, reply control.Reply) {
 // link is a connection to a logger or a relay that has taken a request.
 type link struct {
 	*control.Conn
-	address control.Address
 	spawned bool
 }
 
@@ -105,40 +114,37 @@ func (c *Client) connect(p *plan.Plan, request control.Request) (*link, error) {
 		if err != nil {
 			return nil, err
 		}
-		patience := startsWithin
-		if l.address.IsRelay() {
+		patience := logger.StartsWithin
+		if p.NeedsRelay() {
 			patience = relay.StartsWithin
 		}
 		reply, err := l.Call(request, patience)
+		if errors.Is(err, control.ErrSlow) {
+			c.Warn("%s", logger.Late(p.Dir, patience))
+			return l, nil
+		}
 		if err == nil && !reply.Ended {
 			c.warnAll(reply.Problems)
 			return l, nil
 		}
-		if l.Close(); errors.Is(err, control.ErrSlow) {
-			return nil, fmt.Errorf("the logger gave %w; does %s respond?", err, p.Dir)
-		}
-		if l.spawned {
+		if l.Close(); l.spawned {
 			spawns++
 		}
 	}
 	return nil, errors.New("the logger ended as soon as it began")
 }
 
-// reach prefers a logger that is here already, a site's included, to starting more.
+// reach starts a relay even where a site's logger is here already. That one
+// cannot pass marks on, and the job's other nodes may have none.
 func (c *Client) reach(p *plan.Plan) (*link, error) {
-	own := *p
-	addresses := []control.Address{daemon.Address(p, control.Logger)}
+	own, address := *p, daemon.Address(p, control.Logger)
 	if p.NeedsRelay() {
-		own.Role = plan.Relay
-		addresses = []control.Address{daemon.Address(p, control.Relay), addresses[0]}
+		own.Role, address = plan.Relay, daemon.Address(p, control.Relay)
 	}
-	for _, address := range addresses {
-		conn, err := control.Dial(address, os.Getuid())
-		if err == nil || errors.Is(err, control.ErrStranger) {
-			return &link{Conn: conn, address: address}, err
-		}
+	if conn, err := control.Dial(address, os.Getuid()); err == nil || errors.Is(err, control.ErrStranger) {
+		return &link{Conn: conn}, err
 	}
-	listener, err := control.Listen(addresses[0])
+	listener, err := control.Listen(address)
 	if err != nil {
 		return nil, err
 	}
@@ -146,17 +152,9 @@ func (c *Client) reach(p *plan.Plan) (*link, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot start a logger: %w", err)
 	}
-	conn, err := control.Dial(addresses[0], os.Getuid())
+	conn, err := control.Dial(address, os.Getuid())
 	if err != nil {
 		return nil, fmt.Errorf("the logger (process %d) ended as soon as it began", pid)
 	}
-	return &link{Conn: conn, address: addresses[0], spawned: true}, nil
-}
-
-// endsWithin is how long to wait for the listener at address to end.
-func endsWithin(p *plan.Plan, address control.Address) time.Duration {
-	if address.IsRelay() {
-		return relay.EndsWithin + 500*time.Millisecond
-	}
-	return logger.EndsWithin(p) + time.Second
+	return &link{Conn: conn, spawned: true}, nil
 }

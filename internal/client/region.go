@@ -29,13 +29,15 @@ func (c *Client) Start() {
 func (c *Client) Stop(status *int) {
 	p, _ := c.detect(plan.Local) // the node list is not needed
 	request := control.Request{Op: control.Stop, Exit: new(schema.ExitOf(status)), JobID: p.Overrides.JobID}
-	for _, address := range c.discover(p) {
-		if reply, taken := c.ask(address, os.Getuid(), request, endsWithin(p, address)); taken {
-			c.tellResult(p, reply)
-			return
+	c.finish(func() {
+		for _, address := range c.discover(p) {
+			if reply, taken := c.ask(address, request, 0); taken {
+				c.tellResult(p, reply)
+				return
+			}
 		}
-	}
-	c.Warn("nothing to stop: no jobmon start is in force here")
+		c.Warn("nothing to stop: no jobmon start is in force here, or its logger was killed")
+	})
 }
 
 // Mark names the phase that begins now, for each of the job's loggers.
@@ -47,7 +49,7 @@ func (c *Client) Mark(name string) {
 	}
 	marked := false
 	for _, address := range c.discover(p) {
-		_, taken := c.ask(address, os.Getuid(), request, markPatience)
+		_, taken := c.ask(address, request, markPatience)
 		marked = marked || taken
 	}
 	if !marked {
@@ -64,9 +66,9 @@ func (c *Client) Node() int {
 	return c.Status()
 }
 
-// ask reports whether the listener at address, if it is the user uid's, took the request.
-func (c *Client) ask(address control.Address, uid int, request control.Request, patience time.Duration) (control.Reply, bool) {
-	conn, err := control.Dial(address, uid)
+// ask reports whether the listener at address, if it is root's or this user's, took the request.
+func (c *Client) ask(address control.Address, request control.Request, patience time.Duration) (control.Reply, bool) {
+	conn, err := control.Dial(address, os.Getuid())
 	if err != nil {
 		return control.Reply{}, false // it has just ended, or is someone else's
 	}

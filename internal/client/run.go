@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/jobmon/jobmon/internal/control"
 	"github.com/jobmon/jobmon/internal/plan"
@@ -26,7 +25,7 @@ func (c *Client) Run(argv []string) int {
 		a = c.attach(p, &sampler.Root{PID: os.Getpid(), Helpers: wrapper.Helpers()})
 	})
 	if c.Status() != 0 {
-		a.leave(control.Request{})
+		c.finish(func() { a.leave(control.Request{}) })
 		c.say("not running the command, because of --strict")
 		return c.Status()
 	}
@@ -35,7 +34,7 @@ func (c *Client) Run(argv []string) int {
 		c.say(outcome.Err.Error())
 		c.Quiet = true
 	}
-	c.Guard(func() {
+	c.finish(func() {
 		c.tellResult(a.plan, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}))
 	})
 	outcome.PassOnInterrupt()
@@ -72,6 +71,10 @@ func (a *attachment) hold(l *link, request control.Request) control.Reply {
 	for {
 		var reply control.Reply
 		err := l.Receive(&reply, 0)
+		if err == nil && reply.Holding {
+			a.client.warnAll(reply.Problems)
+			continue
+		}
 		l.Close()
 		a.mu.Lock()
 		leaving := a.leaving != nil
@@ -93,7 +96,7 @@ func (a *attachment) hold(l *link, request control.Request) control.Reply {
 	}
 }
 
-func (a *attachment) send(request control.Request) (sentTo *link) {
+func (a *attachment) send(request control.Request) (hasLogger bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if request.Op == control.Leave {
@@ -102,20 +105,13 @@ func (a *attachment) send(request control.Request) (sentTo *link) {
 	if a.link != nil {
 		_ = a.link.Send(request) // hold notices a logger that has gone
 	}
-	return a.link
+	return a.link != nil
 }
 
 func (a *attachment) leave(request control.Request) control.Reply {
 	request.Op = control.Leave
-	l := a.send(request)
-	if l == nil {
+	if !a.send(request) {
 		return control.Reply{}
 	}
-	patience := endsWithin(a.plan, l.address)
-	select {
-	case reply := <-a.last:
-		return reply
-	case <-time.After(patience):
-		return control.Reply{Problems: []string{"gave up waiting for the logger after " + patience.String()}}
-	}
+	return <-a.last
 }

@@ -128,7 +128,7 @@ func (c *Client) Epilog(args []string, status *int) {
 	}
 	// Only root's listeners are spoken to: a user's could keep the node waiting.
 	for _, address := range c.discover(p) {
-		reply, _ := c.ask(address, os.Getuid(), request, logger.LongestEnd+time.Second)
+		reply, _ := c.ask(address, request, logger.LongestEnd+time.Second)
 		if reply.Declined {
 			exit, err := p.Job.AskExit(c.Env)
 			if err != nil {
@@ -137,7 +137,7 @@ func (c *Client) Epilog(args []string, status *int) {
 				request.Exit = &exit
 			}
 			request.Doubtful = false
-			reply, _ = c.ask(address, os.Getuid(), request, logger.LongestEnd+time.Second)
+			reply, _ = c.ask(address, request, logger.LongestEnd+time.Second)
 		}
 		c.warnAll(reply.Problems)
 	}

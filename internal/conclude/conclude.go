@@ -86,8 +86,20 @@ func (j Job) AwaitLeader(deadline time.Time) (exit schema.Exit, finished bool) {
 func nodeName(entry schema.NodeFiles) string { return cmp.Or(entry.NodeName, entry.Hostname) }
 
 // IsOver reports whether every node that started has finished.
-func (j Job) IsOver() bool {
-	return !slices.ContainsFunc(j.Files, func(e schema.NodeFiles) bool { return j.hasStarted(e) && !j.hasFinished(e) })
+func (j Job) IsOver() bool { return !slices.ContainsFunc(j.Files, j.isAtWork) }
+
+// Unfinished names the nodes that have started and not finished.
+func (j Job) Unfinished() (hosts []string) {
+	for _, entry := range j.Files {
+		if j.isAtWork(entry) {
+			hosts = append(hosts, entry.Hostname)
+		}
+	}
+	return hosts
+}
+
+func (j Job) isAtWork(entry schema.NodeFiles) bool {
+	return j.hasStarted(entry) && !j.hasFinished(entry)
 }
 
 func (j Job) hasStarted(entry schema.NodeFiles) bool { return exists(filepath.Join(j.Dir, entry.Log)) }

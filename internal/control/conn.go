@@ -74,9 +74,13 @@ func newConn(socket *net.UnixConn) (*Conn, error) {
 		_ = socket.Close()
 		return nil, errors.Join(errors.New("cannot tell who is at the other end"), err)
 	}
-	c := &Conn{Peer: *peer, socket: socket, lines: bufio.NewScanner(socket)}
-	c.lines.Buffer(nil, maxMessage)
-	return c, nil
+	return &Conn{Peer: *peer, socket: socket, lines: linesOf(socket)}, nil
+}
+
+func linesOf(socket *net.UnixConn) *bufio.Scanner {
+	lines := bufio.NewScanner(socket)
+	lines.Buffer(nil, maxMessage)
+	return lines
 }
 
 // Trusted reports whether the peer is root or the user uid.
@@ -99,6 +103,7 @@ func (c *Conn) Receive(message any, patience time.Duration) error {
 		return json.Unmarshal(c.lines.Bytes(), message)
 	}
 	if errors.Is(c.lines.Err(), os.ErrDeadlineExceeded) {
+		c.lines = linesOf(c.socket) // a Scanner's error is for good, and the answer may yet come
 		return fmt.Errorf("%w in %v", ErrSlow, patience)
 	}
 	return io.EOF

@@ -35,6 +35,8 @@ type Request struct {
 	Attempt int           `json:"attempt,omitempty"`
 	// Wishes go with Attach, Start and Follow.
 	Wishes *wire.Wishes `json:"wishes,omitempty"`
+	// Orders goes with Attach. It names a relay's file beside the manifest, for the logger that merges to remove.
+	Orders string `json:"orders,omitempty"`
 	// Host is an epilogue's node. Nodes that are containers can share their sockets.
 	Host string `json:"host,omitempty"`
 	// Doubtful marks the success that Slurm's Epilog reports, since it reports
@@ -57,6 +59,8 @@ type Request struct {
 type Reply struct {
 	// Declined means that the request is for another logger.
 	Declined bool `json:"declined,omitempty"`
+	// Holding marks the first of Attach's two replies, which may come late or not at all.
+	Holding bool `json:"holding,omitempty"`
 	// Ended means that the logger has ended, and Final that the job is ending too.
 	Ended bool `json:"ended,omitempty"`
 	Final bool `json:"final,omitempty"`

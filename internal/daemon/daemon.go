@@ -146,14 +146,15 @@ func catchSignals(role plan.Role) <-chan os.Signal {
 
 // endings returns what to do on TERM, and after a merge.
 func endings(h *hub.Hub, p *plan.Plan) (terminate, tidy func()) {
+	tidy = func() { _ = os.Remove(h.RelayFile()) } // there is seldom one
 	switch p.Role {
 	case plan.Launched:
 		follower := relay.Obey(h, p, os.Stdin)
 		return follower.Terminate, follower.Tidy
 	case plan.ByHand, plan.Site:
-		return func() { h.End(&schema.Exit{ExitReason: schema.Unknown + ": the logger was stopped by a signal"}) }, func() {}
+		return func() { h.End(&schema.Exit{ExitReason: schema.Unknown + ": the logger was stopped by a signal"}) }, tidy
 	}
-	return func() { h.Terminate(new(scheduler.Terminated())) }, func() {}
+	return func() { h.Terminate(new(scheduler.Terminated())) }, tidy
 }
 
 // watchProblems tells the problems of a process that no command is waiting on:

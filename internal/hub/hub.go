@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"net"
+	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,7 @@ type Hub struct {
 	owner  int
 	orders chan Order
 	ready  chan struct{}
+	late   chan struct{}
 	alive  context.Context
 	finish context.CancelFunc
 	served sync.WaitGroup
@@ -69,6 +71,7 @@ type Hub struct {
 	doubtful    bool
 	problems    []string
 	manifest    string
+	relayFile   string // of the latest relay whose logger attached
 	result      []string
 }
 
@@ -80,7 +83,7 @@ type hold struct {
 
 // New returns a Hub that serves root and the user owner. It only reads p.
 func New(p *plan.Plan, owner int) *Hub {
-	h := &Hub{plan: p, owner: owner, orders: make(chan Order, 1024), ready: make(chan struct{}), ended: make(chan struct{})}
+	h := &Hub{plan: p, owner: owner, orders: make(chan Order, 1024), ready: make(chan struct{}), late: make(chan struct{}), ended: make(chan struct{})}
 	h.alive, h.finish = context.WithCancel(context.Background())
 	switch p.Role {
 	case plan.Local, plan.Relay:
@@ -124,6 +127,24 @@ func (h *Hub) Ready(manifest string) {
 	default:
 		close(h.ready)
 	}
+}
+
+// Late lets clients go on, now and later, without waiting for a backend that is
+// stuck. Their orders stay queued. It may be called once.
+func (h *Hub) Late(problem string) {
+	h.Report(problem)
+	close(h.late)
+}
+
+// RelayFile returns the path of the orders of the latest relay whose logger
+// attached here, or "". A relay that is killed leaves them behind.
+func (h *Hub) RelayFile() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.relayFile == "" || h.manifest == "" {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(h.manifest), filepath.Base(h.relayFile))
 }
 
 // Started is closed once the backend is Ready.

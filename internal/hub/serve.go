@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"slices"
@@ -98,20 +99,19 @@ func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct
 	h.mu.Lock()
 	ending := h.ending || h.deserted
 	if !ending {
-		h.holds = append(h.holds, held)
+		h.holds, h.relayFile = append(h.holds, held), cmp.Or(request.Orders, h.relayFile)
 	}
 	h.mu.Unlock()
 	if ending {
 		return nil, nil
 	}
-	order := control.Request{Op: control.Follow, Root: request.Root, Wishes: request.Wishes}
-	if request.Root == nil {
-		order.Op = control.Save // another logger's relay is watching the log for a sign of life
-	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		h.await(h.order(order))
+		h.await(h.order(control.Request{Op: control.Follow, Root: request.Root, Wishes: request.Wishes}))
+		if request.Root == nil {
+			h.order(control.Request{Op: control.Save}) // another logger's relay is watching the log for a sign of life
+		}
 		h.await(h.ready)
 	}()
 	return held, done
@@ -128,7 +128,9 @@ func (h *Hub) attach(conn *control.Conn, request control.Request) control.Reply 
 		select {
 		case <-measured:
 			measured = nil
-			_ = conn.Send(h.progress()) // if the client has gone, listen says so
+			reply := h.progress()
+			reply.Holding = true
+			_ = conn.Send(reply) // if the client has gone, listen says so
 		case request := <-left:
 			return h.leave(held, request)
 		case <-h.alive.Done():
@@ -144,10 +146,10 @@ func (h *Hub) listen(conn *control.Conn) control.Request {
 		if conn.Receive(&request, 0) != nil || request.Op == control.Leave {
 			return request
 		}
-		switch {
-		case request.Op == control.Mark:
+		switch request.Op {
+		case control.Mark:
 			h.Mark(request)
-		case request.Op == control.Save, request.Op == control.Follow && request.Root != nil:
+		case control.Save, control.Follow:
 			h.order(request)
 		}
 	}
@@ -231,6 +233,7 @@ func (h *Hub) isNamed(request control.Request) bool {
 func (h *Hub) await(event <-chan struct{}) {
 	select {
 	case <-event:
+	case <-h.late:
 	case <-h.alive.Done():
 	}
 }

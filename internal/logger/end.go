@@ -76,7 +76,7 @@ func (r *recorder) awaitOutput() bool {
 	select {
 	case p := <-r.prepared:
 		if p.host != nil {
-			p.host.Close()
+			defer p.host.Close()
 		}
 		return r.adopt(p)
 	case <-time.After(diskPatience):
@@ -137,7 +137,20 @@ func (r *recorder) finish(closeErr error, peersBy time.Time) []string {
 	if err != nil {
 		r.Hub.Report(fmt.Sprintf("the merge had trouble: %v; try jobsum merge", err))
 	}
+	if o.plan.Role == plan.Local && o.plan.Job.Task != nil {
+		r.Hub.Report(unseenGPUs(merged)...)
+	}
 	return job.Headline(merged)
+}
+
+// unseenGPUs is for a logger that a rank started. Where Slurm binds GPUs to
+// tasks, it shares that rank's device cgroup, and cannot open the others'.
+func unseenGPUs(m schema.Merged) []string {
+	if m.SUInputs == nil || len(m.GPUs) == 0 || len(m.NodesMissing) > 0 || len(m.GPUs) >= *cmp.Or(m.SUInputs.NGPUs, new(0)) {
+		return nil
+	}
+	return []string{fmt.Sprintf("measured only %d of the job's %d GPUs, as a logger that a rank starts may see only that rank's; "+
+		"put jobmon first, as in: jobmon run -- srun ...", len(m.GPUs), *m.SUInputs.NGPUs)}
 }
 
 // merges decides whether this node merges, and waits for the others if so.

@@ -48,7 +48,7 @@ func (l *Logger) Run() []string {
 func (l *Logger) visit(host *control.Conn) (result []string, ended bool) {
 	defer host.Close()
 	for _, root := range l.Hub.Roots() {
-		_ = host.Send(control.Request{Op: control.Follow, Root: &root, Wishes: l.Plan.Wishes(l.Env)}) // a host that has gone is noticed below
+		_ = host.Send(control.Request{Op: control.Follow, Root: &root}) // a host that has gone is noticed below
 	}
 	last := make(chan control.Reply, 1)
 	go func() {
@@ -78,7 +78,7 @@ func (l *Logger) visit(host *control.Conn) (result []string, ended bool) {
 				var reply control.Reply
 				select {
 				case reply = <-last:
-				case <-time.After(EndsWithin(&l.Plan)):
+				case <-time.After(endsWithin(&l.Plan)):
 				}
 				l.Hub.Report(reply.Problems...)
 				return reply.Result, true

@@ -4,25 +4,34 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/plan"
+	"github.com/jobmon/jobmon/internal/scheduler"
 )
 
-// How long a logger waits at its end. A job script is held up for under 10 s in all.
+// StartsWithin is how long a job is kept waiting for the scheduler's answer and
+// the output directory. After that it goes on, and the logger catches up if it can.
+const StartsWithin = scheduler.AskTimeout + 4*time.Second
+
+// CommandPatience is how long run and stop wait for the end, so that a job script
+// is held up for under 10 s. Each wait below it leaves time to report to the one above.
+const CommandPatience = 9500 * time.Millisecond
+
+// How long a logger waits at its end.
 const (
-	diskPatience = 7500 * time.Millisecond // for this node's last writes and the merge
-	peerPatience = 6 * time.Second         // of that, for the other nodes to finish
-	rankPatience = 10 * time.Second        // from its start, for the loggers of other ranks to start
+	diskPatience = CommandPatience - 2*time.Second      // for this node's last writes and the merge
+	peerPatience = diskPatience - 1500*time.Millisecond // of that, for the other nodes to finish
+	rankPatience = 10 * time.Second                     // from its start, for the loggers of other ranks to start
 
 	// Epilogues hold up no script, and do not all begin together.
 	sitePeerPatience = 10 * time.Second
 
-	// LongestEnd is the most that EndsWithin can be.
+	// LongestEnd is the most that endsWithin can be.
 	LongestEnd = diskPatience + sitePeerPatience
 	// GoneWithin bounds the end of any logger, with the scheduler's grace period.
 	GoneWithin = 30 * time.Second
 )
 
-// EndsWithin bounds how long a logger takes to end, whatever the file system does.
-func EndsWithin(p *plan.Plan) time.Duration {
+// endsWithin bounds how long a logger takes to end, whatever the file system does.
+func endsWithin(p *plan.Plan) time.Duration {
 	if p.Role == plan.Site {
 		return LongestEnd
 	}
@@ -31,7 +40,7 @@ func EndsWithin(p *plan.Plan) time.Duration {
 
 // deadlines says until when an end waits for the other nodes, and for everything.
 func (r *recorder) deadlines(began time.Time) (peersBy, allBy time.Time) {
-	peersBy, allBy = began.Add(peerPatience), began.Add(EndsWithin(&r.Plan))
+	peersBy, allBy = began.Add(peerPatience), began.Add(endsWithin(&r.Plan))
 	if r.Plan.Role == plan.Site {
 		peersBy = began.Add(sitePeerPatience)
 	}

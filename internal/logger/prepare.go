@@ -67,6 +67,11 @@ func CannotWrite(dir string, err error) error {
 	return fmt.Errorf("cannot write in %s: %w", dir, cause(err))
 }
 
+// Late is what to tell a user whose job goes on before its logger is ready.
+func Late(dir string, waited time.Duration) string {
+	return fmt.Sprintf("going on, though there is no log after %v; does %s respond?", waited, dir)
+}
+
 // Unanswered is what to tell a user whose scheduler could not be asked.
 func Unanswered(err error) string {
 	return fmt.Sprintf("the booking may be incomplete: %v; --walltime, --total-cpus and --total-mem can supply it", err)
@@ -155,6 +160,13 @@ func (l *Logger) claim(dir string, problems *[]string) (host *control.Conn, err 
 	}
 	log := filepath.Join(dir, l.Plan.Entry(l.Plan.Host).Log)
 	address := control.OfLog(log)
+	visit := control.Request{Op: control.Attach, Attempt: l.Plan.Job.Lineage.Attempt}
+	if l.Plan.Role != plan.Site { // whose numbers for GPUs are not those inside the job
+		visit.Wishes = l.Plan.Wishes(l.Env)
+	}
+	if launch := l.Plan.Launch; launch != nil {
+		visit.Orders = filepath.Base(launch.Orders)
+	}
 	for start := time.Now(); time.Since(start) < claimWait; time.Sleep(10 * time.Millisecond) {
 		var listener *net.UnixListener
 		if listener, err = control.Listen(address); err == nil {
@@ -166,7 +178,7 @@ func (l *Logger) claim(dir string, problems *[]string) (host *control.Conn, err 
 		} else if err != nil {
 			continue
 		}
-		reply, err := host.Call(control.Request{Op: control.Attach, Attempt: l.Plan.Job.Lineage.Attempt}, claimWait)
+		reply, err := host.Call(visit, claimWait)
 		if err == nil && !reply.Ended {
 			*problems = reply.Problems
 			return host, nil

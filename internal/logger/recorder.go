@@ -26,6 +26,7 @@ type recorder struct {
 
 	out      *output // nil until it is prepared
 	held     []any
+	early    []control.Request // obeyed meanwhile, and owed to another logger if that one writes the log
 	dropped  uint64
 	samples  uint64
 	last     *schema.Sample
@@ -110,10 +111,12 @@ func (r *recorder) adopt(p preparation) bool {
 		for _, record := range r.held {
 			r.out.add(record)
 		}
-		r.held = nil
+		r.held, r.early = nil, nil
 		r.watchDirectories()
 		r.startProbes()
-	} else if p.host == nil && r.Plan.Role != plan.Local {
+	} else if p.host != nil {
+		r.handOver(p.host)
+	} else if r.Plan.Role != plan.Local {
 		r.Hub.End(nil) // no command is waiting to be told
 	}
 	r.vigil.afterReading()
@@ -121,8 +124,22 @@ func (r *recorder) adopt(p preparation) bool {
 	return r.out != nil
 }
 
+// handOver is needed because a job goes on as soon as it sees the log grow, which
+// another logger's does before this one has found it.
+func (r *recorder) handOver(host *control.Conn) {
+	for _, request := range r.early {
+		_ = host.Send(request) // visit notices a host that has gone
+	}
+	if r.drain != nil {
+		r.Hub.Quit()
+	}
+}
+
 func (r *recorder) obey(order hub.Order) {
 	defer order.Acknowledge()
+	if r.out == nil && len(r.early) < mostHeld {
+		r.early = append(r.early, order.Request)
+	}
 	switch order.Op {
 	case control.Follow:
 		if order.Root != nil {

@@ -24,8 +24,9 @@ const ComplaintPrefix = "jobmon on "
 
 // fleet is the scheduler's launcher processes, which last as long as the loggers.
 type fleet struct {
-	inputs []*os.File // of each srun; none under PBS
-	gone   chan struct{}
+	inputs   []*os.File // of each srun; none under PBS
+	gone     chan struct{}
+	troubles troubles
 
 	launchers []*exec.Cmd
 	mu        sync.Mutex
@@ -165,6 +166,8 @@ func (f *fleet) listen(output *os.File) {
 		if strings.Contains(line, ComplaintPrefix) && strings.Contains(line, ": not measuring: ") ||
 			strings.Contains(line, "execve()") {
 			f.failures++
+		} else {
+			f.troubles.note(line)
 		}
 		if !strings.Contains(strings.ToLower(line), "warning") {
 			f.said = cmp.Or(f.said, line)

@@ -60,7 +60,7 @@ func (f *Follower) Terminate() {
 	}
 	f.hub.Terminate(exit)
 	if relayLives {
-		go (&orders{path: launch.Orders}).send(control.Request{Op: control.Term})
+		(&orders{path: launch.Orders}).send(control.Request{Op: control.Term})
 	}
 	f.watching.Do(func() { go f.watchFile(pollEveryAtTheEnd) })
 }

@@ -18,6 +18,8 @@ import (
 type orders struct {
 	path string
 	live []*os.File // the launchers' inputs
+	// appended closes once the last order is in the file.
+	appended chan struct{}
 }
 
 func createOrders(job conclude.Job) (*orders, error) {
@@ -27,7 +29,8 @@ func createOrders(job conclude.Job) (*orders, error) {
 	return o, os.WriteFile(o.path, nil, 0o600) // an order can hold a URL's password
 }
 
-// send reports nothing: a node that misses the end is reported by its absence.
+// send does not wait for the file system, and reports nothing: a node that
+// misses the end is reported by its absence.
 func (o *orders) send(request control.Request) {
 	line, _ := json.Marshal(request) // it holds nothing that can fail
 	line = append(line, '\n')
@@ -35,12 +38,18 @@ func (o *orders) send(request control.Request) {
 		_ = input.SetWriteDeadline(time.Now().Add(time.Second))
 		_, _ = input.Write(line)
 	}
-	conclude.Within(time.Second, func() {
+	earlier, done := o.appended, make(chan struct{})
+	o.appended = done
+	go func() {
+		defer close(done)
+		if earlier != nil {
+			<-earlier
+		}
 		if file, err := os.OpenFile(o.path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
 			_, _ = file.Write(line)
 			_ = file.Close()
 		}
-	})
+	}()
 }
 
 func (o *orders) remove() { _ = os.Remove(o.path) } // the first node may have done it

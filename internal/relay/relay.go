@@ -20,15 +20,13 @@ import (
 
 const (
 	launchPatience = 30 * time.Second
-	endPatience    = 8500 * time.Millisecond // a little more than a logger's own
+	endsWithin     = logger.CommandPatience - 300*time.Millisecond
+	endPatience    = logger.CommandPatience - time.Second // for the loggers, whose own is shorter
 	mergePatience  = 5 * time.Second
 )
 
-// How long a command waits for a relay.
-const (
-	StartsWithin = 2*scheduler.AskTimeout + launchPatience + 5*time.Second
-	EndsWithin   = endPatience + 700*time.Millisecond
-)
+// StartsWithin is how long a command waits for a relay.
+const StartsWithin = 2*scheduler.AskTimeout + launchPatience + 5*time.Second
 
 // Relay stands in for the loggers of all nodes, for a hub.
 type Relay struct {
@@ -50,8 +48,11 @@ type Relay struct {
 // If they cannot be started, it measures this node by itself.
 func (r *Relay) Run() []string {
 	alone := &logger.Logger{Hub: r.Hub, Env: r.Env, Owner: os.Getuid(), Booked: true}
+	late := logger.Late(r.Plan.Dir, logger.StartsWithin)
+	impatience := time.AfterFunc(logger.StartsWithin, func() { r.Hub.Late(late) })
 	unanswered := r.Plan.Book(r.Env)
-	if err := r.publish(); err != nil {
+	err := r.publish()
+	if impatience.Stop(); err != nil {
 		r.Hub.Report(logger.Unwritable(err))
 		r.Hub.Ready("")
 		alone.Idle()
@@ -171,9 +172,12 @@ func (r *Relay) end(order control.Request) []string {
 		r.fleet.kill()
 		r.abandoned = true
 	}
+	r.Hub.Report(r.fleet.troubles.all()...)
 	result := make(chan []string, 1)
-	if !conclude.Within(EndsWithin-time.Since(began), func() { result <- r.result() }) {
-		r.Hub.Report(fmt.Sprintf("gave up waiting for %s", r.job.Dir))
+	if !conclude.Within(endsWithin-time.Since(began), func() { result <- r.result() }) {
+		if !r.abandoned {
+			r.Hub.Report(fmt.Sprintf("gave up waiting for %s", r.job.Dir))
+		}
 		return nil
 	}
 	return <-result
@@ -188,8 +192,9 @@ func (r *Relay) result() []string {
 	if r.orphaned {
 		job = job.Await(nil, time.Time{}, time.Now().Add(mergePatience/2))
 	}
-	over := job.IsOver()
-	if over {
+	unfinished := job.Unfinished()
+	over := unfinished == nil
+	if over || !r.orphaned && !r.abandoned { // else a logger may have yet to read them
 		r.orders.remove()
 	}
 	merged, err := job.Merged()
@@ -198,6 +203,10 @@ func (r *Relay) result() []string {
 	}
 	if err != nil {
 		return nil
+	}
+	// Beside a summary of jobsum's, those that have not finished may be a site's.
+	if !over && !r.abandoned && merged.MergedFrom == "summaries" {
+		r.Hub.Report(fmt.Sprintf("the logger did not finish on %s; jobsum can summarise what it wrote", human.List(unfinished)))
 	}
 	return job.Headline(merged)
 }

@@ -37,7 +37,7 @@ func slow(names string) string {
 
 func TestV2(t *testing.T) {
 	boot(t, outcome{cgroup: "v2"}, everyJob+everySite+"signals cancel_run cancel_one ranks site_oom site_and_user site_planted"+
-		slow("oom one_node farm no_stop cancel_start cancel_shell salloc site_idle time_limit site_time_limit"))
+		slow("oom one_node farm no_stop cancel_start cancel_shell salloc site_idle site_and_user_cancel time_limit site_time_limit"))
 }
 
 func TestV1(t *testing.T) {
@@ -181,6 +181,6 @@ func checks() map[string]func(outcome) {
 		"site_plain": sitePlain, "site_idle": siteIdle, "site_cancel": cancelled, "site_oom": oom, "site_time_limit": timeLimit,
 		"site_array": siteArray, "site_shared": siteShared, "site_requeue": siteRequeue, "site_and_user": siteAndUser,
 		"site_unwritable": siteUnwritable, "site_planted": sitePlanted, "site_no_epilog": siteNoEpilog,
-		"advised": advised,
+		"site_and_user_cancel": cancelled, "advised": advised,
 	}
 }

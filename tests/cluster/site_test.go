@@ -82,7 +82,9 @@ func siteAndUser(o outcome) {
 	job := o.job()
 	job.Whole(o.T, "completed", "n1", "n2")
 	want(o, "segments", len(job.Nodes[0].Starts)+len(job.Nodes[1].Starts), 2)
+	want(o, "marks", fmt.Sprint(job.Nodes[0].Marks, job.Nodes[1].Marks), "[solve write] [solve write]")
 	o.wantPrinted("jobmon: more with: jobsum", 1)
+	o.wantPrinted("jobmon: ", 1)
 }
 
 // Root could write there, and the job's user cannot.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,8 +26,9 @@ type heldJob struct {
 func holdJob(b *bench, flags string) heldJob {
 	j := heldJob{bench: b}
 	j.write(map[string]string{"job/cpu.stat": "usage_usec 1000000\n", "job/memory.current": "1000\n", "job/cpuset.cpus": "0-3\n"})
-	j.script = j.start(`exec jobmon run --quiet --dir out --cgroup job --disable network --interval 0.1 ` + flags +
-		` -- sh -c 'until [ -e go ]; do sleep 0.05; done; echo finished; exit 7'`)
+	j.script = j.start(`exec $ON_N1 jobmon run --quiet --dir out --cgroup job --disable network --interval 0.1 ` + flags +
+		` -- sh -c 'echo yes >running; until [ -e go ]; do sleep 0.05; done; echo finished; exit 7'`)
+	j.awaitFile("running", "yes")
 	j.awaitFile("out/*.log", "job_log")
 	return j
 }
@@ -36,14 +38,22 @@ func (j heldJob) uses(cpuSec, bytes int) {
 	j.run(fmt.Sprintf("echo usage_usec %d000000 1<>job/cpu.stat; echo %d 1<>job/memory.current", cpuSec+1, bytes)).wantStatus(0)
 }
 
-func (j heldJob) logger() int {
-	for _, pid := range j.ours() {
-		if !strings.Contains(rig.Text("/proc", fmt.Sprint(pid), "cmdline"), "until") && strings.Contains(j.run(fmt.Sprintf("ls -l /proc/%d/fd", pid)).stdout, "cpu.stat") {
+// logger returns the process of the logger or relay that has the variables.
+func (b *bench) logger(variables ...string) int {
+	for _, pid := range b.ours() {
+		env := strings.Split(rig.Text("/proc", fmt.Sprint(pid), "environ"), "\x00")
+		lacks := func(variable string) bool { return !slices.Contains(env, variable) }
+		if strings.Contains(rig.Text("/proc", fmt.Sprint(pid), "cmdline"), "--plan") && !slices.ContainsFunc(variables, lacks) {
 			return pid
 		}
 	}
-	j.Fatal("there is no logger")
+	b.Fatal("there is no logger")
 	return 0
+}
+
+// limitFiles fails a write half-way, as a quota does.
+func (b *bench) limitFiles(pid int, bytes uint64) {
+	rig.Must(b.T, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 }
 
 // finish ends the command, which must be as it would have been without jobmon.
@@ -51,6 +61,15 @@ func (j heldJob) finish() *script {
 	j.Helper()
 	j.write(map[string]string{"go": ""})
 	return j.script.wait().wantStatus(7).wantStdout("finished\n")
+}
+
+// wantWarning wants part on standard error, whatever else is there.
+func (s *script) wantWarning(part string) *script {
+	s.Helper()
+	if !strings.Contains(s.stderr, part) {
+		s.Errorf("%s\nsaid:\n%swant: %s", s.cmd.Args[2], s.stderr, part)
+	}
+	return s
 }
 
 func (j heldJob) log() string {
@@ -92,20 +111,36 @@ func TestALoggerKilledAtAnyMomentLosesTwoSecondsAtMost(t *testing.T) {
 	}
 }
 
-// The limit on a file's size fails a write half-way, as a quota does. The long
-// project name is in every sample, and fills the buffer in a few seconds.
+func TestStopTellsOfALoggerThatWasKilled(t *testing.T) {
+	b := inSlurmJob(t, "n1")
+	s := b.start(`set -e; jobmon start; echo yes >running; ` + untilDone + `; jobmon stop; echo on`)
+	b.awaitFile("running", "yes")
+	rig.Must(t, syscall.Kill(b.logger(), syscall.SIGKILL))
+	b.done()
+	s.wait().wantStatus(0).wantStdout("on\n").wantMessages("its logger was killed")
+}
+
+func TestAQuotaThatNeverClears(t *testing.T) {
+	j := holdJob(newBench(t), "")
+	j.uses(2, 9000)
+	j.awaitFile("out/*.log", `"cgroup_mem_bytes":9000`)
+	j.limitFiles(j.logger(), 1)
+	j.finish().wantWarning("the end of the log could not be written in " + j.dir + "/out: file too large")
+	m := j.shown("out")
+	want(t, "what is kept", fmt.Sprint(m.CPUCoreSeconds, m.MemPeakBytesMaxNode, len(m.NodesPartial)), "2 9000 1")
+	j.wantNothingLeft()
+}
+
+// The long project name is in every sample, and fills the buffer in a few seconds.
 func TestAQuotaThatClears(t *testing.T) {
 	j := holdJob(newBench(t), "--summary-every 0.2 --project "+strings.Repeat("p", 80_000))
 	pid := j.logger()
-	limit := func(bytes uint64) {
-		rig.Must(t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
-	}
-	limit(uint64(len(j.log())) + 100_000)
+	j.limitFiles(pid, uint64(len(j.log()))+100_000)
 	j.awaitSamples(60)
 	j.uses(2, 9000)
 	j.awaitSamples(15)
 	j.uses(3, 2000)
-	limit(unix.RLIM_INFINITY)
+	j.limitFiles(pid, unix.RLIM_INFINITY)
 	j.awaitFile("out/*.log", `"cgroup_mem_bytes":2000`)
 	j.finish().wantMessages("failed for a time: file too large", "could not be written in time")
 
@@ -129,9 +164,7 @@ func TestAnOutputDirectoryThatIsRemoved(t *testing.T) {
 			if j.run(remove); name == "and made again" {
 				j.awaitFile("out/*.manifest.json", "job_manifest")
 			}
-			if said := j.finish().stderr; !strings.Contains(said, "was removed, and") {
-				t.Errorf("the user was told only: %s", said)
-			}
+			j.finish().wantWarning("was removed, and")
 			m := j.shown("out")
 			want(t, "what is kept", fmt.Sprint(m.CPUCoreSeconds, m.MemPeakBytesMaxNode, m.LinesSkipped, m.ExitReason), "3 9000 0"+schema.ExitOf(new(7)).ExitReason)
 			want(t, "the log begins with job_start", strings.HasPrefix(j.log(), `{"event":"job_start"`), true)

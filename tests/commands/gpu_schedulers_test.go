@@ -31,6 +31,15 @@ func TestEachRankBringsItsOwnGPU(t *testing.T) {
 	s.wait().wantMessages()
 }
 
+func TestARankThatIsShutInWithItsGPUSaysSo(t *testing.T) {
+	b := inSlurmJob(t, "n1").withGPUs(nvml.V100(2))
+	b.env = append(b.env, "SLURM_STEP_ID=0", "SLURM_PROCID=0", "CUDA_VISIBLE_DEVICES=0")
+	s := b.start(`SLURM_JOB_GPUS=2,3 jobmon run --quiet -- ` + untilDone + `; SLURM_JOB_GPUS=2 jobmon run --quiet --dir all -- true`)
+	b.awaitReading("*.log")
+	b.done()
+	s.wait().wantStatus(0).wantMessages("measured only 1 of the job's 2 GPUs")
+}
+
 func TestTheLoggersStepsAskForAllTheJobsGPUs(t *testing.T) {
 	b := inSlurmJob(t, "n[1-3]")
 	b.write(map[string]string{

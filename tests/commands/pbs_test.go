@@ -139,6 +139,19 @@ func TestTheClassicPrologueAndEpilogue(t *testing.T) {
 	b.run("stat -c '%u %a' " + name + " " + name + "/* | uniq").wantStdout(uid + " 750\n" + uid + " 640\n")
 }
 
+func TestAJobMeasuresTheNodesThatTheClassicPrologueDoesNot(t *testing.T) {
+	b := inPBSJob(t, "tmrsh")
+	const site = `id=$PBS_JOBID; unset PBS_JOBID PBS_NODEFILE; on-host n1 jobmon %s --dir $PWD "$id" $(id -un) $(id -gn)`
+	b.write(map[string]string{"job/cpu.stat": "usage_usec 1\n", "job/memory.current": "1\n"})
+	b.run(fmt.Sprintf(site, "prolog --cgroup job --disable network")).wantMessages()
+	b.awaitFile("*_n1.log", "job_start")
+	b.submit(`jobmon run --quiet -- jobmon mark solve`).wait().wantStatus(0).wantMessages()
+	b.run(fmt.Sprintf(site, "epilog --status 0")).wantMessages()
+	job := b.job()
+	job.Whole(t, "completed", "n1", "n2")
+	want(t, "marks", fmt.Sprint(job.Nodes[0].Marks, job.Nodes[1].Marks), "[solve] [solve]")
+}
+
 func TestTheHook(t *testing.T) {
 	b := inPBSJob(t, "tmrsh")
 	if _, err := os.Stat("/usr/bin/python3"); err != nil {

@@ -10,8 +10,9 @@ import (
 )
 
 // inSlurmJob has stand-ins for what a real Slurm does not do on request: fail.
-func inSlurmJob(t *testing.T, nodes string) *bench {
-	b := newBench(t)
+func inSlurmJob(t *testing.T, nodes string) *bench { return newBench(t).inSlurmJob(nodes) }
+
+func (b *bench) inSlurmJob(nodes string) *bench {
 	b.env = append(b.env, "SLURM_JOB_ID="+b.jobID(), "SLURM_JOB_NODELIST="+nodes, "SLURMD_NODENAME=n1", "SLURM_JOB_CPUS_PER_NODE=4(x2)")
 	b.write(map[string]string{
 		"bin/scontrol": "#!/bin/sh\necho asked >>$HOME/questions\necho \"JobId=$3 JobName=x\"; echo '   UserId=ada(1) TimeLimit=01:00:00 NumCPUs=8'",
@@ -39,13 +40,6 @@ func TestARelayWithNoStepEndsWithTheScript(t *testing.T) {
 	b.run(`jobmon start; :`).wantMessages("measuring")
 	b.wantNothingLeft()
 	b.run(`jobmon start --dir /proc; :`).wantMessages("not measuring")
-	b.wantNothingLeft()
-}
-
-func TestALoggerThatCannotBeginEndsWithoutItsCommand(t *testing.T) {
-	b := inSlurmJob(t, "n1")
-	// Opening a FIFO blocks as a dead mount does, and this file is read on the way to the first line.
-	b.run(`mkfifo dead; PBS_CONF_FILE=$PWD/dead jobmon run -- echo ran`).wantStatus(0).wantStdout("ran\n").wantMessages("no answer")
 	b.wantNothingLeft()
 }
 

@@ -87,7 +87,8 @@ scenario_site_idle() { site && submit plain --export=ALL,STEPS=0 >id.txt; }
 scenario_site_cancel() { site && cancel plain --export=ALL,NAP=600; }
 scenario_site_oom() { site && submit oom --export=ALL,WRAPPER=env >id.txt; }
 scenario_site_array() { site '{arrayid}' && submit array --array=3,5 >id.txt; }
-scenario_site_and_user() { site && submit cancel_run --export=ALL,NAP=1 >id.txt; }
+scenario_site_and_user() { site && submit marked >id.txt; }
+scenario_site_and_user_cancel() { site && cancel marked --export=ALL,NAP=600; }
 
 scenario_site_shared() {
 	site
