@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -85,7 +87,7 @@ func defaultDir(c *client.Client, otherwise string) {
 	}
 	dir, err := filepath.Abs(cmp.Or(c.Env.Get("HPC_DASHBOARD_DIR"), otherwise))
 	if err != nil {
-		dir = "/proc/self/cwd" // it has been removed, and the logger will say so
+		dir = fmt.Sprintf("/proc/%d/cwd", os.Getpid()) // it has been removed, and the logger will say so
 	}
 	c.Settings.Dir = dir
 }

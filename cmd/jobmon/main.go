@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,13 @@ Trouble in jobmon costs a warning, never the job: see --strict.`,
   jobmon start; ./model; jobmon stop measure a region of a script
   jobmon mark solve                  name the phase that begins now
   jobsum                             show the newest job`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 { // after --; help and success would pass for the job's own
+				return errors.New("write jobmon run -- COMMAND")
+			}
+			return cmd.Help()
+		},
+		DisableFlagsInUseLine: true,
 	}
 	for _, group := range []struct {
 		title    string

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -75,6 +76,14 @@ func parseSwitch(text string) (bool, error) {
 func parsePath(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("it is empty")
+	}
+	// A shell leaves this alone after "=" and in quotes, and a directory called ~ is a trap for rm.
+	if strings.HasPrefix(text+"/", "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		text = home + text[1:]
 	}
 	return filepath.Abs(text)
 }

@@ -6,6 +6,7 @@ package relay
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/conclude"
@@ -16,6 +17,7 @@ import (
 	"github.com/jobmon/jobmon/internal/plan"
 	"github.com/jobmon/jobmon/internal/probe/wire"
 	"github.com/jobmon/jobmon/internal/scheduler"
+	"github.com/jobmon/jobmon/manifest"
 )
 
 const (
@@ -76,6 +78,10 @@ func (r *Relay) publish() error {
 	dir, err := logger.MakeDir(&r.Plan)
 	if err != nil {
 		return err
+	}
+	path := filepath.Join(dir, manifest.Name(r.Plan.Job.Identity.JobID))
+	if sites, err := os.Stat(path); err == nil {
+		defer func() { _ = os.Chmod(path, sites.Mode()) }() // the script's umask must not hide a site's manifest
 	}
 	if err = logger.Publish(&r.Plan, dir); err != nil {
 		return err

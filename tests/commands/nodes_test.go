@@ -43,7 +43,7 @@ func TestMarksReachASitesLoggerOnEveryNode(t *testing.T) {
 			b := newBench(t).onTwoNodes()
 			b.env = append(b.env, "JOBMON_DIR="+b.dir)
 			site := func(command string) {
-				b.run(`export SLURM_JOB_UID=$(id -u) SLURM_JOB_GID=$(id -g) SLURM_JOB_EXIT_CODE2=3:0
+				b.run(`umask 027; export SLURM_JOB_UID=$(id -u) SLURM_JOB_GID=$(id -g) SLURM_JOB_EXIT_CODE2=3:0
 					for node in n2 n1; do SLURMD_NODENAME=$node on-host $node jobmon ` + command + `; done`).wantMessages()
 			}
 			b.write(map[string]string{"job/cpu.stat": "usage_usec 1\n", "job/memory.current": "1\n"})
@@ -52,7 +52,7 @@ func TestMarksReachASitesLoggerOnEveryNode(t *testing.T) {
 			b.awaitFile("*_n2.log", "job_start")
 			url, _ := servePrivately(t)
 			b.env = append(b.env, "URL="+url)
-			s := b.start(`touch n2-is-slow; STEP=batch exec $ON_N1 bash -c '
+			s := b.start(`umask 077; touch n2-is-slow; STEP=batch exec $ON_N1 bash -c '
 				jobmon start --scrape $URL; jobmon mark one; jobmon mark two; rm n2-is-slow
 				until [ -e done ]; do sleep 0.05; done; ` + end + `; :'`)
 			b.awaitFile("*_n2.log", `"name":"two"`)
@@ -73,7 +73,7 @@ func TestMarksReachASitesLoggerOnEveryNode(t *testing.T) {
 				want(t, node.Hostname, fmt.Sprint(len(node.Starts), node.Marks), "1 [one two]")
 			}
 			b.wantNothingLeft()
-			b.run(`ls -A | grep '^\.'`).wantStdout("")
+			b.run(`ls -A | grep '^\.'; stat -c %a psutil_* | uniq`).wantStdout("640\n")
 		})
 	}
 }

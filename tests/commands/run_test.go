@@ -37,6 +37,7 @@ func TestRunExitsAsAShellWould(t *testing.T) {
 	b.run(`jobmon run --quiet -- sh -c 'kill -INT $$'`).wantStatus(130).wantMessages()
 	b.run(`env -u PATH $(type -p jobmon) run --quiet -- echo found`).wantStatus(0).wantStdout("found\n")
 	b.run(`jobmon run`).wantStatus(2).wantMessages("no command")
+	b.run(`jobmon -- echo ran`).wantStatus(2).wantStdout("").wantMessages("write jobmon run --")
 }
 
 // The command notes each signal. The last is a probe: they are passed on in
@@ -166,6 +167,13 @@ func TestSettings(t *testing.T) {
 	want(t, "reserved", *m.ReservedCoreHours, 48*m.SUInputs.WalltimeUsedSec/3600)
 	b.run(`! grep -r hunter2 .`).wantStatus(0)
 	b.run(`HPC_DASHBOARD_DIR=dash jobmon run --no-merge -- true && ls dash | grep -c 'summary.json$'`).wantStdout("1\n")
+}
+
+func TestWhereFilesGo(t *testing.T) {
+	b := newBench(t)
+	b.run(`mkdir work; cd work; jobmon run --quiet --dir='~/{user}' -- true; ls`).wantStdout("").wantMessages()
+	rig.ReadJob(t, b.dir+"/ada")
+	b.run(`cd work; rmdir ../work; jobmon run -- echo ran`).wantStatus(0).wantStdout("ran\n").wantMessages("not measuring: cannot write in")
 }
 
 func TestRanksShareOneLogger(t *testing.T) {
