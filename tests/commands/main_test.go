@@ -60,7 +60,15 @@ func newBenchAlone(t *testing.T) *bench {
 	rig.Must(t, os.Chmod(dir, 0o777))
 	path := dir + "/bin:" + os.Getenv(binVariable) + ":/usr/bin:/bin"
 	// These tests may themselves be run in a batch job, whose cgroup is not theirs.
-	return &bench{T: t, dir: dir, env: []string{"PATH=" + path, "HOME=" + dir, "USER=ada", "TZ=UTC", "JOBMON_DISABLE=cgroup"}}
+	b := &bench{T: t, dir: dir, env: []string{"PATH=" + path, "HOME=" + dir, "USER=ada", "TZ=UTC", "JOBMON_DISABLE=cgroup"}}
+	t.Cleanup(func() {
+		if t.Failed() { // loggers have sessions of their own, and may be waiting for an end that will not come
+			for _, pid := range b.ours() {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+		}
+	})
+	return b
 }
 
 func (b *bench) write(files map[string]string) { rig.WriteFiles(b.T, b.dir, files) }
