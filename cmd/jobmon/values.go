@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/command"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/logger"
 	"github.com/jobmon/jobmon/internal/plan"
@@ -77,13 +77,9 @@ func parsePath(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("it is empty")
 	}
-	// A shell leaves this alone after "=" and in quotes, and a directory called ~ is a trap for rm.
-	if strings.HasPrefix(text+"/", "~/") {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		text = home + text[1:]
+	text, err := command.AtHome(text)
+	if err != nil {
+		return "", err
 	}
 	return filepath.Abs(text)
 }

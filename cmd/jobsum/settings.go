@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"strconv"
 
@@ -40,11 +41,24 @@ func addSettings(root *cobra.Command, source *source, getenv func(string) string
 		if !flags.Changed("rates") { // --rates= sets a site's variable aside
 			*rates = getenv("JOBMON_RATES")
 		}
-		if *rates != "" && readsJobs(cmd) {
+		if err = expandHomes(cmd); err == nil && *rates != "" && readsJobs(cmd) {
 			source.settings.Rates, err = billing.Load(*rates)
 		}
 		return command.Failed(err)
 	}
+}
+
+// expandHomes expands ~ in each flag that takes a path, as jobmon does.
+func expandHomes(cmd *cobra.Command) error {
+	for _, name := range []string{"dir", "rates", "output", "token-file"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil {
+			path, err := command.AtHome(flag.Value.String())
+			if err := cmp.Or(err, flag.Value.Set(path)); err != nil {
+				return fmt.Errorf("--%s: %w; give the whole path", name, err)
+			}
+		}
+	}
+	return nil
 }
 
 // readsJobs is false for cobra's own commands, which a broken rates file must not stop.

@@ -173,6 +173,7 @@ func TestWhereFilesGo(t *testing.T) {
 	b := newBench(t)
 	b.run(`mkdir work; cd work; jobmon run --quiet --dir='~/{user}' -- true; ls`).wantStdout("").wantMessages()
 	rig.ReadJob(t, b.dir+"/ada")
+	b.run(`cd work; JOBMON_DIR='~/{user}' jobsum report --output=~/page.html >/dev/null; ls; ls ../*.html`).wantStdout("../page.html\n")
 	b.run(`cd work; rmdir ../work; jobmon run -- echo ran`).wantStatus(0).wantStdout("ran\n").wantMessages("not measuring: cannot write in")
 }
 
