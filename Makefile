@@ -10,7 +10,7 @@ export GOFLAGS += -trimpath
 PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
 	printf '\043include <dlfcn.h>\n' | $$(go env CC) -E - >/dev/null 2>&1 && echo 1 || echo 0)
 
-.PHONY: build commands probe demo test test-quick test-cluster bench generate install dist clean
+.PHONY: build commands probe demo test test-quick test-cluster test-race bench generate install dist clean
 
 build: commands probe
 
@@ -32,6 +32,9 @@ test: test-quick test-cluster
 # -count=1: the tests build the commands themselves, out of sight of Go's cache. Most of them wait more than they compute.
 test-quick:
 	go test -count=1 -parallel 4 $$(go list ./... | grep -v /tests/cluster$$)
+
+test-race:
+	CGO_ENABLED=1 go test -race -count=1 -timeout 30m $$(go list ./... | grep -v /tests/cluster$$)
 
 # Given no package, go test shows what is printed as it comes, a test that is not run included.
 test-cluster:

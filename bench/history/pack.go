@@ -19,7 +19,7 @@ const leastShrink = 8
 // script keeps CPU, memory, I/O and the number of processes changing, since a
 // job that does nothing would flatter the result.
 const script = `while [ $SECONDS -lt 40 ]; do
-	workload spin 0.$((RANDOM % 4 + 1)) $((RANDOM % 2 + 1)) & workload hold $((RANDOM % 200)) 0.$((RANDOM % 9))
+	workload spin 0.$((RANDOM % 4 + 1)) $((RANDOM % 2 + 1)) & workload hold $((RANDOM % 200 + 1)) 0.$((RANDOM % 9))
 	workload write scratch $((RANDOM % 8 + 1)); workload read scratch; wait
 done`
 

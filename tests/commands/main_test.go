@@ -61,6 +61,7 @@ func newBenchAlone(t *testing.T) *bench {
 	path := dir + "/bin:" + os.Getenv(binVariable) + ":/usr/bin:/bin"
 	// These tests may themselves be run in a batch job, whose cgroup is not theirs.
 	b := &bench{T: t, dir: dir, env: []string{"PATH=" + path, "HOME=" + dir, "USER=ada", "TZ=UTC", "JOBMON_DISABLE=cgroup"}}
+	b.env = append(b.env, rig.WatchForRaces(t)...)
 	t.Cleanup(func() {
 		if t.Failed() { // loggers have sessions of their own, and may be waiting for an end that will not come
 			for _, pid := range b.ours() {

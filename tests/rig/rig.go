@@ -23,8 +23,16 @@ func Top() string {
 
 // Build builds the commands and the workload into dir, as they are released.
 func Build(dir string, more ...string) error {
-	cmd := exec.Command("go", append([]string{"build", "-o", dir + "/", "./cmd/...", "./examples/workload"}, more...)...)
-	cmd.Dir, cmd.Env = Top(), append(os.Environ(), "CGO_ENABLED=0")
+	err := build(dir, "CGO_ENABLED=0", append([]string{"./cmd/...", "./examples/workload"}, more...)...)
+	if err == nil && detectsRaces() {
+		err = build(dir, "CGO_ENABLED=1", "-race", "./cmd/jobmon", "./cmd/jobsum")
+	}
+	return err
+}
+
+func build(dir, variable string, args ...string) error {
+	cmd := exec.Command("go", append([]string{"build", "-o", dir + "/"}, args...)...)
+	cmd.Dir, cmd.Env = Top(), append(os.Environ(), variable)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, out)
 	}
