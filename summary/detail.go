@@ -28,7 +28,7 @@ func reportOf(n *node) *report {
 		Hostname: n.hostname(), NodeRank: new(maybe.Or(s.NodeRank, n.entry.NodeRank)),
 		DurationSec: s.DurationSec, Samples: s.Samples, Scopes: s.Scopes,
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
-		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: detach(s.MemWorkingPeakBytes), OOMKills: detach(s.OOMKills),
+		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: maybe.Copy(s.MemWorkingPeakBytes), OOMKills: maybe.Copy(s.OOMKills),
 		Tasks: s.TasksPerNode, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
 	}
 	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {

@@ -154,7 +154,7 @@ func (f *Fold) lostStart(s *schema.Sample) schema.Start {
 	if f.segment != nil {
 		start = f.segment.start
 	}
-	start.T = s.T - *cmp.Or(s.ElapsedSec, &s.DtSec)
+	start.T = s.T - maybe.Or(s.ElapsedSec, s.DtSec)
 	return start
 }
 

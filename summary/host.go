@@ -134,8 +134,8 @@ func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
 	n.NodeFigures = schema.NodeFigures{
 		NodeCPUUserPctAvg: h.user.value(), NodeCPUSystemPctAvg: h.system.value(),
 		NodeCPUIOWaitPctAvg: h.iowait.value(), NodeCPUStealPctAvg: h.steal.value(), NodeCPUBusiestCorePctAvg: h.busiest.value(),
-		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: detach(h.loadPeak), CPUTempCPeak: detach(h.temperature),
-		NodeMemTotalBytes: detach(h.memory), NodeMemUsedPeakBytes: detach(h.memoryUsed),
+		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: maybe.Copy(h.loadPeak), CPUTempCPeak: maybe.Copy(h.temperature),
+		NodeMemTotalBytes: maybe.Copy(h.memory), NodeMemUsedPeakBytes: maybe.Copy(h.memoryUsed),
 		PhysicalCores: start.PhysicalCores, NThreadsAvg: h.threads.value(), CPUsInUseP95: h.cpusInUseFor(0.95),
 		Filesystems: slices.Clone(h.filesystems), FabricPorts: h.allPorts(),
 	}

@@ -116,10 +116,13 @@ func (r *Reader) advance(n *node, cores int) *node {
 }
 
 func (r *Reader) track(n *node) *track {
-	t := &track{replay: replay{entry: n.entry, fold: Fold{options: r.options, watch: newWatch()}}}
-	if r.options.Follow {
-		kept, _ := r.tracks.LoadOrStore(n.entry.Log, t)
-		t = kept.(*track)
+	kept, _ := r.tracks.Load(n.entry.Log)
+	t, known := kept.(*track)
+	if !known {
+		t = &track{replay: replay{entry: n.entry, fold: Fold{options: r.options, watch: newWatch()}}}
+		if r.options.Follow {
+			r.tracks.Store(n.entry.Log, t)
+		}
 	}
 	t.screen.JobID, t.done, t.err = n.jobID, false, nil
 	return t

@@ -106,14 +106,6 @@ func addAmount(sum **float64, n *float64) {
 	}
 }
 
-// detach copies a figure. A line's figures are allocated together, so that keeping one would keep them all.
-func detach[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
-}
-
 // percent returns part as a share of whole, or the placeholder 0 with no whole.
 func percent(part, whole float64) float64 {
 	if whole <= 0 {

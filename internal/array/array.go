@@ -100,7 +100,7 @@ func Summarise(tasks []*schema.Merged, rates *billing.Rates) Summary {
 
 // TaskOf returns a task's line.
 func TaskOf(m *schema.Merged) Task {
-	t := Task{ArrayIndex: *cmp.Or(m.ArrayIndex, new(-1)), JobID: m.JobID, State: explain.State(m), Exit: m.Exit, OOMKills: m.OOMKills}
+	t := Task{ArrayIndex: maybe.Or(m.ArrayIndex, -1), JobID: m.JobID, State: explain.State(m), Exit: m.Exit, OOMKills: m.OOMKills}
 	if m.NumNodesReporting > 0 {
 		t.DurationSec = new(m.DurationSec)
 	}

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/control"
 	"github.com/jobmon/jobmon/internal/daemon"
 	"github.com/jobmon/jobmon/internal/logger"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/plan"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/internal/scheduler"
@@ -81,7 +81,7 @@ func (c *Client) completeSitePlan(p *plan.Plan, args []string, hook HookFacts) e
 	if job.Scheduler() == scheduler.PBS {
 		args = append(args, "", "", "")
 		p.Owner = &plan.Owner{User: args[1], Group: args[2]}
-		job.NodeName, job.Lineage.Attempt = hook.NodeName, *cmp.Or(hook.Attempt, new(0))
+		job.NodeName, job.Lineage.Attempt = hook.NodeName, maybe.Value(hook.Attempt)
 		job.Booking.JobStart = new(sampler.UnixSeconds(time.Now()))
 		if hook.ExecHost == "" && hook.NodeName == "" {
 			job.NodeIndex = new(0) // the classic prologue runs on the first node only

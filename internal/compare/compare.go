@@ -3,7 +3,6 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -83,7 +82,7 @@ func Runs(a, b *schema.Merged) Comparison {
 }
 
 func runOf(m *schema.Merged) Run {
-	r := Run{JobID: m.JobID, JobName: m.JobName, State: explain.State(m), Nodes: *cmp.Or(m.NumNodesAllocated, &m.NumNodesReporting)}
+	r := Run{JobID: m.JobID, JobName: m.JobName, State: explain.State(m), Nodes: maybe.Or(m.NumNodesAllocated, m.NumNodesReporting)}
 	if m.SUInputs != nil {
 		r.NCPUs, r.NGPUs = m.SUInputs.NCPUs, m.SUInputs.NGPUs
 	}

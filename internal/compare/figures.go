@@ -71,7 +71,7 @@ func jobFigures(m *schema.Merged) values {
 	v := values{
 		keyTime: &m.DurationSec, keyBookingPct: m.CPUBookingUsedPct, keyWorking: figures.Float(m.MemWorkingPeakBytesMaxNode),
 		keyGPUBusy:   figures.GPUBusyPct(m),
-		keyGPUWork:   figures.GPUMean(m, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg }),
+		keyGPUWork:   figures.GPUWorkPct(m),
 		keyCPUEnergy: m.CPUEnergyJoules, keyGPUEnergy: m.GPUEnergyJoules,
 	}
 	if m.CPUScope != "" {

@@ -1,12 +1,12 @@
 package conclude
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -24,7 +24,7 @@ func outcome(m schema.Merged) string {
 		how = "measured"
 	}
 	nodes := human.Count(m.NumNodesReporting, "node")
-	if all := *cmp.Or(m.NumNodesAllocated, new(0)); all > m.NumNodesReporting {
+	if all := maybe.Value(m.NumNodesAllocated); all > m.NumNodesReporting {
 		nodes = fmt.Sprintf("%d of %d nodes", m.NumNodesReporting, all)
 	}
 	if len(m.NodesPartial) > 0 {
@@ -44,7 +44,7 @@ func cpu(m schema.Merged) string {
 }
 
 func memory(m schema.Merged) string {
-	peak := *cmp.Or(m.MemWorkingPeakBytesMaxNode, new(uint64))
+	peak := maybe.Value(m.MemWorkingPeakBytesMaxNode)
 	text := "memory peak " + human.Bytes(peak)
 	switch {
 	case m.MemScope == "":
@@ -78,6 +78,6 @@ func gpus(m *schema.Merged) (text string) {
 }
 
 func hadErrors(gpu schema.GPUSummary) bool {
-	health := cmp.Or(gpu.Health, &schema.GPUHealth{})
-	return len(gpu.XIDs) > 0 || health.Lost || *cmp.Or(health.ECCUncorrected, new(uint64)) > 0
+	health := maybe.Value(gpu.Health)
+	return len(gpu.XIDs) > 0 || health.Lost || maybe.Value(health.ECCUncorrected) > 0
 }

@@ -84,7 +84,6 @@ func TestAnyKeyBecomesAColumn(t *testing.T) {
 	}
 }
 
-// With every source off, whatever is not null has to be something that is always known.
 // The other columns are the schema's keys, which its own contract holds. A key
 // that is added there must not take the name of one of these, and so its place.
 func TestTheTablesOwnColumnsAreAsPromised(t *testing.T) {
@@ -115,6 +114,7 @@ func TestTheTablesOwnColumnsAreAsPromised(t *testing.T) {
 	}
 }
 
+// With every source off, whatever is not null has to be something that is always known.
 func TestNoPlaceholderIsExported(t *testing.T) {
 	dir := t.TempDir()
 	id := `"job_id":"1","user_id":"unknown","queue":"unknown","job_name":"unknown","project":"unknown","hostname":"n1","booked_walltime":"00:00:00","booked_mem":"0b","allowed_cpus":[]`

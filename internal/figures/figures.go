@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -72,7 +73,7 @@ func GPUs(s *schema.Sample) []schema.GPU {
 			UtilPct: at(s.GPUUtilization, i), TempC: at(s.GPUTemperature, i),
 			MemUsedBytes: at(s.GPUMemoryUsed, i), MemTotalBytes: at(s.GPUMemoryTotal, i),
 		}
-		gpus[i].Index = *cmp.Or(at(s.GPUIndices, i), &i)
+		gpus[i].Index = maybe.Or(at(s.GPUIndices, i), i)
 		if available := at(s.GPUPowerAvailable, i); available == nil || *available {
 			gpus[i].PowerWatts = at(s.GPUPower, i)
 		}
@@ -93,6 +94,14 @@ func Float(n *uint64) *float64 {
 		return nil
 	}
 	return new(float64(*n))
+}
+
+// Known returns "" for the placeholder of a text that is unknown.
+func Known(text string) string {
+	if text == schema.Unknown {
+		return ""
+	}
+	return text
 }
 
 // Round keeps the noise of floating-point sums out of the files.

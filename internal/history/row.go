@@ -52,7 +52,7 @@ func RowOf(j Job) *Row {
 	r := &Row{
 		Identity: j.Identity, Lineage: j.Lineage, State: j.State, ExitStatus: j.ExitStatus, TStart: j.TStart, TEnd: j.TEnd,
 		Nodes: explain.NodesOf(j.Merged), NodesMissing: explain.NodesOf(j.Merged) - j.NumNodesReporting, coversBooking: CoversBooking(j.Merged),
-		DurationSec: task.DurationSec, CPUBookingUsedPct: copyOf(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
+		DurationSec: task.DurationSec, CPUBookingUsedPct: maybe.Copy(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
 		MemPeakBytes: task.MemPeakBytesMaxNode, Amounts: AmountsOf(j.Merged), CostUnknown: j.CostUnknown,
 		Packed: j.Entry.Archive != "", Path: j.Entry.Path(), start: j.Start, end: j.End,
 	}

@@ -22,7 +22,7 @@ type Amounts struct {
 
 // AmountsOf returns one job's.
 func AmountsOf(m *schema.Merged) Amounts {
-	a := Amounts{ReservedCoreHours: copyOf(m.ReservedCoreHours), IdleCoreHours: idleCoreHours(m), GPUHours: gpuHours(m)}
+	a := Amounts{ReservedCoreHours: maybe.Copy(m.ReservedCoreHours), IdleCoreHours: idleCoreHours(m), GPUHours: gpuHours(m)}
 	if m.CPUScope != "" {
 		a.CPUCoreHours = new(m.CPUCoreHours)
 	}
@@ -65,14 +65,6 @@ func (a *Amounts) add(other Amounts) {
 	a.GPUHours = maybe.Sum(a.GPUHours, other.GPUHours)
 	a.SU = maybe.Sum(a.SU, other.SU)
 	a.IdleSU = maybe.Sum(a.IdleSU, other.IdleSU)
-}
-
-// copyOf keeps a row from holding a whole summary in memory.
-func copyOf[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
 }
 
 // Total is a group of jobs, added up.

@@ -1,13 +1,13 @@
 package logger
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/conclude"
 	"github.com/jobmon/jobmon/internal/control"
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/plan"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/internal/scheduler"
@@ -49,7 +49,7 @@ func (r *recorder) end(order control.Request) []string {
 	if order.Doubtful && !r.Plan.Leads() && r.Plan.Job.Booking.Source == schema.SourceScheduler {
 		exit = r.leadersExit(exit)
 	}
-	cpu := *cmp.Or(last.CPUUsageSec, new(0.0))
+	cpu := maybe.Value(last.CPUUsageSec)
 	r.add(&schema.End{
 		Event: schema.EventEnd, UserID: last.UserID, JobID: last.JobID, T: last.T, Exit: exit, Samples: r.samples,
 		DurationSec: *last.ElapsedSec, CPUCoreSeconds: cpu, CPUCoreHours: cpu / 3600, LinesDropped: r.out.dropped,
@@ -146,7 +146,7 @@ func (r *recorder) finish(closeErr error, peersBy time.Time) []string {
 // unseenGPUs is for a logger that a rank started. Where Slurm binds GPUs to
 // tasks, it shares that rank's device cgroup, and cannot open the others'.
 func unseenGPUs(m schema.Merged) []string {
-	if m.SUInputs == nil || len(m.GPUs) == 0 || len(m.NodesMissing) > 0 || len(m.GPUs) >= *cmp.Or(m.SUInputs.NGPUs, new(0)) {
+	if m.SUInputs == nil || len(m.GPUs) == 0 || len(m.NodesMissing) > 0 || len(m.GPUs) >= maybe.Value(m.SUInputs.NGPUs) {
 		return nil
 	}
 	return []string{fmt.Sprintf("measured only %d of the job's %d GPUs, as a logger that a rank starts may see only that rank's; "+

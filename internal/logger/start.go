@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/proc"
 	"github.com/jobmon/jobmon/internal/sampler"
 	"github.com/jobmon/jobmon/internal/scheduler"
@@ -64,7 +65,7 @@ func booked(b schema.Booking, limit *uint64) (schema.Booked, schema.MemOrigin) {
 	} else if b.MemBytes != nil {
 		origin.BookedMemSource = "booking"
 	}
-	sec, bytes := *cmp.Or(b.WalltimeSec, new(uint64)), *cmp.Or(limit, b.MemBytes, new(uint64))
+	sec, bytes := maybe.Value(b.WalltimeSec), maybe.Value(cmp.Or(limit, b.MemBytes))
 	return schema.Booked{
 		BookedWalltime: fmt.Sprintf("%02d:%02d:%02d", sec/3600, sec/60%60, sec%60), BookedWalltimeSec: sec,
 		BookedMem: sizeText(bytes), BookedMemBytes: bytes,

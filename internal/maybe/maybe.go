@@ -15,6 +15,15 @@ func Or[T any](p *T, otherwise T) T {
 // thresholds: a view must not show that zero.
 func Value[T any](p *T) (zero T) { return Or(p, zero) }
 
+// Copy returns the figure in memory of its own. One that is kept in place keeps
+// all that was allocated with it: a whole line, or a whole summary.
+func Copy[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
+}
+
 // Sum adds those of two figures that are present. It is absent only if both are.
 func Sum[N int | uint64 | float64](a, b *N) *N {
 	if a == nil || b == nil {

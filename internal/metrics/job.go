@@ -53,8 +53,8 @@ func usages() []usage {
 // Add adds a job. dir tells it from another of the same id.
 func (e *Exposition) Add(dir string, job pulse.Job) {
 	m := job.Manifest
-	l := labels{}.with("job_id", m.JobID).with("dir", dir).with("user", known(m.UserID))
-	info := l.with("job_name", known(m.JobName)).with("queue", known(m.Queue)).with("project", known(m.Project)).
+	l := labels{}.with("job_id", m.JobID).with("dir", dir).with("user", figures.Known(m.UserID))
+	info := l.with("job_name", figures.Known(m.JobName)).with("queue", figures.Known(m.Queue)).with("project", figures.Known(m.Project)).
 		with("cluster", m.Cluster).with("attempt", strconv.Itoa(max(m.Attempt, 1)))
 	e.add("job_info", "Always 1. Its labels describe the job.", info, count(1))
 	e.add("job_nodes_expected", "Nodes in the job's manifest.", l, count(m.NodesExpected))
@@ -76,14 +76,6 @@ func (e *Exposition) Add(dir string, job pulse.Job) {
 	for _, n := range job.Nodes {
 		e.addNode(l.with("hostname", n.Hostname), job, n, all)
 	}
-}
-
-// known keeps a placeholder from passing for a label's value.
-func known(value string) string {
-	if value == schema.Unknown {
-		return ""
-	}
-	return value
 }
 
 func (e *Exposition) addBooking(l labels, b *schema.Booking) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/explain"
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
@@ -25,7 +26,7 @@ type header struct {
 
 func headerOf(job explain.Job, standing timeline.Standing) header {
 	m := job.Merged
-	h := header{ID: name(m.JobID), Name: name(known(m.JobName))}
+	h := header{ID: name(m.JobID), Name: name(figures.Known(m.JobName))}
 	h.State, h.Mood = stateOf(m, standing)
 	facts := [][2]string{{"User", m.UserID}, {"Project", m.Project}, {"Queue", m.Queue}, {"Cluster", m.Cluster}, nodesFact(m, standing)}
 	if m.ArrayIndex != nil {
@@ -44,7 +45,7 @@ func headerOf(job explain.Job, standing timeline.Standing) header {
 		facts = append(facts, [2]string{"Scope", strings.ReplaceAll(m.CPUScope, "-", " ")})
 	}
 	for _, fact := range facts {
-		if known(fact[1]) != "" {
+		if figures.Known(fact[1]) != "" {
 			h.Facts = append(h.Facts, [2]string{fact[0], name(fact[1])})
 		}
 	}
@@ -66,13 +67,6 @@ func headerOf(job explain.Job, standing timeline.Standing) header {
 		h.Doubts = append(h.Doubts, "and "+more+" like these")
 	}
 	return h
-}
-
-func known(value string) string {
-	if value == schema.Unknown {
-		return ""
-	}
-	return value
 }
 
 func nodesFact(m schema.Merged, s timeline.Standing) [2]string {

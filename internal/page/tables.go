@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -137,7 +138,7 @@ func gpusTable(m schema.Merged) table {
 	}
 	gpus := m.GPUs
 	if len(gpus) > mostGPURows {
-		busy := func(g schema.GPUSummary) float64 { return *cmp.Or(g.UtilPctAvg, g.SMActivePctAvg, new(0.0)) }
+		busy := func(g schema.GPUSummary) float64 { return maybe.Value(cmp.Or(g.UtilPctAvg, g.SMActivePctAvg)) }
 		gpus = slices.SortedStableFunc(slices.Values(gpus), func(a, b schema.GPUSummary) int { return cmp.Compare(busy(a), busy(b)) })[:mostGPURows]
 		t.Notes = []string{"These are the least busy."}
 	}

@@ -134,7 +134,7 @@ func memoryKind(scope string) string {
 
 func gpuCard(m schema.Merged, booking schema.Booking) []card {
 	c := card{Title: "GPU use", Colour: "work", Figure: absent}
-	busy, work := figures.GPUBusyPct(&m), figures.GPUMean(&m, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg })
+	busy, work := figures.GPUBusyPct(&m), figures.GPUWorkPct(&m)
 	booked := maybe.Value(booking.NGPUs)
 	switch count := human.Count(cmp.Or(len(m.GPUs), booked), "GPU"); {
 	case busy != nil && work != nil:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/jobmon/jobmon/internal/gpumask"
+	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/probe"
 	"github.com/jobmon/jobmon/internal/probe/wire"
 	"github.com/jobmon/jobmon/internal/scheduler"
@@ -14,7 +15,7 @@ func (p *Plan) Probing(env scheduler.Env) probe.Config {
 	config := probe.Config{
 		Endpoints: p.Endpoints, Withheld: p.Launch != nil && p.Launch.Withheld, Disabled: p.Disabled, Leads: p.Leads(), Env: env,
 		GPUInterval: cmp.Or(p.GPUInterval, max(probe.Every, p.Interval)),
-		BookedGPUs:  *cmp.Or(p.Job.Booking.NGPUs, new(0)), Nodes: max(len(p.Job.Nodes), 1),
+		BookedGPUs:  maybe.Value(p.Job.Booking.NGPUs), Nodes: max(len(p.Job.Nodes), 1),
 	}
 	switch mask, booked := gpumask.From(env), p.Job.Booking.NGPUs; {
 	case mask.Narrows():

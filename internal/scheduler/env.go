@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 // Env is an environment, as os.Environ gives it.
@@ -71,7 +73,7 @@ func count(text string) *int {
 	return &n
 }
 
-func countOrZero(text string) int { return *cmp.Or(count(text), new(int)) }
+func countOrZero(text string) int { return maybe.Value(count(text)) }
 
 // mpiTask recognises a rank of mpirun, whose daemons are what the scheduler sees.
 func mpiTask(env Env, host string) *Task {

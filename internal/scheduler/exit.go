@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -21,7 +22,7 @@ func TimedOut() schema.Exit {
 // Requeued is the exit of an attempt that the scheduler ended to run the job again.
 func Requeued() schema.Exit {
 	exit := Terminated()
-	exit.ExitReason += " (requeued)"
+	exit.ExitReason += " " + figures.Requeued
 	return exit
 }
 

@@ -1,8 +1,9 @@
 package scheduler
 
 import (
-	"cmp"
 	"strings"
+
+	"github.com/jobmon/jobmon/internal/maybe"
 )
 
 // requestedGPUs reads a job's request. It is for the sites whose TRES leave
@@ -28,7 +29,7 @@ func gpusIn(list string) (gpus int) {
 			parts = parts[1:]
 		}
 		if len(parts) > 0 && parts[0] == "gpu" {
-			gpus += *cmp.Or(count(parts[len(parts)-1]), new(1))
+			gpus += maybe.Or(count(parts[len(parts)-1]), 1)
 		}
 	}
 	return gpus

@@ -41,7 +41,7 @@ func (v *View) job(m schema.Merged, now time.Time) *job {
 	if len(m.Attempts) > 0 {
 		booked = m.Attempts[len(m.Attempts)-1].Booking
 	}
-	j.booking = *cmp.Or(booked, v.manifest.Booking, &schema.Booking{})
+	j.booking = maybe.Value(cmp.Or(booked, v.manifest.Booking))
 	j.nodes = v.nodes(m)
 	j.shareOutGPUs()
 	if host, known := v.hostname(m); known {

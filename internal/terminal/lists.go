@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/schema"
@@ -22,7 +23,7 @@ func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	models := map[string]int{}
 	var hottest, power, limit *float64
 	for _, g := range gpus {
-		models[when(g.Name != schema.Unknown, g.Name)]++
+		models[figures.Known(g.Name)]++
 		if maybe.Value(g.TempCPeak) > maybe.Value(hottest) {
 			hottest = g.TempCPeak
 		}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/figures"
 	"github.com/jobmon/jobmon/internal/human"
 	"github.com/jobmon/jobmon/internal/maybe"
 	"github.com/jobmon/jobmon/internal/timeline"
@@ -124,7 +125,7 @@ func gpuTable(p *Page, gpus []schema.GPUSummary) {
 		rows = append(rows, []string{
 			strconv.Itoa(g.Index), share(g.UtilPctAvg), share(g.SMActivePctAvg), share(g.TensorActivePctAvg), share(cmp.Or(g.DRAMActivePctAvg, g.MemBusyPctAvg)),
 			known("%s W", g.PowerWattsAvg, human.Number), known("%s C", g.TempCPeak, human.Number), known("%s", g.EnergyJoules, human.Energy),
-			join(" ", notable("%s", g.ThrottledSec, human.Seconds), strings.Join(g.ThrottleReasons, ",")), when(g.UUID != schema.Unknown, g.UUID),
+			join(" ", notable("%s", g.ThrottledSec, human.Seconds), strings.Join(g.ThrottleReasons, ",")), figures.Known(g.UUID),
 		})
 	}
 	if len(rows) > 0 {

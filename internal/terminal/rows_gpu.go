@@ -75,7 +75,7 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metri
 	if whole := memory.Whole(); whole.Known {
 		peak = &whole.Peak
 	}
-	worked := figures.GPUMean(own, func(g *schema.GPUSummary) *float64 { return g.SMActivePctAvg })
+	worked := figures.GPUWorkPct(own)
 	return []row{{
 		label: label, gpu: true,
 		use:    trace{cmp.Or(busy, work), 100, gpuFigure(figure(busy, figures.GPUBusyPct(own)), figure(work, worked))},

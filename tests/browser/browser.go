@@ -78,9 +78,6 @@ func (tab *Tab) hear(event any) {
 	}
 }
 
-// Context is for chromedp's own actions.
-func (tab *Tab) Context() context.Context { return tab.ctx }
-
 // Open loads a page, and forgets the requests and problems of the last.
 func (tab *Tab) Open(url string) {
 	tab.t.Helper()
@@ -189,12 +186,4 @@ func (tab *Tab) Names(role string) (names []string) {
 		}
 	}
 	return names
-}
-
-// Screenshot returns what is in the window, as a PNG.
-func (tab *Tab) Screenshot() []byte {
-	tab.t.Helper()
-	png, err := chromedp.Run(tab.ctx, chromedp.CaptureScreenshot())
-	rig.Must(tab.t, err)
-	return png
 }
