@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/jsonplan"
-	"github.com/jobmon/jobmon/internal/sampler"
+	"github.com/jobmon/jobmon/internal/base/fastjson"
+	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
@@ -63,7 +63,7 @@ func asLogger(args []string) error {
 	var fold summary.Fold
 	fold.Add(&schema.Start{Event: schema.EventStart, T: sampler.UnixSeconds(now), AllowedCPUs: source.AllowedCPUs()})
 	log := ndjson.NewWriter(os.DevNull)
-	plan := jsonplan.New[schema.Sample]()
+	plan := fastjson.NewPlan[schema.Sample]()
 	for i := 1; i <= enduranceSamples; i++ {
 		now = now.Add(time.Second)
 		sample := source.Sample(now, false)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/containerd/cgroups/v3"
 
-	"github.com/jobmon/jobmon/internal/kernelfile"
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 // linkCgroup makes dir stand for a job's cgroup, with links to the files of this

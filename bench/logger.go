@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/proc"
+	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -84,7 +84,7 @@ func (b *bench) measure(j *job, w workload) (c cost, err error) {
 		return c, err
 	}
 	read := func() cost {
-		return cost{ours: proc.CPUClock(j.logger), peer: proc.CPUClock(peer.Process.Pid), logBytes: len(j.log())}
+		return cost{ours: procfs.CPUClock(j.logger), peer: procfs.CPUClock(peer.Process.Pid), logBytes: len(j.log())}
 	}
 	time.Sleep(2 * time.Second)
 	sleepUntil(300 * time.Millisecond)
@@ -92,7 +92,7 @@ func (b *bench) measure(j *job, w workload) (c cost, err error) {
 	var dearest time.Duration
 	for before, until := from.ours, time.Now().Add(b.window-time.Second/2); time.Now().Before(until); {
 		sleepUntil(300 * time.Millisecond)
-		now := proc.CPUClock(j.logger)
+		now := procfs.CPUClock(j.logger)
 		dearest, before = max(dearest, now-before), now
 	}
 	to := read()

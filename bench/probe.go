@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/proc"
+	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/tests/nvml"
 )
 
@@ -47,14 +47,14 @@ func (b *bench) probe() (err error) {
 	pids := []int{pid, jobs[0].logger, jobs[1].logger}
 	cpu, logged := make([]time.Duration, len(pids)), len(jobs[0].log())
 	for i, pid := range pids {
-		cpu[i] = proc.CPUClock(pid)
+		cpu[i] = procfs.CPUClock(pid)
 	}
 	time.Sleep(b.window)
 	if gpus := jobs[0].lastSample().GPUs; pid == 0 || len(gpus) != standInGPUs || gpus[0].SMActivePct == nil {
 		return fmt.Errorf("the probe did not read the stand-in's GPUs: the log has %d", len(gpus))
 	}
 	for i, name := range []string{"the probe", "its logger", "a logger with no GPU"} {
-		cpu[i] = proc.CPUClock(pids[i]) - cpu[i]
+		cpu[i] = procfs.CPUClock(pids[i]) - cpu[i]
 		fmt.Printf("  %-21s CPU %.3f ms/s, peak RSS %.2f MiB, of which %.2f is its own\n",
 			name, 1000*cpu[i].Seconds()/b.window.Seconds(), statusMiB(pids[i], "VmHWM:"), statusMiB(pids[i], "RssAnon:"))
 	}

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/jobmon/jobmon/internal/kernelfile"
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 // oomTally counts OOM kills below a v1 job cgroup. v1 counts a kill only in the

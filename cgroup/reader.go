@@ -8,7 +8,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/jobmon/jobmon/internal/kernelfile"
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 // ErrGone means that the cgroup has been removed since the Reader was opened.

@@ -3,7 +3,7 @@ package cgroup
 import (
 	"bytes"
 
-	"github.com/jobmon/jobmon/internal/kernelfile"
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 // nsecPerTick follows from USER_HZ, which is 100 on every architecture that Go supports.

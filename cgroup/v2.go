@@ -3,7 +3,7 @@ package cgroup
 import (
 	"bytes"
 
-	"github.com/jobmon/jobmon/internal/kernelfile"
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 func (r *Reader) openV2(c Controller) {

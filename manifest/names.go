@@ -4,8 +4,7 @@
 package manifest
 
 import (
-	"strings"
-
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -38,14 +37,4 @@ func entryFor(host, log string) schema.NodeFiles {
 
 // Safe returns value as it stands in a file name: each character outside
 // A-Za-z0-9._- becomes "_", and an empty value becomes "unknown".
-func Safe(value string) string {
-	if value == "" {
-		return schema.Unknown
-	}
-	return strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '.' || r == '-' {
-			return r
-		}
-		return '_'
-	}, value)
-}
+func Safe(value string) string { return logfile.SafeName(value) }

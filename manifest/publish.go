@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -57,7 +57,7 @@ func Join(dir string, m schema.Manifest, log string, start schema.Start) (schema
 		}
 		time.Sleep(rand.N(time.Duration(min(len(next.Files), 200)) * time.Millisecond))
 	}
-	return m, jobfile.Fault(Name(m.JobID), errors.New("other nodes keep replacing it without this one"))
+	return m, logfile.FileError(Name(m.JobID), errors.New("other nodes keep replacing it without this one"))
 }
 
 func sameLog(a, b schema.NodeFiles) bool { return a.Log == b.Log }

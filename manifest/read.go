@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -15,11 +15,11 @@ import (
 // out of its directory. Errors begin with name.
 func Read(fsys fs.FS, name string) (schema.Manifest, error) {
 	var m schema.Manifest
-	if err := jobfile.ReadJSON(fsys, name, &m); err != nil {
+	if err := logfile.ReadJSON(fsys, name, &m); err != nil {
 		return schema.Manifest{}, err
 	}
 	if err := check(m); err != nil {
-		return schema.Manifest{}, jobfile.Fault(name, err)
+		return schema.Manifest{}, logfile.FileError(name, err)
 	}
 	return m, nil
 }

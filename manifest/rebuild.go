@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jobmon/jobmon/internal/jobfile"
-	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/internal/logfile"
+
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -33,7 +33,7 @@ func Rebuild(fsys fs.FS, jobID string, also ...string) (schema.Manifest, error) 
 		}
 	}
 	if found == nil {
-		return m, jobfile.Fault(Name(jobID), fs.ErrNotExist)
+		return m, logfile.FileError(Name(jobID), fs.ErrNotExist)
 	}
 	var current []sighted
 	for _, s := range found {
@@ -120,7 +120,7 @@ func listLogs(fsys fs.FS, before, after string) ([]string, error) {
 	entries, err := fs.ReadDir(fsys, ".")
 	var logs []string
 	for _, entry := range entries {
-		if name := jobfile.Plain(entry.Name()); strings.HasPrefix(name, before) && strings.HasSuffix(name, after) {
+		if name := logfile.Plain(entry.Name()); strings.HasPrefix(name, before) && strings.HasSuffix(name, after) {
 			logs = append(logs, name)
 		}
 	}
@@ -131,7 +131,7 @@ func listLogs(fsys fs.FS, before, after string) ([]string, error) {
 // lastStart returns the job_start of a log's last segment, or nil. Where that
 // line is lost, the first sample says whose log it is.
 func lastStart(fsys fs.FS, log string) (start *schema.Start) {
-	text, _, err := jobfile.OpenLog(fsys, log, 0)
+	text, _, err := logfile.Open(fsys, log, 0)
 	if err != nil {
 		return nil
 	}
@@ -141,10 +141,10 @@ func lastStart(fsys fs.FS, log string) (start *schema.Start) {
 		if err != nil {
 			return start
 		}
-		if start != nil && record.IsSample(line) {
+		if start != nil && logfile.IsSample(line) {
 			continue
 		}
-		switch r, _ := record.Decode(line); r := r.(type) {
+		switch r, _ := logfile.Decode(line); r := r.(type) {
 		case *schema.Start:
 			start = r
 		case *schema.Sample:

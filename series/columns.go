@@ -3,7 +3,7 @@ package series
 import (
 	"math"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -76,16 +76,16 @@ func (b *Bucket) columns() [nodeColumns]column {
 
 // readNode returns a sample's gauges and counters, with NaN for what it lacks.
 func readNode(s *schema.Sample, gpus []schema.GPU) [nodeColumns]float64 {
-	read, written := figures.StorageBytes(s)
+	read, written := metric.StorageBytes(s)
 	return [...]float64{
-		cpuPct:      value(figures.CPUPct(s)),
-		cpus:        value(figures.CPUs(s)),
-		memory:      value(figures.Memory(s)),
+		cpuPct:      value(metric.CPUPct(s)),
+		cpus:        value(metric.CPUs(s)),
+		memory:      value(metric.Memory(s)),
 		working:     value(s.MemWorkingBytes),
 		memoryLimit: value(s.MemLimitBytes),
-		swap:        value(figures.Swap(s)),
-		procs:       value(figures.OfProcesses(s, &s.NProcs)),
-		threads:     value(figures.OfProcesses(s, &s.NThreads)),
+		swap:        value(metric.Swap(s)),
+		procs:       value(metric.OfProcesses(s, &s.NProcs)),
+		threads:     value(metric.OfProcesses(s, &s.NThreads)),
 		gpuPower:    powerOf(gpus),
 		cpuSystem:   100 * value(s.CPUSystemSec),
 		cpuPower:    value(s.CPUEnergyJoules),

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -61,7 +61,7 @@ func (r *reader) isOver(now int64) bool {
 		since = max(since, r.followedSince)
 	}
 	_, unmerged := fs.Stat(r.fsys, r.manifest.MergedSummary)
-	return unmerged == nil || now-since > figures.SilentAfter(0).Milliseconds()
+	return unmerged == nil || now-since > metric.SilentAfter(0).Milliseconds()
 }
 
 // manifestWatch notices a new manifest, or new logs of a job that has none.
@@ -122,7 +122,7 @@ func (w *manifestWatch) hasNewLogs(r *reader) (found bool) {
 	prefix := strings.TrimSuffix(manifest.Name(r.manifest.JobID), ".manifest.json") + "_"
 	entries, _ := fs.ReadDir(r.fsys, ".") // then there is nothing new
 	for _, entry := range entries {
-		name := jobfile.Plain(entry.Name())
+		name := logfile.Plain(entry.Name())
 		if !strings.HasPrefix(name, prefix) || !strings.HasSuffix(name, ".log") || r.byLog[name] != nil || slices.Contains(w.logs, name) {
 			continue
 		}

@@ -4,9 +4,9 @@ import (
 	"io"
 	"math"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/record"
-	"github.com/jobmon/jobmon/internal/screen"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/metric"
+
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -25,7 +25,7 @@ func (n *node) leap(text io.Reader, from *schema.Sample, wanted int64) (moved bo
 	for low, high := n.log.position.Offset, sizeOf(text); high-low > shortestLeap; {
 		middle := low + (high-low)/2
 		sample, offset := sampleAfter(file, middle, high)
-		if sample == nil || millis(sample.T) > wanted || !screen.SameJob(sample.JobID, n.log.screen.JobID) || !inOneSegment(from, sample) {
+		if sample == nil || millis(sample.T) > wanted || !logfile.SameJob(sample.JobID, n.log.screen.JobID) || !inOneSegment(from, sample) {
 			high = middle
 			continue
 		}
@@ -47,7 +47,7 @@ func sampleAfter(file io.ReaderAt, from, to int64) (*schema.Sample, int64) {
 		if !begun {
 			continue
 		}
-		decoded, _ := record.Decode(line) // a bad line that matters is told when it is read in turn
+		decoded, _ := logfile.Decode(line) // a bad line that matters is told when it is read in turn
 		if sample, ok := decoded.(*schema.Sample); ok {
 			return sample, offset
 		}
@@ -57,8 +57,8 @@ func sampleAfter(file io.ReaderAt, from, to int64) (*schema.Sample, int64) {
 // inOneSegment keeps a leap from passing a job_start, which tells the attempt.
 // logger-rs has no attempts.
 func inOneSegment(a, b *schema.Sample) bool {
-	if figures.Inherited(a) || figures.Inherited(b) {
-		return figures.Inherited(a) == figures.Inherited(b)
+	if metric.Inherited(a) || metric.Inherited(b) {
+		return metric.Inherited(a) == metric.Inherited(b)
 	}
 	const driftSec = 1
 	return math.Abs((a.T-*a.ElapsedSec)-(b.T-*b.ElapsedSec)) < driftSec

@@ -7,9 +7,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/jobfile"
-	"github.com/jobmon/jobmon/internal/record"
-	"github.com/jobmon/jobmon/internal/screen"
+	"github.com/jobmon/jobmon/internal/logfile"
+
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -20,7 +19,7 @@ var errForeign = errors.New("the line is another job's")
 // more nodes than a process has descriptors.
 type logFile struct {
 	position ndjson.Position
-	screen   screen.Screen
+	screen   logfile.Screen
 	leapt    bool // so that position's line number is wrong
 	drained  bool // read to its end in this poll
 	sealed   bool // and compressed, so that it cannot grow
@@ -36,7 +35,7 @@ type logFile struct {
 func (n *node) read(fsys fs.FS, g *grid, r round, now int64) {
 	log := &n.log
 	for n.pour(g, r) && !log.drained && !log.sealed {
-		text, found, err := jobfile.OpenLog(fsys, n.entry.Log, log.position.Offset)
+		text, found, err := logfile.Open(fsys, n.entry.Log, log.position.Offset)
 		if err != nil {
 			log.fail(err)
 			return
@@ -93,7 +92,7 @@ func (n *node) scan(text io.Reader, found string, g *grid, r round, now int64) {
 	for lines := ndjson.NewScanner(text, log.position); ; {
 		line, err := lines.Next()
 		if err != nil && !errors.Is(err, io.EOF) {
-			log.fail(jobfile.Fault(found, err))
+			log.fail(logfile.FileError(found, err))
 		}
 		if log.torn = line.Torn; err != nil || line.Torn {
 			// A follower can wait for the next line to bear out a time that is yet to come.
@@ -114,11 +113,11 @@ func (n *node) scan(text io.Reader, found string, g *grid, r round, now int64) {
 }
 
 // decode gives a line that is to be left out a Fault, and no Record.
-func (l *logFile) decode(line ndjson.Line, number int, name string) (e record.Entry) {
+func (l *logFile) decode(line ndjson.Line, number int, name string) (e logfile.Entry) {
 	if !l.leapt {
 		e.Number = number
 	}
-	switch e.Record, e.Fault = record.Decode(line); {
+	switch e.Record, e.Fault = logfile.Decode(line); {
 	case e.Fault != nil:
 		l.skip(name, number, e.Fault)
 	case e.Record != nil && l.screen.IsForeign(&e, name):

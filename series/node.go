@@ -3,7 +3,7 @@ package series
 import (
 	"math"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -54,10 +54,10 @@ func (n *node) take(record any) {
 		if !n.latest.isOpen() && millis(r.T) > n.meter.reached { // its job_start is lost
 			n.begin(millis(r.T-r.DtSec), max(n.latest.attempt, 1))
 		}
-		n.interval, n.pending = figures.Interval(r), n.meter.window(r)
+		n.interval, n.pending = metric.Interval(r), n.meter.window(r)
 		n.pending.attempt = n.latest.attempt
 	case *schema.End:
-		n.linger = figures.SequelWithin(r.Exit).Milliseconds()
+		n.linger = metric.SequelWithin(r.Exit).Milliseconds()
 		// It is shown with the last window, which may end a moment earlier.
 		n.change(change{at: n.meter.reached, attempt: max(n.latest.attempt, 1), ended: true})
 	}
@@ -98,7 +98,7 @@ func (n *node) pour(g *grid, r round) bool {
 
 // isAlive reports whether the node is in a segment, and not silent.
 func (n *node) isAlive(now int64) bool {
-	return n.hasPending() || n.latest.isOpen() && now-n.heard <= figures.SilentAfter(n.interval).Milliseconds()
+	return n.hasPending() || n.latest.isOpen() && now-n.heard <= metric.SilentAfter(n.interval).Milliseconds()
 }
 
 // settled returns the time before which the node has nothing more to add.

@@ -3,7 +3,7 @@ package series
 import (
 	"math"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -52,7 +52,7 @@ func (m *meter) window(s *schema.Sample) window {
 	w := window{to: millis(s.T)}
 	w.from = w.to - min(millis(s.DtSec), longestWindow)
 	if s.DtSec == 0 && m.reached > 0 { // old logs leave it out
-		w.from = w.to - figures.SilentAfter(0).Milliseconds()
+		w.from = w.to - metric.SilentAfter(0).Milliseconds()
 	}
 	if w.from < m.reached+slack {
 		w.from = min(m.reached, w.to)
@@ -60,7 +60,7 @@ func (m *meter) window(s *schema.Sample) window {
 	if w.to < m.reached {
 		return w
 	}
-	gpus := figures.GPUs(s)
+	gpus := metric.GPUs(s)
 	for i := range gpus {
 		w.gpus = append(w.gpus, gpuReading{gpuKey{gpus[i].UUID, gpus[i].Index}, readGPU(&gpus[i])})
 	}
@@ -73,7 +73,7 @@ func (m *meter) window(s *schema.Sample) window {
 // makeRates replaces the counters by their rates. One that fell has none.
 func (m *meter) makeRates(s *schema.Sample, w *window) {
 	counters, elapsed := w.values, s.T
-	if !figures.Inherited(s) {
+	if !metric.Inherited(s) {
 		elapsed = *s.ElapsedSec
 		if millis(elapsed-s.DtSec) == 0 { // a segment's counters begin at zero
 			m.known, m.elapsed, m.before = true, 0, [nodeColumns]float64{}
@@ -85,7 +85,7 @@ func (m *meter) makeRates(s *schema.Sample, w *window) {
 			w.values[i] = rise / (elapsed - m.elapsed)
 		}
 	}
-	if seconds := float64(w.to-w.from) / 1000; figures.Inherited(s) && seconds > 0 {
+	if seconds := float64(w.to-w.from) / 1000; metric.Inherited(s) && seconds > 0 {
 		w.values[netRecv], w.values[netSent] = float64(s.NetRecvBytes)/seconds, float64(s.NetSentBytes)/seconds
 	}
 	m.known, m.elapsed, m.before = true, elapsed, counters

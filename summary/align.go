@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -32,7 +32,7 @@ func (p jobPeaks) fill(m *schema.Merged) {
 		for _, a := range m.Attempts { // an attempt may be shorter than a bucket
 			p.cpuPct = max(p.cpuPct, percent(a.CPUCoreSeconds, max(a.End-a.Start, a.DurationSec)))
 		}
-		m.CPUPctSumPeak = new(max(min(figures.Round(p.cpuPct, 2), m.CPUPctSumPeakSumOfNodes), m.CPUPctSumPeakMaxNode))
+		m.CPUPctSumPeak = new(max(min(metric.Round(p.cpuPct, 2), m.CPUPctSumPeakSumOfNodes), m.CPUPctSumPeakMaxNode))
 	}
 	if m.MemScope != "" {
 		m.MemPeakBytes = new(max(min(p.memory, m.MemPeakBytesSumOfNodes), m.MemPeakBytesMaxNode))
@@ -78,10 +78,10 @@ func (t *track) take(s *schema.Sample) {
 	from = max(from, t.pending.to)
 	t.pending = window{
 		from: from, to: max(from, to), cpuPct: s.CPUPctSum,
-		level: level{memory: maybe.Or(s.CgroupMemBytes, s.RSSBytesSum), working: maybe.Value(s.MemWorkingBytes)},
+		level: level{memory: opt.Or(s.CgroupMemBytes, s.RSSBytesSum), working: opt.Value(s.MemWorkingBytes)},
 	}
 	if t.opening == nil {
-		t.opening = &opening{t.pending.from, t.pending.to, figures.Interval(s), s.IntervalSec > 0}
+		t.opening = &opening{t.pending.from, t.pending.to, metric.Interval(s), s.IntervalSec > 0}
 	}
 }
 

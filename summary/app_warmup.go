@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -23,7 +23,7 @@ type warmup struct {
 }
 
 func (w *warmup) configure(o *Options) {
-	w.counter, w.chosen, w.skip = cmp.Or(o.WarmupCounter, vLLMTrigger), o.WarmupCounter != "", maybe.Or(o.WarmupSkip, 1)
+	w.counter, w.chosen, w.skip = cmp.Or(o.WarmupCounter, vLLMTrigger), o.WarmupCounter != "", opt.Or(o.WarmupSkip, 1)
 }
 
 // isTrigger takes a colon for an underscore, and a name with or without its suffix.

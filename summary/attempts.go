@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -71,16 +71,16 @@ func addAttempts(job *schema.Merged, attempts []*attempt) {
 		}
 		merged := a.merge(job.Queue)
 		job.Attempts = append(job.Attempts, merged)
-		job.DurationSec = figures.Round(job.DurationSec+merged.DurationSec, 3)
+		job.DurationSec = metric.Round(job.DurationSec+merged.DurationSec, 3)
 		for _, p := range a.parts {
 			p.node.skew = a.skew(p)
 			allowedSeconds += merged.DurationSec * float64(p.CPUs)
 			bookedSeconds += p.DurationSec * a.bookedCPUs(p)
 		}
 		inputs := merged.SUInputs
-		walltime = figures.Round(walltime+inputs.WalltimeUsedSec, 3)
+		walltime = metric.Round(walltime+inputs.WalltimeUsedSec, 3)
 		if inputs.NCPUs != nil {
-			job.ReservedCoreHours = new(maybe.Value(job.ReservedCoreHours) + float64(*inputs.NCPUs)*inputs.WalltimeUsedSec/3600)
+			job.ReservedCoreHours = new(opt.Value(job.ReservedCoreHours) + float64(*inputs.NCPUs)*inputs.WalltimeUsedSec/3600)
 		}
 		if job.SUInputs != nil && job.SUInputs.WalltimeSource == measured {
 			inputs.WalltimeSource = measured
@@ -102,9 +102,9 @@ func (a *attempt) merge(queue string) schema.Attempt {
 	for _, p := range a.parts {
 		merged.Hosts = append(merged.Hosts, p.node.line.Hostname)
 		skew := a.skew(p)
-		merged.Start, merged.End = min(merged.Start, figures.Round(p.Start-skew, 3)), max(merged.End, figures.Round(p.End-skew, 3))
+		merged.Start, merged.End = min(merged.Start, metric.Round(p.Start-skew, 3)), max(merged.End, metric.Round(p.End-skew, 3))
 		merged.DurationSec = max(merged.DurationSec, p.DurationSec)
-		merged.CPUCoreSeconds = figures.Round(merged.CPUCoreSeconds+p.CPUCoreSeconds, 6)
+		merged.CPUCoreSeconds = metric.Round(merged.CPUCoreSeconds+p.CPUCoreSeconds, 6)
 	}
 	merged.SUInputs = a.suInputs(queue, merged.Span)
 	return merged

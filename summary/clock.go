@@ -3,7 +3,7 @@ package summary
 import (
 	"math"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -20,10 +20,10 @@ type clock struct{ ahead float64 }
 
 // notice compares a sample's steadied time with the monotonic clock's, and returns the size of a new step.
 func (c *clock) notice(t, monotonic float64) (step float64) {
-	if step = figures.Round(t-monotonic, 3); math.Abs(step) < leastStepSec {
+	if step = metric.Round(t-monotonic, 3); math.Abs(step) < leastStepSec {
 		return 0
 	}
-	c.ahead = figures.Round(c.ahead+step, 3)
+	c.ahead = metric.Round(c.ahead+step, 3)
 	return step
 }
 
@@ -33,7 +33,7 @@ func (c *clock) steadied(record any, last float64) any {
 	if c.ahead == 0 {
 		return record
 	}
-	always := func(t *float64) { *t = figures.Round(*t-c.ahead, 3) }
+	always := func(t *float64) { *t = metric.Round(*t-c.ahead, 3) }
 	ifNearer := func(t *float64) {
 		if math.Abs(*t-c.ahead-last) < math.Abs(*t-last) {
 			always(t)

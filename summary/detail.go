@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -23,12 +23,12 @@ func (n *node) hostname() string { return cmp.Or(n.summary.Hostname, n.entry.Hos
 
 func reportOf(n *node) *report {
 	s := n.summary
-	r := &report{nodesAllocated: maybe.Value(s.NumNodesAllocated), bookedMemBytes: s.BookedMemBytes, memIsPerNode: s.BookedMemIsPerNode}
+	r := &report{nodesAllocated: opt.Value(s.NumNodesAllocated), bookedMemBytes: s.BookedMemBytes, memIsPerNode: s.BookedMemIsPerNode}
 	r.line = schema.MergedNode{
-		Hostname: n.hostname(), NodeRank: new(maybe.Or(s.NodeRank, n.entry.NodeRank)),
+		Hostname: n.hostname(), NodeRank: new(opt.Or(s.NodeRank, n.entry.NodeRank)),
 		DurationSec: s.DurationSec, Samples: s.Samples, Scopes: s.Scopes,
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
-		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: maybe.Copy(s.MemWorkingPeakBytes), OOMKills: maybe.Copy(s.OOMKills),
+		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: opt.Copy(s.MemWorkingPeakBytes), OOMKills: opt.Copy(s.OOMKills),
 		Tasks: s.TasksPerNode, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
 	}
 	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {

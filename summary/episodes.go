@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -102,8 +102,8 @@ func (all episodes) warnings(hostname string) (warnings []schema.Warning) {
 
 func (t trouble) warning(hostname string, e *episode) schema.Warning {
 	return schema.Warning{
-		Kind: t.kind, Hostname: hostname, Subject: e.subject, Start: figures.Round(e.start, 3), End: figures.Round(e.end, 3),
-		Peak: figures.Round(e.peak, 2), Unit: t.unit, Message: t.say(e),
+		Kind: t.kind, Hostname: hostname, Subject: e.subject, Start: metric.Round(e.start, 3), End: metric.Round(e.end, 3),
+		Peak: metric.Round(e.peak, 2), Unit: t.unit, Message: t.say(e),
 	}
 }
 
@@ -159,7 +159,7 @@ func (n *node) againstTheOthers(job *schema.Merged) (warnings []schema.Warning) 
 		warn(clockDiffers, n.log.start, n.log.end, math.Abs(skew))
 	}
 	if i := slices.IndexFunc(job.Attempts, func(a schema.Attempt) bool { return a.Attempt == n.log.attempt }); i >= 0 && n.report.line.Partial {
-		if end := job.Attempts[i].End + skew; end-n.log.heard > figures.SilentAfter(n.log.intervalSec).Seconds() {
+		if end := job.Attempts[i].End + skew; end-n.log.heard > metric.SilentAfter(n.log.intervalSec).Seconds() {
 			warn(loggerStopped, n.log.heard, end, end-n.log.heard)
 		}
 	}

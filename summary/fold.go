@@ -11,9 +11,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
-	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -42,7 +42,7 @@ type Fold struct {
 // changed afterwards. Anything else is ignored. A number that no machine has
 // measured, such as a driver's "all ones", is left out as it is when a log is read.
 func (f *Fold) Add(logged any) {
-	if read, err := record.AsRead(logged); err != nil {
+	if read, err := logfile.AsRead(logged); err != nil {
 		f.skipped++
 	} else if read != nil {
 		f.add(read)
@@ -108,7 +108,7 @@ func (f *Fold) addEvent(logged any) {
 func (f *Fold) addSample(sample *schema.Sample) *schema.Sample {
 	if sample.ElapsedSec != nil {
 		if step := f.clock.notice(sample.T, f.segment.start.T+*sample.ElapsedSec); step != 0 {
-			sample = changed(sample, func(s *schema.Sample) { s.T = figures.Round(s.T-step, 3) })
+			sample = changed(sample, func(s *schema.Sample) { s.T = metric.Round(s.T-step, 3) })
 			if f.watch != nil {
 				f.watch.episodes.hit(clockStepped, "", sample.T-sample.DtSec, sample.T, math.Abs(step))
 			}
@@ -154,7 +154,7 @@ func (f *Fold) lostStart(s *schema.Sample) schema.Start {
 	if f.segment != nil {
 		start = f.segment.start
 	}
-	start.T = s.T - maybe.Or(s.ElapsedSec, s.DtSec)
+	start.T = s.T - opt.Or(s.ElapsedSec, s.DtSec)
 	return start
 }
 
@@ -174,8 +174,8 @@ func (t *tally) add(s *segment) {
 	}
 	a := &t.attempts[i]
 	a.End, a.Exit = s.last, s.exit()
-	a.DurationSec = figures.Round(a.DurationSec+s.duration, 3)
-	a.CPUCoreSeconds = figures.Round(a.CPUCoreSeconds+s.CPUCoreSeconds, 6)
+	a.DurationSec = metric.Round(a.DurationSec+s.duration, 3)
+	a.CPUCoreSeconds = metric.Round(a.CPUCoreSeconds+s.CPUCoreSeconds, 6)
 	a.Booking, a.BookedCPUs = cmp.Or(s.start.Booking, a.Booking), s.start.BookedCPUs
-	a.CPUs = cmp.Or(len(s.start.AllowedCPUs), a.CPUs, maybe.Value(a.BookedCPUs))
+	a.CPUs = cmp.Or(len(s.start.AllowedCPUs), a.CPUs, opt.Value(a.BookedCPUs))
 }

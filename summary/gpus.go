@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -131,9 +131,9 @@ func (g *gpuTally) withThisSegment() schema.GPUSummary {
 func (f *gpuFold) result(hostname string) (all []schema.GPUSummary) {
 	for _, g := range *f {
 		s := g.withThisSegment()
-		s.Hostname, s.MeasuredSec = hostname, figures.Round(s.MeasuredSec, 3)
+		s.Hostname, s.MeasuredSec = hostname, metric.Round(s.MeasuredSec, 3)
 		if g.throttled > 0 {
-			s.ThrottledSec = new(figures.Round(g.throttled, 3))
+			s.ThrottledSec = new(metric.Round(g.throttled, 3))
 		}
 		s.UtilPctAvg, s.MemBusyPctAvg, s.SMClockMHzAvg, s.PowerWattsAvg = g.util.value(), g.memBusy.value(), g.clock.value(), g.power.value()
 		s.SMActivePctAvg, s.SMOccupancyPctAvg = g.smActive.value(), g.occupancy.value()

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -47,7 +47,7 @@ func (h *hostFold) add(s *schema.Sample, dt float64, allowed []int) {
 	if threads := float64(s.NThreads); threads > 0 {
 		h.threads.add(&threads, dt)
 	}
-	if figures.CPUPct(s) != nil {
+	if metric.CPUPct(s) != nil {
 		cpus := int(min(max(math.Round(s.CPUPctSum/100), 0), mostCPUs))
 		h.secondsByCPUsInUse = grow(h.secondsByCPUsInUse, cpus+1)
 		h.secondsByCPUsInUse[cpus] += dt
@@ -134,15 +134,15 @@ func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
 	n.NodeFigures = schema.NodeFigures{
 		NodeCPUUserPctAvg: h.user.value(), NodeCPUSystemPctAvg: h.system.value(),
 		NodeCPUIOWaitPctAvg: h.iowait.value(), NodeCPUStealPctAvg: h.steal.value(), NodeCPUBusiestCorePctAvg: h.busiest.value(),
-		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: maybe.Copy(h.loadPeak), CPUTempCPeak: maybe.Copy(h.temperature),
-		NodeMemTotalBytes: maybe.Copy(h.memory), NodeMemUsedPeakBytes: maybe.Copy(h.memoryUsed),
+		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: opt.Copy(h.loadPeak), CPUTempCPeak: opt.Copy(h.temperature),
+		NodeMemTotalBytes: opt.Copy(h.memory), NodeMemUsedPeakBytes: opt.Copy(h.memoryUsed),
 		PhysicalCores: start.PhysicalCores, NThreadsAvg: h.threads.value(), CPUsInUseP95: h.cpusInUseFor(0.95),
 		Filesystems: slices.Clone(h.filesystems), FabricPorts: h.allPorts(),
 	}
 	if n.CPUScope != "" && h.perCPUIsTheJobs(len(n.AllowedCPUs)) {
 		n.CPUsBusyAvg, n.CPUsIdleAvg = h.busyCPUs.value(), h.idleCPUs.value()
 	}
-	if cpus := cmp.Or(maybe.Value(start.BookedCPUs), len(n.AllowedCPUs)); cpus > 0 && n.NThreadsPeak > 0 {
-		n.ThreadsPerCPUPeak = new(figures.Round(float64(n.NThreadsPeak)/float64(cpus), 2))
+	if cpus := cmp.Or(opt.Value(start.BookedCPUs), len(n.AllowedCPUs)); cpus > 0 && n.NThreadsPeak > 0 {
+		n.ThreadsPerCPUPeak = new(metric.Round(float64(n.NThreadsPeak)/float64(cpus), 2))
 	}
 }

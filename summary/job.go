@@ -10,10 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/jobfile"
-	"github.com/jobmon/jobmon/internal/parallel"
-	"github.com/jobmon/jobmon/internal/record"
-	"github.com/jobmon/jobmon/internal/screen"
+	"github.com/jobmon/jobmon/internal/base/parallel"
+	"github.com/jobmon/jobmon/internal/logfile"
+
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -94,10 +93,10 @@ func troubleOf(nodes []*node) (all []error) {
 
 func (n *node) readSummary(fsys fs.FS) {
 	var s schema.NodeSummary
-	err := jobfile.ReadJSON(fsys, n.entry.Summary, &s)
+	err := logfile.ReadJSON(fsys, n.entry.Summary, &s)
 	if err == nil {
 		if err = adopt(&s, n.jobID); err != nil {
-			err = jobfile.Fault(n.entry.Summary, err)
+			err = logfile.FileError(n.entry.Summary, err)
 		}
 	}
 	if err == nil {
@@ -109,10 +108,10 @@ func (n *node) readSummary(fsys fs.FS) {
 
 // adopt checks a node summary, and gives one of logger-rs's the keys that ours have.
 func adopt(s *schema.NodeSummary, jobID string) error {
-	if !screen.SameJob(s.JobID, jobID) {
+	if !logfile.SameJob(s.JobID, jobID) {
 		return fmt.Errorf("this is job %.80q, not %q; left it out", s.JobID, jobID)
 	}
-	if err := record.Tame(s); err != nil {
+	if err := logfile.Sanitize(s); err != nil {
 		return err
 	}
 	start, startErr := time.Parse(schema.TimeLayout, s.TStart)

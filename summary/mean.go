@@ -1,6 +1,6 @@
 package summary
 
-import "github.com/jobmon/jobmon/internal/figures"
+import "github.com/jobmon/jobmon/internal/metric"
 
 // mean is an average that is weighted by time.
 type mean struct{ sum, seconds float64 }
@@ -17,5 +17,5 @@ func (m mean) value() *float64 {
 	if m.seconds <= 0 {
 		return nil
 	}
-	return new(figures.Round(m.sum/m.seconds, 2))
+	return new(metric.Round(m.sum/m.seconds, 2))
 }

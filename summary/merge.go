@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -126,7 +126,7 @@ func (job *merger) addUsage(s *schema.NodeSummary) {
 	job.CPUScope, job.MemScope = commonScope(job.CPUScope, s.CPUScope), commonScope(job.MemScope, s.MemScope)
 
 	job.CPUPctSumPeakMaxNode = max(job.CPUPctSumPeakMaxNode, s.CPUPctSumPeak)
-	job.CPUPctSumPeakSumOfNodes = figures.Round(job.CPUPctSumPeakSumOfNodes+s.CPUPctSumPeak, 6)
+	job.CPUPctSumPeakSumOfNodes = metric.Round(job.CPUPctSumPeakSumOfNodes+s.CPUPctSumPeak, 6)
 	job.MemPeakBytesMaxNode = max(job.MemPeakBytesMaxNode, memoryPeak(s))
 	job.MemPeakBytesSumOfNodes += memoryPeak(s)
 	raise(&job.MemWorkingPeakBytesMaxNode, s.MemWorkingPeakBytes)

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -58,15 +58,15 @@ func (p *peaks) fillCPU(n *schema.NodeSummary) {
 	}
 	n.AvgCPUPercentOverRun = percent(n.CPUCoreSeconds, n.DurationSec)
 	n.CPUEfficiencyPctAvg = percent(n.CPUCoreSeconds, capacity)
-	n.CPUPctSumPeak = max(p.cpuPct, figures.Round(n.AvgCPUPercentOverRun, 2))
+	n.CPUPctSumPeak = max(p.cpuPct, metric.Round(n.AvgCPUPercentOverRun, 2))
 	n.CPUEfficiencyPctPeak = percent(n.CPUPctSumPeak/100, float64(len(n.AllowedCPUs)))
 
 	cpus := len(p.perCPUSeconds)
 	n.CPUCoreSecondsByCPU, n.TreeAvgCPUPercentByCPU = make([]float64, cpus), make([]float64, cpus)
 	n.SystemPerCPUPctPeak = grow(copyOf(p.perCPUPct), cpus)
 	for id, seconds := range p.perCPUSeconds {
-		mean := figures.Round(percent(seconds, n.DurationSec), 2)
-		n.CPUCoreSecondsByCPU[id], n.TreeAvgCPUPercentByCPU[id] = figures.Round(seconds, 3), mean
+		mean := metric.Round(percent(seconds, n.DurationSec), 2)
+		n.CPUCoreSecondsByCPU[id], n.TreeAvgCPUPercentByCPU[id] = metric.Round(seconds, 3), mean
 		n.SystemPerCPUPctPeak[id] = max(n.SystemPerCPUPctPeak[id], mean)
 	}
 	n.TreePerCPUPctPeak = n.SystemPerCPUPctPeak
@@ -92,7 +92,7 @@ func (p *peaks) fillGPUs(n *schema.NodeSummary) {
 	}
 }
 
-func memoryPeak(n *schema.NodeSummary) uint64 { return maybe.Or(n.CgroupMemPeakBytes, n.RSSBytesPeak) }
+func memoryPeak(n *schema.NodeSummary) uint64 { return opt.Or(n.CgroupMemPeakBytes, n.RSSBytesPeak) }
 
 // zoneOf gives the node's zone, so that a replay elsewhere spells times alike.
 func zoneOf(start *schema.Start) *time.Location {

@@ -1,8 +1,8 @@
 package summary
 
 import (
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -28,7 +28,7 @@ func (p *peaks) add(s *schema.Sample, dt float64) {
 	if s.IntervalSec > 0 {
 		p.interval = max(p.interval, s.IntervalSec)
 	} else if p.interval == 0 {
-		p.interval = figures.Round(dt, 1) // logger-rs does not log its interval
+		p.interval = metric.Round(dt, 1) // logger-rs does not log its interval
 	}
 	if dt >= shortestRateWindow {
 		p.cpuPct = max(p.cpuPct, s.CPUPctSum)
@@ -43,7 +43,7 @@ func (p *peaks) add(s *schema.Sample, dt float64) {
 	raise(&p.memory, s.CgroupMemBytes)
 	raise(&p.memory, s.CgroupMemPeakBytes)
 	raise(&p.groupSwap, s.CgroupSwapBytes)
-	p.rss, p.swap = max(p.rss, s.RSSBytesSum, maybe.Value(s.RSSLargestProcessBytes)), max(p.swap, s.SwapBytes)
+	p.rss, p.swap = max(p.rss, s.RSSBytesSum, opt.Value(s.RSSLargestProcessBytes)), max(p.swap, s.SwapBytes)
 	p.procs, p.threads, p.fds = max(p.procs, s.NProcs), max(p.threads, s.NThreads), max(p.fds, s.NOpenFDs)
 	p.addGPUs(s)
 }

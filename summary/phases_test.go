@@ -8,14 +8,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
 func outline(phases []schema.Phase) (lines []string) {
 	for _, p := range phases {
-		lines = append(lines, fmt.Sprintf("%s %v-%v %vs cpu=%v nodes=%d", p.Name, p.Start-epoch, p.End-epoch, p.DurationSec, maybe.Or(p.CPUCoreSeconds, -1), p.Nodes))
+		lines = append(lines, fmt.Sprintf("%s %v-%v %vs cpu=%v nodes=%d", p.Name, p.Start-epoch, p.End-epoch, p.DurationSec, opt.Or(p.CPUCoreSeconds, -1), p.Nodes))
 	}
 	return lines
 }
@@ -100,9 +100,9 @@ func TestPhasesLoseNoCPUTimeHoweverManyThereAre(t *testing.T) {
 		}
 		m, sum := j.merge(), 0.0
 		for _, p := range m.Phases {
-			sum += maybe.Value(p.CPUCoreSeconds)
+			sum += opt.Value(p.CPUCoreSeconds)
 		}
-		if figures.Round(sum, 2) != m.CPUCoreSeconds || len(m.Phases) > mostPhases {
+		if metric.Round(sum, 2) != m.CPUCoreSeconds || len(m.Phases) > mostPhases {
 			t.Fatalf("%d phases hold %v of %v core-seconds", len(m.Phases), sum, m.CPUCoreSeconds)
 		}
 	})

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -28,7 +28,7 @@ func (p *programs) add(more []schema.Program) {
 			continue
 		}
 		sum := &(*p)[i]
-		sum.CPUSec, sum.RSSPeakBytes = figures.Round(sum.CPUSec+next.CPUSec, 6), max(sum.RSSPeakBytes, next.RSSPeakBytes)
+		sum.CPUSec, sum.RSSPeakBytes = metric.Round(sum.CPUSec+next.CPUSec, 6), max(sum.RSSPeakBytes, next.RSSPeakBytes)
 		sum.ProcsPeak, sum.ThreadsPeak = max(sum.ProcsPeak, next.ProcsPeak), max(sum.ThreadsPeak, next.ThreadsPeak)
 	}
 }

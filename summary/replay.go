@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/jobmon/jobmon/internal/jobfile"
-	"github.com/jobmon/jobmon/internal/record"
-	"github.com/jobmon/jobmon/internal/screen"
+	"github.com/jobmon/jobmon/internal/logfile"
+
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -24,7 +23,7 @@ func Replay(fsys fs.FS, name string) (*Fold, error) {
 type replay struct {
 	entry     schema.NodeFiles
 	fold      Fold
-	screen    screen.Screen
+	screen    logfile.Screen
 	cores     int // for this log alone
 	position  ndjson.Position
 	done      bool
@@ -34,16 +33,16 @@ type replay struct {
 
 // advance folds records until the log ends, or until goOn refuses a sample.
 func (r *replay) advance(fsys fs.FS, goOn func(*schema.Sample) bool) {
-	text, found, err := jobfile.OpenLog(fsys, r.entry.Log, r.position.Offset)
+	text, found, err := logfile.Open(fsys, r.entry.Log, r.position.Offset)
 	if err != nil {
 		r.done, r.err = true, err
 		return
 	}
 	defer text.Close()
 	r.screen.TrustElapsed = true // the fold's clock goes by that
-	for e, err := range record.Read(text, r.position, r.cores) {
+	for e, err := range logfile.Read(text, r.position, r.cores) {
 		if err != nil {
-			r.err = jobfile.Fault(found, err)
+			r.err = logfile.FileError(found, err)
 		}
 		if err != nil || e.Torn && r.fold.options.Follow {
 			break
@@ -78,7 +77,7 @@ func (r *replay) feed(decoded any, goOn func(*schema.Sample) bool) bool {
 	return !ok || goOn(sample)
 }
 
-func (r *replay) skip(file string, e record.Entry) {
+func (r *replay) skip(file string, e logfile.Entry) {
 	if r.fold.skipped++; r.firstSkip == nil {
 		r.firstSkip = fmt.Errorf("%s:%d: %w", file, e.Number, e.Fault)
 	}

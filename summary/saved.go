@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/jobmon/jobmon/internal/jobfile"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -13,11 +13,11 @@ import (
 // keys that every summary of ours has. Errors begin with name.
 func ReadMerged(fsys fs.FS, name string) (schema.Merged, error) {
 	var m schema.Merged
-	if err := jobfile.ReadJSON(fsys, name, &m); err != nil {
+	if err := logfile.ReadJSON(fsys, name, &m); err != nil {
 		return schema.Merged{}, err
 	}
 	if m.Event != schema.EventMerged || m.Schema != schema.MergedVersion {
-		return schema.Merged{}, jobfile.Fault(name, fmt.Errorf("its event and schema are %q and %q, and this version reads %q and %q",
+		return schema.Merged{}, logfile.FileError(name, fmt.Errorf("its event and schema are %q and %q, and this version reads %q and %q",
 			m.Event, m.Schema, schema.EventMerged, schema.MergedVersion))
 	}
 	if m.MergedFrom == "" {

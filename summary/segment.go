@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -41,8 +41,8 @@ func (s *segment) add(sample *schema.Sample) (dt float64) {
 	}
 	s.samples++
 	s.last = sample.T
-	s.duration = maybe.Or(sample.ElapsedSec, s.duration+dt)
-	s.CPUCoreSeconds = maybe.Or(sample.CPUUsageSec, s.CPUCoreSeconds+sample.CPUPctSum*dt/100)
+	s.duration = opt.Or(sample.ElapsedSec, s.duration+dt)
+	s.CPUCoreSeconds = opt.Or(sample.CPUUsageSec, s.CPUCoreSeconds+sample.CPUPctSum*dt/100)
 	s.cumulative = s.cumulative || sample.CPUUsageSec != nil
 	s.observe(sample)
 

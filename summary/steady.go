@@ -1,7 +1,7 @@
 package summary
 
 import (
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -15,7 +15,7 @@ func (f *steadyFold) add(s *step, attempt int, after float64) {
 	if len(f.attempts) == 0 || f.attempts[len(f.attempts)-1].attempt != attempt {
 		f.attempts, f.elapsed = append(f.attempts, &phase{attempt: attempt}), 0
 	}
-	f.elapsed = figures.Round(f.elapsed+s.seconds, 3)
+	f.elapsed = metric.Round(f.elapsed+s.seconds, 3)
 	p := f.attempts[len(f.attempts)-1]
 	if p.duration == 0 {
 		p.start = s.T - min(max(f.elapsed-after, 0), s.seconds)

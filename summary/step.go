@@ -1,9 +1,9 @@
 package summary
 
 import (
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
-	"github.com/jobmon/jobmon/internal/record"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -20,12 +20,12 @@ func (s *step) start() float64 { return s.T - s.seconds }
 
 // stepTo returns what a sample added to a segment that stood at before, at the time last.
 func (s *segment) stepTo(sample *schema.Sample, before *usage, last float64) step {
-	st := step{Sample: sample, gpus: record.GPUs(sample), seconds: s.duration - before.duration}
-	inherited := figures.Inherited(sample)
+	st := step{Sample: sample, gpus: logfile.GPUs(sample), seconds: s.duration - before.duration}
+	inherited := metric.Inherited(sample)
 	if st.gap = st.seconds; inherited {
 		st.gap = sample.T - last
 	}
-	if figures.CPUPct(sample) != nil {
+	if metric.CPUPct(sample) != nil {
 		st.amounts.add(cpuUsed, max(s.CPUCoreSeconds-before.CPUCoreSeconds, 0))
 		st.amounts.add(cpuAllowed, st.seconds*float64(len(s.start.AllowedCPUs)))
 	}
@@ -54,5 +54,5 @@ func addRise[N uint64 | float64](a *amounts, kind int, from, to *N) {
 
 // rise is for the counters of a usage, which never fall.
 func rise[N uint64 | float64](from, to *N) float64 {
-	return float64(maybe.Value(to) - maybe.Value(from))
+	return float64(opt.Value(to) - opt.Value(from))
 }

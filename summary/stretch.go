@@ -3,8 +3,8 @@ package summary
 import (
 	"math"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -43,7 +43,7 @@ func (a *amounts) seconds(kind int) *float64 {
 	if !a[kind].measured {
 		return nil
 	}
-	return new(figures.Round(a[kind].value, 6))
+	return new(metric.Round(a[kind].value, 6))
 }
 
 func (a *amounts) bytes(kind int) *uint64 {
@@ -78,7 +78,7 @@ func (s *stretch) add(from *step, share float64, hasEnd bool) {
 		return
 	}
 	raise(&s.working, from.MemWorkingBytes)
-	if raise(&s.memory, from.CgroupMemBytes); from.CgroupMemBytes == nil && from.RSSBytesSum > maybe.Value(s.memory) {
+	if raise(&s.memory, from.CgroupMemBytes); from.CgroupMemBytes == nil && from.RSSBytesSum > opt.Value(s.memory) {
 		s.memory = new(from.RSSBytesSum)
 	}
 	for i := range from.gpus {
@@ -104,14 +104,14 @@ func (s *stretch) join(part *schema.Stretch) {
 	raise(&s.memory, part.MemPeakBytesMaxNode)
 	raise(&s.working, part.MemWorkingPeakBytesMaxNode)
 	raise(&s.gpuMemory, part.GPUMemUsedPeakBytes)
-	s.gpuUtil.add(part.GPUUtilPctAvg, maybe.Value(part.GPUMeasuredSec))
-	s.gpuWork.add(part.GPUSMActivePctAvg, maybe.Value(part.GPUMeasuredSec))
+	s.gpuUtil.add(part.GPUUtilPctAvg, opt.Value(part.GPUMeasuredSec))
+	s.gpuWork.add(part.GPUSMActivePctAvg, opt.Value(part.GPUMeasuredSec))
 }
 
 func (s *stretch) result() schema.Stretch {
 	a := &s.amounts
 	r := schema.Stretch{
-		Start: figures.Round(s.start, 3), End: figures.Round(max(s.start, s.end), 3), DurationSec: figures.Round(s.duration, 3),
+		Start: metric.Round(s.start, 3), End: metric.Round(max(s.start, s.end), 3), DurationSec: metric.Round(s.duration, 3),
 		CPUCoreSeconds: a.seconds(cpuUsed), CPUAllowedCoreSeconds: a.seconds(cpuAllowed),
 		MemPeakBytesMaxNode: s.memory, MemWorkingPeakBytesMaxNode: s.working,
 		GPUMeasuredSec: a.seconds(gpuSeconds), GPUUtilPctAvg: s.gpuUtil.value(), GPUSMActivePctAvg: s.gpuWork.value(),

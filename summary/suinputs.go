@@ -3,8 +3,8 @@ package summary
 import (
 	"math"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -14,7 +14,7 @@ const measured = "measured"
 // suInputs says what was booked and for how long. It takes the nodes' word
 // only for what the scheduler did not tell.
 func (a *attempt) suInputs(queue string, span schema.Span) schema.SUInputs {
-	booking := maybe.Value(a.booking)
+	booking := opt.Value(a.booking)
 	inputs := schema.SUInputs{
 		Queue: queue, NCPUs: booking.NCPUs, MemBytes: booking.MemBytes, NGPUs: booking.NGPUs,
 		NCPUsSource: "booking", WalltimeSource: measured,
@@ -23,7 +23,7 @@ func (a *attempt) suInputs(queue string, span schema.Span) schema.SUInputs {
 	if booking.JobStart != nil {
 		began, inputs.WalltimeSource = min(*booking.JobStart, began), schema.SourceScheduler
 	}
-	inputs.WalltimeUsedSec = figures.Round(max(span.End-began, span.DurationSec), 3)
+	inputs.WalltimeUsedSec = metric.Round(max(span.End-began, span.DurationSec), 3)
 
 	if inputs.NCPUs == nil {
 		inputs.NCPUsSource = ""

@@ -3,7 +3,7 @@ package summary
 import (
 	"strings"
 
-	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/schema"
 )
 

@@ -1,8 +1,8 @@
 package summary
 
 import (
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -27,16 +27,16 @@ func (u *usage) observe(s *schema.Sample) {
 	raise(&u.CgroupIOWriteBytesTotal, s.CgroupIOWriteBytes)
 	raise(&u.blockReads, s.CgroupIOReadOps)
 	raise(&u.blockWrites, s.CgroupIOWriteOps)
-	u.NetRecvBytesTotal = maybe.Or(s.NetRecvBytesTotal, u.NetRecvBytesTotal+s.NetRecvBytes)
-	u.NetSentBytesTotal = maybe.Or(s.NetSentBytesTotal, u.NetSentBytesTotal+s.NetSentBytes)
-	u.recvPackets = maybe.Or(s.NetRecvPacketsTotal, u.recvPackets+s.NetRecvPackets)
-	u.sentPackets = maybe.Or(s.NetSentPacketsTotal, u.sentPackets+s.NetSentPackets)
+	u.NetRecvBytesTotal = opt.Or(s.NetRecvBytesTotal, u.NetRecvBytesTotal+s.NetRecvBytes)
+	u.NetSentBytesTotal = opt.Or(s.NetSentBytesTotal, u.NetSentBytesTotal+s.NetSentBytes)
+	u.recvPackets = opt.Or(s.NetRecvPacketsTotal, u.recvPackets+s.NetRecvPackets)
+	u.sentPackets = opt.Or(s.NetSentPacketsTotal, u.sentPackets+s.NetSentPackets)
 }
 
 func (u *usage) add(other *usage) {
 	addTotals(&u.Totals, &other.Totals)
 	u.samples += other.samples
-	u.duration = figures.Round(u.duration+other.duration, 3)
+	u.duration = metric.Round(u.duration+other.duration, 3)
 	u.readOps += other.readOps
 	u.writeOps += other.writeOps
 	add(&u.blockReads, other.blockReads)
@@ -47,7 +47,7 @@ func (u *usage) add(other *usage) {
 
 // addTotals serves for segments and for nodes.
 func addTotals(sum, part *schema.Totals) {
-	sum.CPUCoreSeconds = figures.Round(sum.CPUCoreSeconds+part.CPUCoreSeconds, 6)
+	sum.CPUCoreSeconds = metric.Round(sum.CPUCoreSeconds+part.CPUCoreSeconds, 6)
 	sum.CPUCoreHours = sum.CPUCoreSeconds / 3600
 	sum.MajorFaultsTotal += part.MajorFaultsTotal
 	sum.MinorFaultsTotal += part.MinorFaultsTotal
@@ -98,11 +98,11 @@ func raise[N uint64 | float64](highest **N, n *N) {
 	}
 }
 
-func add(sum **uint64, n *uint64) { *sum = maybe.Sum(*sum, n) }
+func add(sum **uint64, n *uint64) { *sum = opt.Sum(*sum, n) }
 
 func addAmount(sum **float64, n *float64) {
 	if n != nil {
-		*sum = new(figures.Round(maybe.Value(*sum)+*n, 6))
+		*sum = new(metric.Round(opt.Value(*sum)+*n, 6))
 	}
 }
 
@@ -111,7 +111,7 @@ func percent(part, whole float64) float64 {
 	if whole <= 0 {
 		return 0
 	}
-	return figures.Round(100*part/whole, 4)
+	return metric.Round(100*part/whole, 4)
 }
 
 func gib(bytes uint64) float64 { return float64(bytes) / (1 << 30) }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/jobmon/jobmon/internal/figures"
-	"github.com/jobmon/jobmon/internal/maybe"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -57,7 +57,7 @@ func (w *watch) newSegment(start *schema.Start) {
 // addStep takes a step from before to now. The interval is for a sample that does not tell its own.
 func (w *watch) addStep(s *step, now *segment, before *usage, interval float64) {
 	all, from := w.episodes, s.T-min(s.seconds, cmp.Or(s.DtSec, s.seconds))
-	if gap := s.gap; gap > figures.SilentAfter(cmp.Or(s.IntervalSec, interval)).Seconds() {
+	if gap := s.gap; gap > metric.SilentAfter(cmp.Or(s.IntervalSec, interval)).Seconds() {
 		all.hit(loggerPaused, "", s.T-gap, s.T, gap)
 	}
 	w.addMemory(s, &now.start, from)
@@ -86,27 +86,27 @@ func (w *watch) addStep(s *step, now *segment, before *usage, interval float64) 
 }
 
 func (w *watch) addMemory(s *step, start *schema.Start, from float64) {
-	if swap := max(s.SwapBytes, maybe.Value(s.CgroupSwapBytes)); swap >= leastSwapBytes {
+	if swap := max(s.SwapBytes, opt.Value(s.CgroupSwapBytes)); swap >= leastSwapBytes {
 		w.episodes.hit(swapping, "", from, s.T, float64(swap))
 	}
 	limit := float64(start.BookedMemBytes)
 	switch {
-	case limit == 0 || !start.BookedMemIsPerNode && maybe.Or(start.NumNodes, 1) > 1:
+	case limit == 0 || !start.BookedMemIsPerNode && opt.Or(start.NumNodes, 1) > 1:
 	case s.MemWorkingBytes != nil:
 		w.episodes.level(memoryFull, "", from, s.T, 100*float64(*s.MemWorkingBytes)/limit, fullPct)
-	case figures.Inherited(s.Sample):
-		w.episodes.level(memoryFullWithCache, "", from, s.T, 100*float64(maybe.Or(s.CgroupMemBytes, s.RSSBytesSum))/limit, fullPct)
+	case metric.Inherited(s.Sample):
+		w.episodes.level(memoryFullWithCache, "", from, s.T, 100*float64(opt.Or(s.CgroupMemBytes, s.RSSBytesSum))/limit, fullPct)
 	}
 }
 
 // isSlowed passes over a power cap that costs little speed: a card that works hard runs at its limit.
 func (w *watch) isSlowed(gpu *schema.GPU) bool {
 	top := w.topClock[gpu.UUID]
-	if clock := maybe.Value(gpu.SMClockMHz); clock > top && len(w.topClock) < mostListed {
+	if clock := opt.Value(gpu.SMClockMHz); clock > top && len(w.topClock) < mostListed {
 		w.topClock[gpu.UUID] = clock
 	}
 	if slices.Equal(gpu.ThrottleReasons, []string{schema.ThrottlePowerCap}) {
-		return maybe.Or(gpu.SMClockMHz, top) < slowedClock*top
+		return opt.Or(gpu.SMClockMHz, top) < slowedClock*top
 	}
 	return len(gpu.ThrottleReasons) > 0
 }
@@ -126,13 +126,13 @@ func (w *watch) addFabric(r *schema.Fabric) {
 func (w *watch) addHealth(r *schema.GPUHealthReport) {
 	from, ecc := min(w.healthRead, r.T), map[string]uint64{}
 	for _, gpu := range r.GPUs {
-		if ecc[gpu.UUID] = max(w.ecc[gpu.UUID], maybe.Value(gpu.ECCUncorrected)); ecc[gpu.UUID] > w.ecc[gpu.UUID] {
+		if ecc[gpu.UUID] = max(w.ecc[gpu.UUID], opt.Value(gpu.ECCUncorrected)); ecc[gpu.UUID] > w.ecc[gpu.UUID] {
 			w.episodes.hit(gpuECC, gpu.UUID, from, r.T, float64(ecc[gpu.UUID]-w.ecc[gpu.UUID]))
 		}
 		if gpu.Lost {
 			w.episodes.hit(gpuBroken, gpu.UUID, from, r.T, 1, "the driver lost it")
 		}
-		if maybe.Value(gpu.RemapFailed) {
+		if opt.Value(gpu.RemapFailed) {
 			w.episodes.hit(gpuBroken, gpu.UUID, from, r.T, 1, "remapping a memory row failed")
 		}
 	}

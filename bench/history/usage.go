@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/parallel"
+	"github.com/jobmon/jobmon/internal/base/parallel"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/synth"
 )

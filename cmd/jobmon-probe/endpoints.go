@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/jobmon/jobmon/internal/probe/wire"
-	"github.com/jobmon/jobmon/internal/scrape"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
+	"github.com/jobmon/jobmon/internal/collect/scrape"
 	"github.com/jobmon/jobmon/schema"
 )
 

@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/jobmon/jobmon/internal/gpu"
-	"github.com/jobmon/jobmon/internal/probe/wire"
-	"github.com/jobmon/jobmon/internal/version"
+	"github.com/jobmon/jobmon/internal/base/version"
+	"github.com/jobmon/jobmon/internal/collect/nvml"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 )
 
 const help = `jobmon-probe reads GPUs and Prometheus endpoints for jobmon, which starts it when
 it is needed. Keep it beside jobmon, or on PATH.
 
-This build: ` + gpu.Support + `.
+This build: ` + nvml.Support + `.
 
 Usage:
   jobmon-probe --version
@@ -37,7 +37,7 @@ func main() {
 			os.Exit(1)
 		}
 	case "--version":
-		fmt.Printf("jobmon-probe %s (%s)\n", version.Number, gpu.Support)
+		fmt.Printf("jobmon-probe %s (%s)\n", version.Number, nvml.Support)
 	case "--help", "-h":
 		fmt.Print(help)
 	default:

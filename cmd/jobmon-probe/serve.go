@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/jobmon/jobmon/internal/gpu"
-	"github.com/jobmon/jobmon/internal/probe/wire"
-	"github.com/jobmon/jobmon/internal/version"
+	"github.com/jobmon/jobmon/internal/base/version"
+	"github.com/jobmon/jobmon/internal/collect/nvml"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -58,7 +58,7 @@ func readerFor(request wire.Request) func(wire.Request) wire.Reply {
 	if request.Version == wire.Version {
 		switch request.Source {
 		case schema.SourceGPU:
-			return new(gpu.Reader).Read
+			return new(nvml.Reader).Read
 		case schema.SourceScrape:
 			return scraper(request)
 		case schema.SourceDCGM:

@@ -7,11 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/checkup"
-	"github.com/jobmon/jobmon/internal/client"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/shell"
+	"github.com/jobmon/jobmon/internal/agent/check"
+	"github.com/jobmon/jobmon/internal/agent/client"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
 func shellCommand() *cobra.Command {
@@ -30,8 +29,8 @@ jobmon start and stop, with traps that record how the script ended.`,
 			if err != nil {
 				self = "jobmon"
 			}
-			_, err = io.WriteString(cmd.OutOrStdout(), shell.Functions(self))
-			return command.Failed(err)
+			_, err = io.WriteString(cmd.OutOrStdout(), client.Functions(self))
+			return cli.Failed(err)
 		},
 	}
 }
@@ -52,16 +51,16 @@ and with --strict also after a warning.`,
 		}
 		defaultDir(c, ".")
 		p, listErr := c.Plan()
-		report := checkup.Run(p, listErr, env)
+		report := check.Run(p, listErr, env)
 		write := report.Write
 		if asJSON {
 			write = func(w io.Writer) error { return atomicfile.Encode(w, report) }
 		}
 		if err := write(cmd.OutOrStdout()); err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
-		if report.Has(checkup.Failed) || c.Strict && report.Has(checkup.Warning) {
-			return command.Exit(command.Failure)
+		if report.Has(check.Failed) || c.Strict && report.Has(check.Warning) {
+			return cli.Exit(cli.Failure)
 		}
 		return nil
 	})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/probe/wire"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 )
 
 // secret marks a flag whose value is never repeated, as it may hold a password.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/client"
+	"github.com/jobmon/jobmon/internal/agent/client"
 )
 
 // policy marks a flag that can also be set in the environment. Those that

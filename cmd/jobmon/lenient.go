@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/jobmon/jobmon/internal/client"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/wrap"
+	"github.com/jobmon/jobmon/internal/agent/client"
+	"github.com/jobmon/jobmon/internal/agent/wrap"
+	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
 // lenient gives cmd a client, and has it parse its own flags. A parser that
@@ -50,7 +50,7 @@ func noArguments(act func(c *client.Client) int) func(*client.Client, []string) 
 		if len(args) > 0 {
 			c.Warn("unexpected argument %q; ignoring it and what follows", args[0])
 		}
-		return command.Exit(act(c))
+		return cli.Exit(act(c))
 	}
 }
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
-func main() { os.Exit(command.Execute(newRoot(os.Environ()), os.Args[1:])) }
+func main() { os.Exit(cli.Execute(newRoot(os.Environ()), os.Args[1:])) }
 
 func newRoot(env []string) *cobra.Command {
 	root := &cobra.Command{

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/jobmon/jobmon/internal/client"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/daemon"
+	"github.com/jobmon/jobmon/internal/agent/client"
+	"github.com/jobmon/jobmon/internal/agent/daemon"
+	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
 const longestMark = 200
@@ -29,7 +29,7 @@ standard error. COMMAND keeps its input, output, signals and exit status.`,
 			return errors.New("no command to run: put one after --")
 		}
 		defaultDir(c, ".")
-		return command.Exit(c.Run(args))
+		return cli.Exit(c.Run(args))
 	})
 	addMeasuring(cmd, c)
 	addManners(cmd, c)
@@ -99,7 +99,7 @@ from many ranks is one mark.`,
 		default:
 			c.Guard(func() { c.Mark(name) })
 		}
-		return command.Exit(c.Status())
+		return cli.Exit(c.Status())
 	})
 	tolerateMeasuring(cmd, c)
 	addManners(cmd, c)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/client"
-	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/agent/client"
+	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
 func prologCommand(env []string) *cobra.Command {
@@ -29,7 +29,7 @@ Slurm's Prolog needs no arguments. PBS's prologue passes its own.`,
 			defaultDir(c, workDir)
 		}
 		c.Guard(func() { c.Prolog(args, hook) })
-		return command.Exit(c.Status())
+		return cli.Exit(c.Status())
 	})
 	addMeasuring(cmd, c)
 	flags := cmd.Flags()
@@ -56,7 +56,7 @@ Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
 	var status *int
 	c := lenient(cmd, env, syntax{takesJobID: true}, func(c *client.Client, args []string) error {
 		c.Guard(func() { c.Epilog(args, status) })
-		return command.Exit(c.Status())
+		return cli.Exit(c.Status())
 	})
 	tolerateMeasuring(cmd, c)
 	cmd.Flags().Func("status", "the job's exit status is `N`; under PBS, its Exit_status", func(text string) error {

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/logger"
-	"github.com/jobmon/jobmon/internal/plan"
-	"github.com/jobmon/jobmon/internal/probe"
-	"github.com/jobmon/jobmon/internal/sampler"
+	"github.com/jobmon/jobmon/internal/agent/config"
+	"github.com/jobmon/jobmon/internal/agent/logger"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/collect/probe"
+	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -32,7 +32,7 @@ func sourceList() string {
 	return strings.Join(lines, ",\n")
 }
 
-func disable(s *plan.Settings) func(string) error {
+func disable(s *config.Settings) func(string) error {
 	return func(list string) (err error) {
 		for name := range strings.FieldsFuncSeq(strings.ToLower(list), func(r rune) bool { return r == ',' || r == ' ' }) {
 			if slices.Contains(sourceNames(), name) {
@@ -46,7 +46,7 @@ func disable(s *plan.Settings) func(string) error {
 }
 
 // output takes a log's whole path. Its directory stands even if its name cannot.
-func output(s *plan.Settings) func(string) error {
+func output(s *config.Settings) func(string) error {
 	return func(template string) error {
 		dir, name := filepath.Split(template)
 		if err := set(&s.Dir, parseDir)(cmp.Or(dir, ".")); err != nil {
@@ -55,7 +55,7 @@ func output(s *plan.Settings) func(string) error {
 		if name != "" && !strings.Contains(name, "{jobid}") {
 			return errors.New("without {jobid} in its name, jobs would share a log")
 		}
-		err := plan.CheckDir(strings.ReplaceAll(name, "{host}", ""))
+		err := config.CheckDir(strings.ReplaceAll(name, "{host}", ""))
 		if err == nil && name != "psutil_{jobid}_{host}.log" {
 			s.LogName = name
 		}
@@ -77,7 +77,7 @@ func parsePath(text string) (string, error) {
 	if text == "" {
 		return "", errors.New("it is empty")
 	}
-	text, err := command.AtHome(text)
+	text, err := cli.AtHome(text)
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +85,7 @@ func parsePath(text string) (string, error) {
 }
 
 func parseDir(text string) (string, error) {
-	if err := plan.CheckDir(text); err != nil {
+	if err := config.CheckDir(text); err != nil {
 		return "", err
 	}
 	return parsePath(text)

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/array"
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/explain"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/parallel"
-	"github.com/jobmon/jobmon/internal/progress"
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/parallel"
+	"github.com/jobmon/jobmon/internal/job/array"
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/view/progress"
+	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -21,7 +21,7 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 	var tasks []*schema.Merged
 	var notes []error
 	bar := startReading(cmd, len(found))
-	for task := range parallel.Map(slices.Values(found), 2, func(task locate.Job) explain.Job { return loadTask(source.settings, task, bar) }) {
+	for task := range parallel.Map(slices.Values(found), 2, func(task locate.Job) load.Job { return loadTask(source.settings, task, bar) }) {
 		tasks, notes = append(tasks, &task.Merged), append(notes, task.Notes...)
 	}
 	bar.Stop()
@@ -31,13 +31,13 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 	if asJSON {
 		return atomicfile.Encode(cmd.OutOrStdout(), summary)
 	}
-	page := terminal.NewPage(terminal.ScreenOf(cmd.OutOrStdout(), os.Getenv))
+	page := text.NewPage(text.ScreenOf(cmd.OutOrStdout(), os.Getenv))
 	summary.Draw(page)
 	return page.Print(cmd.OutOrStdout())
 }
 
 // loadTask keeps a task that cannot be read, as one that was not measured.
-func loadTask(settings explain.Settings, found locate.Job, bar *progress.Bar) explain.Job {
+func loadTask(settings load.Settings, found locate.Job, bar *progress.Bar) load.Job {
 	work := bar.Task(progress.JobSize)
 	defer work.Finish()
 	task, err := settings.Load(work.Job(found))

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/compare"
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/job/compare"
+	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -35,17 +35,17 @@ func compareCommand(source *source) *cobra.Command {
 		for i := range runs {
 			job, err := source.load(cmd, args[i:i+1])
 			if err != nil {
-				return command.Failed(fmt.Errorf("%c: %w", 'A'+i, err))
+				return cli.Failed(fmt.Errorf("%c: %w", 'A'+i, err))
 			}
 			runs[i] = &job.Merged
 		}
 		comparison := compare.Runs(runs[0], runs[1])
 		if *asJSON {
-			return command.Failed(atomicfile.Encode(cmd.OutOrStdout(), comparison))
+			return cli.Failed(atomicfile.Encode(cmd.OutOrStdout(), comparison))
 		}
-		page := terminal.NewPage(terminal.ScreenOf(cmd.OutOrStdout(), os.Getenv))
+		page := text.NewPage(text.ScreenOf(cmd.OutOrStdout(), os.Getenv))
 		comparison.Draw(page)
-		return command.Failed(page.Print(cmd.OutOrStdout()))
+		return cli.Failed(page.Print(cmd.OutOrStdout()))
 	}
 	return cmd
 }

@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/export"
-	"github.com/jobmon/jobmon/internal/history"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/parallel"
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/parallel"
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/view/export"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 // exportFlags are what export was asked for.
@@ -66,7 +66,7 @@ neither, it is the newest job in --dir; with --jobs or a filter, all of them.`,
 		if err != nil {
 			return err
 		}
-		return command.Failed(f.run(cmd, source, args, exporter))
+		return cli.Failed(f.run(cmd, source, args, exporter))
 	}
 	return cmd
 }
@@ -77,7 +77,7 @@ func (f *exportFlags) namesParquetFile() bool {
 
 func (f *exportFlags) exporter(cmd *cobra.Command) (*export.Exporter, error) {
 	e := &export.Exporter{Table: export.Samples, Parquet: f.format == "parquet" || f.format == "" && f.namesParquetFile()}
-	e.ForTerminal = f.output == "-" && terminal.ScreenOf(cmd.OutOrStdout(), func(string) string { return "" }).Height > 0
+	e.ForTerminal = f.output == "-" && text.ScreenOf(cmd.OutOrStdout(), func(string) string { return "" }).Height > 0
 	switch {
 	case !slices.Contains([]string{"", "csv", "parquet"}, f.format):
 		return nil, errors.New("--format takes csv or parquet")

@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/explain"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/progress"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/view/progress"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 // source is where jobs are looked for, and how they are read.
 type source struct {
 	dir, user string
-	settings  explain.Settings
+	settings  load.Settings
 }
 
 // lookup returns the job or the array that a command's arguments name.
@@ -42,16 +42,16 @@ func startLooking(cmd *cobra.Command) *progress.Bar {
 }
 
 // load finds and merges a job.
-func (s *source) load(cmd *cobra.Command, args []string) (explain.Job, error) {
+func (s *source) load(cmd *cobra.Command, args []string) (load.Job, error) {
 	found, err := s.findOne(cmd, args)
 	if err != nil {
-		return explain.Job{}, err
+		return load.Job{}, err
 	}
 	return read(cmd, found, s.settings.Load)
 }
 
 // read loads a job behind a progress bar, and tells what could not be read.
-func read(cmd *cobra.Command, found locate.Job, load func(locate.Job) (explain.Job, error)) (explain.Job, error) {
+func read(cmd *cobra.Command, found locate.Job, load func(locate.Job) (load.Job, error)) (load.Job, error) {
 	bar := startReading(cmd, 1)
 	job, err := load(bar.Task(progress.JobSize).Job(found))
 	bar.Stop()
@@ -68,9 +68,9 @@ func startReading(cmd *cobra.Command, jobs int) *progress.Bar {
 
 func tell(cmd *cobra.Command, notes []error) {
 	for _, note := range notes[:min(len(notes), mostNotes)] {
-		command.Note(cmd, "%v", note)
+		cli.Note(cmd, "%v", note)
 	}
 	if more := len(notes) - mostNotes; more > 0 {
-		command.Note(cmd, "and %s like these", human.Count(more, "more file"))
+		cli.Note(cmd, "and %s like these", human.Count(more, "more file"))
 	}
 }

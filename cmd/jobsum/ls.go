@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/history"
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 func lsCommand(source *source) *cobra.Command {
@@ -55,7 +55,7 @@ array is one row, with the least and the most of its tasks.
 		}
 		dirs, err := source.dirs(args, filter.User != nil)
 		if err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
 		survey := startSurvey(cmd, source)
 		rows := slices.Collect(history.Scan(survey.Reader, dirs, filter.Filter, history.RowOf, survey.note))
@@ -68,15 +68,15 @@ array is one row, with the least and the most of its tasks.
 			rows = rows[:min(len(rows), *limit)]
 		}
 		if len(rows) == 0 {
-			command.Note(cmd, "%v", filter.none(source, args))
+			cli.Note(cmd, "%v", filter.none(source, args))
 			rows = []*history.Row{}
 		}
 		if *asJSON {
-			return command.Failed(atomicfile.Encode(cmd.OutOrStdout(), rows))
+			return cli.Failed(atomicfile.Encode(cmd.OutOrStdout(), rows))
 		}
-		page := terminal.NewPage(tableScreen(cmd))
+		page := text.NewPage(tableScreen(cmd))
 		history.DrawList(page, rows, source.settings.Rates != nil)
-		return command.Failed(page.Print(cmd.OutOrStdout()))
+		return cli.Failed(page.Print(cmd.OutOrStdout()))
 	}
 	return cmd
 }

@@ -8,14 +8,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
+	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
 const aboutJOB = `JOB is a manifest or any other file of the job, a directory (its newest job), or
 a job id to look up in --dir, and then below it. With no JOB, the newest job in
 --dir. Logs may be compressed as .zst or .gz.`
 
-func main() { os.Exit(command.Execute(newRoot(os.Getenv), os.Args[1:])) }
+func main() { os.Exit(cli.Execute(newRoot(os.Getenv), os.Args[1:])) }
 
 func newRoot(getenv func(string) string) *cobra.Command {
 	source := &source{user: cmp.Or(getenv("USER"), getenv("LOGNAME"))}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/explain"
-	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
 )
@@ -28,38 +28,38 @@ func mergeCommand(source *source) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job, err := source.load(cmd, args)
 			if err != nil {
-				return command.Failed(err)
+				return cli.Failed(err)
 			}
 			path := filepath.Join(job.Dir, job.Manifest.MergedSummary)
 			if !job.Saved {
 				if err := saveMerged(cmd, job, path); err != nil {
-					return command.Failed(fmt.Errorf("%w; jobsum show --json prints the same without writing", err))
+					return cli.Failed(fmt.Errorf("%w; jobsum show --json prints the same without writing", err))
 				}
 			}
 			noteCoverage(cmd, job.Merged)
-			return command.Failed(printPath(cmd, path))
+			return cli.Failed(printPath(cmd, path))
 		},
 	}
 }
 
 func noteCoverage(cmd *cobra.Command, m schema.Merged) {
 	if len(m.NodesMissing) > 0 {
-		command.Note(cmd, "missing, and in no total: %s", human.List(m.NodesMissing))
+		cli.Note(cmd, "missing, and in no total: %s", human.List(m.NodesMissing))
 	}
 	if len(m.NodesPartial) > 0 {
-		command.Note(cmd, "partial, counted up to the last sample: %s", human.List(m.NodesPartial))
+		cli.Note(cmd, "partial, counted up to the last sample: %s", human.List(m.NodesPartial))
 	}
 }
 
 // saveMerged writes the merged summary. One that knew of nodes whose files have since
 // gone, to a purge of scratch space perhaps, is the only record of them.
-func saveMerged(cmd *cobra.Command, j explain.Job, path string) error {
+func saveMerged(cmd *cobra.Command, j load.Job, path string) error {
 	old, err := summary.ReadMerged(os.DirFS(j.Dir), j.Manifest.MergedSummary)
 	if err == nil && hostsIn(old) > hostsIn(j.Merged) {
 		if err := os.Rename(path, path+".before"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		command.Note(cmd, "the earlier summary had more nodes, and is kept as %s.before", path)
+		cli.Note(cmd, "the earlier summary had more nodes, and is kept as %s.before", path)
 	}
 	return atomicfile.WriteJSON(path, j.Merged)
 }

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/history"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/pack"
-	"github.com/jobmon/jobmon/internal/parallel"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/parallel"
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/pack"
 )
 
 func packCommand(source *source) *cobra.Command {
@@ -51,7 +51,7 @@ not: unzip and zstd -d give the files back.
 		defer survey.Bar.Stop()
 		packer, err := pack.New(source.settings, survey.Now)
 		if err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
 		packer.DryRun, packer.Bar = *dryRun, survey.Bar
 		var jobs []opener
@@ -63,7 +63,7 @@ not: unzip and zstd -d give the files back.
 			jobs, err = oldToPack(survey, source, args, *age)
 		}
 		if err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
 		return packAll(survey, packer, jobs, age != nil)
 	}
@@ -121,12 +121,12 @@ func packAll(s *survey, packer *pack.Packer, jobs []opener, isSweep bool) error 
 		if err != nil {
 			s.note(fmt.Errorf("%w; not packed", err))
 			if !isSweep || !errors.Is(err, pack.ErrRunning) && !errors.Is(err, pack.ErrNoLogs) {
-				status = command.Failure
+				status = cli.Failure
 			}
 			continue
 		}
 		if s.Bar.Aside(func() { err = printPath(s.cmd, result.Path) }); err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
 		if result.Files > 0 {
 			packed, all.Files, all.Before, all.After = packed+1, all.Files+result.Files, all.Before+result.Before, all.After+result.After
@@ -135,13 +135,13 @@ func packAll(s *survey, packer *pack.Packer, jobs []opener, isSweep bool) error 
 	what := fmt.Sprintf("%s: %s of %s", human.Count(packed, "job"), human.Count(all.Files, "file"), human.Bytes(uint64(all.Before)))
 	switch s.Bar.Stop(); {
 	case packed > 0 && packer.DryRun:
-		command.Note(s.cmd, "would pack %s", what)
+		cli.Note(s.cmd, "would pack %s", what)
 	case packed > 0:
-		command.Note(s.cmd, "packed %s became %d of %s", what, packed, human.Bytes(uint64(all.After)))
+		cli.Note(s.cmd, "packed %s became %d of %s", what, packed, human.Bytes(uint64(all.After)))
 	case status == 0 && !isSweep:
-		command.Note(s.cmd, "it is packed already")
+		cli.Note(s.cmd, "it is packed already")
 	}
-	return command.Exit(status)
+	return cli.Exit(status)
 }
 
 func packEach(packer *pack.Packer, jobs []opener) iter.Seq2[pack.Result, error] {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/page"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/view/report"
 	"github.com/jobmon/jobmon/manifest"
 )
 
@@ -29,12 +29,12 @@ func reportCommand(source *source) *cobra.Command {
 	output := cmd.Flags().StringP("output", "o", "", "write to `FILE`, into a directory, or with - to standard output (default job-ID.html)")
 	nodes := cmd.Flags().StringSlice("node", nil, "draw `NODE` in full, however big the job; may be repeated")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return command.Failed(report(cmd, source, args, *nodes, *output))
+		return cli.Failed(writeReport(cmd, source, args, *nodes, *output))
 	}
 	return cmd
 }
 
-func report(cmd *cobra.Command, source *source, args, nodes []string, output string) error {
+func writeReport(cmd *cobra.Command, source *source, args, nodes []string, output string) error {
 	found, err := source.findOne(cmd, args)
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func report(cmd *cobra.Command, source *source, args, nodes []string, output str
 	if err != nil {
 		return err
 	}
-	p := page.New(source.settings, page.Options{Nodes: nodes})
+	p := report.New(source.settings, report.Options{Nodes: nodes})
 	job, err := read(cmd, found, p.Update)
 	if err != nil {
 		return err

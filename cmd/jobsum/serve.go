@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/jobfile"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/server"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/view/server"
 )
 
 func serveCommand(source *source) *cobra.Command {
@@ -39,11 +39,11 @@ from another machine with ssh -L.`,
 		if err != nil {
 			return fmt.Errorf("--listen %s: %w", *listen, err)
 		}
-		config := server.Config{Settings: source.settings, Note: func(err error) { command.Note(cmd, "%v", err) }}
+		config := server.Config{Settings: source.settings, Note: func(err error) { cli.Note(cmd, "%v", err) }}
 		if config.Token, err = tokenFrom(cmd, *tokenFile); err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
-		return command.Failed(serve(cmd, append(args, locate.Top(source.dir, source.user))[0], address, config))
+		return cli.Failed(serve(cmd, append(args, locate.Top(source.dir, source.user))[0], address, config))
 	}
 	return cmd
 }
@@ -57,7 +57,7 @@ func tokenFrom(cmd *cobra.Command, path string) (string, error) {
 		return "", fmt.Errorf("%w; make a token's file with (umask 077; openssl rand -hex 16 >FILE)", err)
 	}
 	if exposed {
-		command.Note(cmd, "every user can read the token; run chmod o-r %s", human.ShellWord(path))
+		cli.Note(cmd, "every user can read the token; run chmod o-r %s", human.ShellWord(path))
 	}
 	return token, nil
 }
@@ -67,7 +67,7 @@ func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server
 		return err
 	}
 	if config.Root, err = os.OpenRoot(dir); err != nil {
-		return fmt.Errorf("%w; name the directory that holds the jobs", jobfile.Fault(dir, err))
+		return fmt.Errorf("%w; name the directory that holds the jobs", logfile.FileError(dir, err))
 	}
 	defer func() { _ = config.Root.Close() }() // it was only read
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
@@ -77,7 +77,7 @@ func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server
 		return fmt.Errorf("%w; choose another port with --listen, or 0 for any", err)
 	}
 	s := server.New(config)
-	command.Note(cmd, "serving %s until interrupted", dir)
+	cli.Note(cmd, "serving %s until interrupted", dir)
 	if _, err := fmt.Fprintln(cmd.OutOrStdout(), s.URL(listener.Addr())); err != nil {
 		return err
 	}

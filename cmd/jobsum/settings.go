@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/billing"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/human"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/billing"
 )
 
 // addSettings gives every command the flags that say where jobs are, and how they are read and priced.
@@ -44,7 +44,7 @@ func addSettings(root *cobra.Command, source *source, getenv func(string) string
 		if err = expandHomes(cmd); err == nil && *rates != "" && readsJobs(cmd) {
 			source.settings.Rates, err = billing.Load(*rates)
 		}
-		return command.Failed(err)
+		return cli.Failed(err)
 	}
 }
 
@@ -52,7 +52,7 @@ func addSettings(root *cobra.Command, source *source, getenv func(string) string
 func expandHomes(cmd *cobra.Command) error {
 	for _, name := range []string{"dir", "rates", "output", "token-file"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil {
-			path, err := command.AtHome(flag.Value.String())
+			path, err := cli.AtHome(flag.Value.String())
 			if err := cmp.Or(err, flag.Value.Set(path)); err != nil {
 				return fmt.Errorf("--%s: %w; give the whole path", name, err)
 			}

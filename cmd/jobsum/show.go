@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/terminal"
-	"github.com/jobmon/jobmon/internal/timeline"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 func showCommand(source *source) *cobra.Command {
@@ -41,20 +41,20 @@ mean, from 0 to 100% of the booking; a gap is blank.
 		}
 		named, err := source.lookup(cmd, args)
 		if err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
 		if named.IsArray && !*follow && *node == "" {
-			return command.Failed(showArray(cmd, source, named.Jobs, *asJSON))
+			return cli.Failed(showArray(cmd, source, named.Jobs, *asJSON))
 		}
 		switch found, err := named.One(); {
 		case err != nil:
-			return command.Failed(err)
+			return cli.Failed(err)
 		case *asJSON:
-			return command.Failed(showJSON(cmd, source, found))
+			return cli.Failed(showJSON(cmd, source, found))
 		case *follow:
 			return watch(cmd, source, found, *node)
 		default:
-			return command.Failed(show(cmd, source, found, *node))
+			return cli.Failed(show(cmd, source, found, *node))
 		}
 	}
 	return cmd
@@ -69,7 +69,7 @@ func showJSON(cmd *cobra.Command, source *source, found locate.Job) error {
 }
 
 func show(cmd *cobra.Command, source *source, found locate.Job, node string) error {
-	view, settings := terminal.NewView(timeline.Dated(found.FS(), found.Manifest), node), source.settings
+	view, settings := text.NewView(timeline.Dated(found.FS(), found.Manifest), node), source.settings
 	settings.Reading.Observe = view.Observe
 	now := time.Now() // before reading, which can take long enough for the first node read to seem silent
 	job, err := read(cmd, found, settings.Load)
@@ -79,5 +79,5 @@ func show(cmd *cobra.Command, source *source, found locate.Job, node string) err
 	if err := view.CheckNode(job.Merged); err != nil {
 		return err
 	}
-	return view.Draw(terminal.ScreenOf(cmd.OutOrStdout(), os.Getenv), job.Merged, now).Print(cmd.OutOrStdout())
+	return view.Draw(text.ScreenOf(cmd.OutOrStdout(), os.Getenv), job.Merged, now).Print(cmd.OutOrStdout())
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/jobmon/jobmon/internal/history"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/jobfile"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/progress"
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/view/progress"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 const aboutDIR = `Jobs are looked for in DIR and below it; with no DIR, in --dir. A job's merged
@@ -39,7 +39,7 @@ func startSurvey(cmd *cobra.Command, source *source) *survey {
 
 // startBar returns nil unless standard error is a terminal.
 func startBar(cmd *cobra.Command) *progress.Bar {
-	if screen := terminal.ScreenOf(cmd.ErrOrStderr(), os.Getenv); screen.Height > 0 {
+	if screen := text.ScreenOf(cmd.ErrOrStderr(), os.Getenv); screen.Height > 0 {
 		return progress.Start(cmd.ErrOrStderr(), screen.Width, progress.Patience)
 	}
 	return nil
@@ -84,7 +84,7 @@ func (s *source) dirs(args []string, aboutOthers bool) ([]string, error) {
 			return dirs, dir.Close()
 		}
 	}
-	return nil, jobfile.Fault(template, err)
+	return nil, logfile.FileError(template, err)
 }
 
 func isDir(path string) bool {
@@ -151,8 +151,8 @@ func (f *filterFlags) none(source *source, args []string) error {
 }
 
 // tableScreen keeps every column for a program or a file, unless $COLUMNS is set.
-func tableScreen(cmd *cobra.Command) terminal.Screen {
-	return terminal.ScreenOf(cmd.OutOrStdout(), func(name string) string {
+func tableScreen(cmd *cobra.Command) text.Screen {
+	return text.ScreenOf(cmd.OutOrStdout(), func(name string) string {
 		if value := os.Getenv(name); value != "" || name != "COLUMNS" {
 			return value
 		}

@@ -8,13 +8,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 func suspending() []os.Signal { return []os.Signal{unix.SIGTSTP} }
 
 // suspend does what Ctrl-Z would have, with the terminal given back, and returns after fg.
-func suspend(live *terminal.Live) {
+func suspend(live *text.Live) {
 	session, _ := unix.Getsid(0)
 	if group, _ := unix.Getpgid(0); group == session {
 		return // as under ssh -t, there is no shell to say fg to

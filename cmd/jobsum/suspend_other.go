@@ -5,10 +5,10 @@ package main
 import (
 	"os"
 
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 // There is no Ctrl-Z here.
 func suspending() []os.Signal { return nil }
 
-func suspend(*terminal.Live) {}
+func suspend(*text.Live) {}

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/progress"
-	"github.com/jobmon/jobmon/internal/query"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/query"
+	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/series"
 )
 
@@ -47,10 +47,10 @@ as -10m.
 		}
 		job, err := source.findOne(cmd, args)
 		if err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
 		tell(cmd, job.Notes)
-		return command.Failed(tail(cmd, job, q, *follow))
+		return cli.Failed(tail(cmd, job, q, *follow))
 	}
 	return cmd
 }
@@ -65,7 +65,7 @@ func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error 
 	notes := 0
 	q.Trouble = func(err error) {
 		if notes++; notes <= mostNotes {
-			bar.Aside(func() { command.Note(cmd, "%v", locate.In(job.Dir, err)) })
+			bar.Aside(func() { cli.Note(cmd, "%v", locate.In(job.Dir, err)) })
 		}
 	}
 	read := series.Read
@@ -80,7 +80,7 @@ func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error 
 		printed = true
 	}
 	if bar.Stop(); notes > mostNotes {
-		command.Note(cmd, "and %s like these", human.Count(notes-mostNotes, "more file"))
+		cli.Note(cmd, "and %s like these", human.Count(notes-mostNotes, "more file"))
 	}
 	if printed || !q.After.IsZero() || !q.Before.IsZero() {
 		return nil
@@ -88,7 +88,7 @@ func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error 
 	if notes > 0 {
 		return errors.New("no sample can be read")
 	}
-	command.Note(cmd, "job %s has no samples: it is yet to start, or its logs are gone", job.Manifest.JobID)
+	cli.Note(cmd, "job %s has no samples: it is yet to start, or its logs are gone", job.Manifest.JobID)
 	return nil
 }
 

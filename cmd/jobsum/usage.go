@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/history"
-	"github.com/jobmon/jobmon/internal/terminal"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 func usageCommand(source *source) *cobra.Command {
@@ -39,21 +39,21 @@ over those reserved, so a large job weighs more than a small one.
 		}
 		dirs, err := source.dirs(args, true)
 		if err != nil {
-			return command.Failed(err)
+			return cli.Failed(err)
 		}
 		survey, usage := startSurvey(cmd, source), history.Usage{By: *by}
 		for row := range history.Scan(survey.Reader, dirs, filter.Filter, history.RowOf, survey.note) {
 			usage.Add(row)
 		}
 		if survey.Bar.Stop(); usage.All.Jobs == 0 {
-			command.Note(cmd, "%v", filter.none(source, args))
+			cli.Note(cmd, "%v", filter.none(source, args))
 		}
 		if *asJSON {
-			return command.Failed(atomicfile.Encode(cmd.OutOrStdout(), usage.Totals()))
+			return cli.Failed(atomicfile.Encode(cmd.OutOrStdout(), usage.Totals()))
 		}
-		page := terminal.NewPage(tableScreen(cmd))
+		page := text.NewPage(tableScreen(cmd))
 		usage.Draw(page, source.settings.Rates != nil)
-		return command.Failed(page.Print(cmd.OutOrStdout()))
+		return cli.Failed(page.Print(cmd.OutOrStdout()))
 	}
 	return cmd
 }

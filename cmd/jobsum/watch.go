@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/command"
-	"github.com/jobmon/jobmon/internal/locate"
-	"github.com/jobmon/jobmon/internal/progress"
-	"github.com/jobmon/jobmon/internal/terminal"
-	"github.com/jobmon/jobmon/internal/timeline"
-	"github.com/jobmon/jobmon/internal/watching"
+	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/view/dashboard"
+	"github.com/jobmon/jobmon/internal/view/progress"
+	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 const (
@@ -28,15 +28,15 @@ const (
 func watch(cmd *cobra.Command, source *source, found locate.Job, node string) error {
 	bar := startReading(cmd, 1)
 	defer bar.Stop()
-	job, out := watching.New(source.settings, bar.Task(progress.JobSize).Job(found), node), cmd.OutOrStdout()
+	job, out := dashboard.New(source.settings, bar.Task(progress.JobSize).Job(found), node), cmd.OutOrStdout()
 	read := func() error {
 		defer bar.Stop() // only the first reading is long
 		return job.Read(time.Now())
 	}
-	if terminal.ScreenOf(out, os.Getenv).Height == 0 {
+	if text.ScreenOf(out, os.Getenv).Height == 0 {
 		err := watchInPipe(out, job, read)
 		tell(cmd, job.Notes())
-		return command.Failed(err)
+		return cli.Failed(err)
 	}
 
 	signals := make(chan os.Signal, 1)
@@ -47,33 +47,33 @@ func watch(cmd *cobra.Command, source *source, found locate.Job, node string) er
 	}
 	defer signal.Stop(signals)
 	// Reading runs apart, so that Ctrl-C works on a dead mount too.
-	live, done := terminal.NewLive(out), make(chan error, 1)
+	live, done := text.NewLive(out), make(chan error, 1)
 	go func() { done <- watchAtTerminal(out, live, job, read) }()
 	for {
 		select {
 		case err := <-done:
 			err = cmp.Or(err, live.Close())
 			tell(cmd, job.Notes())
-			return command.Failed(err)
+			return cli.Failed(err)
 		case got := <-signals:
 			if slices.Contains(suspending(), got) {
 				suspend(live)
 				continue
 			}
 			_ = live.Close() // the terminal may be gone
-			return command.Exit(128 + int(got.(syscall.Signal)))
+			return cli.Exit(128 + int(got.(syscall.Signal)))
 		}
 	}
 }
 
-func watchAtTerminal(out io.Writer, live *terminal.Live, job *watching.Job, read func() error) error {
+func watchAtTerminal(out io.Writer, live *text.Live, job *dashboard.Job, read func() error) error {
 	for {
 		if err := read(); err != nil {
 			return err
 		}
-		var drawn terminal.Screen
+		var drawn text.Screen
 		for next := time.Now().Add(job.Rest()); time.Now().Before(next); time.Sleep(resizeEvery) {
-			if screen := terminal.ScreenOf(out, os.Getenv); screen != drawn {
+			if screen := text.ScreenOf(out, os.Getenv); screen != drawn {
 				if err := live.Show(job.Draw(screen)); err != nil || job.Over() {
 					return err
 				}
@@ -83,7 +83,7 @@ func watchAtTerminal(out io.Writer, live *terminal.Live, job *watching.Job, read
 	}
 }
 
-func watchInPipe(out io.Writer, job *watching.Job, read func() error) error {
+func watchInPipe(out io.Writer, job *dashboard.Job, read func() error) error {
 	var printed time.Time
 	var state timeline.State
 	for separator := ""; ; time.Sleep(job.Rest()) {
@@ -91,7 +91,7 @@ func watchInPipe(out io.Writer, job *watching.Job, read func() error) error {
 			return err
 		}
 		if job.Over() || job.State() != state || time.Since(printed) >= pipeEvery {
-			if _, err := io.WriteString(out, separator+job.Draw(terminal.ScreenOf(out, os.Getenv)).String()); err != nil || job.Over() {
+			if _, err := io.WriteString(out, separator+job.Draw(text.ScreenOf(out, os.Getenv)).String()); err != nil || job.Over() {
 				return err
 			}
 			separator, printed, state = "\n", time.Now(), job.State()

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jobmon/jobmon/internal/human"
-	"github.com/jobmon/jobmon/internal/version"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/version"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 

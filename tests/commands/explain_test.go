@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/array"
-	"github.com/jobmon/jobmon/internal/compare"
+	"github.com/jobmon/jobmon/internal/job/array"
+	"github.com/jobmon/jobmon/internal/job/compare"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"

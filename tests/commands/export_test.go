@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/history"
+	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jobmon/jobmon/internal/history"
+	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/series"
 	"github.com/jobmon/jobmon/tests/nvml"
 	"github.com/jobmon/jobmon/tests/rig"

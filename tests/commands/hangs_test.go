@@ -53,7 +53,7 @@ func (h hang) clear() {
 }
 
 // In each case the job gets on while the fault still holds. They only wait, and so
-// run all at once. That the wait is under 10 s is held in internal/client.
+// run all at once. That the wait is under 10 s is held in internal/agent/client.
 func TestAHangHoldsUpNoJob(t *testing.T) {
 	t.Parallel()
 	var cases sync.WaitGroup

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/history"
+	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/jobmon/jobmon/internal/version"
+	"github.com/jobmon/jobmon/internal/base/version"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )

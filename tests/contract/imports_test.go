@@ -24,11 +24,11 @@ func ownDependencies(t *testing.T, pkg string) (own []string) {
 }
 
 func TestTheHalvesMeetOnlyInSharedPackages(t *testing.T) {
-	shared := strings.Fields(`schema ndjson manifest summary
-		internal/record internal/figures internal/screen internal/quickjson internal/jobfile internal/atomicfile internal/parallel internal/maybe
-		internal/human internal/command internal/version`)
+	shared := strings.Fields(`schema ndjson manifest summary internal/logfile internal/metric
+		internal/base/fastjson internal/base/atomicfile internal/base/parallel internal/base/opt
+		internal/base/human internal/base/cli internal/base/version`)
 	measuring, explaining := ownDependencies(t, "cmd/jobmon"), ownDependencies(t, "cmd/jobsum")
-	if !slices.Contains(measuring, "internal/sampler") || !slices.Contains(explaining, "internal/terminal") {
+	if !slices.Contains(measuring, "internal/collect/sampler") || !slices.Contains(explaining, "internal/view/text") {
 		t.Fatalf("these are not the two halves: %v and %v", measuring, explaining)
 	}
 	for _, pkg := range measuring {

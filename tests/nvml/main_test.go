@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/jobmon/jobmon/internal/gpumask"
-	"github.com/jobmon/jobmon/internal/probe/wire"
+	"github.com/jobmon/jobmon/internal/collect/gpumask"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )

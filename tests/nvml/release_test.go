@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jobmon/jobmon/internal/probe/wire"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/jobmon/jobmon/internal/locate"
+	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/summary"
 	"github.com/jobmon/jobmon/tests/rig"
 )

@@ -10,7 +10,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/jobmon/jobmon/internal/version"
+	"github.com/jobmon/jobmon/internal/base/version"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/summary"
 	"github.com/jobmon/jobmon/tests/rig"

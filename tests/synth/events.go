@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -20,14 +20,14 @@ func (n *node) slowEvents(at time.Duration, l Load) []any {
 	records := []any{
 		&schema.Programs{Event: schema.EventPrograms, T: t, DtSec: (at - last.from).Seconds(), Programs: []schema.Program{
 			{
-				Name: cmp.Or(l.Program, "python3"), CPUSec: figures.Round(last.cpuSec*0.99, 2),
+				Name: cmp.Or(l.Program, "python3"), CPUSec: metric.Round(last.cpuSec*0.99, 2),
 				RSSPeakBytes: pages(l.Memory * float64(n.MemBytes)), ProcsPeak: 3, ThreadsPeak: uint64(n.CPUs + 2),
 			},
-			{Name: "bash", CPUSec: figures.Round(last.cpuSec*0.001, 2), RSSPeakBytes: 4 << 20, ProcsPeak: 1, ThreadsPeak: 1},
+			{Name: "bash", CPUSec: metric.Round(last.cpuSec*0.001, 2), RSSPeakBytes: 4 << 20, ProcsPeak: 1, ThreadsPeak: 1},
 		}},
 		&schema.Disk{Event: schema.EventDisk, T: t, Filesystems: []schema.Filesystem{{
 			Path: "/scratch/job", Uses: []string{"workdir", "output"}, TotalBytes: diskBytes,
-			AvailableBytes: pages((1 - l.DiskUsed) * diskBytes), UsedPct: figures.Round(100*l.DiskUsed, 1),
+			AvailableBytes: pages((1 - l.DiskUsed) * diskBytes), UsedPct: metric.Round(100*l.DiskUsed, 1),
 		}}},
 		&schema.Fabric{Event: schema.EventFabric, T: t, Ports: []schema.FabricPort{
 			{Name: "mlx5_0:1", State: "ACTIVE", LinkLayer: "InfiniBand", RateGbitPerSec: new(200.0)},
@@ -55,7 +55,7 @@ func (n *node) scrape(at time.Duration, l Load) *schema.Scrape {
 	}
 	latency := schema.ScrapedSeries{
 		SeriesIdentity: series("vllm:e2e_request_latency_seconds", schema.MetricHistogram),
-		Count:          &done, Sum: new(figures.Round(done*1.3, 3)), Bounds: []float64{0.5, 1, 2.5, 5, 10},
+		Count:          &done, Sum: new(metric.Round(done*1.3, 3)), Bounds: []float64{0.5, 1, 2.5, 5, 10},
 	}
 	for _, share := range []float64{0.1, 0.45, 0.9, 0.985, 1} {
 		latency.Buckets = append(latency.Buckets, math.Floor(done*share))

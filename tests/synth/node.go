@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -114,7 +114,7 @@ func (n *node) run(emit func(at time.Duration, records ...any) bool) {
 		}
 		from = at
 	}
-	if cpu := figures.Round(n.totals.cpu, 6); closed {
+	if cpu := metric.Round(n.totals.cpu, 6); closed {
 		emit(end, &schema.End{
 			Event: schema.EventEnd, UserID: n.UserID, JobID: n.JobID, T: n.unix(end), Exit: schema.ExitOf(new(n.ExitStatus)),
 			DurationSec: (end - n.began).Seconds(), Samples: n.samples, CPUCoreSeconds: cpu, CPUCoreHours: cpu / 3600,

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/figures"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -36,15 +36,15 @@ func (n *node) sample(from, at time.Duration, l Load) *schema.Sample {
 
 	cores := n.cores(l)
 	s := &schema.Sample{
-		Event: schema.EventSample, Identity: n.Identity, Hostname: n.start.Hostname, T: n.unix(at), DtSec: figures.Round(dt, 3),
-		ElapsedSec: new(figures.Round((at - n.began).Seconds(), 3)), IntervalSec: n.start.IntervalSec, AllowedCPUs: n.start.AllowedCPUs,
-		CPUPctSum: figures.Round(100*used, 2), CPUEfficiencyPct: figures.Round(100*l.CPU, 2), SystemCPUEfficiency: figures.Round(100*used, 2),
-		SystemPerCPUPct: cores, TreePerCPUPct: cores, CPUUsageSec: new(figures.Round(t.cpu, 6)),
+		Event: schema.EventSample, Identity: n.Identity, Hostname: n.start.Hostname, T: n.unix(at), DtSec: metric.Round(dt, 3),
+		ElapsedSec: new(metric.Round((at - n.began).Seconds(), 3)), IntervalSec: n.start.IntervalSec, AllowedCPUs: n.start.AllowedCPUs,
+		CPUPctSum: metric.Round(100*used, 2), CPUEfficiencyPct: metric.Round(100*l.CPU, 2), SystemCPUEfficiency: metric.Round(100*used, 2),
+		SystemPerCPUPct: cores, TreePerCPUPct: cores, CPUUsageSec: new(metric.Round(t.cpu, 6)),
 		Counters: schema.Counters{
-			CPUUserSec: new(figures.Round(t.cpu-t.system, 6)), CPUSystemSec: new(figures.Round(t.system, 6)),
-			CPUThrottledSec: new(0.0), CPUThrottledPeriods: new(uint64(0)), CPUPressureSomeSec: new(figures.Round(t.cpu/1000/float64(n.CPUs), 6)),
+			CPUUserSec: new(metric.Round(t.cpu-t.system, 6)), CPUSystemSec: new(metric.Round(t.system, 6)),
+			CPUThrottledSec: new(0.0), CPUThrottledPeriods: new(uint64(0)), CPUPressureSomeSec: new(metric.Round(t.cpu/1000/float64(n.CPUs), 6)),
 			MemPressureSomeSec: new(0.0), MemPressureFullSec: new(0.0),
-			IOPressureSomeSec: new(figures.Round(t.ioWait, 6)), IOPressureFullSec: new(figures.Round(t.ioWait/2, 6)),
+			IOPressureSomeSec: new(metric.Round(t.ioWait, 6)), IOPressureFullSec: new(metric.Round(t.ioWait/2, 6)),
 			IOReadSyscallBytes: new(uint64(t.read * 1.1)), IOWriteSyscallBytes: new(uint64(t.write * 1.02)), OOMKills: new(t.oomKills),
 		},
 		MemWorkingBytes: &working, MemCacheBytes: &cache, MemLimitBytes: new(n.MemBytes),
@@ -72,9 +72,9 @@ func (n *node) cores(l Load) []float64 {
 		var lean float64
 		if id+1 < working {
 			lean = min(each, 1-each) * (n.random.Float64() - 0.5)
-			cores[id+1] = figures.Round(100*(each-lean), 1)
+			cores[id+1] = metric.Round(100*(each-lean), 1)
 		}
-		cores[id] = figures.Round(100*(each+lean), 1)
+		cores[id] = metric.Round(100*(each+lean), 1)
 	}
 	return cores
 }
@@ -87,24 +87,24 @@ func (n *node) addGPUs(s *schema.Sample, l Load) {
 	for i := range n.GPUs {
 		busy := n.share(l.GPUBusy, 0.02)
 		work := min(busy, n.noisy(l.GPUWork, 0.04))
-		watts, celsius, memory := figures.Round(min(gpuPowerLimit, 72+120*busy+560*work), 1), figures.Round(33+48*work, 0), pages(l.GPUMem*gpuMemory)
+		watts, celsius, memory := metric.Round(min(gpuPowerLimit, 72+120*busy+560*work), 1), metric.Round(33+48*work, 0), pages(l.GPUMem*gpuMemory)
 		n.totals.gpuJoules[i] += watts * s.DtSec
 		joules += n.totals.gpuJoules[i]
-		s.GPUUtilization[i], s.GPUTemperature[i], s.GPUPower[i] = figures.Round(100*busy, 0), celsius, watts
+		s.GPUUtilization[i], s.GPUTemperature[i], s.GPUPower[i] = metric.Round(100*busy, 0), celsius, watts
 		s.GPUMemoryUsed[i], s.GPUMemoryTotal[i], s.GPUPowerAvailable[i], s.GPUIndices[i] = memory, gpuMemory, true, i
 		s.GPUs = append(s.GPUs, schema.GPU{
 			GPUIdentity: schema.GPUIdentity{UUID: GPUUUID(n.rank, i), Index: i, Name: "NVIDIA H100 80GB HBM3"}, T: s.T,
-			UtilPct: new(figures.Round(100*busy, 0)), MemUsedBytes: &memory, MemTotalBytes: new(uint64(gpuMemory)), MemBusyPct: new(figures.Round(60*work, 0)),
+			UtilPct: new(metric.Round(100*busy, 0)), MemUsedBytes: &memory, MemTotalBytes: new(uint64(gpuMemory)), MemBusyPct: new(metric.Round(60*work, 0)),
 			SMClockMHz: new(1980.0), TempC: &celsius, PowerWatts: &watts, PowerLimitWatts: new(gpuPowerLimit),
-			EnergyJoules: new(figures.Round(n.totals.gpuJoules[i], 1)), EnergySource: "counter",
+			EnergyJoules: new(metric.Round(n.totals.gpuJoules[i], 1)), EnergySource: "counter",
 			GPUWork: schema.GPUWork{
-				SMActivePct: new(figures.Round(100*work, 1)), SMOccupancyPct: new(figures.Round(45*work, 1)),
-				TensorActivePct: new(figures.Round(70*work, 1)), DRAMActivePct: new(figures.Round(55*work, 1)), WorkSource: "gpm",
+				SMActivePct: new(metric.Round(100*work, 1)), SMOccupancyPct: new(metric.Round(45*work, 1)),
+				TensorActivePct: new(metric.Round(70*work, 1)), DRAMActivePct: new(metric.Round(55*work, 1)), WorkSource: "gpm",
 			},
 		})
 	}
 	if n.GPUs > 0 {
-		s.GPUEnergyJoules = new(figures.Round(joules, 1))
+		s.GPUEnergyJoules = new(metric.Round(joules, 1))
 	}
 }
 
@@ -115,16 +115,16 @@ func (n *node) addWholeNode(s *schema.Sample, l Load) {
 	s.NodeDiskReadBytesTotal, s.NodeDiskWriteBytesTotal = new(pages(t.read/50)), new(pages(t.write/20))
 	s.IBRecvBytesTotal, s.IBSentBytesTotal, s.IBErrorsTotal = new(uint64(t.fabric)), new(uint64(t.fabric*0.9)), new(uint64(0))
 	s.LustreReadBytesTotal, s.LustreWriteBytesTotal = new(uint64(t.read)), new(uint64(t.write))
-	s.CPUEnergyJoules, s.DRAMEnergyJoules = new(figures.Round(t.cpuJoules, 1)), new(figures.Round(t.cpuJoules/8, 1))
+	s.CPUEnergyJoules, s.DRAMEnergyJoules = new(metric.Round(t.cpuJoules, 1)), new(metric.Round(t.cpuJoules/8, 1))
 	var busiest float64
 	for _, pct := range s.SystemPerCPUPct {
 		busiest = max(busiest, pct)
 	}
 	const reserved = 8 << 30
 	s.NodeState = schema.NodeState{
-		NodeCPUUserPct: new(figures.Round(100*l.CPU*(1-l.System), 2)), NodeCPUSystemPct: new(figures.Round(100*l.CPU*l.System, 2)),
-		NodeCPUIOWaitPct: new(figures.Round(100*min(l.IOWait, 1-l.CPU), 2)), NodeCPUStealPct: new(figures.Round(100*l.Steal, 2)),
-		NodeCPUBusiestCorePct: &busiest, NodeLoad1: new(figures.Round(l.CPU*float64(n.CPUs), 2)), CPUTempC: new(figures.Round(41+34*l.CPU, 0)),
+		NodeCPUUserPct: new(metric.Round(100*l.CPU*(1-l.System), 2)), NodeCPUSystemPct: new(metric.Round(100*l.CPU*l.System, 2)),
+		NodeCPUIOWaitPct: new(metric.Round(100*min(l.IOWait, 1-l.CPU), 2)), NodeCPUStealPct: new(metric.Round(100*l.Steal, 2)),
+		NodeCPUBusiestCorePct: &busiest, NodeLoad1: new(metric.Round(l.CPU*float64(n.CPUs), 2)), CPUTempC: new(metric.Round(41+34*l.CPU, 0)),
 		NodeMemTotalBytes: new(n.MemBytes + reserved), NodeMemUsedBytes: new(*s.MemWorkingBytes + reserved/4),
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"reflect"
 
-	"github.com/jobmon/jobmon/internal/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
 )
 
 const timePattern = `^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-]\d{4}$`

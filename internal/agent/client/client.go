@@ -1,0 +1,160 @@
+// Package client owns what jobmon's commands do: finding or starting a logger,
+// telling it things, and telling the user. It never touches the output
+// directory, and waits for nothing without a limit.
+package client
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/agent/config"
+	"github.com/jobmon/jobmon/internal/agent/control"
+	"github.com/jobmon/jobmon/internal/agent/daemon"
+	"github.com/jobmon/jobmon/internal/agent/finalize"
+	"github.com/jobmon/jobmon/internal/agent/logger"
+	"github.com/jobmon/jobmon/internal/agent/relay"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+)
+
+// lastWordPatience is for standard error, which may be on the file system that has hung.
+const lastWordPatience = 400 * time.Millisecond
+
+// Client is one invocation of jobmon.
+type Client struct {
+	Settings config.Settings
+	Env      scheduler.Env
+	Stderr   io.Writer
+	Quiet    bool
+	Strict   bool
+
+	mu       sync.Mutex
+	troubled bool
+}
+
+// Warn tells the user of jobmon's own trouble.
+func (c *Client) Warn(format string, args ...any) {
+	c.mu.Lock()
+	c.troubled = true
+	c.mu.Unlock()
+	c.say(fmt.Sprintf(format, args...))
+}
+
+// Guard runs work, and turns a bug in it into a warning like any other trouble.
+func (c *Client) Guard(work func()) {
+	defer func() {
+		if bug := recover(); bug != nil {
+			c.Warn("internal error, please report it: %v", bug)
+		}
+	}()
+	work()
+}
+
+// finish runs all that keeps a job script waiting once its work is done, and
+// leaves that behind if it takes too long.
+func (c *Client) finish(work func()) {
+	if !finalize.Within(logger.CommandPatience, func() { c.Guard(work) }) {
+		finalize.Within(lastWordPatience, func() {
+			c.Warn("gave up waiting for the logger after %v; jobsum can summarise what it wrote", logger.CommandPatience)
+		})
+	}
+}
+
+// Status is the exit status of a command that did its best: a failure only under --strict.
+func (c *Client) Status() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.Strict && c.troubled {
+		return 1
+	}
+	return 0
+}
+
+func (c *Client) say(line string) {
+	_, _ = fmt.Fprintln(c.Stderr, "jobmon: "+human.Text(line)) // there is nowhere else to say it
+}
+
+func (c *Client) warnAll(problems []string) {
+	for _, problem := range problems {
+		c.Warn("%s", problem)
+	}
+}
+
+// tellResult prints the last reply of a logger. Of many ranks, only the one that is given the result speaks.
+func (c *Client) tellResult(p *config.Plan, reply control.Reply) {
+	c.warnAll(reply.Problems)
+	if reply.Result == nil && reply.Manifest != "" && p.Job.Task == nil {
+		reply.Result = []string{finalize.SeeMore(reply.Manifest)}
+	}
+	if !c.Quiet {
+		for _, line := range reply.Result {
+			c.say(line)
+		}
+	}
+}
+
+// link is a connection to a logger or a relay that has taken a request.
+type link struct {
+	*control.Conn
+	spawned bool
+}
+
+// connect gives request to this job's relay or logger, and starts one if there is none.
+func (c *Client) connect(p *config.Plan, request control.Request) (*link, error) {
+	request.Attempt, request.Wishes = p.Job.Lineage.Attempt, p.Wishes(c.Env)
+	for began, spawns := time.Now(), 0; time.Since(began) < logger.GoneWithin && spawns < 2; time.Sleep(5 * time.Millisecond) {
+		l, err := c.reach(p)
+		if errors.Is(err, control.ErrTaken) {
+			continue // another rank was quicker
+		}
+		if err != nil {
+			return nil, err
+		}
+		patience := logger.StartsWithin
+		if p.NeedsRelay() {
+			patience = relay.StartsWithin
+		}
+		reply, err := l.Call(request, patience)
+		if errors.Is(err, control.ErrSlow) {
+			c.Warn("%s", logger.Late(p.Dir, patience))
+			return l, nil
+		}
+		if err == nil && !reply.Ended {
+			c.warnAll(reply.Problems)
+			return l, nil
+		}
+		if l.Close(); l.spawned {
+			spawns++
+		}
+	}
+	return nil, errors.New("the logger ended as soon as it began")
+}
+
+// reach starts a relay even where a site's logger is here already. That one
+// cannot pass marks on, and the job's other nodes may have none.
+func (c *Client) reach(p *config.Plan) (*link, error) {
+	own, address := *p, daemon.Address(p, control.Logger)
+	if p.NeedsRelay() {
+		own.Role, address = config.Relay, daemon.Address(p, control.Relay)
+	}
+	if conn, err := control.Dial(address, os.Getuid()); err == nil || errors.Is(err, control.ErrStranger) {
+		return &link{Conn: conn}, err
+	}
+	listener, err := control.Listen(address)
+	if err != nil {
+		return nil, err
+	}
+	pid, err := daemon.Spawn(&own, listener, c.Env)
+	if err != nil {
+		return nil, fmt.Errorf("cannot start a logger: %w", err)
+	}
+	conn, err := control.Dial(address, os.Getuid())
+	if err != nil {
+		return nil, fmt.Errorf("the logger (process %d) ended as soon as it began", pid)
+	}
+	return &link{Conn: conn, spawned: true}, nil
+}

@@ -1,0 +1,63 @@
+package config
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Ask completes the job from the scheduler, unless that has been disabled.
+func (p *Plan) Ask(env scheduler.Env) error {
+	if p.Disables(schema.SourceScheduler) {
+		return nil
+	}
+	err := p.Job.Ask(env)
+	p.Job.Apply(p.Overrides)
+	return err
+}
+
+// Recall completes the job from a manifest of this attempt that was written
+// after since, and reports whether there is one. It is how one query serves
+// every node, and every region of a script.
+func (p *Plan) Recall(since time.Time) bool {
+	dir, name := p.Expand(p.Dir), manifest.Name(p.Job.Identity.JobID)
+	job := &p.Job
+	m, err := manifest.Read(os.DirFS(dir), name)
+	if err != nil || m.Booking == nil || job.Lineage.Attempt != 0 && m.Attempt != job.Lineage.Attempt {
+		return false
+	}
+	// Only qstat tells a PBS job's attempt. Without it, age has to.
+	if info, err := os.Stat(dir + "/" + name); job.Lineage.Attempt == 0 && (err != nil || info.ModTime().Before(since)) {
+		return false
+	}
+	job.Identity, job.Lineage, job.Booking = m.Identity, m.Lineage, *m.Booking
+	if job.Nodes == nil && job.Scheduler() != scheduler.None {
+		for _, entry := range m.Files {
+			job.Nodes = append(job.Nodes, scheduler.Node{Name: cmp.Or(entry.NodeName, entry.Hostname)})
+		}
+	}
+	job.Nodes = slices.Clone(job.Nodes)
+	for _, entry := range m.Files {
+		if rank := entry.NodeRank; rank >= 0 && rank < len(job.Nodes) && entry.BookedCPUs != nil {
+			job.Nodes[rank].CPUs = *entry.BookedCPUs
+		}
+	}
+	job.Apply(p.Overrides)
+	return true
+}
+
+// Book completes the job on the node that leads: from an earlier region's
+// answer if there is one, else from the scheduler.
+func (p *Plan) Book(env scheduler.Env) error {
+	if earlier := *p; p.Job.Lineage.Attempt != 0 && !p.DirNeedsQuery() && earlier.Recall(time.Time{}) &&
+		earlier.Job.Booking.Source == schema.SourceScheduler {
+		*p = earlier
+		return nil
+	}
+	return p.Ask(env)
+}

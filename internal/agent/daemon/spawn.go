@@ -1,0 +1,89 @@
+// Package daemon owns the process that a logger or a relay runs in: starting it
+// apart from its caller, its signals, its privileges, and where its troubles go.
+package daemon
+
+import (
+	"bytes"
+	"encoding/json"
+	"net"
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/jobmon/jobmon/internal/agent/config"
+	"github.com/jobmon/jobmon/internal/agent/control"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+)
+
+// listenerFD is where a spawned process finds the socket that was claimed for it.
+const listenerFD = 3
+
+// Address returns where the logger or the relay for p listens.
+func Address(p *config.Plan, kind string) control.Address {
+	return control.For(p.Job.Scope(), kind, p.Job.Identity.JobID, strconv.Itoa(p.Job.Lineage.Attempt), p.Host, p.Dir, p.LogName)
+}
+
+// Spawn starts a process for p that serves listener, and returns its PID. The
+// caller claims the address, so that of many ranks only one starts anything,
+// and connections can queue before the process is up.
+//
+// The process has left the caller's group by the time that Spawn returns, and
+// shares none of its descriptors. A prologue that ends kills its group, and a
+// scheduler or a pipeline waits for whoever holds its output.
+func Spawn(p *config.Plan, listener *net.UnixListener, env scheduler.Env) (pid int, err error) {
+	defer listener.Close()
+	self, err := os.Executable()
+	if err != nil {
+		return 0, err
+	}
+	socket, err := listener.File()
+	if err != nil {
+		return 0, err
+	}
+	defer socket.Close()
+	text, err := json.Marshal(p)
+	if err != nil {
+		return 0, err
+	}
+	cmd := exec.Command(self, "node", "--plan", "-")
+	cmd.Dir, cmd.ExtraFiles = "/", []*os.File{socket}
+	cmd.Env = append(env.Without("GOMAXPROCS="), "GOMAXPROCS=1")
+	// PBS finds a job's processes by their session, to warn them and to end them.
+	inSession := p.Job.Scheduler() == scheduler.PBS && p.Role != config.Site
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !inSession, Setpgid: inSession}
+	input, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return 0, err
+	}
+	defer input.Close()
+	_, err = bytes.NewReader(text).WriteTo(input)
+	return cmd.Process.Pid, err
+}
+
+// inheritedListener takes over the claimed socket, and closes every other
+// descriptor that came down from the job script or the scheduler.
+func inheritedListener() (*net.UnixListener, error) {
+	entries, _ := os.ReadDir("/proc/self/fd") // without /proc there is no telling
+	for _, entry := range entries {
+		fd, _ := strconv.Atoi(entry.Name())
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > listenerFD && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			_ = syscall.Close(fd)
+		}
+	}
+	socket := os.NewFile(listenerFD, "listener")
+	defer socket.Close()
+	listener, err := net.FileListener(socket)
+	if err != nil {
+		return nil, err
+	}
+	if unixListener, ok := listener.(*net.UnixListener); ok {
+		return unixListener, nil
+	}
+	return nil, syscall.ENOTSOCK
+}

@@ -1,0 +1,83 @@
+package finalize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Headline tells a job in three lines.
+func (j Job) Headline(m schema.Merged) []string {
+	return []string{outcome(m), cpu(m) + "; " + memory(m) + scope(m) + gpus(&m), SeeMore(j.ManifestPath())}
+}
+
+// SeeMore points to the command that shows the rest.
+func SeeMore(manifestPath string) string { return "more with: jobsum " + human.ShellWord(manifestPath) }
+
+func outcome(m schema.Merged) string {
+	how := m.ExitReason
+	if m.ExitStatus == nil {
+		how = "measured"
+	}
+	nodes := human.Count(m.NumNodesReporting, "node")
+	if all := opt.Value(m.NumNodesAllocated); all > m.NumNodesReporting {
+		nodes = fmt.Sprintf("%d of %d nodes", m.NumNodesReporting, all)
+	}
+	if len(m.NodesPartial) > 0 {
+		nodes += "; unfinished: " + human.List(m.NodesPartial)
+	}
+	if len(m.NodesMissing) > 0 {
+		nodes += "; no summary from " + human.List(m.NodesMissing)
+	}
+	return fmt.Sprintf("job %s %s, %s on %s", m.JobID, how, human.Seconds(m.DurationSec), nodes)
+}
+
+func cpu(m schema.Merged) string {
+	if m.CPUScope == "" {
+		return "CPU not measured"
+	}
+	return "CPU " + human.CoreTime(m.CPUCoreSeconds) + human.ShareOfCPUs(m)
+}
+
+func memory(m schema.Merged) string {
+	peak := opt.Value(m.MemWorkingPeakBytesMaxNode)
+	text := "memory peak " + human.Bytes(peak)
+	switch {
+	case m.MemScope == "":
+		return "memory not measured"
+	case peak == 0: // the command ended before the first tick
+		text = "memory peak " + human.Bytes(m.MemPeakBytesMaxNode)
+	case m.NumNodesReporting > 1:
+		text += " on the fullest node"
+	}
+	if m.OOMKills != nil && *m.OOMKills > 0 {
+		text += ", " + human.Count(*m.OOMKills, "OOM kill")
+	}
+	return text
+}
+
+func scope(m schema.Merged) string {
+	if m.CPUScope == schema.ScopeProcessTree {
+		return " (process tree: no job cgroup)"
+	}
+	return ""
+}
+
+func gpus(m *schema.Merged) (text string) {
+	if busy := metric.GPUBusyPct(m); busy != nil {
+		text = fmt.Sprintf("; %s %s busy", human.Count(len(m.GPUs), "GPU"), human.Percent(*busy))
+	}
+	if slices.ContainsFunc(m.GPUs, hadErrors) {
+		text += "; a GPU reported errors"
+	}
+	return text
+}
+
+func hadErrors(gpu schema.GPUSummary) bool {
+	health := opt.Value(gpu.Health)
+	return len(gpu.XIDs) > 0 || health.Lost || opt.Value(health.ECCUncorrected) > 0
+}

@@ -1,0 +1,174 @@
+package logger
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/agent/config"
+	"github.com/jobmon/jobmon/internal/agent/control"
+	"github.com/jobmon/jobmon/internal/agent/finalize"
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/collect/sampler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// peersOf names the nodes that were started along with this one; nil is all of them.
+func peersOf(p *config.Plan) []string {
+	task := p.Job.Task
+	switch {
+	case len(p.Job.Nodes) <= 1, p.SingleNode, p.Role == config.ByHand, p.Role == config.Local && task == nil:
+		return []string{}
+	case p.Role != config.Local || task.Nodes == nil:
+		return nil
+	}
+	names := make([]string, len(task.Nodes))
+	for i, name := range task.Nodes {
+		names[i] = scheduler.Short(name)
+	}
+	return names
+}
+
+// end takes the last sample, closes the segment and, if that falls to this node, merges.
+func (r *recorder) end(order control.Request) []string {
+	began := time.Now()
+	last := r.take(true)
+	if order.PeakRSS > 0 {
+		last.RSSLargestProcessBytes = &order.PeakRSS
+	}
+	if r.out == nil && !r.awaitOutput() {
+		return nil
+	}
+	r.probes.Finish(r.sampled)
+	r.probes.Fill(last, r.sampled)
+	r.add(last)
+	r.noteEvents(sampler.End)
+	exit := r.explain(*order.Exit, began)
+	if order.Doubtful && !r.Plan.Leads() && r.Plan.Job.Booking.Source == schema.SourceScheduler {
+		exit = r.leadersExit(exit)
+	}
+	cpu := opt.Value(last.CPUUsageSec)
+	r.add(&schema.End{
+		Event: schema.EventEnd, UserID: last.UserID, JobID: last.JobID, T: last.T, Exit: exit, Samples: r.samples,
+		DurationSec: *last.ElapsedSec, CPUCoreSeconds: cpu, CPUCoreHours: cpu / 3600, LinesDropped: r.out.dropped,
+	})
+	if r.out.dropped > 0 {
+		r.Hub.Report(human.Count(r.out.dropped, "line") + " could not be written in time; the totals are exact all the same")
+	}
+	r.out.disk.summary.Store(r.out.summary())
+
+	peersBy, allBy := r.deadlines(began)
+	var closeErr error
+	result := make(chan []string, 1)
+	if !finalize.Within(min(diskPatience, time.Until(allBy)), func() { closeErr = r.out.disk.close() }) ||
+		!finalize.Within(time.Until(allBy), func() { result <- r.finish(closeErr, peersBy) }) {
+		r.Hub.Report(fmt.Sprintf("gave up waiting for %s; jobsum can summarise what was written", r.out.dir))
+		return nil
+	}
+	return <-result
+}
+
+// awaitOutput is for a job that ends before its output is prepared.
+func (r *recorder) awaitOutput() bool {
+	r.vigil.tellFacts()
+	select {
+	case p := <-r.prepared:
+		if p.host != nil {
+			defer p.host.Close()
+		}
+		return r.adopt(p)
+	case <-time.After(diskPatience):
+		r.Hub.Report(fmt.Sprintf("nothing was measured: %s does not respond", r.Plan.Dir))
+		return false
+	}
+}
+
+// explain tells a time limit from a cancellation, which get the same signal.
+func (r *recorder) explain(exit schema.Exit, now time.Time) schema.Exit {
+	if r.drain != nil {
+		now = r.drain.began
+	}
+	terminated := exit.ExitReason == scheduler.Terminated().ExitReason || r.drain != nil && exit.ExitStatus == nil
+	if end, known := bookedEnd(r.Plan.Job.Booking); known && terminated && !now.Before(end) {
+		return scheduler.TimedOut()
+	}
+	return exit
+}
+
+// leadersExit returns the exit that the first node records, which is surer than reported.
+func (r *recorder) leadersExit(reported schema.Exit) schema.Exit {
+	const patience = scheduler.AskTimeout + 2*time.Second
+	told := make(chan schema.Exit, 1)
+	finalize.Within(patience+time.Second, func() {
+		if job, err := finalize.Open(r.out.dir, r.out.start.JobID); err != nil || !job.HasLeader() {
+			told <- reported
+		} else if exit, finished := job.AwaitLeader(time.Now().Add(patience)); finished {
+			told <- exit
+		}
+	})
+	if len(told) == 0 {
+		return schema.Exit{ExitReason: schema.Unknown + ": the job was ended here while its first node was still at work"}
+	}
+	return <-told
+}
+
+func bookedEnd(b schema.Booking) (time.Time, bool) {
+	if b.JobStart == nil || b.WalltimeSec == nil {
+		return time.Time{}, false
+	}
+	return time.Unix(int64(*b.JobStart)+int64(*b.WalltimeSec), 0), true
+}
+
+func (r *recorder) finish(closeErr error, peersBy time.Time) []string {
+	o := r.out
+	if closeErr != nil {
+		r.Hub.Report(fmt.Sprintf("the end of the log could not be written in %s: %v", o.dir, cause(closeErr)))
+		return nil
+	}
+	// A slower node may have published over this one's entry.
+	m, err := manifest.Join(o.dir, o.plan.Manifest(r.began), o.entry.Log, *o.start)
+	job := finalize.Job{Dir: o.dir, Manifest: m}
+	if err != nil || m.Attempt > o.start.Attempt || o.plan.NoMerge || !r.merges(&job, peersBy) {
+		return nil
+	}
+	merged, err := job.Merge()
+	if err != nil {
+		r.Hub.Report(fmt.Sprintf("the merge had trouble: %v; try jobsum merge", err))
+	}
+	if o.plan.Role == config.Local && o.plan.Job.Task != nil {
+		r.Hub.Report(unseenGPUs(merged)...)
+	}
+	return job.Headline(merged)
+}
+
+// unseenGPUs is for a logger that a rank started. Where Slurm binds GPUs to
+// tasks, it shares that rank's device cgroup, and cannot open the others'.
+func unseenGPUs(m schema.Merged) []string {
+	if m.SUInputs == nil || len(m.GPUs) == 0 || len(m.NodesMissing) > 0 || len(m.GPUs) >= opt.Value(m.SUInputs.NGPUs) {
+		return nil
+	}
+	return []string{fmt.Sprintf("measured only %d of the job's %d GPUs, as a logger that a rank starts may see only that rank's; "+
+		"put jobmon first, as in: jobmon run -- srun ...", len(m.GPUs), *m.SUInputs.NGPUs)}
+}
+
+// merges decides whether this node merges, and waits for the others if so.
+func (r *recorder) merges(job *finalize.Job, peersBy time.Time) bool {
+	p := &r.out.plan
+	if p.Job.Nodes == nil || p.Role == config.ByHand {
+		return job.IsOver() // nobody leads, so the last one out does it
+	}
+	if !p.Leads() {
+		// The leader has been and gone, or there never was one.
+		return (r.out.unmerged || job.IsMerged() || !job.HasLeader()) && job.IsOver()
+	}
+	var startBy time.Time
+	if p.Role == config.Local {
+		startBy = r.began.Add(rankPatience) // the ranks of a short step do not all start together
+	}
+	if peers := peersOf(p); peers == nil || len(peers) > 1 {
+		*job = job.Await(peers, startBy, peersBy)
+	}
+	return true
+}

@@ -1,0 +1,197 @@
+package logger
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/agent/config"
+	"github.com/jobmon/jobmon/internal/agent/control"
+	"github.com/jobmon/jobmon/internal/agent/finalize"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// claimWait is how long a log's last writer may take to finish and let go.
+const claimWait = 20 * time.Second
+
+// preparation is the outcome of all that can block before the first line.
+type preparation struct {
+	plan     config.Plan // with the booking
+	out      *output
+	host     *control.Conn // instead of out, if another logger writes the log
+	manifest string
+	problems []string
+}
+
+// prepare runs beside sampling, on a copy of the Logger.
+func (l *Logger) prepare(began time.Time, facts <-chan nodeFacts) (p preparation) {
+	defer func() { p.plan = l.Plan }()
+	unanswered, err := l.book(began)
+	if err != nil {
+		p.problems = []string{fmt.Sprintf("not measuring: %v", err)}
+		return p
+	}
+	dir, err := MakeDir(&l.Plan)
+	if err == nil {
+		p.manifest = filepath.Join(dir, manifest.Name(l.Plan.Job.Identity.JobID))
+		p.host, err = l.claim(dir, &p.problems)
+	}
+	if err == nil && p.host == nil && l.Plan.Leads() && l.Plan.Role != config.Launched && l.Plan.Job.Nodes != nil {
+		err = Publish(&l.Plan, dir)
+	}
+	if err == nil && p.host == nil {
+		p.out, err = openOutput(l, dir, l.startRecord(began, <-facts), l.schedulerSource(unanswered))
+	}
+	switch {
+	case err != nil:
+		p.manifest, p.problems = "", []string{Unwritable(err)}
+	case unanswered != nil:
+		p.problems = append(p.problems, Unanswered(unanswered))
+	}
+	return p
+}
+
+// Unwritable is what to tell a user whose output directory cannot be used.
+func Unwritable(err error) string {
+	return fmt.Sprintf("not measuring: %v; choose another directory with --dir", err)
+}
+
+// CannotWrite names the directory, since that is what a user can change.
+func CannotWrite(dir string, err error) error {
+	return fmt.Errorf("cannot write in %s: %w", dir, cause(err))
+}
+
+// Late is what to tell a user whose job goes on before its logger is ready.
+func Late(dir string, waited time.Duration) string {
+	return fmt.Sprintf("going on, though there is no log after %v; does %s respond?", waited, dir)
+}
+
+// Unanswered is what to tell a user whose scheduler could not be asked.
+func Unanswered(err error) string {
+	return fmt.Sprintf("the booking may be incomplete: %v; --walltime, --total-cpus and --total-mem can supply it", err)
+}
+
+// MakeDir makes the output directory if it is missing, and returns its path.
+func MakeDir(p *config.Plan) (string, error) {
+	dir := p.Expand(p.Dir)
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", fmt.Errorf("cannot make the directory %s: %w", dir, cause(err))
+	}
+	return dir, nil
+}
+
+// Publish writes the manifest, which also gives the other nodes the booking.
+func Publish(p *config.Plan, dir string) error {
+	if err := manifest.Publish(dir, p.Manifest(time.Now())); err != nil {
+		return CannotWrite(dir, err)
+	}
+	return nil
+}
+
+// book completes the job, and gives up root as soon as that is no longer needed.
+// The scheduler is asked as root, because a child run as the user would be a
+// process of theirs outside their job's limits.
+func (l *Logger) book(began time.Time) (unanswered, err error) {
+	p := &l.Plan
+	asks := !l.Booked && p.Role != config.Launched && (p.Leads() || p.DirNeedsQuery())
+	switch {
+	case asks && l.DropRoot != nil:
+		unanswered = p.Ask(l.Env)
+	case asks:
+		unanswered = p.Book(l.Env)
+	}
+	if l.DropRoot != nil {
+		if err := l.DropRoot(); err != nil {
+			return nil, err
+		}
+	}
+	if l.Booked || asks || p.Role != config.Launched && p.Disables(schema.SourceScheduler) {
+		return unanswered, nil
+	}
+	if !l.awaitBooking(began) && p.Role == config.Launched {
+		return nil, fmt.Errorf("%s is not the directory that the first node sees; give --dir one that all nodes share", p.Dir)
+	}
+	return nil, nil
+}
+
+// awaitBooking takes the answer that the leading node puts in the manifest.
+func (l *Logger) awaitBooking(began time.Time) bool {
+	patience := scheduler.AskTimeout + time.Second
+	if l.Plan.Role == config.Launched || l.Plan.Role == config.ByHand {
+		patience = time.Second // it should be there already
+	}
+	for pause := 10 * time.Millisecond; time.Since(began) < patience; pause = min(2*pause, 500*time.Millisecond) {
+		if l.Plan.Recall(began.Add(-10 * time.Second)) {
+			return true
+		}
+		time.Sleep(pause)
+		finalize.Refresh(l.Plan.Expand(l.Plan.Dir))
+	}
+	return l.Plan.Recall(time.Time{})
+}
+
+func (l *Logger) schedulerSource(unanswered error) schema.Source {
+	source := schema.Source{Name: schema.SourceScheduler, Status: schema.StatusUnavailable}
+	switch {
+	case l.Plan.Job.Booking.Source == schema.SourceScheduler:
+		source.Status = schema.StatusOK
+	case l.Plan.Disables(schema.SourceScheduler):
+		source.Status = schema.StatusDisabled
+	case unanswered != nil:
+		source.Status, source.Reason = schema.StatusFailed, unanswered.Error()
+	case l.Plan.Job.Scheduler() == scheduler.None:
+		source.Reason = "this is not a Slurm or PBS job"
+	default:
+		source.Reason = "the node that asks the scheduler passed on no answer"
+	}
+	return source
+}
+
+// claim makes this the one writer of its log, or else attaches to the one that is.
+func (l *Logger) claim(dir string, problems *[]string) (host *control.Conn, err error) {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		dir = resolved
+	}
+	log := filepath.Join(dir, l.Plan.Entry(l.Plan.Host).Log)
+	address := control.OfLog(log)
+	visit := control.Request{Op: control.Attach, Attempt: l.Plan.Job.Lineage.Attempt}
+	if l.Plan.Role != config.Site { // whose numbers for GPUs are not those inside the job
+		visit.Wishes = l.Plan.Wishes(l.Env)
+	}
+	if launch := l.Plan.Launch; launch != nil {
+		visit.Orders = filepath.Base(launch.Orders)
+	}
+	for start := time.Now(); time.Since(start) < claimWait; time.Sleep(10 * time.Millisecond) {
+		var listener *net.UnixListener
+		if listener, err = control.Listen(address); err == nil {
+			l.Hub.Serve(listener)
+			return nil, nil
+		}
+		if host, err = control.Dial(address, l.Owner); errors.Is(err, control.ErrStranger) {
+			return nil, nil // a squatter, not a logger of this job
+		} else if err != nil {
+			continue
+		}
+		reply, err := host.Call(visit, claimWait)
+		if err == nil && !reply.Ended {
+			*problems = reply.Problems
+			return host, nil
+		}
+		host.Close()
+	}
+	return nil, fmt.Errorf("another logger holds %s and does not answer", log)
+}
+
+// cause strips the operation and the path, where the message has its own.
+func cause(err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return path.Err
+	}
+	return err
+}

@@ -1,0 +1,152 @@
+//go:build cgo
+
+package nvml
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/NVIDIA/go-nvml/pkg/nvml"
+
+	"github.com/jobmon/jobmon/internal/collect/gpumask"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// device is a card, or a MIG instance of one.
+type device struct {
+	*driver
+	gpumask.Unit
+	identity   schema.GPUIdentity
+	own, card  nvml.Device // the same but for a MIG instance
+	instanceID int         // -1 if unknown
+
+	chosen     bool
+	profile    profile
+	linkErrors map[linkCounter]uint64
+	// trouble is an answer, in this reading, after which the card is asked no more.
+	trouble nvml.Return
+	wasLost bool
+}
+
+func (d *device) isMIG() bool { return d.identity.ParentUUID != "" }
+
+// got reports whether a call gave field, and notes why if not.
+func (d *device) got(field string, answer nvml.Return) bool {
+	switch answer {
+	case nvml.SUCCESS:
+		return true
+	case nvml.ERROR_GPU_IS_LOST, nvml.ERROR_DRIVER_NOT_LOADED, nvml.ERROR_UNINITIALIZED:
+		d.trouble = answer
+	default:
+		d.gaps.note(field, explain(answer))
+	}
+	return false
+}
+
+// can reports whether the calls for field may be made.
+func (d *device) can(field string, symbols ...string) bool {
+	return d.trouble == nvml.SUCCESS && d.needs(field, symbols...)
+}
+
+// ask makes one call, if it can be made, and returns nil unless that succeeds.
+func ask[T any](d *device, field, symbol string, call func() (T, nvml.Return)) *T {
+	if d.can(field, symbol) {
+		if value, answer := call(); d.got(field, answer) {
+			return &value
+		}
+	}
+	return nil
+}
+
+// either joins two calls for one figure. The second is made where the driver
+// lacks the first, or still exports it and no longer answers it.
+func either[T any](d *device, symbol string, call func() (T, nvml.Return), spareSymbol string, spare func() (T, nvml.Return)) (string, func() (T, nvml.Return)) {
+	switch {
+	case !d.has(spareSymbol):
+		return symbol, call
+	case !d.has(symbol):
+		return spareSymbol, spare
+	}
+	return symbol, func() (T, nvml.Return) {
+		value, answer := call()
+		if answer == nvml.ERROR_DEPRECATED || answer == nvml.ERROR_FUNCTION_NOT_FOUND || answer == nvml.ERROR_NOT_SUPPORTED {
+			return spare()
+		}
+		return value, answer
+	}
+}
+
+// list returns the devices in NVML's order. fenced is true if the node has more:
+// under a device cgroup, the driver either leaves those out or refuses them.
+func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
+	count, answer := nvml.DeviceGetCount()
+	if answer != nvml.SUCCESS {
+		return nil, false, answer
+	}
+	places := 0
+	for index := range count {
+		card := &device{driver: d, identity: schema.GPUIdentity{Index: index, Name: schema.Unknown}}
+		if card.card, answer = nvml.DeviceGetHandleByIndex(index); answer == nvml.SUCCESS {
+			card.identity.UUID, answer = card.card.GetUUID()
+		}
+		if answer == nvml.ERROR_NO_PERMISSION {
+			continue
+		}
+		if answer != nvml.SUCCESS {
+			card.identity.UUID, card.trouble = "", answer // it keeps its place, or the next would take its number
+		}
+		card.own, card.Unit = card.card, gpumask.Unit{UUID: card.identity.UUID, CardUUID: card.identity.UUID, Card: places}
+		places++
+		card.name()
+		if card.isSplit() {
+			devices = append(devices, card.instances()...)
+		} else {
+			devices = append(devices, card)
+		}
+	}
+	onNode, _ := os.ReadDir("/proc/driver/nvidia/gpus") // where that is hidden, nothing is known
+	return devices, places < max(count, len(onNode)), nvml.SUCCESS
+}
+
+func (d *device) name() {
+	if name := ask(d, "name", "nvmlDeviceGetName", d.own.GetName); name != nil {
+		d.identity.Name = *name
+	}
+}
+
+func (d *device) isSplit() bool {
+	if d.UUID == "" || !d.has("nvmlDeviceGetMigMode") {
+		return false
+	}
+	mode, _, answer := d.card.GetMigMode()
+	return answer == nvml.SUCCESS && mode == nvml.DEVICE_MIG_ENABLE
+}
+
+// instances returns those of a card's that the probe may open.
+func (d *device) instances() (found []*device) {
+	const field = "MIG instances"
+	slots := ask(d, field, "nvmlDeviceGetMaxMigDeviceCount", d.card.GetMaxMigDeviceCount)
+	if slots == nil || !d.can(field, "nvmlDeviceGetMigDeviceHandleByIndex") {
+		return nil
+	}
+	for slot := range *slots {
+		instance := *d
+		var answer nvml.Return
+		if instance.own, answer = d.card.GetMigDeviceHandleByIndex(slot); answer == nvml.SUCCESS {
+			instance.UUID, answer = instance.own.GetUUID()
+		}
+		if answer != nvml.SUCCESS {
+			continue // the slot is empty, or another job's
+		}
+		instance.identity.UUID, instance.identity.ParentUUID, instance.instanceID = instance.UUID, d.UUID, -1
+		instance.name()
+		if gi := ask(&instance, "MIG ids", "nvmlDeviceGetGpuInstanceId", instance.own.GetGpuInstanceId); gi != nil {
+			instance.instanceID = *gi
+		}
+		if ci := ask(&instance, "MIG ids", "nvmlDeviceGetComputeInstanceId", instance.own.GetComputeInstanceId); ci != nil {
+			instance.Instance = fmt.Sprintf("%d/%d", instance.instanceID, *ci)
+		}
+		found = append(found, &instance)
+	}
+	return found
+}

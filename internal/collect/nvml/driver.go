@@ -1,0 +1,94 @@
+//go:build cgo
+
+package nvml
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/NVIDIA/go-nvml/pkg/dl"
+	"github.com/NVIDIA/go-nvml/pkg/nvml"
+
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// driver is the loaded library. The binding is linked lazily, and a call to a
+// function that the library lacks ends the process, so each is looked up first.
+type driver struct {
+	library *dl.DynamicLibrary
+	symbols map[string]bool
+	gaps    gaps
+}
+
+// openDriver returns the driver, or the reply that says why not.
+func openDriver() (*driver, wire.Reply) {
+	d := &driver{library: dl.New("libnvidia-ml.so.1", dl.RTLD_LAZY|dl.RTLD_GLOBAL), symbols: map[string]bool{}}
+	if err := d.library.Open(); err != nil {
+		return nil, spent(schema.StatusUnavailable, "NVIDIA's library cannot be loaded: "+err.Error())
+	}
+	for _, symbol := range []string{"nvmlInit", "nvmlDeviceGetCount", "nvmlDeviceGetHandleByIndex"} {
+		if !d.hasEither(symbol) {
+			return nil, spent(schema.StatusUnavailable, lacks(symbol))
+		}
+	}
+	if !d.has("nvmlDeviceGetUUID") {
+		return nil, spent(schema.StatusUnavailable, lacks("nvmlDeviceGetUUID"))
+	}
+	status, answer := schema.StatusFailed, nvml.Init()
+	if answer == nvml.SUCCESS {
+		return d, wire.Reply{}
+	}
+	if slices.Contains([]nvml.Return{nvml.ERROR_DRIVER_NOT_LOADED, nvml.ERROR_LIB_RM_VERSION_MISMATCH, nvml.ERROR_NO_PERMISSION}, answer) {
+		status = schema.StatusUnavailable
+	}
+	return nil, spent(status, "NVML cannot start: "+explain(answer))
+}
+
+func spent(status, reason string) wire.Reply {
+	return wire.Reply{Status: status, Reason: reason, Spent: true}
+}
+
+func (d *driver) has(symbol string) bool {
+	found, asked := d.symbols[symbol]
+	if !asked {
+		found = d.library.Lookup(symbol) == nil
+		d.symbols[symbol] = found
+	}
+	return found
+}
+
+// hasEither is for the functions of which the binding calls the _v2 where there is one.
+func (d *driver) hasEither(symbol string) bool { return d.has(symbol+"_v2") || d.has(symbol) }
+
+// needs is has, for symbols without which field is left out.
+func (d *driver) needs(field string, symbols ...string) bool {
+	for _, symbol := range symbols {
+		if !d.has(symbol) {
+			d.gaps.note(field, lacks(symbol))
+			return false
+		}
+	}
+	return true
+}
+
+func lacks(symbol string) string { return "the driver lacks " + symbol }
+
+// explain stands in for Return.Error, which is itself a call into the library.
+func explain(answer nvml.Return) string {
+	switch answer {
+	case nvml.ERROR_NOT_SUPPORTED:
+		return "not supported"
+	case nvml.ERROR_NO_PERMISSION:
+		return "no permission"
+	case nvml.ERROR_GPU_IS_LOST:
+		return "the GPU is lost"
+	case nvml.ERROR_RESET_REQUIRED:
+		return "the GPU needs a reset"
+	case nvml.ERROR_DRIVER_NOT_LOADED, nvml.ERROR_UNINITIALIZED:
+		return "the driver is not loaded"
+	case nvml.ERROR_LIB_RM_VERSION_MISMATCH:
+		return "the library and the driver are of different versions"
+	}
+	return fmt.Sprintf("NVML error %d", int(answer))
+}

@@ -1,0 +1,124 @@
+//go:build cgo
+
+package nvml
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/NVIDIA/go-nvml/pkg/nvml"
+
+	"github.com/jobmon/jobmon/internal/collect/gpumask"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Support says what this build can do.
+const Support = "NVIDIA GPUs through NVML"
+
+// A Reader reads the job's GPUs. It starts NVML once, which can take seconds.
+type Reader struct {
+	*driver
+	devices []*device
+	fenced  bool
+	events  nvml.EventSet
+}
+
+// Read takes one reading.
+func (r *Reader) Read(request wire.Request) wire.Reply {
+	if r.driver == nil {
+		if refusal := r.open(); refusal.Spent {
+			return refusal
+		}
+	}
+	r.choose(request)
+	reply := wire.Reply{Status: schema.StatusOK, Fenced: r.fenced}
+	var read []*device
+	changed := false
+	for _, d := range r.devices {
+		if !d.chosen {
+			continue
+		}
+		gpu := d.read(d.standsForCard(read))
+		if d.trouble != nvml.SUCCESS && !gpu.Lost {
+			return spent(schema.StatusFailed, explain(d.trouble))
+		}
+		changed, d.wasLost = changed || gpu.Lost != d.wasLost, gpu.Lost
+		read, reply.GPUs = append(read, d), append(reply.GPUs, gpu)
+	}
+	if read == nil {
+		return r.noneChosen(request)
+	}
+	reply.XIDs = r.takeXIDs(read)
+	if request.Health || changed || reply.XIDs != nil {
+		for i, d := range read {
+			reply.Health = append(reply.Health, d.health(d.standsForCard(read[:i])))
+		}
+	}
+	reply.Reason = r.gaps.String()
+	return reply
+}
+
+func (r *Reader) open() wire.Reply {
+	driver, refusal := openDriver()
+	if driver == nil {
+		return refusal
+	}
+	var answer nvml.Return
+	if r.devices, r.fenced, answer = driver.list(); answer != nvml.SUCCESS {
+		return spent(schema.StatusFailed, "the GPUs cannot be counted: "+explain(answer))
+	}
+	r.driver = driver
+	return wire.Reply{}
+}
+
+func (r *Reader) choose(request wire.Request) {
+	for _, d := range r.devices {
+		if !d.chosen && slices.Contains(request.Known, d.UUID) {
+			r.adopt(d)
+		}
+	}
+	for _, mask := range request.Masks {
+		units := make([]gpumask.Unit, len(r.devices))
+		for i, d := range r.devices {
+			units[i] = d.Unit
+		}
+		for _, i := range mask.Pick(units) {
+			if d := r.devices[i]; d.UUID == "" {
+				r.gaps.note(fmt.Sprintf("GPU %d", d.identity.Index), explain(d.trouble))
+			} else if !d.chosen {
+				r.adopt(d)
+			}
+		}
+	}
+}
+
+func (r *Reader) adopt(d *device) {
+	if !slices.ContainsFunc(r.devices, func(other *device) bool { return other.chosen && other.Card == d.Card }) {
+		r.watchXIDs(d)
+	}
+	d.chosen = true
+	d.openProfile()
+}
+
+// standsForCard reports whether d carries the figures that must count once for each card.
+func (d *device) standsForCard(before []*device) bool {
+	return len(before) == 0 || before[len(before)-1].Card != d.Card
+}
+
+func (r *Reader) noneChosen(request wire.Request) wire.Reply {
+	why := "the driver shows the job no GPU"
+	switch {
+	case len(request.Known) > 0:
+		return wire.Reply{Status: schema.StatusOK, Spent: true} // the logger finds them missing
+	case slices.ContainsFunc(r.devices, func(d *device) bool { return d.UUID == "" }):
+		return spent(schema.StatusFailed, cmp.Or(r.gaps.String(), "a GPU is lost, and no other is the job's"))
+	case len(r.devices) > 0:
+		why = fmt.Sprintf("CUDA_VISIBLE_DEVICES names none of the %d that the driver shows", len(r.devices))
+	}
+	if gaps := r.gaps.String(); gaps != "" {
+		why += "; " + gaps
+	}
+	return spent(schema.StatusUnavailable, why)
+}

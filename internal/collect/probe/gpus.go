@@ -1,0 +1,128 @@
+package probe
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/collect/gpumask"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
+	"github.com/jobmon/jobmon/internal/collect/sampler"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// gpus is all that is known of the job's GPUs, from every probe that has read them.
+type gpus struct {
+	assigned []gpumask.Mask
+	masks    []gpumask.Mask // those that no probe has resolved yet
+	known    []string
+	// ofNode is true if nothing says that these are the job's.
+	ofNode bool
+
+	latest []wire.GPU
+	read   time.Time
+	energy map[string]*energyMeter // by card
+	health healthLog
+
+	work     map[string]schema.GPUWork // from a dcgm-exporter
+	workRead time.Time
+}
+
+func (g *gpus) assign(mask gpumask.Mask) {
+	if slices.Contains(g.assigned, mask) {
+		return
+	}
+	if g.assigned = append(g.assigned, mask); !mask.AdmitsNone() {
+		g.masks = append(g.masks, mask)
+	}
+}
+
+func (g *gpus) request() *wire.Request {
+	return &wire.Request{Source: schema.SourceGPU, Known: slices.Clone(g.known), Masks: slices.Clone(g.masks)}
+}
+
+func (g *gpus) take(a Arrival, config *Config) {
+	readings := a.reply.GPUs
+	// A GPU that a new probe cannot find keeps its place, as lost.
+	for i, before := range g.latest {
+		if !slices.ContainsFunc(readings, func(r wire.GPU) bool { return r.UUID == before.UUID }) {
+			readings = slices.Insert(readings, min(i, len(readings)), wire.GPU{GPU: schema.GPU{GPUIdentity: before.GPUIdentity}, Lost: true})
+		}
+	}
+	if g.energy == nil {
+		g.energy = map[string]*energyMeter{}
+	}
+	g.known = g.known[:0]
+	for i := range readings {
+		r := &readings[i]
+		r.T, g.known = sampler.UnixSeconds(a.at), append(g.known, r.UUID)
+		card := cmp.Or(r.ParentUUID, r.UUID)
+		if g.energy[card] == nil {
+			g.energy[card] = &energyMeter{longestGap: max(stale, 2*config.GPUInterval)}
+		}
+		r.EnergyJoules, r.EnergySource = g.energy[card].observe(r, a.at)
+	}
+	admitsAll := slices.ContainsFunc(a.masks, func(m gpumask.Mask) bool { return !m.Narrows() })
+	g.ofNode = g.ofNode || admitsAll && !a.reply.Fenced && len(readings)*config.Nodes != config.BookedGPUs
+	g.latest, g.read = readings, a.at
+	g.resolved(a.masks)
+}
+
+func (g *gpus) resolved(masks []gpumask.Mask) {
+	g.masks = slices.DeleteFunc(g.masks, func(m gpumask.Mask) bool { return slices.Contains(masks, m) })
+}
+
+// state describes the source after a reading. gaps is what the probe could not read.
+func (g *gpus) state(gaps string, config *Config) schema.Source {
+	if !slices.ContainsFunc(g.latest, func(r wire.GPU) bool { return !r.Lost }) {
+		return schema.Source{Name: schema.SourceGPU, Status: schema.StatusFailed, Reason: "every GPU of the job is lost"}
+	}
+	state := schema.Source{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: schema.ScopeJob, Reason: gaps}
+	if g.ofNode {
+		state.Scope, state.Reason = schema.ScopeNode, joined("CUDA_VISIBLE_DEVICES is not set, so these are all the node's GPUs", gaps)
+	} else if config.Nodes == 1 && len(g.latest) < config.BookedGPUs {
+		state.Reason = joined(fmt.Sprintf("the logger can see only %d of the %d GPUs booked", len(g.latest), config.BookedGPUs), gaps)
+	}
+	return state
+}
+
+// Fill gives a sample that was taken at now the latest readings.
+func (s *Set) Fill(sample *schema.Sample, now time.Time) {
+	g := &s.gpus
+	sample.GPUEnergyJoules = g.joules()
+	if g.latest == nil || now.Sub(g.read) > stale {
+		return
+	}
+	sample.GPUs, sample.GPUIsNodeScoped = make([]schema.GPU, len(g.latest)), g.ofNode
+	for i, reading := range g.latest {
+		r := reading.GPU
+		if r.WorkSource == "" && !reading.Priming && !reading.Lost && now.Sub(g.workRead) <= stale {
+			r.GPUWork = g.work[r.UUID]
+		}
+		sample.GPUs[i] = r
+		// The inherited arrays have no way to leave an element out.
+		sample.GPUUtilization = append(sample.GPUUtilization, opt.Value(r.UtilPct))
+		sample.GPUMemoryUsed = append(sample.GPUMemoryUsed, opt.Value(r.MemUsedBytes))
+		sample.GPUMemoryTotal = append(sample.GPUMemoryTotal, opt.Value(r.MemTotalBytes))
+		sample.GPUTemperature = append(sample.GPUTemperature, opt.Value(r.TempC))
+		sample.GPUPower = append(sample.GPUPower, opt.Value(r.PowerWatts))
+		sample.GPUPowerAvailable = append(sample.GPUPowerAvailable, r.PowerWatts != nil)
+		sample.GPUIndices = append(sample.GPUIndices, r.Index)
+	}
+}
+
+// joules is a total, and so does not go stale.
+func (g *gpus) joules() *float64 {
+	var millijoules float64
+	measured := false
+	for _, meter := range g.energy {
+		millijoules, measured = millijoules+math.Round(meter.millijoules), measured || meter.measured
+	}
+	if !measured {
+		return nil
+	}
+	return new(millijoules / 1000)
+}

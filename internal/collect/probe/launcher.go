@@ -1,0 +1,77 @@
+package probe
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Program is the probe's name, on disk and among processes.
+const Program = "jobmon-probe"
+
+const library = "libnvidia-ml.so.1"
+
+// Why no probe is started.
+const (
+	noLibrary = "this node has no NVIDIA library (" + library + ")"
+	noProbe   = Program + " is neither beside jobmon nor on PATH"
+)
+
+// launcher finds and starts probes. Any of its methods can block on a dead mount.
+type launcher struct {
+	env   scheduler.Env
+	guard *Guard
+}
+
+// find returns the probe's path, or why there is to be no probe for source.
+func (l launcher) find(source string) (path, whyNot string) {
+	if source == schema.SourceGPU && !l.hasLibrary() {
+		return "", noLibrary
+	}
+	if self, err := os.Executable(); err == nil {
+		path = filepath.Join(filepath.Dir(self), Program)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return path, ""
+		}
+	}
+	path, err := l.env.Program(Program)
+	if err != nil {
+		return "", noProbe
+	}
+	return path, ""
+}
+
+// hasLibrary looks where the dynamic loader would.
+func (l launcher) hasLibrary() bool {
+	dirs := append(l.libraryPath(), "/usr/lib64", "/usr/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu")
+	for _, dir := range dirs {
+		if _, err := os.Stat(filepath.Join(dir, library)); err == nil {
+			return true
+		}
+	}
+	cache, _ := os.ReadFile("/etc/ld.so.cache") // without it, the loader has only those
+	return bytes.Contains(cache, []byte(library+"\x00"))
+}
+
+// libraryPath leaves out relative entries, which mean nothing from the probe's directory.
+func (l launcher) libraryPath() (dirs []string) {
+	for _, dir := range filepath.SplitList(l.env.Get("LD_LIBRARY_PATH")) {
+		if filepath.IsAbs(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func (l launcher) environment() []string {
+	return append(l.env.Without(
+		// The binding needs its symbols bound late, and a job's profilers have no business here.
+		"LD_BIND_NOW=", "LD_PRELOAD=", "LD_AUDIT=", "LD_DEBUG=",
+		"GODEBUG=", "GOGC=", "GOMEMLIMIT=", "GOMAXPROCS=", "GOTRACEBACK=",
+		// With these, another logger would take the probe for a process of the job.
+		"SLURM_JOB_ID=", "PBS_JOBID=",
+	), "GOMAXPROCS=1")
+}

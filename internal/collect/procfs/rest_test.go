@@ -1,0 +1,112 @@
+package procfs
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
+	"github.com/jobmon/jobmon/tests/rig"
+)
+
+// echoer is a real process that does nothing until it is given a line to repeat.
+type echoer struct {
+	pid int
+	say func(string)
+}
+
+func startEchoer(t *testing.T, program string) echoer {
+	cmd := exec.Command(program, "-c", "while read -r line; do echo $line; done")
+	in, out := must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))
+	rig.Must(t, cmd.Start())
+	t.Cleanup(func() { _, _ = in.Close(), cmd.Wait() })
+	e := echoer{cmd.Process.Pid, func(line string) { must(fmt.Fprintln(in, line)); must(out.ReadString('\n')) }}
+	e.say("")
+	return e
+}
+
+func TestAProcessAtRestIsNotReadAndMissesNothing(t *testing.T) {
+	e, census := startEchoer(t, "sh"), NewCensus("")
+	defer census.Close()
+	pids := []int{e.pid}
+	rig.Eventually(t, "it to be passed over", func() bool {
+		census.Scan(pids, Depth{Full: true, Baseline: true})
+		census.known[e.pid].stat.Threads = 99 // which a reading would put right
+		return census.Scan(pids, Depth{Full: true}).Threads == 99
+	})
+	u := census.Scan(pids, Depth{Full: true, Thorough: true})
+	if u.Threads != 1 {
+		t.Errorf("a thorough scan finds %d threads", u.Threads)
+	}
+	e.say("123456789") // far less work than a tick
+	rig.Eventually(t, "its ten bytes", func() bool {
+		census.Scan(pids, Depth{})
+		return census.Scan(pids, Depth{Full: true}).Totals[WriteCallBytes] == u.Totals[WriteCallBytes]+10
+	})
+}
+
+func TestARealProcessWithAnAwkwardName(t *testing.T) {
+	const name = "a) R 1\n(b"
+	link := filepath.Join(t.TempDir(), name)
+	rig.Must(t, os.Symlink(must(exec.LookPath("bash")), link))
+	census := NewCensus("")
+	defer census.Close()
+	census.Scan([]int{startEchoer(t, link).pid}, Depth{Full: true})
+	if m, p := census.Members(), census.TakePrograms(); len(m) != 1 || m[0].Parent != os.Getpid() || p[0].Name != name || p[0].Peak.Threads != 1 {
+		t.Errorf("got %+v and %+v", m, p)
+	}
+}
+
+func TestWhatIsNewIsKnownByTheLatestPID(t *testing.T) {
+	dir := t.TempDir()
+	rig.WriteFiles(t, dir, map[string]string{"loadavg": ""})
+	l := lister{loadavg: must(kernelfile.Open(dir + "/loadavg"))}
+	defer l.loadavg.Close()
+	var got []string
+	for _, latest := range []int{900, 900, 950, 950, 950, 950, 310, 320, 320, 320} {
+		rig.WriteFiles(t, dir, map[string]string{"loadavg": fmt.Sprintf("0.1 0.1 0.1 1/9 %d\n", latest)})
+		got = append(got, fmt.Sprint(l.news()))
+	}
+	want := []string{"0 true", "900 false", "900 true", "900 true", "900 true", "950 false", "0 true", "0 true", "0 true", "310 true"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTheEndOfProcCanBeListedAlone(t *testing.T) {
+	pid := startEchoer(t, "sh").pid
+	var listed []int
+	rig.Must(t, newLister("").list(pid-1, func(pid int, _ uint64) { listed = append(listed, pid) }))
+	if !slices.Contains(listed, pid) || pid > 10 && slices.Contains(listed, 1) {
+		t.Errorf("from %d on: %v", pid, listed)
+	}
+}
+
+func TestATreeFollowsRealProcessesWithoutAThoroughListing(t *testing.T) {
+	tree, census := NewTree("", "", 0), NewCensus("")
+	defer tree.Close()
+	defer census.Close()
+	tree.AddRoot(os.Getpid())
+	has := func(pid int) bool {
+		census.Scan(must(tree.PIDs(false)), Depth{})
+		tree.Prune(census)
+		return slices.Contains(tree.members, pid)
+	}
+	has(0)
+	var pid int
+	t.Run("while it lives", func(t *testing.T) {
+		if pid = startEchoer(t, "sh").pid; !has(pid) {
+			t.Error("a new child is not a member")
+		}
+		for range 5 { // after which its PID is no longer listed
+			has(pid)
+		}
+	})
+	if has(pid) || !has(os.Getpid()) {
+		t.Errorf("once %d has ended the members are %v", pid, tree.members)
+	}
+}

@@ -1,0 +1,183 @@
+package procfs
+
+import (
+	"fmt"
+	"slices"
+	"syscall"
+
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
+)
+
+// A Tree finds a job's processes where there is no cgroup to list them: the
+// descendants of its roots, and the owner's processes that carry the job's id.
+// A process stays a member when it is orphaned.
+type Tree struct {
+	fs       FS
+	variable string
+	owner    int
+	ownName  string // other loggers carry the job's id too
+	roots    map[int]bool
+	rooted   bool // there has been a root
+	excluded map[int]bool
+	groups   map[int]Stat // the roots that lead a process group
+
+	seen    map[int]*sighting
+	listing uint32
+	buffer  kernelfile.Buffer
+	lister  *lister
+	members []int // nil if they are to be worked out again
+}
+
+// sighting is the verdict on a PID, kept so that strangers are not read again.
+type sighting struct {
+	inode   uint64 // a new process at an old PID has a new one
+	start   uint64
+	judged  uint32 // the listing in which it was last looked at
+	listing uint32
+	looks   uint8
+	member  bool
+}
+
+// NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
+func NewTree(fs FS, variable string, owner int) *Tree {
+	return &Tree{
+		fs: fs, variable: variable, owner: owner, ownName: OwnName(),
+		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]Stat{}, seen: map[int]*sighting{},
+		lister: newLister(fs),
+	}
+}
+
+// AddRoot makes pid and its descendants members.
+func (t *Tree) AddRoot(pid int) {
+	if t.roots[pid] {
+		return
+	}
+	t.roots[pid], t.rooted, t.members = true, true, nil
+	if stat, err := t.fs.Stat(pid); err == nil && stat.Group == pid {
+		t.groups[pid] = stat
+	}
+	for _, s := range t.seen {
+		if !s.member {
+			s.looks = 0
+		}
+	}
+}
+
+// Exclude keeps pid and its descendants out.
+func (t *Tree) Exclude(pid int) {
+	t.excluded[pid], t.members = true, nil
+	if s := t.seen[pid]; s != nil {
+		s.member = false
+	}
+}
+
+// PIDs returns the members, in order. Unless thorough it looks only for
+// processes that are new, and relies on Prune to be told of those that have ended.
+func (t *Tree) PIDs(thorough bool) ([]int, error) {
+	after, some := t.lister.news()
+	if thorough {
+		after = 0
+	} else if !some && t.members != nil {
+		return t.members, nil
+	}
+	t.listing++
+	if err := t.lister.list(after, t.sight); err != nil {
+		return nil, err
+	}
+	t.members = make([]int, 0, len(t.members))
+	for pid, s := range t.seen {
+		if s.listing != t.listing && pid > after {
+			t.forget(pid)
+		} else if (s.member || s.looks < 2) && t.isMember(pid) {
+			t.members = append(t.members, pid)
+		}
+	}
+	if len(t.seen) == 0 {
+		return nil, fmt.Errorf("%s shows no process", t.fs.path("proc"))
+	}
+	slices.Sort(t.members)
+	return t.members, nil
+}
+
+// Prune forgets the members that c, which has just scanned them, found to have ended.
+func (t *Tree) Prune(c *Census) {
+	if len(t.members) > len(c.known) {
+		t.members = slices.DeleteFunc(t.members, func(pid int) bool {
+			ended := c.known[pid] == nil && t.lister.loadavg != nil && CPUClock(pid) == 0
+			if ended {
+				t.forget(pid)
+			}
+			return ended
+		})
+	}
+}
+
+func (t *Tree) forget(pid int) {
+	delete(t.seen, pid)
+	delete(t.roots, pid)
+	delete(t.excluded, pid)
+}
+
+// Close releases the file that is kept open.
+func (t *Tree) Close() { t.lister.loadavg.Close() }
+
+func (t *Tree) isMember(pid int) bool {
+	s := t.seen[pid]
+	if s == nil || t.excluded[pid] {
+		return false
+	}
+	if !t.rooted && t.variable == "" {
+		return false
+	}
+	// A task is forked before it is given the job's environment, so a
+	// stranger gets a second look.
+	if s.looks < 2 && s.judged != t.listing {
+		s.looks, s.judged = s.looks+1, t.listing
+		if stat, err := t.fs.readStat(pid, &t.buffer); err == nil {
+			s.member = s.member && s.start == stat.StartTicks || t.belongs(pid, stat)
+			s.start = stat.StartTicks
+		}
+		if s.member || t.variable == "" {
+			s.looks = 2
+		}
+	}
+	return s.member
+}
+
+func (t *Tree) belongs(pid int, stat Stat) bool {
+	if t.roots[pid] || t.isMember(stat.Parent) {
+		return true
+	}
+	if t.excluded[stat.Parent] {
+		return false
+	}
+	if t.isOrphanOfARoot(stat) {
+		return true
+	}
+	var info syscall.Stat_t
+	return t.variable != "" && stat.Name() != t.ownName && syscall.Stat(t.fs.pidPath(pid, ""), &info) == nil &&
+		int(info.Uid) == t.owner && t.fs.Carries(pid, t.variable)
+}
+
+// isOrphanOfARoot knows an orphan that was never seen with its parent by its
+// process group. The others there are the root's neighbours in a pipeline, and their children.
+func (t *Tree) isOrphanOfARoot(stat Stat) bool {
+	root, led := t.groups[stat.Group]
+	if !led || stat.StartTicks < root.StartTicks {
+		return false
+	}
+	parent, err := t.fs.readStat(stat.Parent, &t.buffer)
+	return stat.Parent == 1 || err == nil && stat.Parent != root.Parent && parent.Group != stat.Group
+}
+
+func (t *Tree) sight(pid int, inode uint64) {
+	s := t.seen[pid]
+	if s == nil {
+		s = &sighting{}
+		t.seen[pid] = s
+	}
+	if s.inode != inode {
+		s.inode, s.looks = inode, 0
+	}
+	s.listing = t.listing
+}

@@ -1,0 +1,84 @@
+package sampler
+
+import (
+	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/collect/procfs"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// cpuMeter keeps the job's CPU time: its cgroup's, else its processes'.
+type cpuMeter struct {
+	usage, user, system    counter
+	userTicks, systemTicks uint64 // of the processes, as last seen
+
+	measured, split       bool
+	totalNsec, systemNsec uint64
+	sampledNsec           uint64 // totalNsec at the last sample
+}
+
+func (m *cpuMeter) observe(s *Sampler, baseline bool) {
+	switch {
+	case !s.enabled(schema.SourceCPU):
+	case s.group.has(cgroup.CPU):
+		m.observeGroup(s, baseline)
+	case s.processes.failure != "":
+		s.sources.unavailable(schema.SourceCPU, s.group.lacks("CPU accounting")+", and "+s.processes.failure)
+	default:
+		m.observeProcesses(s)
+	}
+}
+
+func (m *cpuMeter) observeGroup(s *Sampler, baseline bool) {
+	stats, life := &s.group.stats, s.group.had[cgroup.CPU].ID
+	used := m.usage.observe(stats.CPUNsec, life, baseline)
+	user := m.user.observe(stats.UserNsec, life, baseline)
+	system := m.system.observe(stats.SystemNsec, life, baseline)
+	// The total is exact and the split is coarse, so the split only shares it out.
+	if user+system == 0 {
+		user, system = m.user.last, m.system.last
+	}
+	if system > 0 {
+		m.systemNsec += min(used, uint64(float64(used)*float64(system)/float64(user+system)))
+	}
+	m.totalNsec += used
+	m.measured, m.split = m.measured || m.usage.known, m.user.known
+
+	source := s.group.source(schema.SourceCPU, cgroup.CPU)
+	if !m.usage.known {
+		source.Status, source.Reason = schema.StatusFailed, "its CPU counter cannot be read"
+	}
+	s.sources.set(source)
+}
+
+func (m *cpuMeter) observeProcesses(s *Sampler) {
+	totals := s.processes.usage.Totals
+	user, system := totals[procfs.UserTicks]-m.userTicks, totals[procfs.SystemTicks]-m.systemTicks
+	m.userTicks, m.systemTicks = totals[procfs.UserTicks], totals[procfs.SystemTicks]
+	m.totalNsec += (user + system) * procfs.NsecPerTick
+	m.systemNsec += system * procfs.NsecPerTick
+	m.measured, m.split = true, true
+	s.sources.set(treeSource(schema.SourceCPU, s.group.lacks("CPU accounting")))
+}
+
+func (m *cpuMeter) fill(sample *schema.Sample) {
+	if !m.measured {
+		return
+	}
+	seconds := func(nsec uint64) *float64 { return new(metric.Round(float64(nsec)/1e9, 6)) }
+	sample.CPUUsageSec = seconds(m.totalNsec)
+	if m.split {
+		sample.CPUUserSec, sample.CPUSystemSec = seconds(m.totalNsec-m.systemNsec), seconds(m.systemNsec)
+	}
+	pct := 100 * float64(m.totalNsec-m.sampledNsec) / 1e9 / sample.DtSec
+	m.sampledNsec = m.totalNsec
+	sample.CPUPctSum = metric.Round(pct, 2)
+	sample.SystemCPUEfficiency = sample.CPUPctSum
+	if cpus := len(sample.AllowedCPUs); cpus > 0 {
+		sample.CPUEfficiencyPct = metric.Round(pct/float64(cpus), 2)
+	}
+}
+
+func treeSource(name, reason string) schema.Source {
+	return schema.Source{Name: name, Status: schema.StatusOK, Scope: schema.ScopeProcessTree, Reason: reason}
+}

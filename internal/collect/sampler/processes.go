@@ -1,0 +1,129 @@
+package sampler
+
+import (
+	"time"
+
+	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/collect/procfs"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The process scan reads about scanBudget processes a second, whatever their number.
+const (
+	scanBudget   = 16
+	shortestScan = 5 * time.Second
+	longestScan  = 30 * time.Second
+	// Once a job is under way, one of more than fewProcs is scanned half as often as shortestScan.
+	underWay = 30 * time.Second
+	fewProcs = 24
+)
+
+// processes scans the job's processes: seldom where its cgroup gives CPU and
+// memory, and at every reading where they come from here.
+type processes struct {
+	census  *procfs.Census
+	tree    *procfs.Tree
+	usage   procfs.Usage
+	failure string // why there is no usage
+
+	since, next time.Time
+	scanned     time.Time // when the last full scan was
+	inspected   time.Time // and the last thorough one
+	windowBegan time.Time // of the programs
+}
+
+func (p *processes) open(fs procfs.FS, config Config) {
+	p.census, p.tree = procfs.NewCensus(fs), procfs.NewTree(fs, config.Variable, config.Owner)
+}
+
+func (p *processes) due(now time.Time) bool { return !now.Before(p.next) }
+
+// nearestTo reports whether a scan at now is nearer than the next to being period after from.
+func (p *processes) nearestTo(period time.Duration, from, now time.Time) bool {
+	return now.Sub(from) >= period-scanPeriod(p.usage.Procs, now.Sub(p.since))/2
+}
+
+// scanPeriod is shorter in the first seconds, when the job's processes are starting.
+func scanPeriod(procs uint64, age time.Duration) time.Duration {
+	period := min(max(time.Duration(procs)*time.Second/scanBudget, shortestScan), longestScan)
+	if procs > fewProcs && age >= underWay {
+		period = max(period, 2*shortestScan)
+	}
+	if age < shortestScan {
+		period = time.Duration(float64(period) * age.Seconds() / shortestScan.Seconds())
+	}
+	return period - min(period/20, 250*time.Millisecond) // so that a tick that comes a little early still scans
+}
+
+func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) {
+	if !s.enabled(schema.SourceProcesses) {
+		p.failure = "the process scan is disabled"
+		p.next = now.Add(longestScan)
+		return
+	}
+	lacks := func(source string, c cgroup.Controller) bool { return !s.config.disables(source) && !s.group.has(c) }
+	if !full && !lacks(schema.SourceCPU, cgroup.CPU) && !lacks(schema.SourceMemory, cgroup.Memory) {
+		return
+	}
+	thorough := exact || full && p.nearestTo(eventsEvery, p.inspected, now)
+	if thorough {
+		p.inspected = now
+	}
+	p.usage = p.census.Scan(p.list(s, thorough), procfs.Depth{Full: full, Thorough: thorough, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
+	p.tree.Prune(p.census)
+	if baseline || s.group.unsettled == settlingReads {
+		p.since = now
+	}
+	if full {
+		p.scanned, p.next = now, now.Add(scanPeriod(p.usage.Procs, now.Sub(p.since)))
+	}
+}
+
+func (p *processes) list(s *Sampler, thorough bool) []int {
+	if s.group.lists() {
+		p.failure = ""
+		s.sources.set(s.group.source(schema.SourceProcesses, cgroup.Procs))
+		if !s.InCgroup() {
+			return nil
+		}
+		return s.group.reader.PIDs()
+	}
+	pids, err := p.tree.PIDs(thorough)
+	if err != nil {
+		p.failure = "processes cannot be listed: " + err.Error()
+		s.sources.unavailable(schema.SourceProcesses, p.failure)
+		return nil
+	}
+	p.failure = ""
+	s.sources.set(treeSource(schema.SourceProcesses, s.group.lacks("list of processes")))
+	return pids
+}
+
+// follow scans before and after, so that only the newcomers' past is left out.
+func (p *processes) follow(s *Sampler, root Root) {
+	for _, pid := range root.Helpers {
+		p.tree.Exclude(pid)
+	}
+	if p.failure != "" {
+		return
+	}
+	p.census.Scan(p.list(s, false), procfs.Depth{Memory: true})
+	p.tree.AddRoot(root.PID)
+	if !root.Counted {
+		p.census.CountOnlyChildrenOf(root.PID)
+	}
+	p.usage = p.census.Scan(p.list(s, false), procfs.Depth{Memory: true, Baseline: true})
+}
+
+func (p *processes) fill(sample *schema.Sample) {
+	if p.failure != "" {
+		return
+	}
+	u := &p.usage
+	sample.NProcs, sample.NProcsUnreadable, sample.NThreads, sample.NOpenFDs = u.Procs, u.Unreadable, u.Threads, u.Descriptors
+	sample.RSSBytesSum = u.RSSBytes
+	sample.MajorFaults, sample.MinorFaults = u.Totals[procfs.MajorFaults], u.Totals[procfs.MinorFaults]
+	sample.IOReadBytes, sample.IOWriteBytes = u.Totals[procfs.ReadBytes], u.Totals[procfs.WriteBytes]
+	sample.IOReadOps, sample.IOWriteOps = u.Totals[procfs.ReadCalls], u.Totals[procfs.WriteCalls]
+	sample.IOReadSyscallBytes, sample.IOWriteSyscallBytes = new(u.Totals[procfs.ReadCallBytes]), new(u.Totals[procfs.WriteCallBytes])
+}

@@ -1,0 +1,161 @@
+package sampler
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Directory is one that the job uses.
+type Directory struct {
+	Use  string // as in schema.Filesystem.Uses
+	Path string
+}
+
+// Watch has the space on the file systems of dirs measured from now on. A path
+// that is empty or relative is passed over.
+func (s *Sampler) Watch(dirs []Directory) {
+	if s.config.disables(schema.SourceDiskSpace) {
+		return
+	}
+	m := &s.space
+	for _, dir := range dirs {
+		if !filepath.IsAbs(dir.Path) {
+			continue
+		}
+		i := slices.IndexFunc(m.dirs, func(w *watched) bool { return w.path == dir.Path })
+		if i < 0 {
+			i, m.dirs = len(m.dirs), append(m.dirs, &watched{path: dir.Path})
+		}
+		m.dirs[i].uses = append(m.dirs[i].uses, dir.Use)
+	}
+	m.ask(s.now)
+}
+
+// spaceMeter has an errand for each directory, so that one dead mount hides no other.
+type spaceMeter struct {
+	dirs    []*watched
+	measure func(path string) space
+	asked   time.Time
+	fresh   bool // an answer has come since the last event
+}
+
+type watched struct {
+	path   string
+	uses   []string
+	errand errand[space]
+	last   *space // nil while it does not answer
+}
+
+// space is one file system's, in bytes.
+type space struct {
+	device                 uint64
+	total, free, available uint64
+	err                    error
+}
+
+func measureSpace(path string) space {
+	var info syscall.Stat_t
+	var fs syscall.Statfs_t
+	err := syscall.Stat(path, &info)
+	if err == nil {
+		err = syscall.Statfs(path, &fs)
+	}
+	unit := uint64(fs.Frsize)
+	return space{device: info.Dev, total: fs.Blocks * unit, free: fs.Bfree * unit, available: fs.Bavail * unit, err: err}
+}
+
+func (m *spaceMeter) open(s *Sampler) {
+	m.measure = measureSpace
+	if s.enabled(schema.SourceDiskSpace) {
+		m.describe(s)
+	}
+}
+
+func (m *spaceMeter) ask(now time.Time) {
+	m.asked = now
+	for _, w := range m.dirs {
+		w.errand.send(func() space { return m.measure(w.path) })
+	}
+}
+
+func (m *spaceMeter) collect(s *Sampler, patience time.Duration) {
+	for _, w := range m.dirs {
+		if answer, ok := w.errand.collect(patience); ok {
+			w.last, m.fresh = &answer, true
+		} else if w.errand.outFor(s.stuckAfter) {
+			w.last = nil
+		}
+	}
+}
+
+func (m *spaceMeter) event(s *Sampler, occasion Occasion) *schema.Disk {
+	if len(m.dirs) == 0 || occasion == Mark {
+		return nil
+	}
+	m.collect(s, 0)
+	patience := s.tickPatience
+	if occasion == End {
+		patience = s.edgePatience
+	}
+	if occasion != Tick || s.now.Sub(m.asked) >= eventsEvery {
+		m.ask(s.now)
+		m.collect(s, patience)
+	}
+	m.describe(s)
+	if !m.fresh && occasion == Tick {
+		return nil
+	}
+	m.fresh = false
+	if found := m.filesystems(); found != nil {
+		return &schema.Disk{Event: schema.EventDisk, T: UnixSeconds(s.now), Filesystems: found}
+	}
+	return nil
+}
+
+// filesystems lists each once. Directories on one device can differ in size, under project quotas.
+func (m *spaceMeter) filesystems() (found []schema.Filesystem) {
+	var spaces []*space
+	for _, w := range m.dirs {
+		s := w.last
+		if s == nil || s.err != nil || s.total == 0 {
+			continue
+		}
+		if i := slices.IndexFunc(spaces, func(o *space) bool { return o.device == s.device && o.total == s.total }); i >= 0 {
+			found[i].Uses = append(found[i].Uses, w.uses...)
+			continue
+		}
+		used := float64(s.total - min(s.free, s.total))
+		spaces, found = append(spaces, s), append(found, schema.Filesystem{
+			Path: strings.ToValidUTF8(w.path, "\uFFFD"), Uses: slices.Clone(w.uses), TotalBytes: s.total, AvailableBytes: s.available,
+			UsedPct: metric.Round(100*used/max(used+float64(s.available), 1), 2),
+		})
+	}
+	return found
+}
+
+// describe calls the source failed only if no directory answers.
+func (m *spaceMeter) describe(s *Sampler) {
+	var troubles []string
+	for _, w := range m.dirs {
+		switch {
+		case w.errand.outFor(s.stuckAfter), w.last == nil && w.errand.outFor(s.edgePatience):
+			troubles = append(troubles, w.path+" does not answer; check its mount")
+		case w.last != nil && w.last.err != nil:
+			troubles = append(troubles, fmt.Sprintf("%s: %v", w.path, w.last.err))
+		}
+	}
+	source := schema.Source{
+		Name: schema.SourceDiskSpace, Status: schema.StatusOK, Scope: schema.ScopeNode, Reason: strings.Join(troubles, "; "),
+	}
+	if len(troubles) > 0 && len(troubles) == len(m.dirs) {
+		source.Status = schema.StatusFailed
+	}
+	s.sources.set(source)
+}

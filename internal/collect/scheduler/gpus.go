@@ -1,0 +1,63 @@
+package scheduler
+
+import (
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+)
+
+// requestedGPUs reads a job's request. It is for the sites whose TRES leave
+// GPUs out, as they do unless AccountingStorageTRES lists them.
+func requestedGPUs(field map[string]string) *int {
+	nodes, _, _ := strings.Cut(field["NumNodes"], "-")
+	for _, per := range []struct{ key, units string }{
+		{"TresPerJob", "1"}, {"TresPerNode", nodes}, {"TresPerTask", field["NumTasks"]}, {"TresPerSocket", ""},
+	} {
+		if gpus := gpusIn(field[per.key]); gpus > 0 {
+			return times(gpus, countOrZero(per.units))
+		}
+	}
+	return new(0)
+}
+
+// gpusIn adds up a list such as "gres/gpu:a100:2,gres/nic:1". Releases write
+// "gpu", "gres:gpu" or "gres/gpu", and ":" or "=" before the count.
+func gpusIn(list string) (gpus int) {
+	for item := range strings.SplitSeq(list, ",") {
+		parts := strings.FieldsFunc(item, func(r rune) bool { return r == ':' || r == '/' || r == '=' })
+		if len(parts) > 0 && parts[0] == "gres" {
+			parts = parts[1:]
+		}
+		if len(parts) > 0 && parts[0] == "gpu" {
+			gpus += opt.Or(count(parts[len(parts)-1]), 1)
+		}
+	}
+	return gpus
+}
+
+// slurmGPUs takes the job's GPUs from its environment, where that tells them.
+func (j *Job) slurmGPUs(env Env) *int {
+	// These echo the request, as "2" or "a100:2,v100:1".
+	echoed := func(name string) int {
+		if env.Get(name) == "" {
+			return 0
+		}
+		return gpusIn("gpu:" + strings.ReplaceAll(env.Get(name), ",", ",gpu:"))
+	}
+	switch ids := env.Get("SLURM_JOB_GPUS"); {
+	case len(j.Nodes) == 1 && ids != "":
+		return new(strings.Count(ids, ",") + 1)
+	case echoed("SLURM_GPUS") > 0:
+		return new(echoed("SLURM_GPUS"))
+	}
+	return times(echoed("SLURM_GPUS_PER_NODE"), len(j.Nodes))
+}
+
+// times is nil if either is unknown, or it is beyond belief.
+func times(a, b int) *int {
+	const most = 1 << 24
+	if a <= 0 || b <= 0 || a > most || b > most {
+		return nil
+	}
+	return new(a * b)
+}

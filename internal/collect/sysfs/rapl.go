@@ -1,0 +1,131 @@
+package sysfs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
+)
+
+const (
+	// likelyWatts is about the most that a package draws.
+	likelyWatts = 500
+	// impossibleWatts tells a counter that began again from one that wrapped.
+	impossibleWatts = 5000
+)
+
+// EnergyUse is the energy of the node's CPU packages and DRAM.
+type EnergyUse struct {
+	Microjoules uint64
+	// DRAMMicrojoules is part of Microjoules; nil where DRAM has no zone.
+	DRAMMicrojoules *uint64
+	// Doubt says why the total may be too low.
+	Doubt string
+}
+
+// Energy reads RAPL. From Linux 5.10 only root can open its counters, so they are kept open.
+type Energy struct {
+	reader
+	zones []*zone
+	doubt string
+}
+
+type zone struct {
+	file        *kernelfile.File
+	dram        bool
+	wrapsAt     uint64 // 0 if unknown
+	total, last uint64
+	read        time.Time
+}
+
+// OpenEnergy opens each package's zone and each DRAM zone. The others overlap
+// them: core and uncore lie within a package, psys holds the whole board, and
+// the MMIO interface repeats the packages.
+func (fs FS) OpenEnergy() (*Energy, error) {
+	e := &Energy{}
+	for _, family := range []string{"intel-rapl:", "intel-rapl-mmio:"} { // AMD's zones have the first name too
+		if err := e.open(fs.path("sys/class/powercap"), family, map[string]bool{}); err != nil {
+			e.Close()
+			return nil, err
+		}
+		if e.zones != nil {
+			return e, nil
+		}
+	}
+	return nil, errors.New("/sys/class/powercap has no RAPL package; on a physical x86 node, load the module intel_rapl_msr")
+}
+
+// open looks in dir and below it. A nested zone is listed in both places.
+func (e *Energy) open(dir, family string, seen map[string]bool) error {
+	for _, path := range entries(dir, family) {
+		if seen[filepath.Base(path)] {
+			continue
+		}
+		seen[filepath.Base(path)] = true
+		if name := e.text(path, "name"); name == "dram" || strings.HasPrefix(name, "package-") {
+			file, err := kernelfile.Open(filepath.Join(path, "energy_uj"))
+			if errors.Is(err, fs.ErrPermission) {
+				return errors.New("only root can read RAPL's energy_uj; start jobmon from the site's prologue")
+			} else if err != nil {
+				return fmt.Errorf("%w; check the module intel_rapl_msr", err)
+			}
+			wrapsAt, _ := e.number(filepath.Join(path, "max_energy_range_uj")) // a wrap is then not counted
+			e.zones = append(e.zones, &zone{file: file, dram: name == "dram", wrapsAt: wrapsAt})
+		}
+		if err := e.open(path, family, seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read returns the energy so far. It fails if any zone does: a part would pass for the whole.
+func (e *Energy) Read(now time.Time, _ bool) (EnergyUse, error) {
+	var use EnergyUse
+	var dram uint64
+	var failure error
+	for _, z := range e.zones {
+		text, err := e.buffer.Read(z.file)
+		if n, ok := kernelfile.Uint(text); !ok {
+			failure = fmt.Errorf("%w; check the module intel_rapl_msr", cmp.Or(err, errors.New("a RAPL zone gives no number")))
+		} else if !z.observe(n, now) {
+			e.doubt = "a counter began again, or was not read for so long that it may have wrapped twice: " +
+				"the total is a lower bound; a shorter --interval prevents the latter"
+		}
+		if use.Microjoules += z.total; z.dram {
+			dram += z.total
+			use.DRAMMicrojoules = &dram
+		}
+	}
+	use.Doubt = e.doubt
+	return use, failure
+}
+
+// observe reports false if some energy may have gone uncounted.
+func (z *zone) observe(n uint64, now time.Time) (sure bool) {
+	last, gap, first := z.last, now.Sub(z.read).Seconds(), z.read.IsZero()
+	if z.last, z.read = n, now; first {
+		return true
+	}
+	rise := n - last
+	if n < last {
+		rise += z.wrapsAt
+		if last > z.wrapsAt || rise > z.wrapsAt/2 && float64(rise) > impossibleWatts*1e6*max(gap, 1) {
+			return false
+		}
+	}
+	z.total += rise
+	return gap < 60 || gap*likelyWatts*1e6 < float64(z.wrapsAt)
+}
+
+// Close releases the files.
+func (e *Energy) Close() {
+	for _, z := range e.zones {
+		z.file.Close()
+	}
+}

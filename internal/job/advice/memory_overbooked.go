@@ -1,0 +1,47 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+)
+
+const (
+	codeMemoryOverbooked = "memory_overbooked"
+	roomyShare           = 0.5
+	// Less than this on a node is not worth an edit.
+	leastMemoryFreed = 512 * mib
+)
+
+func (j *job) memoryIsRoomy() bool {
+	return memorySize(j) < roomyShare*float64(j.booked.memBytes) &&
+		!slices.ContainsFunc(j.nodes, func(n *node) bool { return n.MemScope == "" })
+}
+
+// memoryOverbooked: even the fullest node left most of its memory unused.
+func memoryOverbooked(p *plan, j *job) *finding {
+	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsRoomy() || opt.Value(j.OOMKills) > 0 {
+		return nil
+	}
+	// A job that stalls on memory with little of it working lives on its cache.
+	if j.shareOfTime(j.MemPressureSomeSec) >= stalledShare {
+		return nil
+	}
+	fullest := highest(j.nodes, func(n *node) float64 { return float64(n.peak()) })
+	// Swap, a burst, an earlier attempt, and what the nodes to be dropped held.
+	beyond := memorySize(j) - float64(fullest.peak()) + p.movedBytes
+	bytes := j.memoryRequest(func(n *node) float64 { return withHeadroom(float64(n.peak()) + beyond) })
+	if bytes+leastMemoryFreed > j.booked.memBytes {
+		return nil
+	}
+	ask := j.spellMemory(bytes) + ", which leaves headroom."
+	if p.next.nodes > 0 {
+		ask = fmt.Sprintf("%s on each node that is kept, which leaves room for what the others held.", human.Bytes(bytes))
+	}
+	return &finding{
+		message:  "Most of the memory booked went unused. Ask for " + ask,
+		evidence: j.peakEvidence(fullest, j.memoryPeak()), change: request{memBytes: bytes}, smaller: true,
+	}
+}

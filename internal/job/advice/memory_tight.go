@@ -1,0 +1,36 @@
+package advice
+
+import "github.com/jobmon/jobmon/internal/base/opt"
+
+const (
+	codeMemoryTight = "memory_tight"
+	tightShare      = 0.9
+)
+
+// fullest returns the node that came nearest to its limit, and its peak as a share of that; 0 if that is unknown.
+func (j *job) fullest() (fullest *node, share float64) {
+	for _, n := range j.nodes {
+		if limit := float64(j.limit(n)); n.MemScope != "" && limit > 0 && float64(n.peak())/limit > share {
+			fullest, share = n, float64(n.peak())/limit
+		}
+	}
+	return fullest, share
+}
+
+// memoryTight: a node came near its limit.
+func memoryTight(p *plan, j *job) *finding {
+	fullest, share := j.fullest()
+	if p.found(codeOOM) || share <= tightShare {
+		return nil
+	}
+	swapped := float64(opt.Value(j.SwapPeakBytesMaxNode)) / float64(j.limit(fullest))
+	change, ask := j.moreMemory(headroom * (share + swapped))
+	var doubt string
+	if fullest.MemWorkingPeakBytes == nil {
+		doubt = "If that was mostly page cache, as in a job that reads much, no more is needed."
+	}
+	return &finding{
+		message:  sentences("Memory was nearly full, and a job that needs more than its limit is killed.", ask, doubt),
+		evidence: j.peakEvidence(fullest, fullest.peak()), change: change,
+	}
+}

@@ -1,0 +1,65 @@
+package advice
+
+import (
+	"fmt"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+)
+
+const (
+	codeOOM = "oom"
+	// What the job would have needed is unknown, so the step is large.
+	oomFactor     = 2
+	sigkillStatus = 128 + 9
+)
+
+// killedForMemory leaves out a kill that a later attempt, with more memory, got past.
+func (j *job) killedForMemory() bool {
+	if j.OOMKills == nil { // no count of kills: the kernel's signal, with memory full, is the next best sign
+		_, full := j.fullest()
+		return opt.Value(j.ExitStatus) == sigkillStatus && full > tightShare && !j.timedOut() && !j.nearTimeLimit()
+	}
+	if *j.OOMKills == 0 {
+		return false
+	}
+	return len(j.Attempts) < 2 || j.ExitStatus == nil || *j.ExitStatus != 0 ||
+		opt.Value(j.Attempts[len(j.Attempts)-1].SUInputs.MemBytes) <= opt.Value(j.Attempts[0].SUInputs.MemBytes)
+}
+
+func oomSize(j *job) float64 {
+	if !j.killedForMemory() {
+		return -1
+	}
+	return float64(j.booked.memBytes)
+}
+
+// oom: the kernel killed a process for lack of memory.
+func oom(_ *plan, j *job) *finding {
+	if !j.killedForMemory() {
+		return nil
+	}
+	change, ask := j.moreMemory(oomFactor)
+	const unknown = "How much it needs shows only in a run that ends."
+	if j.OOMKills == nil {
+		n, _ := j.fullest()
+		return &finding{
+			message:  sentences("The job probably ran out of memory.", ask, unknown),
+			evidence: "it ended on SIGKILL, and " + j.peakEvidence(n, n.peak()), change: change,
+		}
+	}
+	var hosts []string
+	for _, n := range j.nodes {
+		if opt.Value(n.OOMKills) > 0 {
+			hosts = append(hosts, n.Hostname)
+		}
+	}
+	evidence := human.Count(*j.OOMKills, "OOM kill")
+	if hosts != nil {
+		evidence += " on " + human.List(hosts)
+	}
+	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(opt.Value(n.OOMKills)) })); limit > 0 {
+		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
+	}
+	return &finding{message: sentences("The job ran out of memory.", ask, unknown), evidence: evidence, change: change}
+}

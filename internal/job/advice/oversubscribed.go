@@ -1,0 +1,93 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+)
+
+const (
+	codeOversubscribed = "oversubscribed"
+	// Threads that sleep do no harm, so their number counts only with the CPUs this full,
+	saturatedShare = 0.7
+	// and with this many for each CPU while some waited for one this much of the time.
+	crowdedThreads, crowdedWaiting = 1.5, 0.25
+	// Where waiting is not measured, it takes many more, beyond those that a process keeps asleep.
+	surelyCrowdedThreads, surelyCrowdedExtra, asleepInEachProcess = 3, 12, 3
+	// A script's shells and a logger are up to this many processes.
+	bystanders = 3
+	// Waiting this much while CPUs are free points to binding.
+	boundWaiting = 0.5
+	// Using this many times the CPUs booked takes them from other jobs.
+	trespassFactor = 1.25
+)
+
+// shareOfTime is a counter of seconds, as a share of the time that nodes were measured.
+func (j *job) shareOfTime(sec *float64) float64 {
+	var measured float64
+	for _, n := range j.working() {
+		measured += n.DurationSec
+	}
+	if len(j.Attempts) > 1 {
+		measured = max(measured, j.DurationSec*float64(len(j.working())))
+	}
+	return min(opt.Value(sec)/max(measured, 1), 1)
+}
+
+// oversubscribed: more threads wanted to run than there were CPUs for them.
+func oversubscribed(_ *plan, j *job) *finding {
+	if !j.cpuObserved() {
+		return nil
+	}
+	n := highest(j.nodes, func(n *node) float64 { return n.busy / n.booked })
+	program, waiting := j.program(), j.shareOfTime(j.CPUPressureSomeSec)
+	threads := float64(cmp.Or(program.ThreadsPeak, j.NThreadsPeakMaxNode))
+	if n.NThreadsAvg != nil {
+		threads = min(threads, *n.NThreadsAvg)
+	}
+	evidence := fmt.Sprintf("%.0f threads on %s, with %s busy on average", threads, human.Count(int(n.booked), "CPU"), cpus(n.busy))
+	if waiting >= crowdedWaiting {
+		evidence += fmt.Sprintf("; some waited for a CPU %s of the time", human.Percent(100*waiting))
+	}
+
+	crowded := waiting >= crowdedWaiting && threads >= crowdedThreads*n.booked
+	if j.CPUPressureSomeSec == nil {
+		calm := n.NodeLoad1Peak != nil && *n.NodeLoad1Peak < crowdedThreads*n.booked
+		procs := float64(cmp.Or(program.ProcsPeak, j.NProcsPeakMaxNode))
+		awake := max(threads-asleepInEachProcess*procs, min(procs, threads))
+		crowded = awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm
+	}
+	switch {
+	case j.booked.cpus > 0 && n.busy > trespassFactor*n.booked && float64(n.CPUs) > n.booked*2:
+		return j.fewerThreads(n, "The job used more CPUs than it booked, at other jobs' cost.", evidence)
+	case crowded && n.busy >= saturatedShare*n.booked:
+		return j.fewerThreads(n, "The job ran more threads than it had CPUs, and they slowed each other.", evidence)
+	case waiting >= boundWaiting && threads >= 2*max(n.busy, 1) && opt.Value(n.CPUsBusyAvg) >= 0.5 && opt.Value(n.CPUsIdleAvg) >= n.booked/2:
+		binding := "mpirun's --bind-to and --map-by"
+		if j.scheduler == slurm {
+			binding = "srun's --cpus-per-task and --cpu-bind"
+		}
+		return &finding{
+			message:  "Threads queued for a few CPUs while the others stood idle. Check their binding: " + binding + ", and OMP_PROC_BIND.",
+			evidence: evidence,
+		}
+	}
+	return nil
+}
+
+func (j *job) fewerThreads(n *node, what, evidence string) *finding {
+	procs := max(int(min(j.program().ProcsPeak, 1<<30)), 1)
+	if j.program().ProcsPeak == 0 && j.NProcsPeakMaxNode > 1+bystanders { // it is unknown how many of them work
+		return &finding{message: fmt.Sprintf("%s Keep its processes times their threads (OMP_NUM_THREADS) to %.0f%s.", what, n.booked, j.onEachNode()), evidence: evidence}
+	}
+	if float64(procs) > n.booked {
+		return &finding{message: fmt.Sprintf("%s Run at most %.0f processes at once%s, not %d.", what, n.booked, j.onEachNode(), procs), evidence: evidence}
+	}
+	each := max(int(n.booked)/max(procs, j.booked.tasks), 1)
+	return &finding{
+		message:  fmt.Sprintf("%s Give each process %s, here or in the program's own setting.", what, human.Count(each, "thread")),
+		evidence: evidence, script: []string{fmt.Sprint("export OMP_NUM_THREADS=", each)},
+	}
+}

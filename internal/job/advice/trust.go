@@ -1,0 +1,131 @@
+package advice
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	// With less than either, a job's means are noise.
+	fewestSamples = 10
+	shortestSec   = 10
+	// Below this, a smaller request comes with a caution.
+	briefSec = 300
+	// A smaller request needs this share of the job's time measured, but for a logger's start.
+	leastMeasured = 0.75
+	startingSec   = 10
+	// A longer pause than this share of the time spoils every mean.
+	mostPaused = 0.1
+)
+
+// observed is true if enough of a job was seen to say how it used what it had.
+func (j *job) observed() bool {
+	var seconds float64
+	for _, n := range j.nodes {
+		seconds += n.DurationSec
+	}
+	longest := highest(j.nodes, func(n *node) float64 { return n.DurationSec })
+	return longest.DurationSec >= shortestSec && longest.Samples >= fewestSamples &&
+		seconds >= float64(j.booked.nodes)*(j.elapsed-startingSec)/2 && 2*len(j.nodes) >= j.booked.nodes &&
+		!j.hidesItsSteps() && j.pausedSec() <= mostPaused*seconds
+}
+
+// pausedSec is the node-time with no sample in it, in which the job may have been suspended.
+func (j *job) pausedSec() (seconds float64) {
+	for _, w := range j.Warnings {
+		if w.Kind == schema.WarningSilent && !slices.Contains(j.NodesPartial, w.Hostname) {
+			seconds += w.End - w.Start
+		}
+	}
+	return seconds
+}
+
+// hidesItsSteps is true where srun's tasks, which are not its children, escape the process tree.
+func (j *job) hidesItsSteps() bool {
+	return j.booked.nodes == 1 && (j.CPUScope == schema.ScopeProcessTree || j.MemScope == schema.ScopeProcessTree) &&
+		slices.ContainsFunc(j.Programs, func(p schema.Program) bool { return p.Name == "srun" })
+}
+
+// cpuObserved is observed, for the rules on CPU time.
+func (j *job) cpuObserved() bool {
+	return j.observed() && !slices.ContainsFunc(j.nodes, func(n *node) bool { return n.CPUScope == "" })
+}
+
+func (j *job) failed() bool {
+	return j.ExitStatus != nil && *j.ExitStatus != 0 || strings.HasPrefix(j.ExitReason, "failed")
+}
+
+func (j *job) killed() bool {
+	status := opt.Value(j.ExitStatus)
+	return status > 128 || status < 0 || j.killedForMemory() || j.timedOut() ||
+		strings.HasPrefix(j.ExitReason, "terminated") || strings.HasPrefix(j.ExitReason, "killed") ||
+		j.ExitStatus == nil && j.nearTimeLimit()
+}
+
+// cutShort says why a job may not have reached its peak; "" if it ran to its own end.
+func (j *job) cutShort() string {
+	switch {
+	case j.killed():
+		return "was killed"
+	case len(j.NodesPartial) > 0:
+		return "is still running, or was killed"
+	case len(j.nodes) < j.booked.nodes:
+		return "has a node that was not measured"
+	}
+	return ""
+}
+
+// partlyMeasured is true if much of some node's time passed unseen.
+func (j *job) partlyMeasured() bool {
+	return slices.ContainsFunc(j.nodes, func(n *node) bool { return n.DurationSec < min(leastMeasured*j.elapsed, j.elapsed-startingSec) })
+}
+
+// whyNoSmaller says why j is no grounds for a smaller request; "" if it is.
+func (p *plan) whyNoSmaller(j *job) string {
+	switch {
+	case p.loneTask:
+		return "the array's other tasks may need more"
+	case p.doubt != "":
+		return p.doubt
+	case j.cutShort() != "":
+		return "the job " + j.cutShort()
+	case j.failed():
+		return "the job failed"
+	case !j.observed() || j.partlyMeasured():
+		return "too little of the job was measured"
+	}
+	return ""
+}
+
+// doubtOfArray says why the largest task may not have been seen. A few that
+// failed by themselves are no such reason, unless one of them is the largest.
+func doubtOfArray(tasks []*job) string {
+	someHaveMemory := slices.ContainsFunc(tasks, func(j *job) bool { return j.MemScope != "" })
+	someHaveCPU := slices.ContainsFunc(tasks, func(j *job) bool { return j.CPUScope != "" })
+	failed := 0
+	for _, task := range tasks {
+		if why := task.cutShort(); why != "" {
+			return fmt.Sprintf("task %d %s", opt.Value(task.ArrayIndex), why)
+		}
+		unseen := task.partlyMeasured() && task.elapsed >= briefSec // a brief task is mostly its script's start
+		if unseen || task.hidesItsSteps() || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
+			return fmt.Sprintf("too little of task %d was measured", opt.Value(task.ArrayIndex))
+		}
+		if a, b := task.booked, tasks[0].booked; a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes {
+			return "the tasks were not all booked alike"
+		}
+		if task.failed() {
+			failed++
+		}
+	}
+	if 2*failed > len(tasks) {
+		return "most tasks failed"
+	}
+	return ""
+}
+
+func noSmaller(why string) string { return "No smaller request is given, as " + why + "." }

@@ -1,0 +1,177 @@
+// Package array owns the summary of a job array: how its tasks' figures are
+// spread, which tasks failed, and what to request for all of them.
+package array
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/advice"
+	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Summary is an array. Its JSON is interface; docs/advice.md has the keys.
+type Summary struct {
+	Event      string `json:"event"`
+	ArrayJobID string `json:"array_job_id"`
+	UserID     string `json:"user_id"`
+	JobName    string `json:"job_name"`
+	Queue      string `json:"queue"`
+	Project    string `json:"project"`
+
+	NumTasks          int   `json:"num_tasks"`
+	FailedIndices     []int `json:"failed_indices"`
+	UnfinishedIndices []int `json:"unfinished_indices"`
+
+	Spread Spreads `json:"spread"`
+	// MemIncludesCache is true if some task's log cannot tell page cache apart.
+	MemIncludesCache bool `json:"mem_includes_cache,omitempty"`
+
+	CPUCoreHours      float64         `json:"cpu_core_hours"`
+	ReservedCoreHours *float64        `json:"reserved_core_hours,omitempty"`
+	Cost              *schema.Cost    `json:"cost,omitempty"`
+	CostUnknown       string          `json:"cost_unknown,omitempty"`
+	Advice            []schema.Advice `json:"advice,omitempty"`
+	Tasks             []Task          `json:"tasks"`
+}
+
+// Task is one task's line.
+type Task struct {
+	ArrayIndex int    `json:"array_index"`
+	JobID      string `json:"job_id"`
+	State      string `json:"state"`
+	schema.Exit
+	OOMKills *uint64 `json:"oom_kills,omitempty"`
+	Figures[float64]
+}
+
+// Figures are those that differ from task to task. One that was not measured is nil.
+type Figures[T any] struct {
+	DurationSec         *T `json:"duration_sec,omitempty"`
+	CPUBookingUsedPct   *T `json:"cpu_booking_used_pct,omitempty"`
+	MemPeakBytesMaxNode *T `json:"mem_working_peak_bytes_max_node,omitempty"`
+	GPUUtilPctAvg       *T `json:"gpu_util_pct_avg,omitempty"`
+	SU                  *T `json:"su,omitempty"`
+}
+
+// Spreads has each figure's spread.
+type Spreads = Figures[Spread]
+
+// Spread is one figure over the tasks that have it.
+type Spread struct {
+	Tasks    int     `json:"tasks"`
+	Min      float64 `json:"min"`
+	Median   float64 `json:"median"`
+	Max      float64 `json:"max"`
+	MaxIndex int     `json:"max_index"`
+}
+
+// Summarise sums up an array from its tasks, which have been priced at rates. There must be one at least.
+func Summarise(tasks []*schema.Merged, rates *billing.Rates) Summary {
+	first := tasks[0]
+	s := Summary{
+		Event: "array_summary", ArrayJobID: first.ArrayJobID, UserID: first.UserID, JobName: first.JobName, Queue: first.Queue, Project: first.Project,
+		NumTasks: len(tasks), FailedIndices: []int{}, UnfinishedIndices: []int{}, Advice: advice.ForArray(tasks, rates),
+	}
+	for _, task := range tasks {
+		line := TaskOf(task)
+		s.Tasks = append(s.Tasks, line)
+		switch line.State {
+		case load.Failed:
+			s.FailedIndices = append(s.FailedIndices, line.ArrayIndex)
+		case load.Unfinished, load.Unmeasured:
+			s.UnfinishedIndices = append(s.UnfinishedIndices, line.ArrayIndex)
+		}
+		_, withCache := load.MemoryPeak(task)
+		s.MemIncludesCache = s.MemIncludesCache || withCache
+		s.CPUCoreHours += task.CPUCoreHours
+		s.ReservedCoreHours = sum(s.ReservedCoreHours, task.ReservedCoreHours)
+	}
+	s.Spread = SpreadOf(s.Tasks)
+	s.addCosts(tasks)
+	return s
+}
+
+// TaskOf returns a task's line.
+func TaskOf(m *schema.Merged) Task {
+	t := Task{ArrayIndex: opt.Or(m.ArrayIndex, -1), JobID: m.JobID, State: load.State(m), Exit: m.Exit, OOMKills: m.OOMKills}
+	if m.NumNodesReporting > 0 {
+		t.DurationSec = new(m.DurationSec)
+	}
+	peak, _ := load.MemoryPeak(m)
+	t.CPUBookingUsedPct, t.MemPeakBytesMaxNode, t.GPUUtilPctAvg = m.CPUBookingUsedPct, metric.Float(peak), metric.GPUBusyPct(m)
+	if m.Cost != nil {
+		t.SU = new(m.Cost.SU)
+	}
+	return t
+}
+
+// SpreadOf returns the spread of each figure over tasks.
+func SpreadOf(tasks []Task) Spreads {
+	return Spreads{
+		DurationSec:         spread(tasks, func(t *Task) *float64 { return t.DurationSec }),
+		CPUBookingUsedPct:   spread(tasks, func(t *Task) *float64 { return t.CPUBookingUsedPct }),
+		MemPeakBytesMaxNode: spread(tasks, func(t *Task) *float64 { return t.MemPeakBytesMaxNode }),
+		GPUUtilPctAvg:       spread(tasks, func(t *Task) *float64 { return t.GPUUtilPctAvg }),
+		SU:                  spread(tasks, func(t *Task) *float64 { return t.SU }),
+	}
+}
+
+func spread(tasks []Task, figure func(*Task) *float64) *Spread {
+	s := Spread{Max: math.Inf(-1)}
+	var values []float64
+	for i := range tasks {
+		if x := figure(&tasks[i]); x != nil {
+			if values = append(values, *x); *x > s.Max {
+				s.Max, s.MaxIndex = *x, tasks[i].ArrayIndex
+			}
+		}
+	}
+	if s.Tasks = len(values); s.Tasks == 0 {
+		return nil
+	}
+	slices.Sort(values)
+	s.Min, s.Median = values[0], (values[(s.Tasks-1)/2]+values[s.Tasks/2])/2
+	return &s
+}
+
+// addCosts gives a lower bound if some task has no cost.
+func (s *Summary) addCosts(tasks []*schema.Merged) {
+	var total schema.Cost
+	var dearest float64
+	var unknown string
+	priced := 0
+	for _, task := range tasks {
+		c := task.Cost
+		if c == nil {
+			unknown = cmp.Or(unknown, task.CostUnknown)
+			continue
+		}
+		priced++
+		total.SU, total.IdleSU, total.LowerBound = total.SU+c.SU, sum(total.IdleSU, c.IdleSU), total.LowerBound || c.LowerBound
+		if c.SU >= dearest {
+			dearest, total.Model, total.Rates, total.RatesDate, total.SetBy = c.SU, c.Model, c.Rates, c.RatesDate, c.SetBy
+			total.Arithmetic = c.Arithmetic
+		}
+	}
+	if priced == 0 {
+		s.CostUnknown = unknown
+		return
+	}
+	total.SU, total.LowerBound = billing.Tidy(total.SU), total.LowerBound || priced < len(tasks)
+	total.Arithmetic = fmt.Sprintf("the sum over %d of %d tasks; the dearest: %s", priced, len(tasks), total.Arithmetic)
+	s.Cost = &total
+}
+
+func sum(total, x *float64) *float64 {
+	if total = opt.Sum(total, x); total != nil {
+		total = new(billing.Tidy(*total))
+	}
+	return total
+}

@@ -1,0 +1,168 @@
+package billing
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	lacksCPUs   = "the number of CPUs booked is unknown; jobmon's --total-cpus records it"
+	lacksMemory = "the memory booked is unknown; jobmon's --total-mem records it"
+	lacksGPUs   = "the number of GPUs booked is unknown; jobmon's --total-gpus records it"
+)
+
+// mostAttemptsSpelled keeps the working of a job that was requeued often to a few lines.
+const mostAttemptsSpelled = 4
+
+// charge is one attempt's booking, priced.
+type charge struct {
+	attempt *schema.Attempt
+	queue   Queue
+	booked  Request
+	hours   float64
+	// gpusGuessed is true if GPUs are charged for, and the booking does not tell their number.
+	gpusGuessed bool
+}
+
+func (c charge) su(r Request) float64 {
+	return c.queue.rate * c.queue.formula.units(r).charged * c.hours
+}
+
+func (r *Rates) charges(m *schema.Merged) ([]charge, error) {
+	if len(m.Attempts) == 0 {
+		if m.NumNodesReporting > 0 {
+			return nil, errors.New("this merged summary does not record the booking; the nodes' logs would")
+		}
+		return nil, errors.New("no node has reported yet")
+	}
+	charges := make([]charge, len(m.Attempts))
+	for i := range m.Attempts {
+		a := &m.Attempts[i]
+		queue, err := r.Queue(a.SUInputs.Queue)
+		if err != nil {
+			return nil, err
+		}
+		inputs := BookingOf(m, a, queue)
+		if inputs.NGPUs == nil && len(m.GPUs) == 0 && len(m.PerNode) > 0 {
+			inputs.NGPUs = new(0)
+		}
+		if lack := queue.formula.lacks(inputs); lack != "" {
+			return nil, errors.New(lack)
+		}
+		booked := Request{CPUs: amount(inputs.NCPUs), MemBytes: amount(inputs.MemBytes), GPUs: amount(inputs.NGPUs), Nodes: nodesOf(m, a)}
+		charges[i] = charge{a, queue, booked, max(inputs.WalltimeUsedSec, 0) / 3600, queue.formula.lacks(a.SUInputs) == lacksGPUs}
+	}
+	return charges, nil
+}
+
+// Cost prices a job: each attempt at its own booking. The error says why there is no cost.
+func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
+	charges, err := r.charges(m)
+	if err != nil {
+		return nil, err
+	}
+	cost := &schema.Cost{Model: r.model, Rates: r.name, RatesDate: r.date}
+	cost.LowerBound = len(charges) < m.Attempt // an attempt was not measured at all
+	var idle, dearest float64
+	var working []string
+	for i, c := range charges {
+		su := c.su(c.booked)
+		cost.SU += su
+		idle += su * c.idleShare(m)
+		cost.LowerBound = cost.LowerBound || c.gpusGuessed || c.attempt.SUInputs.WalltimeSource != schema.SourceScheduler
+		if su >= dearest {
+			dearest, cost.SetBy = su, c.setBy()
+		}
+		if i < mostAttemptsSpelled {
+			working = append(working, c.working(len(charges) > 1))
+		}
+	}
+	if more := len(charges) - mostAttemptsSpelled; more > 0 {
+		working = append(working, fmt.Sprintf("and %d more", more))
+	}
+	if len(charges) > 1 {
+		working = append(working, "in all "+SU(cost.SU))
+	}
+	if math.IsInf(cost.SU, 0) || math.IsNaN(cost.SU+idle) {
+		return nil, errors.New("the booking's figures are out of range")
+	}
+	cost.SU, cost.Arithmetic = Tidy(cost.SU), strings.Join(working, "; ")
+	if m.CPUScope != "" {
+		cost.IdleSU = new(Tidy(idle))
+	}
+	return cost, nil
+}
+
+// setBy names the GPUs where it is they that made the job book its CPUs.
+func (c charge) setBy() string {
+	setBy := c.queue.formula.units(c.booked).setBy
+	if setBy == CPU && c.booked.GPUs > 0 && c.booked.CPUs == c.booked.GPUs*float64(c.queue.CPUsPerGPU) {
+		return GPU
+	}
+	return setBy
+}
+
+func (c charge) working(numbered bool) string {
+	text := fmt.Sprintf("%s x %s h = %s", c.queue.formula.explain(c.booked), figure(c.hours), SU(c.su(c.booked)))
+	if c.queue.rate != 1 {
+		text = figure(c.queue.rate) + " SU x " + text
+	}
+	if c.gpusGuessed {
+		text += ", taking " + counted(c.booked.GPUs, "GPU") + " as booked"
+	}
+	if numbered {
+		text = fmt.Sprintf("attempt %d: %s", c.attempt.Attempt, text)
+	}
+	return text
+}
+
+// Saving is what the job would have been spared had it booked no more than most,
+// and taken longer times as long. It is negative for a loss, and 0 if the cost is unknown.
+func (r *Rates) Saving(m *schema.Merged, most Request, longer float64) (su float64) {
+	charges, _ := r.charges(m)
+	for _, c := range charges {
+		b := c.booked
+		less := Request{min(b.CPUs, most.CPUs), min(b.MemBytes, most.MemBytes), min(b.GPUs, most.GPUs), min(b.Nodes, most.Nodes)}
+		su += c.su(b) - c.su(less)*longer
+	}
+	return su
+}
+
+// Unlimited is the request that [Rates.Saving] finds nothing in; lower what is to change.
+func Unlimited() Request {
+	return Request{CPUs: math.Inf(1), MemBytes: math.Inf(1), GPUs: math.Inf(1), Nodes: math.Inf(1)}
+}
+
+// SU spells a charge: to the cent, as sites do, unless it is less than 1.
+func SU(su float64) string {
+	if su = Tidy(su); su >= 1 { // so that a saved figure and its working round alike
+		su = math.Round(su*100) / 100
+		return strconv.FormatFloat(su, 'f', -1, 64) + " SU"
+	}
+	return human.Number(su) + " SU"
+}
+
+// figure spells a term of the working with enough digits to check the result by.
+func figure(x float64) string {
+	if x < 1e5 {
+		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 5, 64), 64)
+	} else {
+		x = math.Round(x)
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
+}
+
+func counted(n float64, noun string) string { return human.Count(int(n), noun) }
+
+// Tidy keeps the noise of floating point out of the files.
+func Tidy(su float64) float64 { return metric.Round(su, 6) }
+
+func amount[N int | uint64](n *N) float64 { return max(float64(opt.Value(n)), 0) }

@@ -1,0 +1,177 @@
+// Package compare owns two runs side by side: their figures, the differences,
+// and how the work scaled from one size to the other.
+package compare
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Comparison is B against A. Its JSON is interface; docs/advice.md has the keys.
+type Comparison struct {
+	Event string `json:"event"`
+	A     Run    `json:"a"`
+	B     Run    `json:"b"`
+	// ScaledBy is "gpus" or "cpus" where the sizes differ, and SizeRatio is B's over A's.
+	ScaledBy  string   `json:"scaled_by,omitempty"`
+	SizeRatio *float64 `json:"size_ratio,omitempty"`
+	Part
+	Steady        *Part    `json:"steady,omitempty"`
+	Phases        []Phase  `json:"phases,omitempty"`
+	PhasesOnlyInA []string `json:"phases_only_in_a,omitempty"`
+	PhasesOnlyInB []string `json:"phases_only_in_b,omitempty"`
+	Notes         []string `json:"notes,omitempty"`
+}
+
+// Run says which job a side is.
+type Run struct {
+	JobID   string `json:"job_id"`
+	JobName string `json:"job_name"`
+	State   string `json:"state"`
+	Nodes   int    `json:"num_nodes"`
+	NCPUs   *int   `json:"ncpus,omitempty"`
+	NGPUs   *int   `json:"ngpus,omitempty"`
+}
+
+// Part is the whole of both runs, or the same stretch of each.
+type Part struct {
+	// Speedup is A's time over B's.
+	Speedup *float64 `json:"speedup,omitempty"`
+	// ParallelEfficiencyPct is the larger run's speed-up, as a share of how much larger it is.
+	ParallelEfficiencyPct *float64 `json:"parallel_efficiency_pct,omitempty"`
+	// Figures are by their keys in a merged summary.
+	Figures map[string]Figure `json:"figures"`
+}
+
+// Phase is the time under one name in both runs.
+type Phase struct {
+	Name string `json:"name"`
+	Part
+}
+
+// Figure is one figure of both runs. Two percentages differ in points, and have no ChangePct.
+type Figure struct {
+	A          *float64 `json:"a,omitempty"`
+	B          *float64 `json:"b,omitempty"`
+	Difference *float64 `json:"difference,omitempty"`
+	ChangePct  *float64 `json:"change_pct,omitempty"`
+}
+
+// Runs compares b with a.
+func Runs(a, b *schema.Merged) Comparison {
+	c := Comparison{Event: "job_comparison", A: runOf(a), B: runOf(b)}
+	c.scale()
+	whole := c.noteDoubts("A", a)
+	whole = c.noteDoubts("B", b) && whole
+
+	c.Part = c.part(jobFigures(a), jobFigures(b), whole)
+	switch {
+	case a.Steady == nil || b.Steady == nil:
+	case a.Steady.DurationSec == 0 || b.Steady.DurationSec == 0:
+		c.Notes = append(c.Notes, "A run ended before its steady state began, so those are not compared.")
+	default:
+		c.Steady = new(c.part(stretchFigures(a.Steady.Stretch), stretchFigures(b.Steady.Stretch), whole))
+	}
+	c.addPhases(a, b)
+	return c
+}
+
+func runOf(m *schema.Merged) Run {
+	r := Run{JobID: m.JobID, JobName: m.JobName, State: load.State(m), Nodes: opt.Or(m.NumNodesAllocated, m.NumNodesReporting)}
+	if m.SUInputs != nil {
+		r.NCPUs, r.NGPUs = m.SUInputs.NCPUs, m.SUInputs.NGPUs
+	}
+	if r.NCPUs == nil && m.TotalCPUs > 0 {
+		r.NCPUs = &m.TotalCPUs
+	}
+	if r.NGPUs == nil && len(m.GPUs) > 0 {
+		r.NGPUs = new(len(m.GPUs))
+	}
+	return r
+}
+
+// scale goes by GPUs where both runs have them and differ in them, else by CPUs.
+func (c *Comparison) scale() {
+	size := func(n *int) float64 { return float64(max(opt.Value(n), 0)) }
+	gpusA, gpusB, cpusA, cpusB := size(c.A.NGPUs), size(c.B.NGPUs), size(c.A.NCPUs), size(c.B.NCPUs)
+	switch {
+	case (gpusA > 0) != (gpusB > 0):
+		c.Notes = append(c.Notes, "Only one run has GPUs, so there is no parallel efficiency.")
+	case gpusA != gpusB:
+		c.ScaledBy, c.SizeRatio = "gpus", new(gpusB/gpusA)
+	case cpusA > 0 && cpusB > 0 && cpusA != cpusB:
+		c.ScaledBy, c.SizeRatio = "cpus", new(cpusB/cpusA)
+	}
+}
+
+// noteDoubts reports whether the run's time is that of all its work.
+func (c *Comparison) noteDoubts(side string, m *schema.Merged) (whole bool) {
+	note := func(format string, args ...any) { c.Notes = append(c.Notes, side+" "+fmt.Sprintf(format, args...)) }
+	switch {
+	case !finished(m):
+		note("did not complete, so there is no speed-up for the whole run.")
+	case len(m.Attempts) > 1:
+		note("ran %d times, and its figures add those up, so there is no speed-up.", len(m.Attempts))
+	}
+	if missing := len(m.NodesMissing); missing > 0 {
+		note("has %d of its nodes in no total.", missing)
+	}
+	if _, withCache := load.MemoryPeak(m); withCache {
+		note("has no working memory in its logs; its peak includes page cache.")
+	}
+	if m.CostUnknown != "" {
+		note("has no cost: %s.", m.CostUnknown)
+	} else if m.Cost != nil && m.Cost.LowerBound {
+		note("may have cost more: only what was measured is counted.")
+	}
+	return finished(m) && len(m.Attempts) <= 1
+}
+
+func finished(m *schema.Merged) bool {
+	state := load.State(m)
+	return state == load.Completed || state == load.Ended
+}
+
+// part gives a speed-up only if both times are of the same, whole work.
+func (c *Comparison) part(a, b values, whole bool) Part {
+	p := Part{Figures: map[string]Figure{}}
+	for _, m := range measures() {
+		f := Figure{A: rounded(a[m.key]), B: rounded(b[m.key])}
+		if f.A != nil && f.B != nil {
+			f.Difference = rounded(new(*f.B - *f.A))
+			if !m.percentage && *f.A > 0 {
+				f.ChangePct = rounded(new(100 * *f.Difference / *f.A))
+			}
+		}
+		if f.A != nil || f.B != nil {
+			p.Figures[m.key] = f
+		}
+	}
+	if time := p.Figures[keyTime]; whole && time.A != nil && time.B != nil && *time.A > 0 && *time.B > 0 {
+		speedup := *time.A / *time.B
+		p.Speedup = rounded(&speedup)
+		if c.SizeRatio != nil {
+			efficiency := speedup / *c.SizeRatio
+			if *c.SizeRatio < 1 {
+				efficiency = 1 / efficiency
+			}
+			p.ParallelEfficiencyPct = rounded(new(100 * efficiency))
+		}
+	}
+	return p
+}
+
+func rounded(x *float64) *float64 {
+	if x == nil || math.IsInf(*x, 0) || math.IsNaN(*x) {
+		return nil
+	}
+	if *x == math.Trunc(*x) { // bytes are too large to scale exactly
+		return x
+	}
+	return new(billing.Tidy(*x))
+}

@@ -1,0 +1,140 @@
+package history
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/array"
+	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/view/text"
+)
+
+const absent = "n/a"
+
+// DrawList puts rows on a page. With rates waste is in SU, and without in core-hours.
+func DrawList(page *text.Page, rows []*Row, priced bool) {
+	columns := []text.Column{
+		{Title: "JOB"}, {Title: "TASKS", Right: true, Drop: 2}, {Title: "NAME", Clip: true, Drop: 1},
+		{Title: "USER", Clip: true, Drop: 7}, {Title: "PROJECT", Clip: true, Drop: 9}, {Title: "QUEUE", Clip: true, Drop: 10},
+		{Title: "STATE"}, {Title: "ENDED", Drop: 8}, {Title: "NODES", Right: true, Drop: 6}, {Title: "CPUS", Right: true},
+		{Title: "GPUS", Right: true, Drop: 4}, {Title: "TIME", Right: true, Drop: 5}, {Title: "CPU", Right: true}, {Title: "GPU", Right: true, Drop: 3},
+		{Title: "MEMORY", Right: true}, {Title: "CORE-H", Right: true}, {Title: "IDLE", Right: true},
+	}
+	if priced {
+		columns[len(columns)-2].Title = "SU"
+	}
+	cells := make([][]string, len(rows))
+	var arrayID, costUnknown string
+	var withCache bool
+	for i, r := range rows {
+		cells[i], withCache = r.cells(priced), withCache || r.MemIncludesCache
+		if r.Tasks > 0 && arrayID == "" {
+			arrayID = r.JobID
+		}
+		if r.CostUnknown != "" && costUnknown == "" {
+			costUnknown = fmt.Sprintf("The cost of job %s is unknown: %s.", r.JobID, r.CostUnknown)
+		}
+	}
+	page.Table(columns, cells)
+	page.Blank()
+	if withCache {
+		page.Line("* Page cache included.")
+	}
+	page.Line(costUnknown)
+	if arrayID != "" {
+		page.Line("To open an array, add --array " + human.ShellWord(arrayID))
+	}
+}
+
+func (r *Row) cells(priced bool) []string {
+	id, tasks, state, gpus, gpu, ended := r.JobID, "", r.State, "", "", ""
+	spread := array.Spreads{}
+	if r.Tasks > 0 {
+		spread, tasks = *r.Spread, strconv.Itoa(r.Tasks)
+		if n := r.States[r.State]; n < r.Tasks {
+			state = fmt.Sprint(n, " ", state)
+		}
+	} else if r.ArrayIndex != nil && !strings.Contains(id, "[") {
+		id = fmt.Sprintf("%s_%d", r.ArrayJobID, *r.ArrayIndex)
+	}
+	if r.NGPUs != nil && *r.NGPUs > 0 {
+		gpus, gpu = strconv.Itoa(*r.NGPUs), absent
+	}
+	if r.GPUUtilPctAvg != nil {
+		gpu = span(r.GPUUtilPctAvg, spread.GPUUtilPctAvg, human.Percent)
+	}
+	if r.State != running && !r.end.IsZero() {
+		ended = r.end.Local().Format("2006-01-02 15:04")
+	}
+	nodes := strconv.Itoa(r.Nodes)
+	if r.NodesMissing > 0 && r.Tasks == 0 {
+		nodes = fmt.Sprintf("%d/%d", r.Nodes-r.NodesMissing, r.Nodes)
+	}
+	memory := span(r.MemPeakBytes, spread.MemPeakBytesMaxNode, func(x float64) string { return human.Bytes(uint64(x)) })
+	if r.MemIncludesCache {
+		memory += "*"
+	}
+	cost, waste := spell(r.ReservedCoreHours, human.Number), spell(r.IdleCoreHours, human.Number)
+	if priced {
+		cost, waste = spell(r.SU, su), spell(r.IdleSU, su)
+	}
+	return []string{
+		id, tasks, r.JobName, r.UserID, r.Project, r.Queue, state, ended, nodes, spell(r.NCPUs, strconv.Itoa), gpus,
+		span(r.DurationSec, spread.DurationSec, human.Seconds), span(r.CPUBookingUsedPct, spread.CPUBookingUsedPct, human.Percent), gpu, memory, cost, waste,
+	}
+}
+
+// Draw puts the totals on a page, and says what they lack.
+func (u *Usage) Draw(page *text.Page, priced bool) {
+	columns := []text.Column{{Title: strings.ToUpper(u.By), Clip: true}}
+	for _, title := range []string{"JOBS", "CORE-H USED", "RESERVED", "EFFICIENCY", "GPU-H", "SU", "IDLE SU"} {
+		columns = append(columns, text.Column{Title: title, Right: true})
+	}
+	cellsOf := func(name string, t *Total) []string {
+		cells := []string{
+			name, strconv.Itoa(t.Jobs), spell(t.CPUCoreHours, human.Number), spell(t.ReservedCoreHours, human.Number), spell(t.CPUEfficiencyPct, human.Percent), "",
+		}
+		if all := u.All.GPUHours; all != nil && *all > 0 {
+			cells[len(cells)-1] = spell(t.GPUHours, human.Number)
+		}
+		if priced {
+			cells = append(cells, spell(t.SU, su), spell(t.IdleSU, su))
+		}
+		return cells
+	}
+	var cells [][]string
+	for _, t := range u.Totals() {
+		cells = append(cells, cellsOf(t.Group(), t))
+	}
+	if len(cells) > 1 {
+		cells = append(cells, cellsOf("(all)", &u.All))
+	}
+	page.Table(columns, cells)
+	page.Blank()
+	if n := u.All.JobsWithoutEfficiency; n > 0 {
+		page.Line(fmt.Sprintf("Efficiency leaves out %s with a missing node, or unknown CPU time or booking.", human.Count(n, "job")))
+	}
+	if n := u.All.JobsWithoutCost; priced && n > 0 {
+		page.Line(fmt.Sprintf("SU leave out %s whose cost is unknown; %s.", human.Count(n, "job"), u.costUnknown))
+	}
+}
+
+func su(x float64) string { return strings.TrimSuffix(billing.SU(x), " SU") }
+
+func spell[T any](x *T, as func(T) string) string {
+	if x == nil {
+		return absent
+	}
+	return as(*x)
+}
+
+// span spells an array's least and most, with their unit once if they share it; or a job's one figure.
+func span(x *float64, spread *array.Spread, as func(float64) string) string {
+	if spread == nil || as(spread.Min) == as(spread.Max) {
+		return spell(x, as)
+	}
+	least, most := as(spread.Min), as(spread.Max)
+	return strings.TrimSuffix(least, strings.TrimLeft(most, "0123456789.")) + "-" + most
+}

@@ -1,0 +1,140 @@
+// Package history owns the view of many jobs: reading each as cheaply as is
+// right, choosing among them, and the rows and totals of ls and usage.
+package history
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/view/progress"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// A Reader reads jobs. It is safe for concurrent use.
+type Reader struct {
+	Settings load.Settings
+	Now      time.Time
+	// Brief may leave out of a summary the lists that no [Row] and no cost goes by.
+	Brief bool
+	Bar   *progress.Bar
+}
+
+// Job is a job's merged summary, priced.
+type Job struct {
+	*schema.Merged
+	Entry      locate.Entry
+	State      string
+	Start, End time.Time
+	// LogsGone is true if [Reader.Load] found only the merged summary.
+	LogsGone bool
+	// Notes are for the user.
+	Notes []error
+}
+
+// Read takes a job's merged summary if that is up to date, and else its logs.
+func (r Reader) Read(entry locate.Entry) (Job, error) {
+	task := r.Bar.Task(progress.JobSize)
+	defer task.Finish()
+	job := Job{Entry: entry}
+	if entry.Merged != "" {
+		switch saved, err := readMerged(entry.FS(), entry.Merged, r.Brief); {
+		case err == nil:
+			job.Merged = saved
+		case !entry.IsLoose() && entry.Archive == "":
+			return job, locate.In(entry.Dir, err)
+		case !errors.Is(err, fs.ErrNotExist):
+			job.Notes = append(job.Notes, fmt.Errorf("%w; going by the logs", locate.In(entry.Dir, err)))
+		}
+	}
+	if job.Merged == nil || mayBeStale(entry, job.Merged) {
+		if err := r.rebuild(&job, task); err != nil && job.Merged == nil {
+			return job, err
+		} else if err != nil {
+			job.Notes = append(job.Notes, err)
+		}
+	}
+	if job.SUInputs == nil && job.NumNodesReporting > 0 && (entry.IsLoose() || entry.Archive != "") {
+		r.findBooking(&job)
+	}
+	r.finish(&job)
+	return job, nil
+}
+
+// Load reads a job from its logs, as show does.
+func (r Reader) Load(found locate.Job) (Job, error) {
+	task := r.Bar.Task(progress.JobSize)
+	defer task.Finish()
+	loaded, err := r.Settings.Load(task.Job(found))
+	job := Job{Merged: &loaded.Merged, LogsGone: loaded.Saved, Notes: loaded.Notes}
+	if err == nil {
+		err = checkTotals(found, job.Merged)
+	}
+	if err == nil {
+		r.finish(&job)
+	}
+	return job, err
+}
+
+// Expect tells the bar of jobs that are to be read.
+func (r Reader) Expect(jobs int) { r.Bar.Expect(int64(jobs) * progress.JobSize) }
+
+// Skip tells it of one that will not be, after all.
+func (r Reader) Skip() { r.Bar.Done(progress.JobSize) }
+
+func (r Reader) finish(job *Job) {
+	load.Complete(job.Merged)
+	r.Settings.Price(job.Merged)
+	job.Lineage = locate.WithArray(job.JobID, job.Lineage)
+	job.Start, _ = time.Parse(schema.TimeLayout, job.TStart) // zero if the job has not begun
+	job.End, _ = time.Parse(schema.TimeLayout, job.TEnd)
+	job.State = stateOf(job.Merged, r.Now.Sub(job.End))
+}
+
+// mayBeStale is true of a summary that was made before the job's end and has a
+// newer file beside it, and of one whose job has run again since it was packed.
+func mayBeStale(entry locate.Entry, m *schema.Merged) bool {
+	if entry.Archive != "" || !entry.IsLoose() {
+		return entry.IsLoose()
+	}
+	if len(m.NodesPartial)+len(m.NodesMissing) == 0 {
+		return false
+	}
+	merged, err := fs.Stat(entry.FS(), entry.Merged)
+	return err != nil || len(entry.NodeFiles) == 0 || slices.ContainsFunc(entry.NodeFiles, func(name string) bool {
+		info, err := fs.Stat(entry.FS(), name)
+		return err == nil && !info.ModTime().Before(merged.ModTime())
+	})
+}
+
+// rebuild keeps a summary that knows more than the logs that are left.
+func (r Reader) rebuild(job *Job, task *progress.Task) error {
+	found, err := job.Entry.Open()
+	if err != nil {
+		return err
+	}
+	loaded, err := r.Settings.Load(task.Job(found))
+	if err != nil && len(loaded.Notes) > 0 {
+		return loaded.Notes[0]
+	} else if err != nil {
+		return err
+	}
+	if err := checkTotals(found, &loaded.Merged); err != nil {
+		return err
+	}
+	if job.Merged == nil || !loaded.Saved && loaded.Merged.SamplesTotal >= job.SamplesTotal {
+		job.Merged, job.Notes = &loaded.Merged, append(job.Notes, loaded.Notes...)
+	}
+	return nil
+}
+
+func checkTotals(found locate.Job, m *schema.Merged) error {
+	if !load.IsPlausible(m) {
+		return fmt.Errorf("%s: a time or a total of this job is out of range", found.Path())
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package history
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Amounts are the figures of jobs that add up. Each is nil unless some job has it.
+type Amounts struct {
+	CPUCoreHours      *float64 `json:"cpu_core_hours,omitempty"`
+	ReservedCoreHours *float64 `json:"reserved_core_hours,omitempty"`
+	IdleCoreHours     *float64 `json:"idle_core_hours,omitempty"`
+	GPUHours          *float64 `json:"gpu_hours,omitempty"`
+	SU                *float64 `json:"su,omitempty"`
+	IdleSU            *float64 `json:"idle_su,omitempty"`
+}
+
+// AmountsOf returns one job's.
+func AmountsOf(m *schema.Merged) Amounts {
+	a := Amounts{ReservedCoreHours: opt.Copy(m.ReservedCoreHours), IdleCoreHours: idleCoreHours(m), GPUHours: gpuHours(m)}
+	if m.CPUScope != "" {
+		a.CPUCoreHours = new(m.CPUCoreHours)
+	}
+	if m.Cost != nil {
+		a.SU, a.IdleSU = new(m.Cost.SU), m.Cost.IdleSU
+	}
+	return a
+}
+
+// idleCoreHours calls no node idle while it was not measured.
+func idleCoreHours(m *schema.Merged) *float64 {
+	if m.CPUBookingUsedPct == nil || m.ReservedCoreHours == nil || m.SUInputs == nil || m.SUInputs.WalltimeUsedSec <= 0 {
+		return nil
+	}
+	measured := min(load.NodeSeconds(m)/m.SUInputs.WalltimeUsedSec/float64(max(load.BookedNodes(m), 1)), 1)
+	return new(max(*m.ReservedCoreHours*measured-m.CPUCoreHours, 0))
+}
+
+// gpuHours are those booked, as reserved core-hours are; else those measured.
+func gpuHours(m *schema.Merged) (hours *float64) {
+	for i := range m.Attempts {
+		if inputs := &m.Attempts[i].SUInputs; inputs.NGPUs != nil {
+			hours = opt.Sum(hours, new(float64(*inputs.NGPUs)*inputs.WalltimeUsedSec/3600))
+		}
+	}
+	if hours == nil {
+		for i := range m.GPUs {
+			if seconds := m.GPUs[i].MeasuredSec; seconds > 0 {
+				hours = opt.Sum(hours, new(seconds/3600))
+			}
+		}
+	}
+	return hours
+}
+
+func (a *Amounts) add(other Amounts) {
+	a.CPUCoreHours = opt.Sum(a.CPUCoreHours, other.CPUCoreHours)
+	a.ReservedCoreHours = opt.Sum(a.ReservedCoreHours, other.ReservedCoreHours)
+	a.IdleCoreHours = opt.Sum(a.IdleCoreHours, other.IdleCoreHours)
+	a.GPUHours = opt.Sum(a.GPUHours, other.GPUHours)
+	a.SU = opt.Sum(a.SU, other.SU)
+	a.IdleSU = opt.Sum(a.IdleSU, other.IdleSU)
+}
+
+// Total is a group of jobs, added up.
+type Total struct {
+	// The one that the jobs are grouped by.
+	User    string `json:"user,omitempty"`
+	Project string `json:"project,omitempty"`
+	Queue   string `json:"queue,omitempty"`
+	Name    string `json:"name,omitempty"`
+
+	Jobs int `json:"jobs"`
+	Amounts
+	// Core-hours used over those reserved, of the jobs that have both and miss no node.
+	CPUEfficiencyPct      *float64 `json:"cpu_efficiency_pct,omitempty"`
+	JobsWithoutEfficiency int      `json:"jobs_without_efficiency"`
+	JobsWithoutCost       int      `json:"jobs_without_cost"`
+
+	used, reserved float64
+}
+
+// Group returns the name that the jobs share.
+func (t *Total) Group() string { return cmp.Or(t.User, t.Project, t.Queue, t.Name) }
+
+// Add counts a job.
+func (t *Total) Add(job *Row) {
+	t.Jobs++
+	t.add(job.Amounts)
+	if job.SU == nil {
+		t.JobsWithoutCost++
+	}
+	if job.CPUCoreHours == nil || job.ReservedCoreHours == nil || !job.coversBooking {
+		t.JobsWithoutEfficiency++
+		return
+	}
+	if t.used, t.reserved = t.used+*job.CPUCoreHours, t.reserved+*job.ReservedCoreHours; t.reserved > 0 {
+		t.CPUEfficiencyPct = new(100 * t.used / t.reserved)
+	}
+}
+
+// Groupings returns what jobs can be grouped by.
+func Groupings() []string { return []string{"user", "project", "queue", "name"} }
+
+// Usage adds jobs up by one of the [Groupings].
+type Usage struct {
+	By          string
+	All         Total
+	groups      map[string]*Total
+	costUnknown string // one job's reason
+}
+
+// Add counts a job in its group, and in All.
+func (u *Usage) Add(job *Row) {
+	var fresh Total
+	switch u.By {
+	case "user":
+		fresh.User = job.UserID
+	case "project":
+		fresh.Project = job.Project
+	case "queue":
+		fresh.Queue = job.Queue
+	default:
+		fresh.Name = job.JobName
+	}
+	if u.groups == nil {
+		u.groups = map[string]*Total{}
+	}
+	group := fresh.Group()
+	if u.groups[group] == nil {
+		u.groups[group] = new(fresh)
+	}
+	u.groups[group].Add(job)
+	u.All.Add(job)
+	if job.CostUnknown != "" && u.costUnknown == "" {
+		u.costUnknown = "for job " + job.JobID + ", " + job.CostUnknown
+	}
+}
+
+// Totals returns the groups, the dearest first.
+func (u *Usage) Totals() []*Total {
+	totals := slices.AppendSeq([]*Total{}, maps.Values(u.groups))
+	slices.SortFunc(totals, func(a, b *Total) int {
+		return cmp.Or(highestFirst(a.SU, b.SU), highestFirst(a.ReservedCoreHours, b.ReservedCoreHours), cmp.Compare(a.Group(), b.Group()))
+	})
+	return totals
+}

@@ -1,0 +1,181 @@
+// Package live owns what a job is doing now, as the ends of its logs tell it.
+// It keeps nothing between readings, and a long log costs no more than a short one.
+package live
+
+import (
+	"cmp"
+	"io/fs"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// freshFor is the age past which a figure is left out.
+const freshFor = time.Minute
+
+// State is a node's or a job's.
+type State string
+
+// The states.
+const (
+	Starting State = "starting"
+	Running  State = "running"
+	Silent   State = "silent"
+	Finished State = "finished"
+)
+
+// Job is the nodes of a job's last attempt.
+type Job struct {
+	Manifest schema.Manifest
+	Nodes    []Node
+	// At is when it was read, in Unix seconds.
+	At float64
+}
+
+// Node is the end of one log.
+type Node struct {
+	Hostname string
+	State    State
+	// LastSeen is the time of its latest record, in Unix seconds; 0 while it is starting.
+	LastSeen float64
+	// Last is the last sample of its last segment, however old.
+	Last *schema.Sample
+	// These are nil unless the node is running and they are fresh.
+	Sample *schema.Sample
+	Health *schema.GPUHealthReport
+	Disk   *schema.Disk
+	Fabric *schema.Fabric
+	// XIDs has each GPU's latest fresh error, by UUID.
+	XIDs map[string]uint64
+	// Err says why the log could not be read. The node is then silent.
+	Err error
+
+	identity schema.Identity
+}
+
+// Read reads the end of each log of the job in the top directory of fsys.
+func Read(fsys fs.FS, m schema.Manifest, now time.Time) Job {
+	const mostOpenFiles = 16
+	job := Job{Manifest: m, Nodes: make([]Node, len(m.Files)), At: float64(now.UnixMilli()) / 1000}
+	var readers errgroup.Group
+	readers.SetLimit(min(2*runtime.GOMAXPROCS(0), mostOpenFiles))
+	for i, entry := range m.Files {
+		readers.Go(func() error { job.Nodes[i] = job.readNode(fsys, entry); return nil })
+	}
+	_ = readers.Wait() // none fails
+	for _, n := range job.Nodes {
+		job.identify(n.identity)
+	}
+	return job
+}
+
+// identify takes from a log what the manifest need not have.
+func (j *Job) identify(log schema.Identity) {
+	id := &j.Manifest.Identity
+	id.UserID, id.JobName = cmp.Or(id.UserID, log.UserID), cmp.Or(id.JobName, log.JobName)
+	id.Queue, id.Project = cmp.Or(id.Queue, log.Queue), cmp.Or(id.Project, log.Project)
+}
+
+// IsFresh reports whether a figure of that time may be shown.
+func (j Job) IsFresh(t float64) bool { return j.At-t <= freshFor.Seconds() }
+
+// HasFresh reports whether a GPU in a fresh sample is fresh too. It may have been read long before.
+func (j Job) HasFresh(gpu schema.GPU) bool { return gpu.T == 0 || j.IsFresh(gpu.T) }
+
+// Count returns how many nodes are in a state.
+func (j Job) Count(state State) (nodes int) {
+	for _, n := range j.Nodes {
+		if n.State == state {
+			nodes++
+		}
+	}
+	return nodes
+}
+
+// Reporting returns how many nodes have a fresh sample.
+func (j Job) Reporting() (nodes int) {
+	for _, n := range j.Nodes {
+		if n.Sample != nil {
+			nodes++
+		}
+	}
+	return nodes
+}
+
+// State is that of the job's liveliest node. One that never starts does not keep it from finishing.
+func (j Job) State() State {
+	for _, state := range []State{Running, Silent, Finished} {
+		if j.Count(state) > 0 {
+			return state
+		}
+	}
+	return Starting
+}
+
+// LastSeen returns the time of the job's latest record, or else of its manifest.
+func (j Job) LastSeen() float64 {
+	latest := j.created()
+	for _, n := range j.Nodes {
+		latest = max(latest, n.LastSeen)
+	}
+	return latest
+}
+
+func (j Job) created() float64 {
+	created, err := time.Parse(schema.TimeLayout, j.Manifest.Created)
+	if err != nil {
+		return 0
+	}
+	return float64(created.Unix())
+}
+
+// Sum adds up a figure of the fresh samples. It is nil if none has it.
+func (j Job) Sum(figure func(*schema.Sample) *float64) (sum *float64) {
+	for _, n := range j.Nodes {
+		sum = add(sum, n.Sample, figure)
+	}
+	return sum
+}
+
+// Total adds up a counter, with finished nodes at their last value. It is nil
+// while the value of a node that has one is stale, since a counter must not fall.
+func (j Job) Total(counter func(*schema.Sample) *float64) (total *float64) {
+	for _, n := range j.Nodes {
+		if n.Err != nil || n.State != Finished && n.Sample == nil && n.Last != nil && counter(n.Last) != nil {
+			return nil
+		}
+		total = add(total, n.Last, counter)
+	}
+	return total
+}
+
+// GPUBusyPct is the mean of the GPUs' fresh util_pct, or nil.
+func (j Job) GPUBusyPct() *float64 {
+	var sum, gpus float64
+	for _, n := range j.Nodes {
+		if n.Sample == nil {
+			continue
+		}
+		for _, gpu := range metric.GPUs(n.Sample) {
+			if gpu.UtilPct != nil && j.HasFresh(gpu) {
+				sum, gpus = sum+*gpu.UtilPct, gpus+1
+			}
+		}
+	}
+	if gpus == 0 {
+		return nil
+	}
+	return new(sum / gpus)
+}
+
+func add(sum *float64, s *schema.Sample, figure func(*schema.Sample) *float64) *float64 {
+	if s == nil {
+		return sum
+	}
+	return opt.Sum(sum, figure(s))
+}

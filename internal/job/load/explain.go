@@ -1,0 +1,77 @@
+// Package load owns the one way from a job's files to its merged summary
+// with cost and advice, so that every view shows the same figures.
+package load
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/jobmon/jobmon/internal/job/advice"
+	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
+)
+
+// Settings are what the user asked for.
+type Settings struct {
+	Reading summary.Options
+	// Rates price a job; nil if there are none.
+	Rates *billing.Rates
+}
+
+// Price sets a job's cost, or the reason that it has none. What the summary
+// held before is dropped: it may come from other rates.
+func (s Settings) Price(m *schema.Merged) {
+	m.Cost, m.CostUnknown = nil, ""
+	if s.Rates == nil {
+		return
+	}
+	var err error
+	if m.Cost, err = s.Rates.Cost(m); err != nil {
+		m.CostUnknown = err.Error()
+	}
+}
+
+// Job is a job's files and what they say.
+type Job struct {
+	locate.Job
+	Merged schema.Merged
+	// Saved is true if Merged was read from its file, the nodes' files being gone.
+	Saved bool
+}
+
+// Load merges a job from its logs. What it could not read is in the job's
+// Notes, with an error too.
+func (s Settings) Load(found locate.Job) (Job, error) {
+	return s.Reload(summary.NewReader(found.FS(), s.Reading), found)
+}
+
+// Reload is Load through a reader that is kept, for a job that is followed.
+func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) {
+	merged, trouble := reader.Read(found.Manifest)
+	j := Job{Job: found, Merged: merged}
+	for _, err := range trouble {
+		j.Notes = append(j.Notes, locate.In(j.Dir, err))
+	}
+	if len(merged.Attempts) == 0 {
+		saved, err := summary.ReadMerged(j.FS(), j.Manifest.MergedSummary)
+		switch {
+		case err == nil && saved.NumNodesReporting > 0:
+			j.Notes = append(j.Notes, errors.New("no node's files can be read; this is the merged summary as it was saved"))
+			j.Merged, j.Saved = saved, true
+		case len(trouble) > 0:
+			return j, errors.New("no node's files can be read")
+		case err != nil && (len(j.Manifest.Files) == 0 || !errors.Is(err, fs.ErrNotExist)):
+			return j, locate.In(j.Dir, err)
+		}
+	}
+	j.Merged.Lineage = locate.WithArray(j.Merged.JobID, j.Merged.Lineage)
+	if j.Saved {
+		s.priceSaved(&j.Merged)
+	} else {
+		s.Price(&j.Merged)
+	}
+	j.Merged.Advice = advice.For(&j.Merged, s.Rates)
+	return j, nil
+}

@@ -1,0 +1,189 @@
+package locate
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/archive"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/manifest"
+)
+
+// Named is what a user's name stands for: one job, or an array's tasks by index.
+type Named struct {
+	Jobs    []Job
+	IsArray bool
+
+	name string
+}
+
+// Find is [Lookup] for those who take one job.
+func Find(name, searchDir, user string) (Job, error) {
+	named, err := Lookup(name, searchDir, user)
+	if err != nil {
+		return Job{}, err
+	}
+	return named.One()
+}
+
+// Lookup returns what name stands for. No name is the newest job in the
+// directories that the template searchDir matches. An id is looked for in
+// those, and if it is not there, below them, as far as [Walk] goes.
+func Lookup(name, searchDir, user string) (Named, error) {
+	if name == "" {
+		return only(newest(Dirs(searchDir, user), searchDir))
+	}
+	info, err := os.Stat(name)
+	switch {
+	case err == nil && info.IsDir():
+		// It may be here only because {jobid} or {arrayid} made it, and be meant as an id.
+		if !strings.Contains(name, "/") && strings.Trim(name, ".") != "" {
+			if named, err := byID(name, append(Dirs(searchDir, user), name)); err == nil && named.Jobs != nil {
+				return named, nil
+			}
+		}
+		return only(newest([]string{name}, name))
+	case err == nil:
+		return only(entry{dir: filepath.Dir(name), name: filepath.Base(name)}.job())
+	case strings.Contains(name, "/") || strings.HasPrefix(name, prefix) || !errors.Is(err, fs.ErrNotExist):
+		if job, found := nowPacked(name); found {
+			return only(job, nil)
+		}
+		return Named{}, logfile.FileError(name, err)
+	}
+	dirs := Dirs(searchDir, user)
+	named, err := byID(name, dirs)
+	if err == nil && named.Jobs == nil {
+		named, err = byID(name, below(dirs))
+	}
+	if err == nil && named.Jobs == nil {
+		err = fmt.Errorf("no file or job %q in %s or below it; give its directory with --dir", name, describe(searchDir))
+	}
+	return named, err
+}
+
+// One does not let a task pass for its whole array unremarked. Slurm gives an array the id of one of its tasks.
+func (n Named) One() (Job, error) {
+	if len(n.Jobs) == 1 {
+		return n.Jobs[0], nil
+	}
+	for _, task := range n.Jobs {
+		if task.Manifest.JobID == n.name {
+			task.Notes = append(task.Notes, fmt.Errorf("%s is also an array of %d tasks; this is only the one with that id", n.name, len(n.Jobs)))
+			return task, nil
+		}
+	}
+	return Job{}, fmt.Errorf("%s is an array, and this takes one task; name one, such as %s", n.name, human.ShellWord(n.Jobs[0].Manifest.JobID))
+}
+
+func only(job Job, err error) (Named, error) { return Named{Jobs: []Job{job}}, err }
+
+// below returns the directories under dirs that hold jobs.
+func below(dirs []string) (found []string) {
+	for _, top := range dirs {
+		for entry, err := range Walk(top) {
+			if err == nil && entry.Dir != top {
+				found = append(found, entry.Dir)
+			}
+		}
+	}
+	return slices.Compact(found)
+}
+
+// byID also takes a PBS id without its server, and a task as Slurm writes it. It may find no job.
+func byID(id string, dirs []string) (Named, error) {
+	// Most ids are a plain job's, which one manifest settles.
+	exact, err := byExactID(id, dirs)
+	if err != nil || exact != nil && !IsArray(id, exact[0].Manifest.ArrayJobID) {
+		return sameJob(id, exact, err)
+	}
+	if tasks, err := tasksOf(id, dirs); tasks != nil || err != nil {
+		return Named{Jobs: tasks, IsArray: true, name: id}, err
+	}
+	jobs, err := byFileNames(id, dirs)
+	if jobs == nil && err == nil {
+		jobs, err = byTask(id, dirs)
+	}
+	return sameJob(id, jobs, err)
+}
+
+// sameJob takes the first of jobs, if the others are copies of it.
+func sameJob(id string, jobs []Job, err error) (Named, error) {
+	if err != nil || jobs == nil {
+		return Named{}, err
+	}
+	for _, other := range jobs {
+		if other.key() != jobs[0].key() {
+			return Named{}, ambiguous(id, jobs[0], other)
+		}
+	}
+	return only(jobs[0], nil)
+}
+
+// key is the same for copies of a job, and differs where its id was used again.
+func (j Job) key() [2]string { return [2]string{j.Manifest.JobID, j.Manifest.Created} }
+
+func ambiguous(id string, a, b Job) error {
+	return fmt.Errorf("%s could be %s or %s; give the whole id, or its directory with --dir", id, a.Path(), b.Path())
+}
+
+// byExactID finds a job by the names that its id gives, without listing a directory.
+func byExactID(id string, dirs []string) ([]Job, error) {
+	var files []entry
+	for _, dir := range dirs {
+		for _, name := range []string{manifest.Name(id), archive.Name(id)} {
+			if _, err := (folder{path: dir}).Stat(name); !isAbsent(err) {
+				files = append(files, entry{dir: dir, name: name})
+				break
+			}
+		}
+	}
+	return openAll(files)
+}
+
+// byFileNames finds a job whose id has a server after it, or that has no manifest.
+func byFileNames(id string, dirs []string) ([]Job, error) {
+	files, err := list(dirs)
+	if err != nil {
+		return nil, err
+	}
+	stem := prefix + manifest.Safe(id)
+	var indexes, others []entry
+	for _, f := range files {
+		switch longer := strings.HasPrefix(f.name, stem+"."); {
+		case longer && f.index() != "":
+			indexes = append(indexes, f)
+		case !longer && !strings.HasPrefix(f.name, stem+"_"), indexes != nil, others != nil && others[len(others)-1].dir == f.dir:
+		default:
+			found, err := identify(os.DirFS(f.dir), f.name)
+			if number, _, _ := strings.Cut(found.JobID, "."); err == nil && (found.JobID == id || number == id) {
+				others = append(others, f)
+			}
+		}
+	}
+	if indexes != nil {
+		return openAll(slices.CompactFunc(indexes, func(a, b entry) bool { return a.index() == b.index() }))
+	}
+	return openAll(others)
+}
+
+// openAll fails only if none of the files can be read: a template may match a directory that is closed to us.
+func openAll(files []entry) (jobs []Job, first error) {
+	for _, f := range files {
+		if job, err := f.job(); err == nil {
+			jobs = append(jobs, job)
+		} else if first == nil {
+			first = err
+		}
+	}
+	if jobs != nil {
+		return jobs, nil
+	}
+	return nil, first
+}

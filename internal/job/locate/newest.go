@@ -1,0 +1,114 @@
+package locate
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/job/archive"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// mostCompared bounds how many manifests are opened to find the newest.
+const mostCompared = 200
+
+// entry is a file that is named as a job's are.
+type entry struct {
+	dir, name string
+	time      time.Time
+}
+
+func (e entry) path() string { return filepath.Join(e.dir, e.name) }
+
+// index returns the path, without its suffix, of a manifest or of an archive, which holds one.
+func (e entry) index() string {
+	for _, suffix := range []string{manifestSuffix, archive.Suffix} {
+		if stem, ok := strings.CutSuffix(e.path(), suffix); ok {
+			return stem
+		}
+	}
+	return ""
+}
+
+func (e entry) isLog() bool { return isLog(e.name) }
+
+func (e entry) job() (Job, error) {
+	in := folder{path: e.dir}
+	return fromFile(in, in, e.name)
+}
+
+// list fails only if it was given one directory, and cannot read it.
+func list(dirs []string) ([]entry, error) {
+	var files []entry
+	for _, dir := range dirs {
+		names, err := os.ReadDir(dir)
+		if err != nil && len(dirs) == 1 {
+			return nil, logfile.FileError(dir, err)
+		}
+		for _, name := range names {
+			if strings.HasPrefix(name.Name(), prefix) {
+				files = append(files, entry{dir: dir, name: name.Name()})
+			}
+		}
+	}
+	return files, nil
+}
+
+// oneForEachJob keeps the manifests and archives, and the logs that have none. If there is
+// neither, summaries will do.
+func oneForEachJob(files []entry) []entry {
+	indexed := map[string]bool{}
+	for _, f := range files {
+		if index := f.index(); index != "" {
+			indexed[index] = true
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(files), func(f entry) bool {
+		for i, c := range f.path() {
+			if c == '_' && f.isLog() && indexed[f.path()[:i]] {
+				return true
+			}
+		}
+		return f.index() == "" && !f.isLog()
+	})
+	if len(kept) == 0 {
+		return files
+	}
+	return kept
+}
+
+// newest goes by when the manifests say that they were made, which survives a
+// copy. Other files go by their times.
+func newest(dirs []string, searched string) (Job, error) {
+	files, err := list(dirs)
+	if err != nil {
+		return Job{}, err
+	}
+	if len(files) == 0 {
+		return Job{}, fmt.Errorf("no job in %s; name a job's file or directory, or give --dir; jobsum ls lists those in directories below", describe(searched))
+	}
+	files = oneForEachJob(files)
+	for i, f := range files {
+		if info, err := os.Stat(f.path()); err == nil {
+			files[i].time = info.ModTime()
+		}
+	}
+	latestFirst := func(a, b entry) int { return b.time.Compare(a.time) }
+	slices.SortFunc(files, func(a, b entry) int { return cmp.Or(latestFirst(a, b), strings.Compare(b.name, a.name)) })
+	files = files[:min(len(files), mostCompared)]
+	for i, f := range files {
+		if f.index() != "" {
+			job, _ := f.job() // if it is the newest, its fault is told below
+			if created, err := time.Parse(schema.TimeLayout, job.Manifest.Created); err == nil {
+				files[i].time = created
+			}
+		}
+	}
+	slices.SortStableFunc(files, latestFirst)
+	return files[0].job()
+}

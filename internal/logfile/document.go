@@ -1,0 +1,89 @@
+package logfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/fastjson"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	maxDocument = 64 << 20
+	// An entry of two bytes can take hundreds in memory. Real ones are too long to reach this.
+	maxList = 4 * schema.MaxNodes
+)
+
+// ReadJSON reads the document name into a value.
+func ReadJSON(fsys fs.FS, name string, into any) error {
+	file, err := open(fsys, name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	text, err := readDocument(file)
+	if err == nil {
+		err = parseDocument(text, into)
+	}
+	if err != nil {
+		return FileError(name, err)
+	}
+	return nil
+}
+
+func readDocument(file fs.File) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	if info.Size() <= maxDocument {
+		text.Grow(int(info.Size()) + bytes.MinRead)
+		_, err = text.ReadFrom(io.LimitReader(file, maxDocument+1))
+	}
+	if info.Size() > maxDocument || text.Len() > maxDocument {
+		return nil, errors.New("larger than the limit of 64 MiB")
+	}
+	return text.Bytes(), err
+}
+
+func parseDocument(text []byte, into any) error {
+	if isUTF16(text) {
+		return errUTF16
+	}
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if text = bytes.TrimLeft(bytes.TrimRight(text, "\x00 \t\r\n"), "\x00"); len(text) == 0 {
+		return errors.New("the file is empty")
+	}
+	longest := maxList
+	if _, listsNodes := into.(*schema.Manifest); listsNodes {
+		longest = schema.MaxNodes
+	}
+	if len(text) > 2*longest && fastjson.LongestList(text) > longest {
+		return fmt.Errorf("a list in it is longer than the limit of %d nodes allows", schema.MaxNodes)
+	}
+	return explainDocument(text, fastjson.Unmarshal(text, into))
+}
+
+func explainDocument(text []byte, err error) error {
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = json.Unmarshal(text, new(struct{})) // quickjson respells numbers, which moves offsets
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		before := text[:syntax.Offset]
+		return fmt.Errorf("not JSON at line %d: %w", 1+max(bytes.Count(before, []byte{'\n'}), bytes.Count(before, []byte{'\r'})), err)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mismatch.Field == "" {
+			return fmt.Errorf("holds a JSON %s, not an object", mismatch.Value)
+		}
+		key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:] // the path has Go's names in it
+		return fmt.Errorf("the key %q cannot hold a JSON %.40s", key, mismatch.Value)
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+package export
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// A Table says what a row is.
+type Table string
+
+// The tables.
+const (
+	Samples Table = "samples"
+	GPUs    Table = "gpus"
+	Jobs    Table = "jobs"
+)
+
+type sampleRow struct {
+	Time time.Time `json:"time"`
+	*schema.Sample
+	schema.Lineage
+}
+
+type gpuRow struct {
+	Time time.Time `json:"time"`
+	schema.Identity
+	Hostname string  `json:"hostname"`
+	T        float64 `json:"t"`
+	DtSec    float64 `json:"dt_sec"`
+	// ReadT is the GPU's own t: a sample repeats the latest reading.
+	ReadT float64 `json:"read_t"`
+	*schema.GPU
+	schema.Lineage
+	IsNodeScoped bool `json:"gpu_is_node_scoped"`
+}
+
+type jobRow struct {
+	*schema.Merged
+	State         string   `json:"state"`
+	IdleCoreHours *float64 `json:"idle_core_hours"`
+	GPUHours      *float64 `json:"gpu_hours"`
+	GPUUtilPctAvg *float64 `json:"gpu_util_pct_avg"`
+	CoversBooking bool     `json:"covers_booking"`
+	Path          string   `json:"path"`
+}
+
+// columns leaves out what is the same in every file, what another table has, and the keys in without.
+func (t Table) columns(without ...string) (columns []column) {
+	of := map[Table]reflect.Type{Samples: reflect.TypeFor[sampleRow](), GPUs: reflect.TypeFor[gpuRow](), Jobs: reflect.TypeFor[jobRow]()}[t]
+	without = append(without, "event", "schema")
+	if t == Samples {
+		without = append(without, "gpu_utilization", "gpu_memory_used", "gpu_temperature", "gpu_power")
+		for _, c := range columnsOf(reflect.TypeFor[schema.GPUInventory](), "", nil) {
+			without = append(without, c.name)
+		}
+	}
+	needs := needs()
+	for _, c := range columnsOf(of, "", nil) {
+		if !slices.Contains(without, c.name) && !strings.HasPrefix(c.name, "notes_") {
+			c.needs = needs[c.name]
+			columns, without = append(columns, c), append(without, c.name)
+		}
+	}
+	return columns
+}
+
+func rowOfJob(job history.Job, path string) row {
+	amounts := history.AmountsOf(job.Merged)
+	fields := &jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, metric.GPUBusyPct(job.Merged), history.CoversBooking(job.Merged), path}
+	return row{reflect.ValueOf(fields).Elem(), jobLacks(job.Merged)}
+}
+
+// addSample adds the rows that a sample gives.
+func (t Table) addSample(to batch, s *schema.Sample, lineage schema.Lineage) {
+	at := time.UnixMilli(int64(math.Round(s.T * 1000)))
+	if t == Samples {
+		to.add(row{reflect.ValueOf(&sampleRow{at, s, lineage}).Elem(), sampleLacks(s)})
+		return
+	}
+	gpus := logfile.GPUs(s)
+	for i := range gpus {
+		to.add(row{of: reflect.ValueOf(&gpuRow{at, s.Identity, s.Hostname, s.T, s.DtSec, gpus[i].T, &gpus[i], lineage, s.GPUIsNodeScoped}).Elem()})
+	}
+}
+
+// A format writes a table to one file.
+type format interface {
+	// batch is safe for concurrent use, so that rows are encoded on all cores.
+	batch() batch
+	write(batch) error
+	close() error
+}
+
+type batch interface {
+	add(row)
+	rows() int
+}

@@ -1,0 +1,211 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/job/timeline"
+)
+
+// The heights of strips, in pixels.
+const (
+	tall   = 76
+	medium = 44
+	short  = 30
+	thin   = 16
+)
+
+// A chart is strips that share their values on hover.
+type chart struct {
+	Strips []strip
+	Hover  [][]tip
+}
+
+// A strip is one plot, with its name and scale on the left and its figures on the right.
+type strip struct {
+	Title, Note   string
+	Wide          bool   // its title has a line of its own
+	Top, Bottom   string // the scale
+	Width, Height int
+	Layers        []layer
+	Figures       []figure
+	// Label is all this in words, for a screen reader.
+	Label string
+
+	traces []trace
+	known  []int  // 0 for each column in which something was measured, else gap
+	prefix string // tells its values from the like-named of other strips
+}
+
+type layer struct{ Class, Path string }
+
+// A figure is an entry of a legend.
+type figure struct{ Class, Name, Text string }
+
+// A tip is the values of one stretch. Those of the right half open to the left.
+type tip struct {
+	Text  string
+	Right bool
+}
+
+// A trace is one series in a strip.
+type trace struct {
+	name, colour string
+	series       *timeline.Series
+	unit         unit
+	figure       string // beside the plot; the series' own mean and peak if empty
+	isLine       bool
+	peakOnly     bool // its mean says little
+}
+
+// canvas is what every chart of a page is drawn with.
+type canvas struct {
+	axis
+	level
+	times []string // of each hover stretch
+}
+
+// strip returns one with nothing drawn but its ground, which is left blank where
+// nothing was measured. Traces with no series are dropped.
+func (c canvas) strip(title, note string, height int, traces ...trace) strip {
+	s := strip{Title: title, Note: note, Width: c.level.columns, Height: height}
+	s.traces = slices.DeleteFunc(traces, func(t trace) bool { return t.series == nil })
+	s.known = slices.Repeat([]int{gap}, s.Width)
+	for _, t := range s.traces {
+		for i, cell := range c.cells(t.series, s.Width) {
+			if cell.Known {
+				s.known[i] = 0
+			}
+		}
+		class := t.colour
+		if t.isLine {
+			class += " line"
+		}
+		s.Figures = append(s.Figures, figure{class, t.name, t.summary()})
+	}
+	s.draw("ground", area(s.known, height))
+	return s
+}
+
+func (s *strip) draw(class, path string) {
+	if path != "" {
+		s.Layers = append(s.Layers, layer{class, path})
+	}
+}
+
+func (s *strip) upwards(low, high float64) scale {
+	return scale{low: low, high: high, base: s.Height, reach: -s.Height}
+}
+
+// limit draws a dashed line, unless the top of the strip is that line.
+func (s *strip) limit(on scale, value float64) {
+	if value > 0 && value < on.high {
+		s.rule("limit", on.y(value))
+	}
+}
+
+// rule draws a level line wherever something was measured.
+func (s *strip) rule(class string, y int) {
+	ys := slices.Clone(s.known)
+	for i := range ys {
+		if ys[i] != gap {
+			ys[i] = y
+		}
+	}
+	s.draw(class, line(ys))
+}
+
+// plot draws a trace's peaks pale and its means solid, or a line through its peaks.
+func (c canvas) plot(s *strip, on scale, t trace) {
+	if t.series == nil {
+		return
+	}
+	cells := c.cells(t.series, s.Width)
+	if t.isLine {
+		s.draw(t.colour+" line", line(on.heights(cells, peak)))
+		return
+	}
+	peaks, means := area(on.heights(cells, peak), on.base), area(on.heights(cells, mean), on.base)
+	if peaks != means {
+		s.draw(t.colour+" peak", peaks)
+	}
+	s.draw(t.colour, means)
+}
+
+// plain is a strip of traces on one scale from zero, the first at the back.
+func (c canvas) plain(title, note string, height int, top float64, traces ...trace) strip {
+	s := c.strip(title, note, height, traces...)
+	for _, t := range s.traces {
+		s.Top = t.unit(top)
+		c.plot(&s, s.upwards(0, top), t)
+	}
+	return s
+}
+
+// mirrored is a strip of two rates on one scale, one upwards and one downwards.
+func (c canvas) mirrored(title, note string, up, down trace) strip {
+	s := c.strip(title, note, medium, up, down)
+	top := roundUpBytes(max(up.series.Whole().Peak, down.series.Whole().Peak))
+	s.Top, s.Bottom = "↑ "+rate(top), "↓ "+rate(top)
+	middle := scale{high: top, base: medium / 2, reach: medium / 2}
+	s.prefix = title + ": "
+	s.rule("middle", middle.base)
+	c.plot(&s, middle, down)
+	middle.reach = -middle.reach
+	c.plot(&s, middle, up)
+	return s
+}
+
+func (t trace) summary() string {
+	whole := t.series.Whole()
+	switch {
+	case t.figure != "":
+		return t.figure
+	case t.peakOnly:
+		return "peak " + t.unit(whole.Peak)
+	}
+	return t.values(whole)
+}
+
+func (t trace) values(c timeline.Cell) string {
+	mean, peak := t.unit(c.Mean), t.unit(max(c.Peak, c.Mean)) // a summary's mean covers lost lines too
+	if mean == peak {
+		return mean
+	}
+	return mean + ", peak " + peak
+}
+
+// chart gathers the strips that have something to show; there is no chart if none has.
+// notes are added to the values of each hover stretch.
+func (c canvas) chart(subject string, notes []string, strips ...strip) []chart {
+	strips = slices.DeleteFunc(strips, func(s strip) bool { return len(s.traces) == 0 })
+	if len(strips) == 0 {
+		return nil
+	}
+	lines := make([][]string, c.hovers)
+	title := ""
+	for i := range strips {
+		s := &strips[i]
+		if s.Title != "" {
+			title = s.Title
+		}
+		var figures []string
+		for _, t := range s.traces {
+			figures = append(figures, t.name+" "+t.summary())
+			for at, cell := range c.cells(t.series, c.hovers) {
+				if cell.Known {
+					lines[at] = append(lines[at], s.prefix+t.name+" "+t.values(cell))
+				}
+			}
+		}
+		s.Label = subject + ", " + joined(", ", title, s.Note) + ", scale " + strings.TrimLeft(s.Top, "↑of ") + ": " + strings.Join(figures, "; ")
+	}
+	tips := make([]tip, c.hovers)
+	for at := range tips {
+		if lines[at] == nil {
+			lines[at] = []string{"not measured"}
+		}
+		tips[at] = tip{joined("\n", c.times[at], strings.Join(lines[at], "\n"), notes[at]), 2*at >= c.hovers}
+	}
+	return []chart{{strips, [][]tip{tips}}}
+}

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const mostNotes = 5
+
+type header struct {
+	ID, Name string
+	// Mood is "good", "bad", "live" or "unknown".
+	State, Mood string
+	Facts       [][2]string
+	// Doubts say what the figures leave out.
+	Doubts []string
+}
+
+func headerOf(job load.Job, standing timeline.Standing) header {
+	m := job.Merged
+	h := header{ID: name(m.JobID), Name: name(metric.Known(m.JobName))}
+	h.State, h.Mood = stateOf(m, standing)
+	facts := [][2]string{{"User", m.UserID}, {"Project", m.Project}, {"Queue", m.Queue}, {"Cluster", m.Cluster}, nodesFact(m, standing)}
+	if m.ArrayIndex != nil {
+		facts = append(facts, [2]string{"Array", fmt.Sprintf("%s, task %d", m.ArrayJobID, *m.ArrayIndex)})
+	}
+	if m.Attempt > 1 {
+		facts = append(facts, [2]string{"Attempt", fmt.Sprint(m.Attempt)})
+	}
+	if start, err := time.Parse(schema.TimeLayout, m.TStart); err == nil && m.NumNodesReporting > 0 {
+		facts = append(facts, [2]string{"Started", start.Format("2006-01-02 15:04:05 -0700")})
+	}
+	if end, err := time.Parse(schema.TimeLayout, m.TEnd); err == nil && standing.State == timeline.Running {
+		facts = append(facts, [2]string{"As of", end.Format(time.DateTime)})
+	}
+	if m.CPUScope != "" && m.CPUScope != schema.ScopeJob {
+		facts = append(facts, [2]string{"Scope", strings.ReplaceAll(m.CPUScope, "-", " ")})
+	}
+	for _, fact := range facts {
+		if metric.Known(fact[1]) != "" {
+			h.Facts = append(h.Facts, [2]string{fact[0], name(fact[1])})
+		}
+	}
+
+	missing, stopped := "Missing, and in no total: ", "Partial, counted up to the last sample: "
+	if h.Mood == "live" {
+		missing, stopped = "Yet to report, and in no total: ", "Silent, counted up to the last sample: "
+	}
+	if len(m.NodesMissing) > 0 {
+		h.Doubts = append(h.Doubts, missing+human.List(m.NodesMissing))
+	}
+	if len(standing.Silent) > 0 {
+		h.Doubts = append(h.Doubts, stopped+human.List(standing.Silent))
+	}
+	for _, note := range job.Notes[:min(len(job.Notes), mostNotes)] {
+		h.Doubts = append(h.Doubts, note.Error())
+	}
+	if more := beyond(len(job.Notes), mostNotes, "more file"); more != "" {
+		h.Doubts = append(h.Doubts, "and "+more+" like these")
+	}
+	return h
+}
+
+func nodesFact(m schema.Merged, s timeline.Standing) [2]string {
+	all := opt.Or(m.NumNodesAllocated, m.NumNodesReporting)
+	if all == 1 && len(m.PerNode) == 1 {
+		return [2]string{"Node", m.PerNode[0].Hostname}
+	}
+	return [2]string{"Nodes", fmt.Sprintf("%d of %d reporting", s.Reporting(m), all)}
+}
+
+func stateOf(m schema.Merged, s timeline.Standing) (state, mood string) {
+	switch outcome := s.Outcome(m); {
+	case s.Live():
+		return outcome, "live"
+	case m.ExitStatus != nil && *m.ExitStatus == 0:
+		return outcome, "good"
+	case m.ExitStatus != nil || s.State == timeline.Unreported:
+		return outcome, "bad"
+	default:
+		return outcome, "unknown"
+	}
+}

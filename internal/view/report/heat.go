@@ -1,0 +1,228 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+)
+
+const (
+	shades       = 10
+	mostHeatRows = 512
+	cellWidth    = 3 // so that a spike can take the middle of its cell
+	spikeShades  = 3 // how far above its mean a peak is a spike
+	labelHeight  = 14
+	tipsPerRow   = 4 // how many charts' worth of tips a map may have
+)
+
+// A heatMap has a row for each node or CPU, and a shade for each tenth of the limit.
+type heatMap struct {
+	ID, Title, Note, Label, Colour string
+	Caption                        string // beside it, if it has no heading
+	Full                           string // the darkest shade
+	Open                           bool
+	Dashed                         bool // some cell has a spike
+	Width, Rows, Height            int
+	Layers                         []layer
+	Names                          []rowName
+	Hover                          [][]tip
+}
+
+// A rowName stands beside a map at Y, and points at its row.
+type rowName struct {
+	Text, Link string
+	Y, RowY    int
+}
+
+// A heatRow is a node or a CPU.
+type heatRow struct {
+	name   string
+	link   string // to where it is drawn in full
+	marked bool   // it is named even where there is no room for all
+	series *timeline.Series
+}
+
+// heatStyle says what a map shows.
+type heatStyle struct {
+	id, title, colour, noun string
+	unit                    unit
+	byPeak                  bool
+	height                  int // at most, unless a row would be under a pixel
+}
+
+func (c canvas) heatMap(style heatStyle, rows []heatRow) []heatMap {
+	var fullest float64
+	for _, row := range rows {
+		fullest = max(fullest, row.series.Whole().Peak)
+	}
+	if !slices.ContainsFunc(rows, func(row heatRow) bool { return row.series != nil }) {
+		return nil
+	}
+	note := "a row for each " + style.noun
+	if all := len(rows); all > mostHeatRows {
+		rows = fold(rows, style.byPeak)
+		note = fmt.Sprintf("a row for about %d %ss: the one furthest from the median", (all+len(rows)/2)/len(rows), style.noun)
+	}
+	rowHeight := min(max(style.height/len(rows), 1), labelHeight)
+	h := heatMap{
+		ID: style.id, Title: style.title, Note: note, Colour: style.colour, Open: true,
+		Width: c.heat * cellWidth, Rows: len(rows), Height: len(rows) * rowHeight, Names: rowNames(rows, rowHeight),
+	}
+	var pens [shades + 1]pen
+	for y, row := range rows {
+		full := row.series.Limit()
+		if full == 0 {
+			full = max(fullest, 1)
+		}
+		if row.series != nil {
+			if h.Full = cmp.Or(h.Full, style.unit(full)); h.Full != style.unit(full) {
+				h.Full = "its limit"
+			}
+		}
+		runs(shadesOf(c.cells(row.series, c.heat), full, style.byPeak), func(shade, start, length int) {
+			if h.Dashed = h.Dashed || start%cellWidth != 0; shade != gap {
+				pens[shade].dash(start, y, length)
+			}
+		})
+		h.Hover = append(h.Hover, c.heatTips(row, style.unit, min(c.hovers*tipsPerRow/len(rows), c.hovers/2)))
+	}
+	for shade, p := range pens {
+		if p.path != nil {
+			h.Layers = append(h.Layers, layer{fmt.Sprint("s", shade), string(p.path)})
+		}
+	}
+	h.Label = heatLabel(style, rows)
+	return []heatMap{h}
+}
+
+func shadesOf(cells []timeline.Cell, full float64, byPeak bool) []int {
+	shade := func(value float64) int { return int(math.Round(min(max(value/full, 0), 1) * shades)) }
+	all := make([]int, 0, len(cells)*cellWidth)
+	for _, c := range cells {
+		edge, middle := shade(c.Mean), shade(c.Peak)
+		switch {
+		case !c.Known:
+			edge, middle = gap, gap
+		case byPeak:
+			edge = middle
+		case middle-edge < spikeShades:
+			middle = edge
+		}
+		all = append(all, edge, middle, edge)
+	}
+	return all
+}
+
+// A pen draws dashes one row thick, each placed from the end of the last.
+type pen struct {
+	path path
+	x, y int
+}
+
+func (p *pen) dash(x, y, length int) {
+	p.path = p.path.add('m', x-p.x, y-p.y).add('h', length)
+	p.x, p.y = x+length, y
+}
+
+// fold keeps one row of every few: a marked one, else the one furthest from the median.
+func fold(rows []heatRow, byPeak bool) (kept []heatRow) {
+	figures := make([]float64, len(rows))
+	for i, row := range rows {
+		if figures[i] = row.series.Whole().Mean; byPeak {
+			figures[i] = row.series.Whole().Peak
+		}
+	}
+	median := slices.Sorted(slices.Values(figures))[len(figures)/2]
+	for group := range mostHeatRows {
+		best := group * len(rows) / mostHeatRows
+		for i := best + 1; i < (group+1)*len(rows)/mostHeatRows && !rows[best].marked; i++ {
+			if rows[i].marked || math.Abs(figures[i]-median) > math.Abs(figures[best]-median) {
+				best = i
+			}
+		}
+		kept = append(kept, rows[best])
+	}
+	return kept
+}
+
+// rowNames names the marked rows, moved apart if need be, and as many others as leave room.
+func rowNames(rows []heatRow, rowHeight int) (names []rowName) {
+	height := len(rows) * rowHeight
+	named := func(i int) rowName {
+		middle := i*rowHeight + rowHeight/2
+		text := tail(rows[i].name)
+		if rows[i].series == nil {
+			text += " (no data)"
+		}
+		return rowName{Text: text, Link: rows[i].link, Y: min(max(middle, labelHeight/2), height-labelHeight/2), RowY: middle}
+	}
+	for i, row := range rows {
+		if row.marked {
+			names = append(names, named(i))
+		}
+	}
+	for i := 1; i < len(names); i++ {
+		names[i].Y = max(names[i].Y, names[i-1].Y+labelHeight)
+	}
+	for i, lowest := len(names)-1, height-labelHeight/2; i >= 0; i-- {
+		names[i].Y = min(names[i].Y, lowest)
+		lowest = names[i].Y - labelHeight
+	}
+	every := 1
+	for every*rowHeight < labelHeight || every > 2 && every*rowHeight < 2*labelHeight {
+		every *= 2
+	}
+	for i := 0; i < len(rows); i += every {
+		next := named(i)
+		if !slices.ContainsFunc(names, func(n rowName) bool { return max(n.Y-next.Y, next.Y-n.Y) < labelHeight }) {
+			names = append(names, next)
+		}
+	}
+	return names
+}
+
+// heatTips divides a row into n stretches, or leaves it whole.
+func (c canvas) heatTips(row heatRow, as unit, n int) (tips []tip) {
+	times, cells := []string{"the whole job"}, []timeline.Cell{row.series.Whole()}
+	if n > 1 {
+		times, cells = c.stretches(n), c.cells(row.series, n)
+	}
+	for i, cell := range cells {
+		values := "not measured"
+		if cell.Known {
+			values = trace{unit: as}.values(cell)
+		}
+		tips = append(tips, tip{times[i] + "\n" + tail(row.name) + ": " + values, 2*i >= len(cells)})
+	}
+	return tips
+}
+
+func heatLabel(style heatStyle, rows []heatRow) string {
+	figure := func(row heatRow) float64 {
+		if style.byPeak {
+			return row.series.Whole().Peak
+		}
+		return row.series.Whole().Mean
+	}
+	var low, high *heatRow
+	for i, row := range rows {
+		if row.series == nil {
+			continue
+		}
+		if low == nil || figure(row) < figure(*low) {
+			low = &rows[i]
+		}
+		if high == nil || figure(row) > figure(*high) {
+			high = &rows[i]
+		}
+	}
+	label := fmt.Sprintf("Heat map: %s, %s", style.title, human.Count(len(rows), "row"))
+	if low == nil {
+		return label
+	}
+	return fmt.Sprintf("%s. Lowest %s, %s; highest %s, %s", label, name(low.name), style.unit(figure(*low)), name(high.name), style.unit(figure(*high)))
+}

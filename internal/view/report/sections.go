@@ -1,0 +1,173 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// A section is one node, or the whole job, over time.
+type section struct {
+	ID, Title, Note string
+	Reasons         []string
+	Open            bool
+	Overlay         overlay
+	Charts          []chart
+	Maps            []heatMap
+	// Omitted says what there was no room for.
+	Omitted string
+}
+
+// anchor is an id for a node that is safe whatever its name, and lasts as a job grows.
+func anchor(n *timeline.Node) string {
+	hash := fnv.New64a()
+	hash.Write([]byte(n.Entry.Log))
+	return fmt.Sprintf("node-%x", hash.Sum64())
+}
+
+func (c canvas) wholeJob(picture *timeline.Timeline, m schema.Merged, many bool) section {
+	const subject = "All nodes"
+	totals := map[timeline.Metric]*timeline.Series{}
+	of := func(metric timeline.Metric) *timeline.Series {
+		if totals[metric] == nil {
+			totals[metric] = picture.Total(metric)
+		}
+		return totals[metric]
+	}
+	s := section{ID: "all-nodes", Title: subject, Note: "the mean of the nodes that reported at each moment", Open: true, Overlay: c.overlay(nil, m.Phases)}
+	notes, used := make([]string, c.hovers), ""
+	if m.CPUBookingUsedPct != nil {
+		used = trace{unit: human.Percent}.values(timeline.Cell{Mean: *m.CPUBookingUsedPct, Peak: of(timeline.CPU).Whole().Peak})
+	}
+	gpus := timeline.GPU{Busy: of(timeline.GPUBusy), Work: of(timeline.GPUWork), Memory: of(timeline.GPUMemory), Power: of(timeline.GPUPower)}
+	s.Charts = slices.Concat(
+		c.chart(subject, notes, c.cpu(of, "of those booked", used)),
+		c.chart(subject, notes, c.memory(of, "", m.MemScope, nil, nil)),
+		c.chart(subject, notes, c.gpu("GPUs", "the mean GPU", gpus, schema.GPUSummary{})...))
+	if many {
+		io, network := c.traffic(of)
+		s.Charts = slices.Concat(s.Charts, c.chart(subject, notes, io...), c.chart(subject, notes, network...))
+	}
+	return s
+}
+
+// nodeMaps has a row for every node of the job, so that a missing one is a blank line.
+func (c canvas) nodeMaps(picture *timeline.Timeline, files []schema.NodeFiles, drawn []choice) (maps []heatMap) {
+	nodes := picture.Nodes()
+	logged := map[string]bool{}
+	for _, n := range nodes {
+		logged[n.Entry.Log] = true
+	}
+	for _, entry := range files {
+		if !logged[entry.Log] {
+			nodes = append(nodes, &timeline.Node{Entry: entry, Hostname: entry.Hostname})
+		}
+	}
+	slices.SortStableFunc(nodes, func(a, b *timeline.Node) int { return cmp.Compare(a.Entry.NodeRank, b.Entry.NodeRank) })
+	add := func(style heatStyle, metrics ...timeline.Metric) {
+		rows := make([]heatRow, len(nodes))
+		for i, n := range nodes {
+			rows[i].name = n.Hostname
+			for _, metric := range metrics {
+				rows[i].series = cmp.Or(rows[i].series, n.Series(metric))
+			}
+			rows[i].marked = !logged[n.Entry.Log] && len(nodes)-len(logged) <= mostOutliers
+			if at := slices.IndexFunc(drawn, func(c choice) bool { return c.node == n }); at >= 0 {
+				rows[i].link, rows[i].marked = anchor(n), drawn[at].reasons != nil || drawn[at].asked
+			}
+		}
+		style.noun, style.height = "node", 300
+		maps = append(maps, c.heatMap(style, rows)...)
+	}
+	add(heatStyle{id: "map-cpu", title: "CPU on each node", colour: "user", unit: human.Percent}, timeline.CPU)
+	add(heatStyle{id: "map-gpu", title: "GPUs busy on each node", colour: "work", unit: human.Percent}, timeline.GPUBusy, timeline.GPUWork)
+	add(heatStyle{id: "map-memory", title: "Peak memory on each node", colour: "memory", unit: size, byPeak: true}, timeline.MemWorking, timeline.MemTotal)
+	// Tall maps would push the outliers far down the page.
+	for i := 1; i < len(maps); i++ {
+		maps[i].Open = maps[i].Height <= 240
+	}
+	return maps
+}
+
+func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
+	host := name(n.Hostname)
+	warnings := slices.DeleteFunc(slices.Clone(m.Warnings), func(w schema.Warning) bool { return w.Hostname != n.Hostname })
+	s := section{ID: anchor(n), Title: host, Note: one.note, Reasons: one.reasons, Open: one.open, Overlay: c.overlay(warnings, m.Phases)}
+	notes := c.warned(warnings, false)
+	add := func(strips ...strip) { s.Charts = append(s.Charts, c.chart(host, notes, strips...)...) }
+
+	var known schema.MergedNode
+	var used string
+	var totalPeak *uint64
+	if i := slices.IndexFunc(m.PerNode, func(k schema.MergedNode) bool { return k.Hostname == n.Hostname }); i >= 0 {
+		known, totalPeak = m.PerNode[i], &m.PerNode[i].MemPeakBytes
+		used = trace{unit: human.Percent}.values(timeline.Cell{Mean: timeline.BookingUsedPct(known), Peak: n.Series(timeline.CPU).Whole().Peak})
+	} else if len(m.Attempts) > 1 {
+		s.Note = joined(", ", s.Note, "only in an earlier attempt")
+	}
+	add(c.cpu(n.Series, "of "+human.Number(n.BookedCPUs)+" booked", used))
+	add(c.memory(n.Series, "", known.MemScope, known.MemWorkingPeakBytes, totalPeak), c.disk(n.Parts(timeline.Disk)))
+	io, network := c.traffic(n.Series)
+	add(io...)
+	add(network...)
+
+	gpus, apps := n.EachGPU(), n.Parts(timeline.App)
+	for _, g := range gpus[:min(len(gpus), c.parts)] {
+		var summary schema.GPUSummary
+		if i := slices.IndexFunc(m.GPUs, func(k schema.GPUSummary) bool { return k.Hostname == n.Hostname && k.GPUIdentity == g.GPUIdentity }); i >= 0 {
+			summary = m.GPUs[i]
+		}
+		add(c.gpu(gpuTitle(g.GPUIdentity), name(strings.TrimPrefix(g.Name, "NVIDIA ")), g, summary)...)
+	}
+	apps = slices.DeleteFunc(slices.Clone(apps), func(p *timeline.Part) bool { return p.Series == nil })
+	for _, part := range apps[:min(len(apps), c.parts)] {
+		add(c.app(part))
+	}
+	if omitted := joined(" and ", beyond(len(gpus), c.parts, "more GPU"), beyond(len(apps), c.parts, "more application metric")); omitted != "" {
+		s.Omitted = "Not drawn: " + omitted + "."
+	}
+	if s.Charts == nil {
+		s.Omitted = "It has logged no sample."
+	}
+	s.Maps = c.cores(n, s.ID, m.Sources)
+	return s
+}
+
+func beyond(all, shown int, noun string) string {
+	if all <= shown {
+		return ""
+	}
+	return human.Count(all-shown, noun)
+}
+
+func gpuTitle(id schema.GPUIdentity) string {
+	if id.ParentUUID != "" {
+		return fmt.Sprintf("GPU %d %s", id.Index, human.Text(cut(id.UUID, len("MIG-41b3"))))
+	}
+	return fmt.Sprint("GPU ", id.Index)
+}
+
+func (c canvas) cores(n *timeline.Node, id string, sources []schema.SourceCoverage) []heatMap {
+	parts := slices.Clone(n.Parts(timeline.Core))
+	slices.SortFunc(parts, func(a, b *timeline.Part) int { return cmp.Compare(a.Index, b.Index) })
+	var rows []heatRow
+	for _, part := range parts {
+		rows = append(rows, heatRow{name: "CPU " + part.Name, series: part.Series})
+	}
+	maps := c.heatMap(heatStyle{id: id + "-cores", title: "Each core of " + name(n.Hostname), colour: "user", noun: "CPU", unit: human.Percent, height: 200}, rows)
+	shared := slices.ContainsFunc(sources, func(s schema.SourceCoverage) bool {
+		return s.Name == schema.SourceCores && s.Scope == schema.ScopeCpuset
+	})
+	for i := range maps {
+		if maps[i].Caption = "Each core"; shared {
+			maps[i].Note = "whoever used it"
+		}
+	}
+	return maps
+}

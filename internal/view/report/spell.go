@@ -1,0 +1,92 @@
+package report
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+)
+
+const (
+	absent      = "n/a"
+	longestText = 600 // runes; a message of ours is shorter
+	longestName = 120
+)
+
+// text is for every string on the page that may hold a user's words. The template
+// keeps it from being markup; this keeps it from reordering a line, or filling the page.
+func text(s string) string { return human.Text(cut(s, longestText)) }
+
+// name is text for what is repeated, or has little room.
+func name(s string) string { return human.Text(cut(s, longestName)) }
+
+func cut(s string, most int) string {
+	for i := range s {
+		if most--; most < 0 {
+			return s[:i] + "…"
+		}
+	}
+	return s
+}
+
+// A unit spells a figure.
+type unit func(float64) string
+
+func size(bytes float64) string { return human.Bytes(uint64(min(max(bytes, 0), 1<<63))) }
+
+func rate(bytes float64) string { return size(bytes) + "/s" }
+
+func watts(w float64) string { return human.Number(w) + " W" }
+
+func celsius(c float64) string { return human.Number(c) + " °C" }
+
+func perSecond(x float64) string { return human.Figure(x) + "/s" }
+
+// spell gives n/a for what was not measured.
+func spell[N uint64 | float64](value *N, as unit) string {
+	if value == nil {
+		return absent
+	}
+	return as(float64(*value))
+}
+
+// joined leaves out the parts that are empty.
+func joined(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+// share spells a position or a length, from 0 to 1, as SVG takes it.
+func share(x float64) string {
+	return strconv.FormatFloat(math.Round(min(max(x, 0), 1)*1e4)/100, 'f', -1, 64) + "%"
+}
+
+// roundUp returns the first round number that is not under x.
+func roundUp(x float64) float64 {
+	if x <= 0 {
+		return 1
+	}
+	decade := math.Pow(10, math.Floor(math.Log10(x)))
+	for _, step := range []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8} {
+		if step*decade >= x {
+			return step * decade
+		}
+	}
+	return 10 * decade
+}
+
+// roundUpBytes is roundUp in binary units, and 1 KiB at least.
+func roundUpBytes(x float64) float64 {
+	x = max(x, 1024)
+	base := math.Pow(1024, math.Floor(math.Log2(x)/10))
+	if round := roundUp(x / base); round < 1000 {
+		return round * base
+	}
+	return 1024 * base
+}

@@ -1,0 +1,186 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const mostFilesystems = 4
+
+// seriesOf is a node's series, or the job's.
+type seriesOf func(timeline.Metric) *timeline.Series
+
+// cpu stacks system on user and iowait on both. figure is the summary's, if it has one.
+func (c canvas) cpu(of seriesOf, note, figure string) strip {
+	pct := func(name, colour string, m timeline.Metric) trace {
+		return trace{name: name, colour: colour, series: of(m), unit: human.Percent}
+	}
+	used, user, system := pct("used", "user", timeline.CPU), pct("user", "user", timeline.CPUUser), pct("system", "system", timeline.CPUSystem)
+	wait, steal := pct("node iowait", "iowait", timeline.IOWait), pct("node steal", "steal", timeline.Steal)
+	used.figure, steal.isLine = figure, true
+	if user.series != nil {
+		used.colour = "none"
+	}
+	s := c.strip("CPU", note, tall, used, user, system, wait, steal)
+	// Without a cpuset a job can use more than it booked. A little over is only the jitter of a sample.
+	top := 100.0
+	if most := used.series.Whole().Peak; most > 105 {
+		top = roundUp(most)
+	}
+	on := s.upwards(0, top)
+	s.Top = human.Percent(top)
+
+	total, waits, systems := c.cells(used.series, s.Width), c.cells(wait.series, s.Width), c.cells(system.series, s.Width)
+	fill := func(class string, cells []timeline.Cell, figure func(int, timeline.Cell) float64) {
+		s.draw(class, area(on.heights(cells, figure), on.base))
+	}
+	fill("iowait peak", waits, func(i int, c timeline.Cell) float64 { return total[i].Mean + c.Peak })
+	fill("user peak", total, peak)
+	fill("iowait", waits, func(i int, c timeline.Cell) float64 { return total[i].Mean + c.Mean })
+	if system.series != nil {
+		fill("system", total, mean)
+	}
+	fill("user", total, func(i int, c timeline.Cell) float64 { return c.Mean - systems[i].Mean })
+	c.plot(&s, on, steal)
+	s.limit(on, 100)
+	return s
+}
+
+// memory has the working set in front of all that the job is charged. The peaks are the summary's, if it has them.
+func (c canvas) memory(of seriesOf, note, scope string, workingPeak, totalPeak *uint64) strip {
+	bytes := func(name, colour string, m timeline.Metric, known *uint64) trace {
+		t := trace{name: name, colour: colour, series: of(m), unit: size, peakOnly: true}
+		if known != nil {
+			t.figure = "peak " + human.Bytes(*known)
+		}
+		return t
+	}
+	total, working := bytes("with cache", "cache", timeline.MemTotal, totalPeak), bytes("working", "memory", timeline.MemWorking, workingPeak)
+	if scope == schema.ScopeProcessTree {
+		total.name = "resident"
+	}
+	if working.series == nil {
+		total.colour = "memory"
+	}
+	limit, most := cmp.Or(working.series.Limit(), total.series.Limit()), max(total.series.Whole().Peak, working.series.Whole().Peak)
+	if limit > 0 {
+		note = joined(", ", note, "limit "+size(limit))
+	}
+	s := c.plain("Memory", note, medium, ceiling(limit, most, roundUpBytes), total, working)
+	s.limit(s.upwards(0, ceiling(limit, most, roundUpBytes)), limit)
+	slices.Reverse(s.Figures)
+	slices.Reverse(s.traces)
+	return s
+}
+
+// ceiling is the limit, unless there is none or it was passed.
+func ceiling(limit, most float64, round func(float64) float64) float64 {
+	if limit > 0 && most <= limit*1.02 {
+		return limit
+	}
+	return round(most)
+}
+
+// disk has a line for each of the fullest file systems.
+func (c canvas) disk(parts []*timeline.Part) strip {
+	parts = slices.Clone(parts)
+	slices.SortStableFunc(parts, func(a, b *timeline.Part) int { return cmp.Compare(b.Series.Whole().Peak, a.Series.Whole().Peak) })
+	var traces []trace
+	for i, part := range parts[:min(len(parts), mostFilesystems)] {
+		colour := [mostFilesystems]string{"disk", "user", "iowait", "steal"}[i]
+		traces = append(traces, trace{name: tail(part.Name), colour: colour, series: part.Series, unit: human.Percent, isLine: true, peakOnly: true})
+	}
+	return c.plain("Disk", "space used", max(short, thin*len(traces)), 100, traces...)
+}
+
+// tail keeps the end of a long path.
+func tail(path string) string {
+	const most = 22
+	if runes := []rune(path); len(runes) > most {
+		path = "…" + string(runes[len(runes)-most+1:])
+	}
+	return human.Text(path)
+}
+
+// traffic returns the strips for I/O and for the network. A second source that moved nothing gets none.
+func (c canvas) traffic(of seriesOf) (io, network []strip) {
+	pair := func(title, note, colour, in, out string, up, down timeline.Metric, always bool) strip {
+		if !always && of(up).Whole().Peak+of(down).Whole().Peak == 0 {
+			return strip{}
+		}
+		return c.mirrored(title, note,
+			trace{name: in, colour: colour, series: of(up), unit: rate}, trace{name: out, colour: colour + "-out", series: of(down), unit: rate})
+	}
+	io = []strip{
+		pair("I/O", "at storage", "io", "read", "written", timeline.StorageRead, timeline.StorageWrite, true),
+		pair("I/O calls", "cache too", "io", "read", "written", timeline.CallRead, timeline.CallWrite, false),
+		pair("Lustre, NFS", "whole node", "io", "read", "written", timeline.SharedRead, timeline.SharedWrite, false),
+	}
+	network = []strip{
+		pair("Network", "whole node", "net", "in", "out", timeline.NetRecv, timeline.NetSent, true),
+		pair("InfiniBand", "whole node", "net", "in", "out", timeline.FabricRecv, timeline.FabricSent, false),
+	}
+	return io, network
+}
+
+// gpu draws work in front of busy, then memory and power against their limits. known is the summary's, or empty.
+func (c canvas) gpu(title, note string, g timeline.GPU, known schema.GPUSummary) []strip {
+	busy := trace{name: "busy", colour: "busy", series: g.Busy, unit: human.Percent}
+	work := trace{name: "work", colour: "work", series: g.Work, unit: human.Percent}
+	memory := trace{name: "memory", colour: "memory", series: g.Memory, unit: size, peakOnly: true}
+	power := trace{name: "power", colour: "power", series: g.Power, unit: watts}
+	if known.UtilPctAvg != nil && known.UtilPctPeak != nil {
+		busy.figure = busy.values(timeline.Cell{Mean: *known.UtilPctAvg, Peak: *known.UtilPctPeak})
+	}
+	if known.SMActivePctAvg != nil {
+		work.figure = work.values(timeline.Cell{Mean: *known.SMActivePctAvg, Peak: g.Work.Whole().Peak})
+	}
+	if known.MemUsedPeakBytes != nil {
+		memory.figure = "peak " + human.Bytes(*known.MemUsedPeakBytes)
+	}
+	if known.PowerWattsAvg != nil && known.PowerWattsPeak != nil {
+		power.figure = power.values(timeline.Cell{Mean: *known.PowerWattsAvg, Peak: *known.PowerWattsPeak})
+	}
+	against := func(t trace, round func(float64) float64) strip {
+		top := ceiling(t.series.Limit(), t.series.Whole().Peak, round)
+		s := c.plain("", "", thin, top, t)
+		s.limit(s.upwards(0, top), t.series.Limit())
+		if t.series.Limit() == top {
+			s.Top = "of " + s.Top
+		}
+		return s
+	}
+	strips := []strip{c.plain("", "", short+2, 100, busy, work), against(memory, roundUpBytes), against(power, roundUp)}
+	if i := slices.IndexFunc(strips, func(s strip) bool { return len(s.traces) > 0 }); i >= 0 {
+		strips[i].Title, strips[i].Note = title, note
+	}
+	return strips
+}
+
+// app draws one series of an application's, on a scale of its own.
+func (c canvas) app(part *timeline.Part) strip {
+	t := trace{name: "value", colour: "app", series: part.Series, unit: human.Figure}
+	switch part.App.Type {
+	case schema.MetricCounter:
+		t.name, t.unit = "rate", perSecond
+	case schema.MetricHistogram:
+		t.name = "mean"
+	}
+	s := c.strip(name(part.Name), name(labels(part.App.Labels)), short+6, t)
+	s.Wide = true
+	var low float64
+	for _, cell := range c.cells(t.series, s.Width) {
+		low = min(low, cell.Mean)
+	}
+	top := roundUp(t.series.Whole().Peak)
+	if s.Top = t.unit(top); low < 0 {
+		low, t.isLine = -roundUp(-low), true
+		s.Bottom = t.unit(low)
+	}
+	c.plot(&s, s.upwards(low, top), t)
+	return s
+}

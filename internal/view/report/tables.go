@@ -1,0 +1,201 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const mostGPURows = 64
+
+type table struct {
+	ID, Title string
+	Open      bool
+	Half      bool // it can stand beside another
+	Columns   []column
+	Rows      [][]string
+	// Count is the number of things listed, those that there was no room for too.
+	Count int
+	Notes []string
+}
+
+type column struct {
+	Name    string
+	Numeric bool
+}
+
+// columns takes names, with ">" before those of figures.
+func columns(names ...string) (all []column) {
+	for _, name := range names {
+		name, numeric := strings.CutPrefix(name, ">")
+		all = append(all, column{name, numeric})
+	}
+	return all
+}
+
+func (t *table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+// trim cuts a table to length, and drops the columns that have nothing in them.
+func (t *table) trim(most int) {
+	t.Rows = t.Rows[:min(len(t.Rows), most)]
+	if t.Count > len(t.Rows) {
+		t.Notes = append(t.Notes, fmt.Sprintf("%d more did not fit.", t.Count-len(t.Rows)))
+	}
+	for i := len(t.Columns) - 1; i > 0; i-- {
+		if !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[i] != "" && row[i] != absent }) {
+			t.Columns = slices.Delete(t.Columns, i, i+1)
+			for r, row := range t.Rows {
+				t.Rows[r] = slices.Delete(row, i, i+1)
+			}
+		}
+	}
+}
+
+func (c canvas) tables(m schema.Merged, outliers []timeline.Outlier) (all []table) {
+	for _, t := range []table{
+		peaksTable(m), totalsTable(m), c.warningsTable(m), c.phasesTable(m), appTable(m), programsTable(m),
+		gpusTable(m), nodesTable(m, outliers), c.attemptsTable(m), sourcesTable(m),
+	} {
+		if t.trim(c.rows); len(t.Rows)+len(t.Notes) > 0 {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+func (c canvas) warningsTable(m schema.Merged) table {
+	t := table{
+		ID: "warnings", Title: "Warnings", Columns: columns("Kind", "Node", "From", ">For", "What happened"),
+		Open: true, Count: len(m.Warnings) + m.WarningsOmitted,
+	}
+	for _, w := range m.Warnings {
+		length := ""
+		if w.End > w.Start {
+			length = human.Seconds(w.End - w.Start)
+		}
+		t.add(w.Kind, name(w.Hostname), c.moment(w.Start), length, w.Message)
+	}
+	return t
+}
+
+func (c canvas) phasesTable(m schema.Merged) table {
+	t := table{
+		ID: "phases", Title: "Phases", Open: true, Count: len(m.Phases),
+		Columns: columns("Phase", "From", ">For", ">CPU", ">Peak memory", ">GPU busy", ">GPU work", ">Read", ">Written", "Top program"),
+	}
+	for _, p := range m.Phases {
+		program := ""
+		if len(p.Programs) > 0 {
+			program = name(p.Programs[0].Name)
+		}
+		t.add(name(p.Name), c.moment(p.Start), human.Seconds(p.DurationSec), spell(p.CPUEfficiencyPctAvg, human.Percent),
+			spell(cmp.Or(p.MemWorkingPeakBytesMaxNode, p.MemPeakBytesMaxNode), size), spell(p.GPUUtilPctAvg, human.Percent),
+			spell(p.GPUSMActivePctAvg, human.Percent),
+			spell(cmp.Or(p.IOReadSyscallBytes, p.IOReadBytes), size), spell(cmp.Or(p.IOWriteSyscallBytes, p.IOWriteBytes), size), program)
+	}
+	return t
+}
+
+func labels(of map[string]string) string {
+	var all []string
+	for _, key := range slices.Sorted(maps.Keys(of)) {
+		all = append(all, key+"="+of[key])
+	}
+	return strings.Join(all, ", ")
+}
+
+func appTable(m schema.Merged) table {
+	t := table{
+		ID: "application", Title: "Application, after warm-up", Open: true, Count: len(m.App), Notes: slices.Clone(m.AppNotes[:min(len(m.AppNotes), mostNotes)]),
+		Columns: columns("Metric", "Labels", "Node", ">Total", ">Rate", ">Mean", ">p50", ">p95", ">p99", ">Peak"),
+	}
+	for _, a := range m.App {
+		t.add(name(a.Name), name(labels(a.Labels)), name(a.Hostname), orBlank(cmp.Or(a.Total, a.Count), human.Figure), orBlank(a.RatePerSec, perSecond),
+			orBlank(a.Mean, human.Figure), orBlank(a.P50, human.Figure), orBlank(a.P95, human.Figure), orBlank(a.P99, human.Figure), orBlank(a.Peak, human.Figure))
+	}
+	return t
+}
+
+func programsTable(m schema.Merged) table {
+	t := table{ID: "programs", Title: "Programs", Open: true, Count: len(m.Programs), Columns: columns("Program", ">CPU time", ">Peak resident", ">Processes", ">Threads")}
+	for _, p := range m.Programs {
+		t.add(name(p.Name), human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), fmt.Sprint(p.ProcsPeak), fmt.Sprint(p.ThreadsPeak))
+	}
+	return t
+}
+
+func gpusTable(m schema.Merged) table {
+	t := table{
+		ID: "gpus", Title: "GPUs", Count: len(m.GPUs),
+		Columns: columns("GPU", "Model", ">Busy", ">Work", ">Tensor", ">Peak memory", ">Mean power", ">Energy", ">Hottest", "Throttled", "XID errors"),
+	}
+	gpus := m.GPUs
+	if len(gpus) > mostGPURows {
+		busy := func(g schema.GPUSummary) float64 { return opt.Value(cmp.Or(g.UtilPctAvg, g.SMActivePctAvg)) }
+		gpus = slices.SortedStableFunc(slices.Values(gpus), func(a, b schema.GPUSummary) int { return cmp.Compare(busy(a), busy(b)) })[:mostGPURows]
+		t.Notes = []string{"These are the least busy."}
+	}
+	for _, g := range gpus {
+		t.add(name(g.Hostname)+" "+gpuTitle(g.GPUIdentity), name(g.Name), spell(g.UtilPctAvg, human.Percent), spell(g.SMActivePctAvg, human.Percent),
+			spell(g.TensorActivePctAvg, human.Percent), spell(g.MemUsedPeakBytes, size), spell(g.PowerWattsAvg, watts), spell(g.EnergyJoules, human.Energy),
+			spell(g.TempCPeak, celsius), joined(": ", orBlank(g.ThrottledSec, human.Seconds), name(strings.Join(g.ThrottleReasons, ", "))),
+			name(strings.Trim(fmt.Sprint(g.XIDs), "[]")))
+	}
+	return t
+}
+
+// nodesTable lists the outliers first.
+func nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
+	t := table{ID: "nodes", Title: "Nodes", Columns: columns("Node", ">Time", ">CPU", ">Working memory", ">All memory", "End", "Stands out")}
+	if len(m.PerNode) < 2 {
+		return t
+	}
+	place := map[string]int{}
+	for i, o := range outliers {
+		place[o.Hostname] = i - len(outliers)
+	}
+	t.Count = len(m.PerNode)
+	for _, n := range slices.SortedStableFunc(slices.Values(m.PerNode), func(a, b schema.MergedNode) int { return place[a.Hostname] - place[b.Hostname] }) {
+		cpu, memory, end, why := absent, absent, schema.ExitOf(n.ExitStatus).ExitReason, ""
+		if n.CPUScope != "" {
+			cpu = human.Percent(timeline.BookingUsedPct(n))
+		}
+		if n.MemScope != "" {
+			memory = human.Bytes(n.MemPeakBytes)
+		}
+		if n.Partial {
+			end = "not logged"
+		}
+		if at := place[n.Hostname]; at < 0 {
+			why = strings.Join(outliers[len(outliers)+at].Reasons, "; ")
+		}
+		t.add(name(n.Hostname), human.Seconds(n.DurationSec), cpu, spell(n.MemWorkingPeakBytes, size), memory, end, why)
+	}
+	return t
+}
+
+func (c canvas) attemptsTable(m schema.Merged) table {
+	t := table{ID: "attempts", Title: "Attempts", Open: true, Columns: columns("Attempt", "From", ">For", ">CPU time", "Nodes", "End")}
+	if len(m.Attempts) > 1 {
+		t.Count = len(m.Attempts)
+		for _, a := range m.Attempts {
+			t.add(fmt.Sprint(a.Attempt), c.moment(a.Start), human.Seconds(a.DurationSec), human.CoreTime(a.CPUCoreSeconds), human.List(a.Hosts), a.ExitReason)
+		}
+	}
+	return t
+}
+
+func sourcesTable(m schema.Merged) table {
+	t := table{ID: "sources", Title: "What was measured", Columns: columns("Source", "State", "Scope", ">Nodes", "Why")}
+	for _, s := range m.Sources {
+		t.add(name(s.Name), name(s.Status), name(s.Scope), fmt.Sprint(s.Nodes), s.Reason)
+	}
+	return t
+}

@@ -1,0 +1,121 @@
+package server
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/logfile"
+)
+
+const longestToken = 1024
+
+// NewToken returns a token of 128 random bits.
+func NewToken() string { return rand.Text() }
+
+// ReadToken reads a token's file, and reports whether every user can read it too.
+func ReadToken(path string) (token string, exposed bool, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", false, logfile.FileError(path, err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, longestToken+1))
+	if err == nil {
+		token, err = parseToken(string(text))
+	}
+	if err != nil {
+		return "", false, logfile.FileError(path, err)
+	}
+	info, err := file.Stat()
+	return token, err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o004 != 0, nil
+}
+
+func parseToken(text string) (string, error) {
+	token := strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	switch {
+	case token == "":
+		return "", errors.New("the file is empty")
+	case len(text) > longestToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return "", fmt.Errorf("a token is one word of ASCII, of up to %d bytes", longestToken)
+	}
+	return token, nil
+}
+
+// ParseAddress reads HOST:PORT, :PORT or PORT. It refuses a host that is not
+// loopback, and looks up no name.
+func ParseAddress(text string) (netip.AddrPort, error) {
+	host, port, err := net.SplitHostPort(text)
+	if err != nil {
+		host, port = "", text
+	}
+	number, err := strconv.ParseUint(port, 10, 16)
+	if err != nil {
+		return netip.AddrPort{}, errors.New("not an address; write one such as 127.0.0.1:9477")
+	}
+	if host == "" || strings.EqualFold(host, "localhost") {
+		host = "127.0.0.1"
+	}
+	address, err := netip.ParseAddr(host)
+	if err != nil || !address.IsLoopback() {
+		return netip.AddrPort{}, errors.New("only a loopback address is served; listen on 127.0.0.1, and reach it with ssh -L")
+	}
+	return netip.AddrPortFrom(address.Unmap(), uint16(number)), nil
+}
+
+// guard admits only reading, under a loopback name, with the token.
+//
+// The token is never put in a cookie: a browser sends localhost's cookies to
+// every port, and any user of a login node can listen on one.
+func guard(token string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Cache-Control", "no-store")
+		header.Set("Referrer-Policy", "no-referrer") // a page's URL holds the token
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Content-Security-Policy", "frame-ancestors 'none'") // each page states the rest
+		switch {
+		case !isLoopbackName(r.Host):
+			http.Error(w, "this server answers only to localhost and loopback addresses", http.StatusForbidden)
+		case !carries(r, token):
+			header.Set("WWW-Authenticate", `Bearer realm="jobsum"`)
+			http.Error(w, "the token is missing or wrong; open the URL that jobsum serve printed, or send Authorization: Bearer TOKEN", http.StatusUnauthorized)
+		case r.Method != http.MethodGet && r.Method != http.MethodHead:
+			header.Set("Allow", "GET, HEAD")
+			http.Error(w, "this server is read-only", http.StatusMethodNotAllowed)
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// isLoopbackName refuses a site that has made its own name resolve to loopback.
+// The port is not checked, since a tunnel may change it.
+func isLoopbackName(host string) bool {
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		host = name
+	}
+	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return err == nil && address.IsLoopback() || strings.EqualFold(strings.TrimSuffix(host, "."), "localhost")
+}
+
+func carries(r *http.Request, token string) bool {
+	scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer") && same(strings.TrimSpace(bearer), token) || same(r.URL.Query().Get("token"), token)
+}
+
+// same compares hashes, so that its time tells nothing of the token's length either.
+func same(given, token string) bool {
+	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
+	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && given != ""
+}

@@ -1,0 +1,105 @@
+package server
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/job/query"
+	"github.com/jobmon/jobmon/internal/view/prom"
+	"github.com/jobmon/jobmon/series"
+)
+
+const mostSeriesNotes = 10
+
+func (s *Server) summaryJSON(w http.ResponseWriter, r *http.Request) error {
+	var text json.RawMessage // so that a slow client does not hold the view
+	err := s.withView(r, func(v *view, _ *job) (err error) { text, err = json.Marshal(v.job.Merged); return err })
+	if err == nil {
+		replyJSON(w, http.StatusOK, text)
+	}
+	return err
+}
+
+// seriesJSON writes each bucket as it comes, so a long series takes no more memory than a short one.
+func (s *Server) seriesJSON(w http.ResponseWriter, r *http.Request) error {
+	given := r.URL.Query()
+	q, err := query.Text{Bucket: given.Get("bucket"), After: given.Get("after"), Before: given.Get("before"), Limit: given.Get("limit")}.Parse(time.Now())
+	if err != nil {
+		return refusal{http.StatusBadRequest, err}
+	}
+	j, err := s.index.find(r)
+	if err != nil {
+		return err
+	}
+	if err := s.readers.take(r.Context()); err != nil {
+		return err
+	}
+	defer s.readers.give()
+	found, err := j.open()
+	if err != nil {
+		return err
+	}
+	notes := []string{}
+	q.Trouble = func(err error) {
+		if len(notes) < mostSeriesNotes {
+			notes = append(notes, err.Error())
+		}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	out := jsonStream{w: w}
+	out.text(`{"buckets":[`)
+	separator := "\n"
+	for bucket := range q.Limited(series.Read(r.Context(), found.FS(), found.Manifest, q.Options)) {
+		out.text(separator)
+		if out.value(bucket); out.err != nil {
+			break
+		}
+		separator = ",\n"
+	}
+	if out.err != nil || r.Context().Err() != nil {
+		panic(http.ErrAbortHandler) // a series that is cut short must not look whole
+	}
+	out.text("\n],\"notes\":")
+	out.value(notes)
+	out.text("}\n")
+	return nil
+}
+
+// jsonStream writes until its first error.
+type jsonStream struct {
+	w   io.Writer
+	err error
+}
+
+func (s *jsonStream) text(text string) {
+	if s.err == nil {
+		_, s.err = io.WriteString(s.w, text)
+	}
+}
+
+func (s *jsonStream) value(value any) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		s.err = err
+	}
+	s.text(string(text))
+}
+
+func (s *Server) metrics(w http.ResponseWriter, r *http.Request) error {
+	survey, err := s.index.current(r.Context())
+	if err != nil {
+		return err
+	}
+	all := prom.New()
+	all.Unreadable(survey.unreadable)
+	for _, j := range survey.jobs {
+		if j.isActive() {
+			all.Add(j.dir, *j.pulse)
+		}
+	}
+	w.Header().Set("Content-Type", prom.ContentType)
+	_ = all.Write(w) // a client that has gone cannot be told
+	return nil
+}

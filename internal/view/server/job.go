@@ -1,0 +1,130 @@
+package server
+
+import (
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/job/live"
+	"github.com/jobmon/jobmon/internal/job/locate"
+)
+
+const (
+	// givenUpAfter is how long a job stays active with no sign of life. A killed
+	// job leaves no other sign of its end.
+	givenUpAfter = time.Hour
+	// overFor is how long a job that is over is not looked at, unless its merged
+	// summary goes, as it does when the job starts again.
+	overFor = 5 * time.Minute
+)
+
+type jobKey struct{ dir, id string }
+
+// job is what a survey found of one job.
+type job struct {
+	jobKey
+	entry   locate.Entry
+	changed time.Time // the time of its merged summary, else of its latest file
+	pulse   *live.Job // nil unless it is active
+	overAt  time.Time // when it was last seen to be over and merged
+	rebuilt *locate.Job
+	trouble []error
+}
+
+// isActive is true of a job that is running, or has been starting or silent for under an hour.
+func (j *job) isActive() bool { return j.pulse != nil }
+
+// isStillOver touches no file: a directory may hold years of finished jobs.
+func (j *job) isStillOver(earlier *job) bool {
+	if earlier == nil || j.entry.Merged == "" || time.Since(earlier.overAt) > overFor {
+		return false
+	}
+	j.changed, j.overAt = earlier.changed, earlier.overAt
+	return true
+}
+
+// look finds out whether the job is active. A merged summary does not settle
+// that, since "jobsum merge" may be run at any time.
+func (j *job) look(earlier *job) {
+	e, now := j.entry, time.Now()
+	j.changed = j.latestOf(e.Merged)
+	wasOver := earlier != nil && !earlier.overAt.IsZero() && e.Merged != "" && earlier.changed.Equal(j.changed)
+	if wasOver || e.Manifest == "" && len(e.NodeFiles) == 0 {
+		j.overAt = now
+		return
+	}
+	found, touched, err := j.openIfLately(earlier, now)
+	if e.Merged == "" {
+		j.changed = touched
+	}
+	if err != nil {
+		j.trouble = append(j.trouble, err)
+		return
+	}
+	if now.Sub(touched) > givenUpAfter {
+		j.markOver(now)
+		return
+	}
+	p := live.Read(found.FS(), found.Manifest, now)
+	for _, n := range p.Nodes {
+		if n.Err != nil {
+			j.trouble = append(j.trouble, locate.In(found.Dir, n.Err))
+		}
+	}
+	switch state := p.State(); {
+	case state == live.Finished:
+		j.markOver(now)
+	case state == live.Running, e.Merged == "" && (p.LastSeen() == 0 || p.At-p.LastSeen() <= givenUpAfter.Seconds()):
+		j.pulse = &p
+	}
+}
+
+func (j *job) markOver(now time.Time) {
+	if j.entry.Merged != "" {
+		j.overAt = now
+	}
+}
+
+// openIfLately also returns when the job last wrote. For a job with no manifest
+// that is found out first, since rebuilding one reads every log.
+func (j *job) openIfLately(earlier *job, now time.Time) (found locate.Job, touched time.Time, err error) {
+	if j.entry.Manifest != "" {
+		found, err = j.entry.Open()
+		names := []string{j.entry.Manifest}
+		for _, file := range found.Manifest.Files {
+			names = append(names, file.Log)
+		}
+		return found, j.latestOf(names...), err
+	}
+	if earlier != nil && slices.Equal(earlier.entry.NodeFiles, j.entry.NodeFiles) {
+		j.rebuilt = earlier.rebuilt
+	}
+	if touched = j.latestOf(j.entry.NodeFiles...); now.Sub(touched) > givenUpAfter {
+		return found, touched, nil
+	}
+	if found, err = j.open(); err == nil {
+		j.rebuilt = &found
+	}
+	return found, touched, err
+}
+
+// open returns the job's files, with its manifest as it is now.
+func (j *job) open() (locate.Job, error) {
+	if j.rebuilt != nil {
+		return *j.rebuilt, nil
+	}
+	return j.entry.Open()
+}
+
+// latestOf returns the latest time at which any of the job's files of those names changed.
+func (j *job) latestOf(names ...string) (latest time.Time) {
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		if info, err := fs.Stat(j.entry.FS(), name); err == nil && info.ModTime().After(latest) {
+			latest = info.ModTime()
+		}
+	}
+	return latest
+}

@@ -1,0 +1,99 @@
+package server
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/job/live"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const (
+	absent      = "n/a"
+	longestName = 60 // runes
+)
+
+// line is a row, spelled for the list's page.
+type line struct {
+	URL, ID, Name, User, Dir, State, Mood, Nodes string
+	CPU, Memory, GPU, Duration, Cost, Seen       string
+}
+
+func (s *Server) lineOf(r row) line {
+	l := line{
+		URL: "jobs/" + r.id + s.query(url.Values{"dir": {r.Dir}}),
+		ID:  name(r.JobID), Name: name(r.JobName), User: name(r.UserID), Dir: name(r.Dir),
+		Nodes: fmt.Sprint(r.NodesExpected), CPU: absent, Memory: absent, GPU: absent, Duration: absent, Cost: absent, Seen: absent,
+	}
+	l.State, l.Mood = stateOf(r)
+	if r.NodesReporting != r.NodesExpected {
+		l.Nodes = fmt.Sprintf("%d of %d", r.NodesReporting, r.NodesExpected)
+	}
+	if seen := time.Unix(int64(r.LastSeen), 0); r.LastSeen > 0 && r.now != nil {
+		l.Seen = human.Seconds(max(time.Since(seen), 0).Truncate(time.Second).Seconds()) + " ago"
+	} else if r.LastSeen > 0 {
+		l.Seen = seen.Format("2006-01-02 15:04")
+	}
+	if r.now != nil {
+		l.spellNow(r.now)
+	}
+	if r.merged != nil {
+		l.spellMerged(r.merged)
+	}
+	return l
+}
+
+func (l *line) spellNow(now *rowNow) {
+	if now.cpuPct != nil && now.cpus != nil {
+		l.CPU = human.Percent(*now.cpuPct / *now.cpus) + " of " + human.Number(*now.cpus)
+	}
+	if now.memory != nil {
+		l.Memory = human.Bytes(uint64(min(*now.memory, 1<<63)))
+	}
+	if now.gpuBusyPct != nil {
+		l.GPU = human.Percent(*now.gpuBusyPct)
+	}
+}
+
+func (l *line) spellMerged(m *rowMerged) {
+	l.Duration = human.Seconds(m.durationSec)
+	if m.cpuPct != nil {
+		l.CPU = human.Percent(*m.cpuPct)
+	}
+	if m.cost != nil {
+		l.Cost = billing.SU(m.cost.SU)
+	}
+}
+
+// stateOf also returns the class that colours the state.
+func stateOf(r row) (state, mood string) {
+	switch {
+	case r.State == live.Running, r.State == live.Starting:
+		return string(r.State), "live"
+	case r.State == live.Silent && r.now != nil:
+		return string(r.State), "bad"
+	case r.State == live.Silent:
+		return "killed", "bad"
+	case r.ExitStatus == nil:
+		return string(r.State), ""
+	case *r.ExitStatus == 0:
+		return "completed", "good"
+	}
+	words := strings.FieldsFunc(schema.ExitOf(r.ExitStatus).ExitReason, func(r rune) bool { return r == ' ' || r == ':' })
+	return words[0], "bad"
+}
+
+// name keeps a user's text from reordering a line, or filling the page. The template keeps it from being markup.
+func name(text string) string {
+	if runes := []rune(text); len(runes) > longestName {
+		text = string(runes[:longestName]) + "…"
+	}
+	if text == schema.Unknown {
+		return ""
+	}
+	return human.Text(text)
+}

@@ -1,0 +1,79 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+)
+
+// route is a handler that returns an error only if it has written nothing.
+type route func(http.ResponseWriter, *http.Request) error
+
+// refusal is an error that is the request's fault.
+type refusal struct {
+	status int
+	error
+}
+
+func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	err := handle(w, r)
+	if err == nil {
+		return
+	}
+	status := http.StatusInternalServerError
+	if refused, ok := errors.AsType[refusal](err); ok {
+		status = refused.status
+	}
+	if !strings.HasPrefix(r.URL.Path, "/api/") {
+		http.Error(w, human.Text(err.Error()), status)
+		return
+	}
+	replyJSON(w, status, struct {
+		Error string `json:"error"`
+	}{err.Error()})
+}
+
+func replyJSON(w http.ResponseWriter, status int, value any) {
+	text, err := json.Marshal(value)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(text, '\n')) // a client that has gone cannot be told
+}
+
+// replyHTML also tells the page's script whether to look again soon.
+func replyHTML(w http.ResponseWriter, text []byte, live bool) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if live {
+		w.Header().Set("Jobsum-Live", "true")
+	}
+	_, _ = w.Write(text) // as above
+}
+
+// patient gives each write its own deadline, so that a slow reading of the logs
+// does not use up the time that the client has to take the answer.
+func patient(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		writer := patientWriter{w}
+		next.ServeHTTP(writer, r)
+		writer.renew() // for what is still in the server's buffer
+	})
+}
+
+type patientWriter struct{ http.ResponseWriter }
+
+func (w patientWriter) Write(text []byte) (int, error) {
+	w.renew()
+	return w.ResponseWriter.Write(text)
+}
+
+func (w patientWriter) renew() {
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(patience)) // a recorder has none
+}

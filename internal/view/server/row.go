@@ -1,0 +1,111 @@
+package server
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/live"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
+)
+
+// row is a job in the list. It takes the ends of the logs or the merged
+// summary, and never a reading of whole logs. Its JSON keys are a contract.
+type row struct {
+	schema.Identity
+	Dir           string     `json:"dir"`
+	State         live.State `json:"state"`
+	ExitStatus    *int       `json:"exit_status,omitempty"` // of a job that has been merged
+	NodesExpected int        `json:"nodes_expected"`
+	// NodesReporting are those with a fresh sample; of a job that has ended, those that logged at all.
+	NodesReporting int     `json:"nodes_reporting"`
+	LastSeen       float64 `json:"last_seen,omitempty"`
+	// Error says why no more is known.
+	Error string `json:"error,omitempty"`
+
+	id     string
+	now    *rowNow    // of an active job
+	merged *rowMerged // of one that has been merged
+}
+
+type rowNow struct{ cpuPct, cpus, memory, gpuBusyPct *float64 }
+
+type rowMerged struct {
+	durationSec float64
+	cpuPct      *float64
+	cost        *schema.Cost
+}
+
+type rowKey struct {
+	jobKey
+	changed int64
+}
+
+func (s *Server) rowOf(j *job) row {
+	if j.isActive() {
+		return pulseRow(j, *j.pulse)
+	}
+	key := rowKey{j.jobKey, j.changed.UnixNano()}
+	if j.entry.Merged != "" {
+		key.changed = j.latestOf(j.entry.Merged).UnixNano()
+	}
+	r, kept := s.rows.Get(key)
+	if !kept {
+		if r = s.endedRow(j); r.Error == "" && r.State != live.Running { // the survey may be older than a new start
+			s.rows.Add(key, r)
+		}
+	}
+	return r
+}
+
+func (s *Server) endedRow(j *job) row {
+	if j.entry.Merged != "" {
+		if m, err := summary.ReadMerged(j.entry.FS(), j.entry.Merged); err == nil { // else the logs may do
+			s.config.Settings.Price(&m)
+			return mergedRow(j, m)
+		}
+	}
+	found, err := j.open()
+	if err != nil {
+		return row{Identity: schema.Identity{JobID: j.id}, Dir: j.dir, id: j.id, State: schema.Unknown, Error: err.Error()}
+	}
+	p := live.Read(found.FS(), found.Manifest, time.Now())
+	r := pulseRow(j, p)
+	if r.now, r.NodesReporting = nil, len(p.Nodes)-p.Count(live.Starting); r.State == live.Starting {
+		r.State, r.Error = schema.Unknown, "it has no log"
+	}
+	return r
+}
+
+func pulseRow(j *job, p live.Job) row {
+	now := &rowNow{
+		cpuPct:     p.Sum(metric.CPUPct),
+		cpus:       p.Sum(func(s *schema.Sample) *float64 { return metric.Float(metric.CPUs(s)) }),
+		memory:     p.Sum(func(s *schema.Sample) *float64 { return metric.Float(cmp.Or(s.MemWorkingBytes, metric.Memory(s))) }),
+		gpuBusyPct: p.GPUBusyPct(),
+	}
+	return row{
+		Identity: p.Manifest.Identity, Dir: j.dir, id: j.id, State: p.State(), now: now,
+		NodesExpected: p.Manifest.NodesExpected, NodesReporting: p.Reporting(), LastSeen: p.LastSeen(),
+	}
+}
+
+func mergedRow(j *job, m schema.Merged) row {
+	r := row{
+		Identity: m.Identity, Dir: j.dir, id: j.id, State: live.Finished, ExitStatus: m.ExitStatus,
+		NodesExpected: opt.Or(m.NumNodesAllocated, m.NumNodesReporting), NodesReporting: m.NumNodesReporting,
+		merged: &rowMerged{durationSec: m.DurationSec, cpuPct: m.CPUBookingUsedPct, cost: m.Cost},
+	}
+	if len(m.Attempts) == 0 { // logger-rs's, which knows only the cpusets
+		r.merged.cpuPct = new(m.CPUEfficiencyPctAvg)
+	}
+	if len(m.NodesPartial) > 0 && m.ExitStatus == nil {
+		r.State = live.Silent
+	}
+	if end, err := time.Parse(schema.TimeLayout, m.TEnd); err == nil {
+		r.LastSeen = float64(end.Unix())
+	}
+	return r
+}

@@ -1,0 +1,92 @@
+package server
+
+import (
+	"bytes"
+	_ "embed"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/view/report"
+)
+
+//go:embed live.js
+var liveScript string
+
+// viewKey changes when a job is packed, which moves its logs.
+type viewKey struct {
+	jobKey
+	archive string
+}
+
+// view is a job as far as it has been read. Its page and its summary come from one reading.
+type view struct {
+	turn turns
+	page *report.Page
+	job  load.Job
+	// A view that began on an active job follows its logs. Any other is read again
+	// whole if they change, so that it is exactly what "jobsum show" would give.
+	follows bool
+	changed time.Time
+}
+
+// withView brings the view of the job that a request names up to date, and calls use.
+func (s *Server) withView(r *http.Request, use func(*view, *job) error) error {
+	j, err := s.index.find(r)
+	if err != nil {
+		return err
+	}
+	key := viewKey{j.jobKey, j.entry.Archive}
+	v, kept := s.views.Get(key)
+	if !kept {
+		v = &view{turn: make(turns, 1)}
+		if other, raced, _ := s.views.PeekOrAdd(key, v); raced {
+			v = other
+		}
+	}
+	for _, turn := range []turns{v.turn, s.readers} {
+		if err := turn.take(r.Context()); err != nil {
+			return err
+		}
+		defer turn.give()
+	}
+	if err := s.update(v, j); err != nil {
+		v.page, v.follows = nil, false
+		return err
+	}
+	return use(v, j)
+}
+
+func (s *Server) update(v *view, j *job) error {
+	found, err := j.open()
+	if err != nil {
+		return err
+	}
+	if !v.follows {
+		names := []string{j.entry.Manifest, j.entry.Archive, found.Manifest.MergedSummary}
+		for _, file := range found.Manifest.Files {
+			names = append(names, file.Log)
+		}
+		changed := j.latestOf(names...)
+		if v.page != nil && !j.isActive() && changed.Equal(v.changed) {
+			return nil
+		}
+		settings := s.config.Settings
+		settings.Reading.Follow = j.isActive()
+		v.page = report.New(settings, report.Options{ListURL: "../" + s.query(url.Values{}), Script: liveScript})
+		v.follows, v.changed = j.isActive(), changed
+	}
+	v.job, err = v.page.Update(found)
+	return err
+}
+
+func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
+	var text bytes.Buffer
+	var live bool
+	err := s.withView(r, func(v *view, j *job) error { live = j.isActive(); return v.page.Write(&text) })
+	if err == nil {
+		replyHTML(w, text.Bytes(), live)
+	}
+	return err
+}

@@ -1,0 +1,121 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/schema"
+)
+
+func (j *job) header(p *Page) {
+	title := "Job " + j.JobID
+	if j.JobName != schema.Unknown && j.JobName != "" {
+		title += " (" + j.JobName + ")"
+	}
+	if j.opened != nil {
+		title += ", node " + j.opened.name
+	}
+	s := p.screen
+	state, how := j.Outcome(j.Merged), j.mood()
+	if title, state = s.safe(title)+":", s.safe(state); widthOf(title+" "+state) <= s.Width {
+		p.add(s.paint(bold, title) + " " + s.paint(how, state))
+	} else {
+		p.Heading(title)
+		p.paragraph(how, state)
+	}
+	warnings := len(j.Warnings) + j.WarningsOmitted // told here too, since a small window may not reach them
+	p.Line(join(", ", j.elapsed(), j.reporting(), when(warnings > 0 && j.Live() && j.opened == nil, human.Count(warnings, "warning"))))
+	p.paragraph(faint, j.owner())
+	for _, doubt := range j.doubts() {
+		p.paragraph(caution, doubt)
+	}
+}
+
+func (j *job) mood() style {
+	switch {
+	case j.Live():
+		return bold
+	case j.State == timeline.Unreported, opt.Value(j.ExitStatus) != 0:
+		return bad
+	case j.ExitStatus != nil:
+		return good
+	}
+	return caution
+}
+
+// elapsed is the last attempt's, from the job's start where the scheduler told it.
+func (j *job) elapsed() string {
+	limit := float64(cmp.Or(j.BookedWalltimeSec, opt.Value(j.booking.WalltimeSec)))
+	if j.NumNodesReporting == 0 || len(j.Attempts) == 0 {
+		return when(limit > 0, human.Seconds(limit)+" booked")
+	}
+	used := human.Seconds(j.Attempts[len(j.Attempts)-1].SUInputs.WalltimeUsedSec)
+	if limit == 0 {
+		return used + " elapsed"
+	}
+	return fmt.Sprintf("%s of %s booked", used, human.Seconds(limit))
+}
+
+func (j *job) reporting() string {
+	all, reporting := opt.Or(j.NumNodesAllocated, j.NumNodesReporting), j.Reporting(j.Merged)
+	text := fmt.Sprintf("%d of %s reporting", reporting, human.Count(all, "node"))
+	if all == 1 && len(j.nodes) == 1 && j.opened == nil {
+		text += " (" + j.nodes[0].name + ")"
+	}
+	return text
+}
+
+func (j *job) owner() string {
+	var facts []string
+	for _, fact := range [][2]string{{"user", j.UserID}, {"project", j.Project}, {"queue", j.Queue}, {"cluster", j.Cluster}} {
+		if fact[1] != schema.Unknown && fact[1] != "" {
+			facts = append(facts, fact[0]+" "+fact[1])
+		}
+	}
+	if j.ArrayIndex != nil {
+		facts = append(facts, fmt.Sprintf("task %d of array %s", *j.ArrayIndex, j.ArrayJobID))
+	}
+	return strings.Join(facts, ", ")
+}
+
+// doubts qualify every figure below them.
+func (j *job) doubts() []string {
+	missing, stopped := "missing, and in no total: ", "partial, counted up to the last sample: "
+	if j.Live() {
+		missing, stopped = "yet to report, and in no total: ", "silent, counted up to the last sample: "
+	}
+	return []string{
+		when(len(j.NodesMissing) > 0 && j.State != timeline.Starting, missing+human.List(j.NodesMissing)),
+		when(len(j.Silent) > 0, stopped+human.List(j.Silent)),
+	}
+}
+
+// when returns text or nothing, which sections and joins leave out.
+func when(so bool, text string) string {
+	if so {
+		return text
+	}
+	return ""
+}
+
+// known spells a figure into format, if it was measured.
+func known[N any](format string, figure *N, spell func(N) string) string {
+	if figure == nil {
+		return ""
+	}
+	return fmt.Sprintf(format, spell(*figure))
+}
+
+// notable is known for a figure that is not worth telling at zero.
+func notable[N int | uint64 | float64](format string, figure *N, spell func(N) string) string {
+	return when(isPositive(figure), known(format, figure, spell))
+}
+
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}

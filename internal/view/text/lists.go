@@ -1,0 +1,148 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+const mostPrograms, mostPhases, mostMetrics = 3, 12, 10
+
+// gpu tells what the chart's rows do not.
+func (j *job) gpu(gpus []schema.GPUSummary) []string {
+	if len(gpus) == 0 {
+		return []string{when(isPositive(j.booking.NGPUs) && !j.Live(), join(": ", notMeasured, j.whyNot(schema.SourceGPU)))}
+	}
+	models := map[string]int{}
+	var hottest, power, limit *float64
+	for _, g := range gpus {
+		models[metric.Known(g.Name)]++
+		if opt.Value(g.TempCPeak) > opt.Value(hottest) {
+			hottest = g.TempCPeak
+		}
+		if opt.Value(g.PowerWattsPeak) > opt.Value(power) {
+			power, limit = g.PowerWattsPeak, g.PowerLimitWatts
+		}
+	}
+	var counts []string
+	for _, model := range slices.Sorted(maps.Keys(models)) {
+		counts = append(counts, cmp.Or(when(model == "", human.Count(models[model], "GPU")), fmt.Sprintf("%d x %s", models[model], model)))
+	}
+	return []string{join("; ", human.List(counts), join(", ",
+		known("peak %s W", power, human.Number)+known(" of %s", limit, human.Number), known("hottest %s C", hottest, human.Number)))}
+}
+
+func (j *job) whyNot(source string) string {
+	for _, s := range j.Sources {
+		if s.Name == source && s.Status != schema.StatusOK {
+			return cmp.Or(s.Reason, s.Status)
+		}
+	}
+	return ""
+}
+
+// programs names the few that took most CPU time, as far as they matter, and the largest.
+func programs(all []schema.Program) (lines []string) {
+	if len(all) == 0 {
+		return nil
+	}
+	largest := slices.MaxFunc(all, func(a, b schema.Program) int { return cmp.Compare(a.RSSPeakBytes, b.RSSPeakBytes) })
+	for i, p := range all {
+		if p == largest || i < mostPrograms && p.CPUSec > all[0].CPUSec/100 {
+			lines = append(lines, fmt.Sprintf("%s: %s, %s resident, %s",
+				p.Name, human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), human.Count(p.ThreadsPeak, "thread")))
+		}
+	}
+	return lines
+}
+
+// phaseTable keeps the longest where there are many, in their order.
+func (j *job) phaseTable(p *Page) {
+	if len(j.Phases) == 0 {
+		return
+	}
+	shown := slices.Clone(j.Phases)
+	slices.SortStableFunc(shown, func(a, b schema.Phase) int { return cmp.Compare(b.DurationSec, a.DurationSec) })
+	shown = shown[:min(len(shown), mostPhases)]
+	slices.SortStableFunc(shown, func(a, b schema.Phase) int { return cmp.Compare(a.Start, b.Start) })
+	var rows [][]string
+	for _, phase := range shown {
+		program := ""
+		if len(phase.Programs) > 0 {
+			program = phase.Programs[0].Name
+		}
+		rows = append(rows, []string{
+			phase.Name, when(len(j.Attempts) > 1, fmt.Sprint(phase.Attempt)), human.Seconds(phase.DurationSec),
+			known("%s", phase.CPUEfficiencyPctAvg, human.Percent), known("%s", phase.GPUUtilPctAvg, human.Percent), known("%s", phase.GPUSMActivePctAvg, human.Percent),
+			known("%s", cmp.Or(phase.MemWorkingPeakBytesMaxNode, phase.MemPeakBytesMaxNode), human.Bytes),
+			known("%s", cmp.Or(phase.IOReadSyscallBytes, phase.IOReadBytes), human.Bytes), known("%s", cmp.Or(phase.IOWriteSyscallBytes, phase.IOWriteBytes), human.Bytes),
+			program,
+		})
+	}
+	memory := "MEMORY"
+	if j.severalNodes() {
+		memory = "MEM/NODE"
+	}
+	p.Table([]Column{
+		{Title: "PHASE", Clip: true}, {Title: "ATTEMPT", Right: true, Drop: 1}, {Title: "TIME", Right: true},
+		{Title: cmp.Or(strings.ToUpper(j.ofCpuset()), "CPU"), Right: true}, {Title: "GPU", Right: true, Drop: 1}, {Title: "WORK", Right: true, Drop: 3}, {Title: memory, Right: true, Drop: 2},
+		{Title: "READ", Right: true, Drop: 4}, {Title: "WRITTEN", Right: true, Drop: 5}, {Title: "PROGRAM", Clip: true, Drop: 6},
+	}, rows)
+	p.paragraph(faint, when(len(rows) < len(j.Phases), fmt.Sprintf("and %d shorter: see --json", len(j.Phases)-len(rows))))
+}
+
+func (j *job) appTable(p *Page) {
+	metrics := slices.DeleteFunc(slices.Clone(j.App), func(m schema.AppMetric) bool { return j.opened != nil && m.Hostname != j.opened.name })
+	// A server exports much that never moves.
+	slices.SortStableFunc(metrics, func(a, b schema.AppMetric) int { return interest(b) - interest(a) })
+	shown := metrics[:min(len(metrics), mostMetrics)]
+	severalHosts := slices.ContainsFunc(metrics, func(m schema.AppMetric) bool { return m.Hostname != metrics[0].Hostname })
+	var rows [][]string
+	for _, m := range shown {
+		figure := func(x *float64) string { return known("%s", x, human.Figure) }
+		rows = append(rows, []string{
+			m.Name + tellingLabels(m, metrics), when(severalHosts, m.Hostname), figure(cmp.Or(m.Total, m.Count)), figure(m.RatePerSec),
+			figure(m.Mean), figure(m.P50), figure(m.P95), figure(m.P99), figure(m.Peak),
+		})
+	}
+	if len(rows) > 0 {
+		p.Table([]Column{
+			{Title: "METRIC", Clip: true, Keep: p.screen.Width / 2}, {Title: "NODE", Clip: true}, {Title: "TOTAL", Right: true, Drop: 2}, {Title: "PER S", Right: true}, {Title: "MEAN", Right: true},
+			{Title: "P50", Right: true, Drop: 5}, {Title: "P95", Right: true, Drop: 1}, {Title: "P99", Right: true, Drop: 4}, {Title: "PEAK", Right: true, Drop: 3},
+		}, rows)
+	}
+	p.paragraph(faint, when(len(shown) < len(metrics), fmt.Sprintf("and %d more: see --json", len(metrics)-len(shown))))
+	for _, note := range j.AppNotes[:min(len(j.AppNotes), mostPrograms)] {
+		p.paragraph(faint, note)
+	}
+}
+
+func interest(m schema.AppMetric) int {
+	switch {
+	case isPositive(m.Count):
+		return 3
+	case isPositive(m.Total):
+		return 2
+	case opt.Value(m.Mean) != 0:
+		return 1
+	}
+	return 0
+}
+
+// tellingLabels are those that tell a series from the others of its name.
+func tellingLabels(m schema.AppMetric, all []schema.AppMetric) string {
+	var labels []string
+	for _, name := range slices.Sorted(maps.Keys(m.Labels)) {
+		if slices.ContainsFunc(all, func(other schema.AppMetric) bool { return other.Name == m.Name && other.Labels[name] != m.Labels[name] }) {
+			labels = append(labels, name+"="+m.Labels[name])
+		}
+	}
+	return when(len(labels) > 0, "{"+strings.Join(labels, ",")+"}")
+}
