@@ -15,57 +15,10 @@ import (
 	"github.com/jobmon/jobmon/tests/synth"
 )
 
-const ratesByTheCPU = "date = 2026-01-31\nmodel = 'slurm'\n[queues.normal]\n"
-
 // steadily gives a job its load without the generator's noise.
 func steadily(j synth.Job, load synth.Load) synth.Job {
 	j.Interval, j.Shape = j.Duration/20, func(_ int, _ time.Duration, l *synth.Load) { *l = load }
 	return j
-}
-
-// wantSaid takes no notice of how the output is wrapped or aligned.
-func (s *script) wantSaid(parts ...string) *script {
-	s.Helper()
-	said := strings.Join(strings.Fields(s.stdout), " ")
-	for _, part := range parts {
-		if !strings.Contains(said, part) {
-			s.Errorf("%s does not say %q:\n%s", s.cmd.Args[2], part, s.stdout)
-		}
-	}
-	return s
-}
-
-func TestCostIsTheBookingsWhateverWasMeasured(t *testing.T) {
-	b := newBench(t)
-	job := steadily(synth.Job{Nodes: 2, CPUs: 4, MemBytes: 64 << 30, Duration: 5 * time.Hour, Summaries: true}, synth.Load{CPU: 0.5, Memory: 0.1})
-	job.Make(t, b.dir+"/whole")
-	job.Missing = []int{1}
-	job.Make(t, b.dir+"/half")
-	for _, dir := range []string{"whole", "half"} {
-		want(t, dir+"'s cost", b.shown("--rates nci-gadi "+dir).Cost.SU, 320)
-	}
-	b.run("JOBMON_RATES=nci-gadi jobsum whole").wantStatus(0).wantSaid(
-		"320 SU, set by memory; 280 SU of it paid for idle resources", "2 SU x max(8 CPUs, 128 GiB x 48 / 192 GiB = 32) x 5 h = 320 SU", "#SBATCH --mem=8G")
-
-	// What a merge saved is priced again, or not at all.
-	b.write(map[string]string{"site.toml": ratesByTheCPU})
-	b.run("jobsum merge --rates nci-gadi whole && rm whole/*.log* && grep -q '\"su\": 320' whole/psutil_1001.summary.json").wantStatus(0)
-	want(t, "the cost at other rates", b.shown("--rates site.toml whole").Cost.SU, 40)
-	b.env = append(b.env, "JOBMON_RATES=nci-gadi")
-	want(t, "the cost with no rates", b.shown("--rates= whole").Cost, nil)
-}
-
-func TestARealRunsCostIsALowerBoundOrUnknown(t *testing.T) {
-	b := newBench(t)
-	b.env = append(b.env, "JOBMON_RATES=nci-gadi")
-	b.run(`jobmon run --dir booked --queue normal --total-cpus 8 --total-mem 16G -- true &&
-		jobmon run --dir other --queue hugemem -- true && jobmon run --dir unbooked --queue normal -- true`).wantStatus(0)
-	m := b.shown("booked")
-	want(t, "lower_bound", m.Cost.LowerBound, true)
-	want(t, "advice for so short a job", len(m.Advice), 0)
-	b.run("jobsum booked").wantStatus(0).wantSaid("at least")
-	b.run("jobsum other").wantStatus(0).wantSaid(`no queue "hugemem"`)
-	b.run("jobsum unbooked").wantStatus(0).wantSaid("--total-cpus")
 }
 
 func TestEachAttemptIsChargedAtItsOwnBooking(t *testing.T) {
@@ -79,18 +32,6 @@ func TestEachAttemptIsChargedAtItsOwnBooking(t *testing.T) {
 	b.write(map[string]string{"both" + log: b.text("first"+log) + b.text("both"+log)})
 	cost := b.shown("--rates nci-gadi both").Cost
 	want(t, "the cost", fmt.Sprint(cost.SU, cost.LowerBound), fmt.Sprint(2*4*1+2*16*0.5, false))
-}
-
-func TestBadSettingsAreNamed(t *testing.T) {
-	b := newBench(t)
-	synth.Job{}.Make(t, b.dir)
-	b.write(map[string]string{"site.toml": ratesByTheCPU + "wieghts = 'CPU=1'\n"})
-	b.run("jobsum --rates site.toml").wantStatus(1).wantStdout("").wantMessages(`site.toml:4: unknown key "wieghts"`)
-	b.run("JOBMON_RATES=gadi jobsum merge").wantStatus(1).wantMessages("no rates file gadi; give a TOML file, or nci-gadi")
-	b.run("JOBMON_RATES=gadi jobsum completion bash >/dev/null").wantStatus(0)
-	b.run("jobsum --steady-after 5").wantStatus(2).wantMessages("write 5s or 5m")
-	b.run("jobsum --warmup-skip -1").wantStatus(2).wantMessages("a number from 0")
-	want(t, "steady.duration_sec", b.shown("--steady-after 20s").Steady.DurationSec, 40)
 }
 
 // writeArray writes tasks 1 to 6. Task 4 is the largest; 2, 3 and 6 fail.
@@ -162,7 +103,7 @@ func TestCompare(t *testing.T) {
 	want(t, "the phases", fmt.Sprintln(c.Phases[0].Name, *c.Phases[0].Figures["duration_sec"].A, *c.Phases[0].ParallelEfficiencyPct,
 		c.Phases[1].Name, *c.Phases[1].ParallelEfficiencyPct, len(c.Phases), c.PhasesOnlyInA), "solve 4800 100 read 25 2 [plot]\n")
 	if _, has := c.Figures["gpu_util_pct_avg"]; has {
-		t.Error("jobs with no GPUs have a figure for them")
+		t.Error("jobs with no GPUs have a GPU metric")
 	}
 	want(t, "the efficiency, the other way round", *compared("large small").ParallelEfficiencyPct, 75)
 	want(t, "the efficiency at one size", compared("small small").ParallelEfficiencyPct, nil)
@@ -176,15 +117,6 @@ func TestCompare(t *testing.T) {
 		"Speed-up 3x on 4x the CPUs", "parallel efficiency is 75%", `Phases only in B: \x1b[2Jpack`)
 	b.run("jobsum compare small").wantStatus(2).wantMessages("two jobs, not 1")
 	b.run("jobsum compare small 99").wantStatus(1).wantMessages("B: no file or job")
-}
-
-func TestCompareGoesByGPUsWhereTheyDiffer(t *testing.T) {
-	b := newBench(t)
-	steadily(synth.Job{GPUs: 1, Duration: time.Hour}, synth.Load{CPU: 0.5, GPUBusy: 1, GPUWork: 0.6}).Make(t, b.dir+"/one")
-	steadily(synth.Job{GPUs: 4, CPUs: 16, Duration: 30 * time.Minute}, synth.Load{CPU: 0.5, GPUBusy: 0.5, GPUWork: 0.3}).Make(t, b.dir+"/four")
-	steadily(synth.Job{Duration: 10 * time.Hour}, *synth.Busy()).Make(t, b.dir+"/none")
-	b.run("jobsum compare one four").wantStatus(0).wantSaid("Speed-up 2x on 4x the GPUs", "is 50%", "GPU busy", "GPU energy")
-	b.run("jobsum compare none one").wantStatus(0).wantSaid("Speed-up 10x.", "GPU busy n/a", "Only one run has GPUs")
 }
 
 // These keys are interface, though they are in no file that jobmon writes.

@@ -2,7 +2,6 @@ package commands
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -57,53 +56,6 @@ func TestExportDuckDBGetsJobsumsTotalsByTheManualsQueries(t *testing.T) {
 	closeTo(t, "their use", *gpus[0].GPUUtilPctAvg, *rows["102"].GPUUtilPctAvg)
 }
 
-func TestExportCSVAndParquetHoldTheSameTypedValues(t *testing.T) {
-	b := newBench(t)
-	b.need("duckdb")
-	synth.Job{Nodes: 2, GPUs: 2, Duration: 5 * time.Second, WholeNode: true, Summaries: true}.Make(t, b.dir)
-	for table, rows := range map[string]int{"": 10, "--gpus": 20, "--jobs": 1} {
-		b.run(fmt.Sprintf("jobsum export 1001 %[1]s -o t.parquet && jobsum export 1001 %[1]s >t.csv", table)).wantStatus(0)
-		want(t, "rows of "+table+", and those that differ", b.duckdb("-csv -noheader", `
-			CREATE TABLE text AS FROM 't.parquet' LIMIT 0; COPY text FROM 't.csv' (HEADER);
-			SELECT count(*), (SELECT count(*) FROM (FROM text EXCEPT FROM 't.parquet')) FROM text`), fmt.Sprint(rows, ",0\n"))
-	}
-	b.run("jobsum export 1001 -o t.parquet").wantMessages("export again with --gpus")
-	want(t, "types, and a null", b.duckdb("-list -noheader", `SELECT typeof(time), typeof(job_id), typeof(n_procs), typeof(cpu_pct_sum), typeof(allowed_cpus),
-		typeof(net_is_node_scoped), typeof(array_index), array_index IS NULL FROM 't.parquet' LIMIT 1`), "TIMESTAMP WITH TIME ZONE|VARCHAR|BIGINT|DOUBLE|BIGINT[]|BOOLEAN|BIGINT|true\n")
-}
-
-func TestExportKeepsUsersTextAsText(t *testing.T) {
-	b := newBench(t)
-	b.need("duckdb")
-	for i, project := range []string{"../up", "a=b/%41 é*", "007", "NULL", "unknown"} {
-		synth.Job{Identity: schema.Identity{JobID: fmt.Sprint(i), Project: project, JobName: "=HYPERLINK(\"x\"),\n"}, Duration: time.Second}.Make(t, b.dir+"/jobs")
-	}
-	b.run("jobsum export jobs --jobs --format parquet -o lake/jobs && ls lake").wantStatus(0).wantStdout("jobs\n")
-	want(t, "projects", b.duckdb("-list -noheader", `SELECT string_agg(coalesce(project, '(none)'), '|' ORDER BY job_id)
-		FROM read_parquet('lake/jobs/*/*/*.parquet', hive_types = {project: VARCHAR})`), "../up|a=b/%41 é*|007|NULL|(none)\n")
-	want(t, "defused names", strings.Count(b.run("jobsum export --jobs jobs").wantStatus(0).stdout, `,"'=HYPERLINK(""x""),`+"\n\","), 5)
-}
-
-func TestExportReplacesOnlyItsOwn(t *testing.T) {
-	b := newBench(t)
-	b.writeHistory()
-	const export = "jobsum export jobs --jobs --format parquet -o "
-	b.run(export + "lake && " + export + "lake --project cd34 && find lake .jobsum* -type f 2>/dev/null | sort").
-		wantStdout("lake/_jobsum_export\nlake/project=cd34/month=2026-04/part-0.parquet\n")
-	b.run(export + "lake --project none").wantStatus(1).wantMessages("no job in jobs passes the filters")
-	b.run("jobsum export jobs --format parquet -o lake").wantStatus(1).wantMessages("no export of samples")
-	b.run(export + "jobs").wantStatus(1).wantMessages("jobs is not empty")
-	b.run("echo mine >lake/project=cd34/notes; " + export + "lake").wantStatus(1).wantMessages("lake/project=cd34/notes is not part of the export")
-	b.run("jobsum export jobs -o jobs/user1/psutil_98_n001.log").wantStatus(1).wantMessages("a job's own files")
-	b.run("jobsum export jobs -o absent/t.csv").wantStatus(1).wantMessages("absent/t.csv: no such file")
-	b.run("jobsum export jobs -o /dev/full").wantStatus(1).wantMessages("no space left")
-	want(t, "the other's file", b.text("lake/project=cd34/notes"), "mine\n")
-
-	b.run("jobsum export 110 --dir jobs/user2 --jobs | wc -l").wantStdout("4\n")
-	b.run("cd jobs/user1; sed -i '$i rubbish' psutil_98_n001.log; rm psutil_101_n001.log; jobsum export . | wc -l").wantStdout("41\n").
-		wantMessages("the logs of job 101 are gone", "not JSON; skipped it")
-}
-
 func TestExportAndPackNeedFewDescriptors(t *testing.T) {
 	b := newBench(t)
 	synth.Job{Nodes: 60, Duration: time.Second, Summaries: true}.Make(t, b.dir)
@@ -113,16 +65,4 @@ func TestExportAndPackNeedFewDescriptors(t *testing.T) {
 	b.run(`set -e; ulimit -n 40; export GOMAXPROCS=2
 		jobsum pack . --older-than 1d | wc -l; jobsum export . --format parquet -o lake; ls -d lake/*/ | wc -l; jobsum export 1001 | wc -l`).
 		wantStatus(0).wantStdout("61\n61\n61\n")
-}
-
-func TestExportKeepsAnEarlierTableWhenTheLogsAreGone(t *testing.T) {
-	b := newBench(t)
-	synth.Job{Duration: 3 * time.Second, Summaries: true}.Make(t, b.dir)
-	before := b.run("jobsum export 1001 -o samples.csv && cat samples.csv").wantStatus(0).stdout
-	b.run("rm *.log*; jobsum export 1001 -o samples.csv").wantStatus(1).wantMessages("no node's files", "--jobs exports its summary")
-	b.run("cat samples.csv").wantStdout(before)
-	for _, form := range []string{"1001 --jobs", "--jobs .", "--jobs=."} {
-		b.run("jobsum export " + form + " | wc -l").wantStdout("2\n")
-	}
-	b.run("jobsum export --jobs=. 1001").wantStatus(2)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
-func TestGPUFiguresReachMetricsTailUsageAndExport(t *testing.T) {
+func TestGPUReadingsReachMetricsTailUsageAndExport(t *testing.T) {
 	b := newBench(t).withGPUs(nvml.H100(0, "util=92 sm_active=10 power_mw=300000"))
 	job := b.start("jobmon run --quiet --total-gpus 1 --job-id " + b.jobID() + " -- " + untilDone)
 	b.awaitFile("*.log", `"sm_active_pct"`)

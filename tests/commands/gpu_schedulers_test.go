@@ -40,17 +40,6 @@ func TestARankThatIsShutInWithItsGPUSaysSo(t *testing.T) {
 	s.wait().wantStatus(0).wantMessages("measured only 1 of the job's 2 GPUs")
 }
 
-func TestTheLoggersStepsAskForAllTheJobsGPUs(t *testing.T) {
-	b := inSlurmJob(t, "n[1-3]")
-	b.write(map[string]string{
-		"bin/scontrol": "#!/bin/sh\necho \"JobId=$3 JobName=x\"; echo '   UserId=ada(1)\n" +
-			"     Nodes=n[1,3] CPU_IDs=0 Mem=200 GRES=gpu:3(IDX:0-2)\n     Nodes=n2 CPU_IDs=0 Mem=200 GRES=gpu:1(IDX:0)'",
-		"bin/srun": "#!/bin/sh\necho \"$* $(env)\" | grep -oE -e '--(nodes|gpus|gpus-per-node|nodelist)=\\S+' -e 'SLURM_(GPUS|TRES)' | xargs >>$HOME/srun; exit 1",
-	})
-	b.run(`SLURM_GPUS=7 SLURM_TRES_BIND=gres/gpu:per_task:1 jobmon run -- true; sort srun`).
-		wantStdout("--nodes=1 --gpus=1 --nodelist=n2\n--nodes=2 --gpus-per-node=3 --nodelist=n[1,3]\n")
-}
-
 func TestSlurmsPrologue(t *testing.T) {
 	for variables, cards := range map[string]string{"CUDA_VISIBLE_DEVICES=1,2 SLURM_JOB_GPUS=1,2": "12", "SLURM_JOB_GPUS=3": "3", "": ""} {
 		t.Run(variables, func(t *testing.T) {

@@ -82,52 +82,6 @@ func TestHistoryTheManualsTranscriptsAreTrue(t *testing.T) {
 	}
 }
 
-func TestHistoryEveryIDThatLsPrintsOpens(t *testing.T) {
-	b := newBench(t)
-	b.writeHistory()
-	b.run(`set -e -o pipefail; cd jobs; for id in $({ jobsum ls; jobsum ls --array 110; } | grep -o '^[0-9_]*'); do jobsum $id | sed -n '1s/ (.*//p'; done | xargs`).
-		wantStatus(0).wantMessages().wantStdout("Array 110 Job 103 Job 102 Job 101 Job 98 Job 112 Job 111 Job 110\n")
-}
-
-func TestHistoryLsFiltersAndSorts(t *testing.T) {
-	b := newBench(t)
-	b.writeHistory()
-	for flags, ids := range map[string]string{
-		"jobs":                                           "110 103 102 101 98",
-		"jobs --user user1":                              "101 98",
-		"jobs --project cd34,none":                       "102",
-		"jobs --queue 'gpu*'":                            "102",
-		"jobs --name 'oc??n' --name post":                "103 98",
-		"jobs --state failed,killed":                     "103 101",
-		"jobs --since 2026-03-05 --until 2026-04-03":     "102 101",
-		"jobs --until 2026-03-02T19:00":                  "",
-		"jobs --array 110":                               "112 111 110",
-		"jobs --tasks --sort id":                         "98 101 102 103 112 111 110",
-		"jobs --sort efficiency --limit 2":               "101 102",
-		"jobs --sort waste --limit 2":                    "101 98",
-		"jobs --rates nci-gadi --sort cost --reverse":    "103 110 102 101 98",
-		"--dir 'jobs/{user}' --user user1":               "101 98",
-		"--dir 'jobs/{user}'":                            "", // the caller has none
-		"jobs --rates nci-gadi --sort idle_su --limit 1": "101",
-	} {
-		want(t, flags, b.listed(flags), ids)
-	}
-	array := rig.Decode[[]history.Row](t, b.run("jobsum ls jobs --json --name sweep --rates nci-gadi").stdout)[0]
-	spread := array.Spread.CPUBookingUsedPct
-	want(t, "the array", fmt.Sprint(array.Tasks, spread.Min, spread.Median, spread.Max, *array.SU, *array.CPUCoreHours), "3 25 50 100 24 7")
-
-	for line := range strings.Lines(b.run("COLUMNS=80 jobsum ls jobs --rates nci-gadi").stdout) {
-		rig.Between(t, "the width of "+line, len(line)-1, 0, 80)
-	}
-	b.run("jobsum ls jobs --user nobody").wantStatus(0).wantStdout("").wantMessages("no job in jobs passes the filters")
-	b.run("jobsum usage empty").wantStatus(1).wantMessages("empty: no such file")
-	b.run("mkdir empty; jobsum usage empty --json").wantStatus(0).wantStdout("[]\n").wantMessages("no job is in or below empty")
-	b.run("jobsum ls jobs/user1/psutil_98.manifest.json").wantStatus(1).wantMessages("use jobsum show")
-	for _, misuse := range []string{"ls --sort size", "ls --state lost", "ls --since 01/02/2026", "ls --limit -1", "usage --by node", "export --format xls", "export --jobs --gpus", "pack --older-than 30"} {
-		b.run("jobsum " + misuse).wantStatus(2).wantMessages("--help")
-	}
-}
-
 func TestHistoryUsageNamesWhatIsBrokenAndCountsTheRest(t *testing.T) {
 	b := newBench(t)
 	b.writeHistory()

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -145,15 +146,35 @@ func (s *script) wantStdout(text string) *script {
 // wantMessages wants one line on standard error for each of parts, and holding it.
 func (s *script) wantMessages(parts ...string) *script {
 	s.Helper()
-	lines := strings.SplitAfter(s.stderr, "\n")
-	matches := len(lines) == len(parts)+1
-	for i, part := range parts {
-		matches = matches && strings.Contains(lines[i], part)
-	}
-	if !matches {
+	if !linesHold(s.stderr, parts) {
 		s.Errorf("%s\nsaid:\n%swant lines with: %q", s.cmd.Args[2], s.stderr, parts)
 	}
 	return s
+}
+
+func linesHold(text string, parts []string) bool {
+	return slices.EqualFunc(slices.Collect(strings.Lines(text)), parts, func(line, part string) bool {
+		return strings.Contains(line, part) && strings.HasSuffix(line, "\n")
+	})
+}
+
+func (s *script) wantSaid(parts ...string) *script {
+	s.Helper()
+	if missing := unsaid(s.stdout, parts); missing != nil {
+		s.Errorf("%s does not say %q:\n%s", s.cmd.Args[2], missing, s.stdout)
+	}
+	return s
+}
+
+// unsaid returns the parts that a text lacks, however it is wrapped or aligned.
+func unsaid(text string, parts []string) (missing []string) {
+	text = strings.Join(strings.Fields(text), " ")
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			missing = append(missing, part)
+		}
+	}
+	return missing
 }
 
 // ours returns the jobmon processes that a bench has started, known by its HOME.

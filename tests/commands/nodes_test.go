@@ -26,7 +26,7 @@ func (b *bench) onTwoNodes() *bench {
 
 func (b *bench) loggerOn(node string) int { return b.logger("SLURMD_NODENAME="+node, "STEP=0") }
 
-func TestTheUserIsToldOfEveryNodesTrouble(t *testing.T) {
+func TestEveryNodesWarningsReachTheUser(t *testing.T) {
 	j := holdJob(newBench(t).onTwoNodes(), "--summary-every 0.2")
 	j.awaitFile("out/*_n2.log", "job_log")
 	j.run(`rm out/*.log`).wantStatus(0)

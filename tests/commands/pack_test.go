@@ -92,17 +92,3 @@ func TestPackRefusesARunningJobAndFollowsOneThatResumes(t *testing.T) {
 		b.run("jobsum pack >/dev/null; ls psutil_* | wc -l").wantStdout("2\n")
 	}
 }
-
-func TestPackADirectoryByAge(t *testing.T) {
-	b := newBench(t)
-	b.writeHistory()
-	synth.Job{Start: time.Now().Add(-time.Hour), Duration: time.Second, Summaries: true}.Make(t, b.dir+"/jobs")
-	b.write(map[string]string{"jobs/psutil_7.manifest.json": "{"})
-	b.run("touch -d '2 hours ago' jobs/user2/psutil_103*")
-	const listing = "; find jobs -type f | sort"
-	usage, files := b.run("jobsum usage jobs --json").stdout, b.run(":"+listing).stdout
-	b.run("jobsum pack jobs --older-than 1d --dry-run >/dev/null"+listing).wantStdout(files).wantMessages("psutil_7.manifest.json", "would pack 7 jobs")
-	b.run("jobsum pack jobs --older-than 1d").wantStatus(1).wantMessages("psutil_7.manifest.json: not JSON", "packed 7 jobs")
-	b.run("find jobs -name '*.log'; ls -A jobs/user? | grep -c psutil").wantStdout("jobs/psutil_1001_n001.log\n14\n")
-	b.run("jobsum usage jobs --json").wantStdout(usage)
-}

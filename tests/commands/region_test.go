@@ -33,13 +33,6 @@ const regions = `set -e
 	jobmon start; jobmon mark two words; ls *.summary.json | wc -l; workload spin 0.4; jobmon stop --status 0
 	workload spin 1`
 
-func TestARegionEndsWithItsScript(t *testing.T) {
-	b := newBench(t)
-	b.run(`exec 5>&1; jobmon start; workload spin 0.1; :`).wantStatus(0).wantMessages()
-	b.wantNothingLeft()
-	b.job().Whole(t, "unknown")
-}
-
 func TestScriptsDoNotStopOrMarkEachOther(t *testing.T) {
 	b := newBench(t)
 	first := b.start(`jobmon start; echo ready >ready; until [ -e go ]; do sleep 0.05; done; jobmon stop --quiet --status 0; :`)
@@ -148,7 +141,7 @@ func TestNodeIgnoresUSRAndEndsOnTERM(t *testing.T) {
 	rig.Must(t, syscall.Kill(pid, syscall.SIGTERM))
 	s.wait().wantStatus(0).wantMessages()
 	m := b.job().Whole(t, "unknown")
-	want(t, "figures", fmt.Sprint(m.CPUCoreSeconds, m.TotalCPUs, m.CPUScope), "2.5 8job")
+	want(t, "CPU time, CPUs and scope", fmt.Sprint(m.CPUCoreSeconds, m.TotalCPUs, m.CPUScope), "2.5 8job")
 }
 
 func TestSixtyFourNodesJoinAtOnce(t *testing.T) {

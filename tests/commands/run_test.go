@@ -1,44 +1,12 @@
 package commands
 
 import (
-	"fmt"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/jobmon/jobmon/tests/rig"
 )
-
-func TestRunPassesEverythingThrough(t *testing.T) {
-	b := newBench(t)
-	b.run(`printf 'in\0put' | A='b c' jobmon run -- sh -c 'cat; echo " $A|$1|$2"; echo err >&2; echo seven >&7; exit 3' - --dir '' 7>seven`).
-		wantStatus(3).wantStdout("in\x00put b c|--dir|\n").wantMessages("err", "failed with exit status 3", "process tree", "jobsum "+b.dir)
-	want(t, "descriptor 7", b.text("seven"), "seven\n")
-	b.job().Whole(t, "failed with exit status 3")
-	b.wantNothingLeft()
-}
-
-func TestRunLeavesTheCommandAsItFindsIt(t *testing.T) {
-	const report = `sh -c 'env | grep -v ^_= | sort; ls /proc/self/fd; umask; ulimit -Sn; grep -E "^Sig(Blk|Ign)" /proc/self/status'`
-	b := newBench(t)
-	plain := b.run(`ulimit -Sn 512; umask 027; nohup ` + report + `; :`)
-	b.run(`ulimit -Sn 512; umask 027; nohup jobmon run --quiet -- ` + report + `; :`).wantStdout(plain.stdout).wantMessages()
-}
-
-func TestRunExitsAsAShellWould(t *testing.T) {
-	b := newBench(t)
-	b.write(map[string]string{"bin/data": "not a program", "script": "echo no shebang"})
-	b.run(`jobmon run -- missing`).wantStatus(127).wantMessages("missing: command not found")
-	b.run(`jobmon run -- ./missing`).wantStatus(127).wantMessages("no such file")
-	b.run(`jobmon run -- data`).wantStatus(126).wantMessages("permission denied")
-	b.run(`jobmon run -- ./bin`).wantStatus(126).wantMessages("permission denied")
-	b.run(`chmod +x script; jobmon run --quiet ./script`).wantStatus(0).wantStdout("no shebang\n")
-	b.run(`jobmon run --quiet -- sh -c 'kill -KILL $$'`).wantStatus(137).wantMessages()
-	b.run(`jobmon run --quiet -- sh -c 'kill -INT $$'`).wantStatus(130).wantMessages()
-	b.run(`env -u PATH $(type -p jobmon) run --quiet -- echo found`).wantStatus(0).wantStdout("found\n")
-	b.run(`jobmon run`).wantStatus(2).wantMessages("no command")
-	b.run(`jobmon -- echo ran`).wantStatus(2).wantStdout("").wantMessages("write jobmon run --")
-}
 
 // The command notes each signal. The last is a probe: they are passed on in
 // order, so once that has come, any second copy would have come too.
@@ -112,7 +80,7 @@ func TestTheTreeHasShortLivedAndOrphanedChildrenAndNoOneElse(t *testing.T) {
 	rig.Between(t, "bytes written", *m.IOWriteSyscallBytes, 4<<20, 5<<20)
 }
 
-func TestTroubleCostsOneMessageAndNotTheCommand(t *testing.T) {
+func TestABadFlagGivesOneWarningAndTheCommandStillRuns(t *testing.T) {
 	for flags, message := range map[string]string{
 		"--intervl 5":           "unknown flag --intervl (did you mean --interval?)",
 		"--verbose":             "unknown flag --verbose",
@@ -138,43 +106,6 @@ func TestTroubleCostsOneMessageAndNotTheCommand(t *testing.T) {
 			b.wantNothingLeft()
 		})
 	}
-}
-
-func TestATypoWithoutDashesKeepsTheCommand(t *testing.T) {
-	b := newBench(t)
-	b.run(`jobmon run --quiet --intervl 5 echo -- ran`).wantStdout("-- ran\n").wantMessages("unknown flag")
-	b.run(`jobmon run --quiet --verbose echo ran`).wantStdout("ran\n").wantMessages("unknown flag")
-	b.run(`jobmon run --quiet true --strict false -- echo ran`).wantStdout("ran\n").wantMessages()
-	b.run(`jobmon run --quiet --project my own test -- echo ran`).wantStdout("ran\n").wantMessages(`"own"`, `"test"`)
-	b.run(`jobmon run ./missing -- echo ran`).wantStatus(127).wantStdout("")
-	b.run(`jobmon run --quiet missing -n 4 echo ran -- x`).wantStatus(127).wantStdout("")
-}
-
-func TestAWarningThatNoOneReadsIsHarmless(t *testing.T) {
-	newBench(t).run(`mkfifo p; exec 3<>p 2>p 3<&-; jobmon run --typo=1 -- sh -c 'echo ran; exit 4'`).wantStatus(4).wantStdout("ran\n")
-}
-
-func TestSettings(t *testing.T) {
-	b := newBench(t)
-	b.run(`HPC_DASHBOARD_DIR=unused JOBMON_DIR='{user}/{project}/{jobid}' JOBMON_INTERVAL=9 JOBMON_QUEUE=inherited JOBMON_QUIET=yes \
-		jobmon run --interval 200ms --job-id '7[1].a' --project .. --total-cpus 48 --total-gpus 4 --total-mem 16gb --walltime 1-02 -- \
-		sh -c 'sleep 0.5' hunter2`).wantStatus(0).wantMessages()
-	job := rig.ReadJob(t, b.dir+"/ada/__/7_1_.a")
-	m, sample := job.Whole(t, "completed"), job.Nodes[0].Samples[0]
-	want(t, "identity", fmt.Sprint(m.Identity), "{ada 7[1].a unknown sh ..}")
-	want(t, "booking", fmt.Sprint(*m.SUInputs.NCPUs, *m.SUInputs.NGPUs, *m.SUInputs.MemBytes>>30), "48 4 16")
-	want(t, "inherited keys", fmt.Sprint(sample.Booked, sample.IntervalSec), "{26:00:00 93600 16GB 17179869184} 0.2")
-	want(t, "reserved", *m.ReservedCoreHours, 48*m.SUInputs.WalltimeUsedSec/3600)
-	b.run(`! grep -r hunter2 .`).wantStatus(0)
-	b.run(`HPC_DASHBOARD_DIR=dash jobmon run --no-merge -- true && ls dash | grep -c 'summary.json$'`).wantStdout("1\n")
-}
-
-func TestWhereFilesGo(t *testing.T) {
-	b := newBench(t)
-	b.run(`mkdir work; cd work; jobmon run --quiet --dir='~/{user}' -- true; ls`).wantStdout("").wantMessages()
-	rig.ReadJob(t, b.dir+"/ada")
-	b.run(`cd work; JOBMON_DIR='~/{user}' jobsum report --output=~/page.html >/dev/null; ls; ls ../*.html`).wantStdout("../page.html\n")
-	b.run(`cd work; rmdir ../work; jobmon run -- echo ran`).wantStatus(0).wantStdout("ran\n").wantMessages("not measuring: cannot write in")
 }
 
 func TestRanksShareOneLogger(t *testing.T) {

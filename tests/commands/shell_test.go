@@ -37,16 +37,3 @@ func TestShellFunctions(t *testing.T) {
 		}
 	}
 }
-
-func TestTelemetryStartAlwaysSucceeds(t *testing.T) {
-	newBench(t).run(`set -euo pipefail; eval "$(jobmon shell)"; export JOBMON_STRICT=1
-		telemetry_start --output /proc/x/psutil_{jobid}_{host}.log; telemetry_stop; echo fine`).wantStdout("fine\n").wantMessages("cannot make the directory")
-}
-
-func TestTheOutputTemplate(t *testing.T) {
-	b := newBench(t)
-	b.run(`eval "$(jobmon shell)"; telemetry_start --job-id 5 --output 'logs/{user}/run-{jobid}.{host}.ndjson'`).wantStatus(0)
-	job := rig.ReadJob(t, b.dir+"/logs/ada")
-	job.Whole(t, "completed")
-	want(t, "the log", job.Nodes[0].Log, "run-5."+job.Nodes[0].Hostname+".ndjson")
-}

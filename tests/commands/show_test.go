@@ -5,10 +5,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -110,12 +108,6 @@ func TestWatchInAPipe(t *testing.T) {
 	}
 }
 
-func TestWatchEndsAtOnceWithAJobThatWasKilled(t *testing.T) {
-	b := newBench(t)
-	synth.Job{Start: time.Now().Add(-time.Hour), Running: true}.Make(t, b.dir)
-	b.run(`jobsum --watch | grep -c "^Job 1001 (train): silent for .*, and probably killed"`).wantStdout("1\n")
-}
-
 func TestShowFitsAPipeAndItsLocale(t *testing.T) {
 	b := newBench(t)
 	synth.Job{Nodes: 2, GPUs: 2}.Make(t, b.dir)
@@ -128,16 +120,4 @@ func TestShowFitsAPipeAndItsLocale(t *testing.T) {
 		want(t, settings+": ASCII only", len(shown) == utf8.RuneCountInString(shown), strings.Contains(settings, "LC_ALL=C"))
 		want(t, settings+": escapes", strings.Contains(shown, "\x1b"), false)
 	}
-}
-
-func TestShowOpensANodeOfMany(t *testing.T) {
-	b := newBench(t)
-	synth.Job{Nodes: 70, GPUs: 2, Duration: 3 * time.Second}.Make(t, b.dir)
-	synth.Job{Identity: schema.Identity{JobID: "8"}, Lineage: schema.Lineage{ArrayJobID: "7", ArrayIndex: new(0)}}.Make(t, b.dir)
-	b.run(`jobsum 1001 | grep -c '^ *GPU [01] '; jobsum 1001 --node n069 | grep -c '^GPU [01] .*busy'`).wantStdout("0\n2\n")
-	b.run(`jobsum 1001 --node n071`).wantStatus(1).wantStdout("").wantMessages(`job 1001 has no node "n071"; it has n001, n002`)
-	b.run(`jobsum 1001 --node n071 --watch`).wantStatus(1).wantMessages(`has no node "n071"`)
-	b.run(`jobsum 1001 --node n001 --json`).wantStatus(2).wantMessages("per_node")
-	b.run(`jobsum 1001 --watch --json`).wantStatus(2).wantMessages("jobsum tail --follow")
-	b.run(`jobsum 7 --watch | grep -c '^Job 8'`).wantStdout("1\n").wantMessages() // an array of one task
 }

@@ -41,41 +41,6 @@ func TestTailFollowsARealJobToItsEnd(t *testing.T) {
 	want(t, "buckets followed", len(followed), len(bucketsIn(t, b.run("jobsum tail --bucket 0.2").stdout)))
 }
 
-func TestTailsFlags(t *testing.T) {
-	b := newBench(t)
-	synth.Job{}.Make(t, b.dir)
-	times := func(flags string) string {
-		return "set -o pipefail; jobsum tail " + flags + " | cut -d, -f1 | cut -c13- | xargs"
-	}
-	b.run(times("--bucket 20")).wantStatus(0).wantStdout("020 040 060\n")
-	b.run(times("1001 --after 1772442010 --limit 2 --follow")).wantStatus(0).wantStdout("015 020\n")
-	b.run(times("--after 2026-03-02T09:00:40Z --before '2026-03-02 09:00:50'")).wantStatus(0).wantStdout("045 050\n")
-	b.run("jobsum tail --after -1").wantStatus(0).wantStdout("").wantMessages()
-	b.run("jobsum tail --bucket 0").wantStatus(2).wantMessages(`--bucket "0": a bucket is 0.1 s or longer`)
-	b.run("jobsum tail 999").wantStatus(1).wantMessages(`no file or job "999"`)
-	b.run("jobsum tail >/dev/full").wantStatus(1).wantMessages("no space left")
-	b.run("echo rubbish >psutil_1001_n001.log; jobsum tail").wantStatus(1).wantMessages("psutil_1001_n001.log:1:", "no sample can be read")
-	b.run("rm *.log; jobsum tail").wantStatus(0).wantMessages("job 1001 has no samples")
-}
-
-func TestTailTakesOneTaskOfAnArray(t *testing.T) {
-	b := newBench(t)
-	for index, id := range []string{"7[0].pbs", "7[1].pbs"} {
-		job := synth.Job{Duration: time.Second, Scheduler: "pbs"}
-		job.JobID, job.ArrayJobID, job.ArrayIndex = id, "7[].pbs", &index
-		job.Make(t, b.dir)
-	}
-	b.run("jobsum tail '7[]'").wantStatus(1).wantMessages("is an array, and this takes one task; name one, such as '7[0].pbs'")
-	want(t, "buckets", len(bucketsIn(t, b.run("jobsum tail '7[1].pbs'").wantStatus(0).wantMessages().stdout)), 1)
-}
-
-func TestTailReadsMoreNodesThanItHasDescriptors(t *testing.T) {
-	b := newBench(t)
-	synth.Job{Nodes: 200, CPUs: 1, Duration: 2 * time.Second}.Make(t, b.dir)
-	buckets := bucketsIn(t, b.run("ulimit -n 32; jobsum tail --follow").wantStatus(0).wantMessages().stdout)
-	want(t, "nodes reporting", buckets[0].NodesReporting, 200)
-}
-
 func TestThePythonExampleAgreesWithTail(t *testing.T) {
 	b := newBench(t)
 	python, err := exec.Command("python3", "-c", "import sys; print(sys.executable, end='')").Output()
