@@ -49,7 +49,7 @@ and with --strict also after a warning.`,
 		if len(args) > 0 {
 			return fmt.Errorf("unexpected argument %q", args[0])
 		}
-		defaultDir(c, ".")
+		c.DefaultDir(".")
 		p, listErr := c.Plan()
 		report := check.Run(p, listErr, env)
 		write := report.Write

@@ -1,10 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -78,16 +74,4 @@ func addMeasuring(cmd *cobra.Command, c *client.Client) {
 		_ = cmd.MarkFlagDirname(name) // these fail only for a flag that does not exist
 	}
 	_ = cmd.RegisterFlagCompletionFunc("disable", cobra.FixedCompletions(sourceNames(), cobra.ShellCompDirectiveNoFileComp))
-}
-
-// defaultDir gives the output directory its default, once flags and variables have had their say.
-func defaultDir(c *client.Client, otherwise string) {
-	if c.Settings.Dir != "" {
-		return
-	}
-	dir, err := filepath.Abs(cmp.Or(c.Env.Get("HPC_DASHBOARD_DIR"), otherwise))
-	if err != nil {
-		dir = fmt.Sprintf("/proc/%d/cwd", os.Getpid()) // it has been removed, and the logger will say so
-	}
-	c.Settings.Dir = dir
 }

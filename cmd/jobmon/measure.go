@@ -28,7 +28,7 @@ standard error. COMMAND keeps its input, output, signals and exit status.`,
 		if len(args) == 0 {
 			return errors.New("no command to run: put one after --")
 		}
-		defaultDir(c, ".")
+		c.DefaultDir(".")
 		return cli.Exit(c.Run(args))
 	})
 	addMeasuring(cmd, c)
@@ -47,7 +47,7 @@ stop, or with the script. A later region adds to the same files.`,
   jobmon stop --status $?`,
 	}
 	c := lenient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
-		defaultDir(c, ".")
+		c.DefaultDir(".")
 		c.Guard(c.Start)
 		return c.Status()
 	}))
@@ -124,7 +124,7 @@ node adds itself to the manifest, and the last to end merges.`,
 	var encoded string
 	c := lenient(cmd, env, syntax{}, func(c *client.Client, args []string) error {
 		if encoded == "" {
-			defaultDir(c, ".")
+			c.DefaultDir(".")
 			return noArguments((*client.Client).Node)(c, args)
 		}
 		if err := daemon.RunEncoded(encoded, env); !errors.Is(err, daemon.ErrTrouble) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/agent/client"
 	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
 
 func prologCommand(env []string) *cobra.Command {
@@ -22,13 +23,10 @@ Slurm's Prolog needs no arguments. PBS's prologue passes its own.`,
 		Example: `  jobmon prolog --dir '/scratch/jobmon/{user}'        Slurm
   jobmon prolog --dir '/scratch/jobmon/{user}' "$@"   PBS`,
 	}
-	var hook client.HookFacts
+	var hook scheduler.Hook
 	c := lenient(cmd, env, syntax{interspersed: true, takesJobID: true}, func(c *client.Client, args []string) error {
-		// A prologue's own directory is the scheduler's, and no place for a user's files.
-		if workDir := c.Env.Get("SLURM_JOB_WORK_DIR"); workDir != "" || c.Env.Get("HPC_DASHBOARD_DIR") != "" {
-			defaultDir(c, workDir)
-		}
-		c.Guard(func() { c.Prolog(args, hook) })
+		hook.Args = args
+		c.Guard(func() { c.Prolog(hook) })
 		return cli.Exit(c.Status())
 	})
 	addMeasuring(cmd, c)
@@ -53,9 +51,10 @@ Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
 		Example: `  jobmon epilog        Slurm
   jobmon epilog "$@"   PBS`,
 	}
-	var status *int
+	var hook scheduler.Hook
 	c := lenient(cmd, env, syntax{takesJobID: true}, func(c *client.Client, args []string) error {
-		c.Guard(func() { c.Epilog(args, status) })
+		hook.Args = args
+		c.Guard(func() { c.Epilog(hook) })
 		return cli.Exit(c.Status())
 	})
 	tolerateMeasuring(cmd, c)
@@ -64,7 +63,7 @@ Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
 		if err != nil {
 			return errors.New("write a whole number")
 		}
-		status = &n
+		hook.Status = &n
 		return nil
 	})
 	addManners(cmd, c)

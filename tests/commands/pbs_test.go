@@ -26,7 +26,7 @@ func inPBSJob(t *testing.T, launcher string) *bench {
 	b.env = append(b.env, "PBS_BED="+b.dir, "PBS_JOBID="+b.jobID()+"[3].head", "PBS_NODEFILE="+b.dir+"/nodes", "PBS_TASKNUM=1", "PBS_JOBCOOKIE=secret")
 	b.write(map[string]string{
 		"nodes":  "n1.example.org\nn1.example.org\nn2.example.org\nn2.example.org\n",
-		"answer": rig.Text(rig.Top(), "internal/collect/scheduler/testdata/qstat-subjob.txt"),
+		"answer": rig.Text(rig.Top(), "internal/collect/scheduler/pbs/testdata/qstat-subjob.txt"),
 	})
 	rig.Must(t, syscall.Mkfifo(b.dir+"/demux", 0o600))
 	return b

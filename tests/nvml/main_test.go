@@ -13,6 +13,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/collect/gpumask"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
@@ -92,7 +93,7 @@ func (s *session) ask(request wire.Request) (reply wire.Reply) {
 // read takes a reading of every GPU that the environment admits.
 func (s *session) read(env ...string) wire.Reply {
 	s.Helper()
-	return s.ask(wire.Request{Masks: []gpumask.Mask{gpumask.From(env)}, Health: true})
+	return s.ask(wire.Request{Masks: []gpumask.Mask{known.GPUMask(env)}, Health: true})
 }
 
 // readTwice leaves GPM the time that it needs between samples.

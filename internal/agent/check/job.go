@@ -7,6 +7,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -16,24 +17,24 @@ func checkScheduler(p *config.Plan, unanswered error) Check {
 	const missing = "the time limit and the job's start, unless the environment has them"
 	switch {
 	case job.Scheduler() == scheduler.None:
-		c.Found = "none: neither SLURM_JOB_ID nor PBS_JOBID is set"
+		c.Found = "none: neither " + strings.Join(known.Each(func(t scheduler.Traits) string { return t.JobVariable }), " nor ") + " is set"
 		return c.warn("the booking and the job's other nodes", "run jobmon check inside a job")
 	case p.Disables(schema.SourceScheduler):
 		c.Found += "; not asked"
 		return c.warn(missing, "take scheduler out of --disable")
 	case unanswered != nil:
 		c.Found += "; " + unanswered.Error()
-		return c.warn(missing, "make sure that scontrol or qstat is on PATH, and answers on compute nodes")
+		return c.warn(missing, "make sure that "+p.Traits().QueryProgram+" is on PATH, and answers on compute nodes")
 	}
 	return c
 }
 
 func checkBooking(p *config.Plan) Check {
 	b := p.Job.Booking
-	var known, unknown, flags []string
+	var found, unknown, flags []string
 	note := func(isKnown bool, name, flag string, spell func() string) {
 		if isKnown {
-			known = append(known, spell())
+			found = append(found, spell())
 		} else {
 			unknown, flags = append(unknown, name), append(flags, flag)
 		}
@@ -41,11 +42,11 @@ func checkBooking(p *config.Plan) Check {
 	note(b.NCPUs != nil, "CPUs", "--total-cpus", func() string { return human.Count(*b.NCPUs, "CPU") })
 	note(b.MemBytes != nil, "memory", "--total-mem", func() string { return human.Bytes(*b.MemBytes) })
 	if b.NGPUs != nil && *b.NGPUs > 0 {
-		known = append(known, human.Count(*b.NGPUs, "GPU"))
+		found = append(found, human.Count(*b.NGPUs, "GPU"))
 	}
 	note(b.WalltimeSec != nil, "time", "--walltime", func() string { return human.Seconds(float64(*b.WalltimeSec)) })
-	c := Check{Name: "booking", Status: OK, Found: strings.Join(known, ", ")}
-	if known == nil {
+	c := Check{Name: "booking", Status: OK, Found: strings.Join(found, ", ")}
+	if found == nil {
 		c.Found = schema.Unknown
 	}
 	if unknown != nil {
@@ -59,21 +60,15 @@ func checkNodes(p *config.Plan, listErr error, env scheduler.Env) Check {
 	const missing = "every node but this one"
 	if listErr != nil {
 		c.Found = listErr.Error()
-		return c.warn(missing, "leave SLURM_JOB_NODELIST and PBS_NODEFILE as the scheduler set them")
+		return c.warn(missing, "leave "+p.Traits().NodeListVariable+" as the scheduler set it")
 	}
 	if !p.NeedsRelay() {
 		return c
 	}
-	launchers := []string{"pbs_tmrsh", "pbsdsh"}
-	if p.Job.Scheduler() == scheduler.Slurm {
-		launchers = []string{"srun"}
-	}
-	for _, name := range launchers {
-		if path, err := env.Program(name); err == nil {
-			c.Found += ", reached with " + path
-			return c
-		}
+	if launchers, err := p.Scheduler().Launch(scheduler.Launch{Job: &p.Job, Env: env, Argv: func(string) []string { return nil }}); err == nil {
+		c.Found += ", reached with " + launchers[0].Path
+		return c
 	}
 	c.Found += ", and nothing to reach them with"
-	return c.warn(missing, fmt.Sprintf("put %s on PATH", strings.Join(launchers, " or ")))
+	return c.warn(missing, fmt.Sprintf("put %s on PATH", strings.Join(p.Traits().Launchers, " or ")))
 }

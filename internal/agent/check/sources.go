@@ -3,24 +3,45 @@ package check
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/collect/sampler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 	"github.com/jobmon/jobmon/schema"
 )
 
-const needsCgroup = "run inside a job, at a site with Slurm's proctrack/cgroup or PBS's pbs_cgroups hook"
+func cgroupFix() string {
+	settings := known.Each(func(t scheduler.Traits) string {
+		if t.CgroupFix == "" {
+			return ""
+		}
+		return t.Title + "'s " + t.CgroupFix
+	})
+	return "run inside a job, at a site with " + strings.Join(settings, " or ")
+}
+
+// siteFix says how each scheduler is made to provide a source.
+func siteFix(source string) string {
+	return strings.Join(known.Each(func(t scheduler.Traits) string {
+		if t.Fixes[source] == "" {
+			return ""
+		}
+		return t.Title + ": " + t.Fixes[source]
+	}), "; ")
+}
 
 // remedy is what a source gives, and how to get it where the job has a cgroup.
 type remedy struct{ source, gives, fix string }
 
 func remedies() []remedy {
 	return []remedy{
-		{schema.SourceCPU, "CPU time", "Slurm: set JobAcctGatherType=jobacct_gather/cgroup; PBS: enable the hook's cpuacct"},
-		{schema.SourceCpuset, "which CPUs are the job's", "Slurm: set ConstrainCores=yes with task/cgroup; PBS: enable the hook's cpuset"},
+		{schema.SourceCPU, "CPU time", siteFix(schema.SourceCPU)},
+		{schema.SourceCpuset, "which CPUs are the job's", siteFix(schema.SourceCpuset)},
 		{schema.SourceCores, "the use of each CPU", "make /proc/stat readable, and see cpu"},
-		{schema.SourceMemory, "memory", "Slurm: set ConstrainRAMSpace=yes with task/cgroup; PBS: enable the hook's memory"},
-		{schema.SourceBlockIO, "block I/O of the whole job (each process's is still read)", "Slurm 25.05 or later, on cgroup v2: add io to EnableExtraControllers"},
+		{schema.SourceMemory, "memory", siteFix(schema.SourceMemory)},
+		{schema.SourceBlockIO, "block I/O of the whole job (each process's is still read)", siteFix(schema.SourceBlockIO)},
 		{schema.SourcePressure, "time lost to waiting for CPU, memory and I/O", "use cgroup v2, and boot with psi=1"},
 		{schema.SourceProcesses, "processes, threads, faults and their I/O", "mount /proc, or correct --sysroot"},
 		{schema.SourceNetwork, "the node's network traffic", "mount /proc, or correct --sysroot"},
@@ -46,7 +67,7 @@ func checkSources(config sampler.Config) []Check {
 	group := Check{Name: sampler.DisableCgroup, Status: OK, Scope: schema.ScopeJob, Found: s.CgroupVersion() + ", the job's own"}
 	fixForAll := ""
 	if !s.InCgroup() {
-		switch fixForAll = needsCgroup; {
+		switch fixForAll = cgroupFix(); {
 		case slices.Contains(config.Disabled, sampler.DisableCgroup):
 			fixForAll = "take cgroup out of --disable"
 		case config.CgroupDir != "":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -14,17 +15,35 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
+
+// DefaultDir gives the output directory its default, if no flag or variable has
+// set it. With otherwise "", the directory may stay unset.
+func (c *Client) DefaultDir(otherwise string) {
+	dir := cmp.Or(c.Env.Get("HPC_DASHBOARD_DIR"), otherwise)
+	if c.Settings.Dir != "" || dir == "" {
+		return
+	}
+	var err error
+	if c.Settings.Dir, err = filepath.Abs(dir); err != nil {
+		c.Settings.Dir = fmt.Sprintf("/proc/%d/cwd", os.Getpid()) // it has been removed, and the logger will say so
+	}
+}
 
 // detect returns the job that this process is in, as the flags have it.
 func (c *Client) detect(role config.Role) (*config.Plan, error) {
 	p := &config.Plan{Role: role, Settings: c.Settings, Host: config.Hostname(c.Settings.Sysroot)}
 	var err error
-	p.Job, err = scheduler.Detect(c.Env, p.Host)
-	cgroups, _ := os.ReadFile(p.Sysroot + "/proc/self/cgroup") // it only confirms
-	p.Job.NoteCgroups(string(cgroups))
+	p.Job, err = known.Detect(c.process(p))
 	p.Job.Apply(p.Overrides)
 	return p, err
+}
+
+// process describes this process to a scheduler.
+func (c *Client) process(p *config.Plan) scheduler.Process {
+	cgroups, _ := os.ReadFile(p.Sysroot + "/proc/self/cgroup") // it only confirms
+	return scheduler.Process{Env: c.Env, Host: p.Host, Cgroups: string(cgroups)}
 }
 
 // Plan returns what a logger that was started here would be told. An error is
@@ -77,7 +96,7 @@ func localID(pid int) string {
 // or outside a scheduler the caller.
 func script(p *config.Plan) int {
 	var top int
-	if variable := p.Job.Variable(); variable != "" && p.Job.Task == nil {
+	if variable := p.JobVariable(); variable != "" && p.Job.Task == nil {
 		for _, pid := range procfs.FS("").Lineage(os.Getppid()) {
 			if !procfs.FS("").Carries(pid, variable) {
 				break

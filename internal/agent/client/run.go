@@ -10,12 +10,13 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/wrap"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 	"github.com/jobmon/jobmon/schema"
 )
 
 // Run measures the job while a command runs, and returns the exit status.
 func (c *Client) Run(argv []string) int {
-	wrapper, a := wrap.New(), &attachment{}
+	wrapper, a := wrap.New(known.Of(c.Env).Traits().SignalsSession), &attachment{}
 	c.Guard(func() {
 		p := c.planFor(config.Local, func(*config.Plan) int { return os.Getpid() })
 		p.Wrapped = true

@@ -16,7 +16,7 @@ func (p *Plan) Ask(env scheduler.Env) error {
 	if p.Disables(schema.SourceScheduler) {
 		return nil
 	}
-	err := p.Job.Ask(env)
+	err := p.Scheduler().Ask(&p.Job, env)
 	p.Job.Apply(p.Overrides)
 	return err
 }
@@ -31,7 +31,7 @@ func (p *Plan) Recall(since time.Time) bool {
 	if err != nil || m.Booking == nil || job.Lineage.Attempt != 0 && m.Attempt != job.Lineage.Attempt {
 		return false
 	}
-	// Only qstat tells a PBS job's attempt. Without it, age has to.
+	// Where only a query tells the attempt, the manifest's age has to stand in for it.
 	if info, err := os.Stat(dir + "/" + name); job.Lineage.Attempt == 0 && (err != nil || info.ModTime().Before(since)) {
 		return false
 	}

@@ -30,10 +30,10 @@ func CheckDir(dir string) error {
 func (p *Plan) DirNeedsQuery() bool {
 	job := &p.Job
 	uses := func(placeholder string) bool { return strings.Contains(p.Dir, placeholder) }
-	isSlurm := job.Scheduler() == scheduler.Slurm
+	traits := p.Traits()
 	return uses("{date}") && job.Booking.JobStart == nil ||
-		uses("{project}") && job.Identity.Project == "" && !isSlurm ||
-		uses("{arrayid}") && job.Lineage.ArrayJobID == "" && isSlurm && p.Role == Site
+		uses("{project}") && job.Identity.Project == "" && !traits.ProjectInEnv ||
+		uses("{arrayid}") && job.Lineage.ArrayJobID == "" && !traits.ArrayInHook && p.Role == Site
 }
 
 // Expand fills in the placeholders of a directory or file name.

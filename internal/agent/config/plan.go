@@ -14,6 +14,7 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
 
 // Settings are the flags of the commands that measure.
@@ -53,14 +54,8 @@ type Plan struct {
 	TreePID int
 	// Wrapped is true under "jobmon run", which always says when it is done.
 	Wrapped bool
-	Owner   *Owner  // of a Site's job
-	Launch  *Launch // of a Launched logger
-}
-
-// Owner is whom a site's logger becomes. It may be known only by name.
-type Owner struct {
-	User, Group string
-	UID, GID    *int
+	Owner   *scheduler.Owner // of a Site's job
+	Launch  *Launch          // of a Launched logger
 }
 
 // Launch is how a launched logger hears from its relay.
@@ -108,16 +103,21 @@ func (p *Plan) Leads() bool {
 	return rank == 0
 }
 
-// Grace is how long the scheduler can be counted on to wait between TERM and
-// KILL, less the time that it takes to merge.
-func (p *Plan) Grace() time.Duration {
-	switch p.Job.Scheduler() {
-	case scheduler.Slurm:
-		return 20 * time.Second
-	case scheduler.PBS:
-		return 5 * time.Second
+// Scheduler returns the job's scheduler.
+func (p *Plan) Scheduler() scheduler.Scheduler { return known.Named(p.Job.Scheduler()) }
+
+// Traits returns the fixed facts of the job's scheduler.
+func (p *Plan) Traits() scheduler.Traits { return p.Scheduler().Traits() }
+
+// Grace is how long the job has between the scheduler's TERM and the merge.
+func (p *Plan) Grace() time.Duration { return p.Traits().Grace }
+
+// JobVariable returns the "NAME=value" that all the job's processes carry, or "".
+func (p *Plan) JobVariable() string {
+	if name := p.Traits().JobVariable; name != "" {
+		return name + "=" + p.Job.ID
 	}
-	return 0
+	return ""
 }
 
 // Sampling returns what to measure, for a job of the user uid.
@@ -127,7 +127,7 @@ func (p *Plan) Sampling(uid int) sampler.Config {
 		Job: cgroup.Job{ID: cmp.Or(p.Job.ID, p.Job.Identity.JobID), SLUID: p.Job.SLUID, Node: cmp.Or(p.Job.NodeName, p.Host)},
 	}
 	if p.Role != Local {
-		config.Variable = p.Job.Variable()
+		config.Variable = p.JobVariable()
 	}
 	return config
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
-	"github.com/jobmon/jobmon/internal/collect/gpumask"
 	"github.com/jobmon/jobmon/internal/collect/probe"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
 
 // Probing returns what to probe, once the job is booked. env is the logger's own.
@@ -17,15 +17,15 @@ func (p *Plan) Probing(env scheduler.Env) probe.Config {
 		GPUInterval: cmp.Or(p.GPUInterval, max(probe.Every, p.Interval)),
 		BookedGPUs:  opt.Value(p.Job.Booking.NGPUs), Nodes: max(len(p.Job.Nodes), 1),
 	}
-	switch mask, booked := gpumask.From(env), p.Job.Booking.NGPUs; {
+	switch mask, booked := known.GPUMask(env), p.Job.Booking.NGPUs; {
 	case mask.Narrows():
 		config.Mask = &mask
 	case booked != nil && *booked == 0:
 		config.NoGPU = "the job booked no GPU" // any that it can see are its neighbours'
-	case p.Role == Site && p.Job.Scheduler() == scheduler.PBS:
+	case p.Role == Site && !p.Traits().GPUsInHook:
 		// Only the job's own processes are told.
 	case p.Role == Site && p.Overrides.GPUs == nil:
-		config.NoGPU = "Slurm gave the job no GPU on this node"
+		config.NoGPU = p.Traits().Title + " gave the job no GPU on this node"
 	default:
 		config.Mask = &mask
 	}
@@ -34,5 +34,5 @@ func (p *Plan) Probing(env scheduler.Env) probe.Config {
 
 // Wishes returns what a command with this plan wants of a logger that another has started.
 func (p *Plan) Wishes(env scheduler.Env) *wire.Wishes {
-	return &wire.Wishes{Endpoints: p.Endpoints, Mask: gpumask.From(env)}
+	return &wire.Wishes{Endpoints: p.Endpoints, Mask: known.GPUMask(env)}
 }

@@ -57,7 +57,8 @@ func RunEncoded(text string, env scheduler.Env) error {
 func locate(p *config.Plan, env scheduler.Env) {
 	syscall.Umask(p.Launch.Umask) // PBS gives its tasks 077
 	p.Host = config.Hostname(p.Sysroot)
-	if here, err := scheduler.Detect(env, p.Host); err == nil && here.Scheduler() == scheduler.Slurm {
+	if p.Job.NodeName == "" {
+		here, _ := p.Scheduler().Detect(scheduler.Process{Env: env, Host: p.Host}) // its node list is not used
 		p.Job.NodeName = here.NodeName
 	}
 }

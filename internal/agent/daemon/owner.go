@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
 
@@ -25,7 +24,7 @@ type account struct {
 }
 
 // lookUp asks id and getent: a static program cannot see LDAP's users.
-func lookUp(owner config.Owner, env scheduler.Env) (a account, err error) {
+func lookUp(owner scheduler.Owner, env scheduler.Env) (a account, err error) {
 	if owner.UID == nil {
 		if owner.UID, err = firstNumber(env, "id", "-u", "--", owner.User); err != nil {
 			return a, fmt.Errorf("cannot look up the user %q: %w", owner.User, err)

@@ -51,8 +51,8 @@ func Spawn(p *config.Plan, listener *net.UnixListener, env scheduler.Env) (pid i
 	cmd := exec.Command(self, "node", "--plan", "-")
 	cmd.Dir, cmd.ExtraFiles = "/", []*os.File{socket}
 	cmd.Env = append(env.Without("GOMAXPROCS="), "GOMAXPROCS=1")
-	// PBS finds a job's processes by their session, to warn them and to end them.
-	inSession := p.Job.Scheduler() == scheduler.PBS && p.Role != config.Site
+	// A scheduler that goes by sessions must find this process, to warn it and to end it.
+	inSession := p.Traits().SignalsSession && p.Role != config.Site
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !inSession, Setpgid: inSession}
 	input, err := cmd.StdinPipe()
 	if err == nil {

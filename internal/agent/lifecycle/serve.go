@@ -176,7 +176,7 @@ func (h *Hub) releaseWithScript(held *hold) {
 	if !procfs.AwaitExit(h.alive, held.root.PID) || h.ignoresScripts.Load() {
 		return
 	}
-	if h.plan.Job.Scheduler() == scheduler.PBS {
+	if h.plan.Traits().SignalsSession {
 		time.Sleep(200 * time.Millisecond) // if TERM ended the script, ours is on its way
 	}
 	h.release(held, nil)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/collect/probe"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
 
 const drainPoll = 200 * time.Millisecond
@@ -15,12 +16,12 @@ const drainPoll = 200 * time.Millisecond
 type drain struct {
 	began, deadline time.Time
 	ticker          *time.Ticker
-	own             string // this program's name
+	helpers         []string // the programs that only wait for this one to end
 }
 
-func newDrain(grace time.Duration) *drain {
-	now := time.Now()
-	return &drain{began: now, deadline: now.Add(grace), ticker: time.NewTicker(drainPoll), own: procfs.OwnName()}
+func newDrain(traits scheduler.Traits) *drain {
+	now, helpers := time.Now(), slices.Concat([]string{procfs.OwnName(), probe.Program}, traits.Launchers, traits.Helpers)
+	return &drain{began: now, deadline: now.Add(traits.Grace), ticker: time.NewTicker(drainPoll), helpers: helpers}
 }
 
 func (d *drain) polls() <-chan time.Time {
@@ -41,5 +42,5 @@ func (d *drain) poll(r *recorder) {
 
 // isWork leaves out the processes that are only waiting for this one to end.
 func (d *drain) isWork(m procfs.Member) bool {
-	return m.Own && !slices.Contains([]string{d.own, probe.Program, "slurmstepd", "srun", "pbsdsh", "pbs_tmrsh", "pbs_demux"}, m.Name())
+	return m.Own && !slices.Contains(d.helpers, m.Name())
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
 
 // noteEvents logs the sampler's slow or bulky records, after the sample that they go with.
@@ -24,7 +26,7 @@ func (r *recorder) watchDirectories() {
 	if r.Plan.Role != config.Site { // a prologue's environment is not the job's
 		dirs = append(dirs,
 			sampler.Directory{Use: "tmpdir", Path: r.Env.Get("TMPDIR")},
-			sampler.Directory{Use: "jobfs", Path: r.Env.Get("PBS_JOBFS")})
+			sampler.Directory{Use: "jobfs", Path: r.Env.First(known.Each(func(t scheduler.Traits) string { return t.ScratchVariable })...)})
 	}
 	r.sampler.Watch(append(dirs, sampler.Directory{Use: "output", Path: r.out.dir}))
 }
@@ -32,12 +34,8 @@ func (r *recorder) watchDirectories() {
 // workDir returns the job's working directory, or "". A logger's own is "/",
 // unless it was started by hand.
 func (r *recorder) workDir() string {
-	switch r.Plan.Role {
-	case config.Site:
-		return r.Env.Get("SLURM_JOB_WORK_DIR")
-	case config.Launched:
-		// srun passes on the script's environment. A PBS task has only the job's.
-		return r.Env.First("PBS_O_WORKDIR", "PWD", "SLURM_SUBMIT_DIR")
+	if r.Plan.Role == config.Site || r.Plan.Role == config.Launched {
+		return r.Plan.Job.WorkDir
 	}
 	dir, _ := os.Readlink(filepath.Join("/proc", strconv.Itoa(cmp.Or(r.Plan.TreePID, os.Getpid())), "cwd")) // it may have ended
 	return cmp.Or(dir, r.Env.Get("PWD"))

@@ -146,7 +146,7 @@ func (l *Logger) schedulerSource(unanswered error) schema.Source {
 	case unanswered != nil:
 		source.Status, source.Reason = schema.StatusFailed, unanswered.Error()
 	case l.Plan.Job.Scheduler() == scheduler.None:
-		source.Reason = "this is not a Slurm or PBS job"
+		source.Reason = "this is not a batch job"
 	default:
 		source.Reason = "the node that asks the scheduler passed on no answer"
 	}

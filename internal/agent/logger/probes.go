@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
-	"github.com/jobmon/jobmon/internal/collect/gpumask"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
 
 // startProbes waits for the output, because by then the job is booked and root has been given up.
@@ -41,9 +41,9 @@ func (r *recorder) seekGPUs(members []procfs.Member) {
 		}
 		// One that cannot be read, or has not yet been given the job's environment, is passed over.
 		text, _ := os.ReadFile(filepath.Join("/", r.Plan.Sysroot, "proc", strconv.Itoa(m.PID), "environ"))
-		if env := strings.Split(string(text), "\x00"); slices.Contains(env, r.Plan.Job.Variable()) {
+		if env := strings.Split(string(text), "\x00"); slices.Contains(env, r.Plan.JobVariable()) {
 			r.seeksGPUs = false
-			r.probes.Assign(gpumask.From(env))
+			r.probes.Assign(known.GPUMask(env))
 		}
 	}
 }

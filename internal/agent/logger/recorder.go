@@ -158,7 +158,7 @@ func (r *recorder) obey(order lifecycle.Order) {
 		r.noteEvents(sampler.Term)
 		r.add(&schema.Signal{Event: schema.EventSignal, T: sampler.UnixSeconds(time.Now()), Signal: "SIGTERM"})
 		r.out.saveAll()
-		r.drain = newDrain(r.Plan.Grace())
+		r.drain = newDrain(r.Plan.Traits())
 	}
 }
 

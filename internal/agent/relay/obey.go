@@ -55,7 +55,7 @@ func (f *Follower) Terminate() {
 	relay, err := procfs.FS("").Stat(launch.RelayPID)
 	relayLives := launch.RelayHost == f.plan.Host && err == nil && !relay.Zombie
 	var exit *schema.Exit
-	if relayLives || f.plan.Wrapped || f.plan.Job.Scheduler() != scheduler.Slurm {
+	if relayLives || f.plan.Wrapped || !f.plan.Traits().TerminatesTasks {
 		exit = new(scheduler.Terminated())
 	}
 	f.hub.Terminate(exit)

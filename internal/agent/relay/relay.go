@@ -67,8 +67,8 @@ func (r *Relay) Run() []string {
 		r.orders.remove()
 		return r.fallBack(alone, err)
 	}
-	if r.Plan.Job.Scheduler() == scheduler.Slurm {
-		r.Hub.IgnoreScripts() // Slurm tells the loggers itself, and srun ends with them
+	if r.Plan.Traits().TerminatesTasks {
+		r.Hub.IgnoreScripts() // the scheduler tells the loggers itself, and the launchers end with them
 	}
 	r.Hub.Ready(r.job.ManifestPath())
 	return r.passOn()
@@ -98,7 +98,7 @@ func (r *Relay) publish() error {
 // launch fails only if no node at all has started.
 func (r *Relay) launch() (err error) {
 	roll := newRoll(r.job)
-	if r.fleet, err = launchFleet(r.launchedPlan(), r.Plan.Job.Nodes, r.Env); err != nil {
+	if r.fleet, err = launchFleet(r.launchedPlan(), &r.Plan.Job, r.Env); err != nil {
 		return err
 	}
 	r.orders.live = r.fleet.inputs

@@ -38,20 +38,20 @@ func catchSignals() <-chan os.Signal {
 // passOn gives the command a signal, unless it has had it already.
 func (w *Wrapper) passOn(received syscall.Signal, command *os.Process) {
 	time.Sleep(settle)
-	if !w.witness.saw(received) || !isAlongside(command.Pid) {
+	if !w.witness.saw(received) || !w.isAlongside(command.Pid) {
 		_ = command.Signal(received) // it may have ended
 	}
 }
 
 // isAlongside reports whether what reaches the witness reaches pid too. A
 // terminal signals a process group, and PBS a session.
-func isAlongside(pid int) bool {
+func (w *Wrapper) isAlongside(pid int) bool {
 	same := func(of func(int) (int, error)) bool {
 		theirs, _ := of(pid)
 		ours, _ := of(0)
 		return theirs == ours
 	}
-	return same(unix.Getpgid) || os.Getenv("PBS_JOBCOOKIE") != "" && same(unix.Getsid) && !hasTerminal()
+	return same(unix.Getpgid) || w.signalsSession && same(unix.Getsid) && !hasTerminal()
 }
 
 func foregroundGroup() (group int, hasTerminal bool) {

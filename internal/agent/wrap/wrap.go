@@ -30,14 +30,16 @@ type Outcome struct {
 
 // Wrapper runs one command.
 type Wrapper struct {
-	witness *witness
+	witness        *witness
+	signalsSession bool
 }
 
 // New makes this process the one that the command's orphans are given to, so
 // that they stay in its tree and their CPU time ends up in its counters.
-func New() *Wrapper {
+// signalsSession is true under a scheduler that signals a whole session.
+func New(signalsSession bool) *Wrapper {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // without it, only orphans that were seen count
-	return &Wrapper{witness: newWitness()}
+	return &Wrapper{witness: newWitness(), signalsSession: signalsSession}
 }
 
 // Helpers lists the children of this process that are not the command's.

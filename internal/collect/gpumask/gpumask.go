@@ -13,23 +13,18 @@ type Mask struct {
 	// Visible is CUDA_VISIBLE_DEVICES, where Set.
 	Visible string `json:"visible,omitempty"`
 	Set     bool   `json:"set,omitempty"`
-	// Allocated is Slurm's list. Its numbers are the whole node's, whatever a device cgroup hides.
+	// Allocated is the scheduler's list. Its numbers are the whole node's, whatever a device cgroup hides.
 	Allocated string `json:"allocated,omitempty"`
-	Slurm     bool   `json:"slurm,omitempty"`
+	// ByUnit is true if the scheduler numbers each MIG instance as a GPU.
+	ByUnit bool `json:"slurm,omitempty"`
 }
 
-// From reads an environment, as os.Environ gives it.
-func From(environ []string) Mask {
-	env := map[string]string{}
+// From reads CUDA's own variable from an environment, as os.Environ gives it.
+func From(environ []string) (m Mask) {
 	for _, entry := range environ {
-		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "SLURM_") || name == "CUDA_VISIBLE_DEVICES" {
-			env[name] = value
+		if value, found := strings.CutPrefix(entry, "CUDA_VISIBLE_DEVICES="); found {
+			m.Visible, m.Set = value, true
 		}
-	}
-	m := Mask{Allocated: env["SLURM_STEP_GPUS"], Slurm: env["SLURM_JOB_ID"] != ""}
-	m.Visible, m.Set = env["CUDA_VISIBLE_DEVICES"]
-	if m.Allocated == "" && env["SLURM_STEP_ID"] == "" { // a step inherits the first node's list
-		m.Allocated = env["SLURM_JOB_GPUS"]
 	}
 	return m
 }
@@ -68,7 +63,7 @@ func (m Mask) Pick(units []Unit) (picked []int) {
 	case m.Allocated != "" && (m.Visible == "" || containsAll(allocated, list)):
 		list = allocated
 	}
-	byUnit := m.Slurm || slices.ContainsFunc(list, func(word string) bool {
+	byUnit := m.ByUnit || slices.ContainsFunc(list, func(word string) bool {
 		n, isIndex := index(word)
 		return isIndex && n < len(units) && n > units[len(units)-1].Card
 	})
@@ -84,7 +79,7 @@ func (m Mask) Pick(units []Unit) (picked []int) {
 	return slices.Compact(picked)
 }
 
-// find resolves one entry. byUnit is for Slurm, which numbers each MIG instance as a GPU.
+// find resolves one entry.
 func find(word string, units []Unit, byUnit bool) []int {
 	if n, isIndex := index(word); isIndex {
 		if byUnit && n < len(units) {

@@ -1,32 +1,38 @@
-package gpumask
+package gpumask_test
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/jobmon/jobmon/internal/collect/gpumask"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
 
-func cards(uuids ...string) (units []Unit) {
+func cards(uuids ...string) (units []gpumask.Unit) {
 	for i, uuid := range uuids {
-		units = append(units, Unit{UUID: uuid, CardUUID: uuid, Card: i})
+		units = append(units, gpumask.Unit{UUID: uuid, CardUUID: uuid, Card: i})
 	}
 	return units
 }
 
-func four() []Unit { return cards("GPU-a1f0", "GPU-a2f0", "GPU-b3f0", "GPU-c4f0") }
+func four() []gpumask.Unit { return cards("GPU-a1f0", "GPU-a2f0", "GPU-b3f0", "GPU-c4f0") }
 
 // split is a card in three instances, then a whole one.
-func split() []Unit {
-	return []Unit{
-		{"MIG-11", 0, "GPU-a1", "1/0"}, {"MIG-12", 0, "GPU-a1", "2/0"}, {"MIG-23", 0, "GPU-a1", "13/0"}, {"GPU-b2", 1, "GPU-b2", ""},
+func split() []gpumask.Unit {
+	return []gpumask.Unit{
+		{UUID: "MIG-11", Card: 0, CardUUID: "GPU-a1", Instance: "1/0"},
+		{UUID: "MIG-12", Card: 0, CardUUID: "GPU-a1", Instance: "2/0"},
+		{UUID: "MIG-23", Card: 0, CardUUID: "GPU-a1", Instance: "13/0"},
+		{UUID: "GPU-b2", Card: 1, CardUUID: "GPU-b2", Instance: ""},
 	}
 }
 
-func check(t *testing.T, units []Unit, cases map[string]string) {
+func check(t *testing.T, units []gpumask.Unit, cases map[string]string) {
 	t.Helper()
 	for env, want := range cases {
-		mask := From(strings.Split(strings.ReplaceAll(env, "CVD", "CUDA_VISIBLE_DEVICES"), ";"))
+		mask := known.GPUMask(strings.Split(strings.ReplaceAll(env, "CVD", "CUDA_VISIBLE_DEVICES"), ";"))
 		if got := fmt.Sprint(mask.Pick(units)); got != want {
 			t.Errorf("%s picks %s, want %s", env, got, want)
 		}
@@ -53,15 +59,15 @@ func TestMIG(t *testing.T) {
 
 func TestSlurmsLists(t *testing.T) {
 	check(t, four(), map[string]string{
-		"SLURM_JOB_GPUS=1,3":                                         "[1 3]",
-		"SLURM_JOB_GPUS=2,3;CVD=2":                                   "[2 3]", // the script has hidden one
-		"SLURM_JOB_GPUS=2,3;CVD=1":                                   "[1]",
-		"SLURM_JOB_GPUS=0,1,2,3;CVD":                                 "[0 1 2 3]",
-		"SLURM_JOB_GPUS=0,1;SLURM_STEP_ID=0;SLURM_STEP_GPUS=3;CVD=3": "[3]",
-		"SLURM_JOB_GPUS=0,1;SLURM_STEP_ID=0;CVD=1":                   "[1]",
+		"SLURM_JOB_ID=7;SLURM_JOB_GPUS=1,3":                                         "[1 3]",
+		"SLURM_JOB_ID=7;SLURM_JOB_GPUS=2,3;CVD=2":                                   "[2 3]", // the script has hidden one
+		"SLURM_JOB_ID=7;SLURM_JOB_GPUS=2,3;CVD=1":                                   "[1]",
+		"SLURM_JOB_ID=7;SLURM_JOB_GPUS=0,1,2,3;CVD":                                 "[0 1 2 3]",
+		"SLURM_JOB_ID=7;SLURM_JOB_GPUS=0,1;SLURM_STEP_ID=0;SLURM_STEP_GPUS=3;CVD=3": "[3]",
+		"SLURM_JOB_ID=7;SLURM_JOB_GPUS=0,1;SLURM_STEP_ID=0;CVD=1":                   "[1]",
 	})
 	// In a device cgroup, the job's GPUs 2 and 3 are 0 and 1.
-	check(t, four()[2:], map[string]string{"SLURM_JOB_GPUS=2,3;CVD=0,1": "[0 1]", "SLURM_JOB_GPUS=2,3;CVD=1": "[0 1]"})
+	check(t, four()[2:], map[string]string{"SLURM_JOB_ID=7;SLURM_JOB_GPUS=2,3;CVD=0,1": "[0 1]", "SLURM_JOB_ID=7;SLURM_JOB_GPUS=2,3;CVD=1": "[0 1]"})
 }
 
 func TestALostCardKeepsItsNumber(t *testing.T) {
@@ -73,9 +79,9 @@ func FuzzPick(f *testing.F) {
 		f.Add(seed, "", true)
 		f.Add(seed, "0,1", false)
 	}
-	f.Fuzz(func(t *testing.T, visible, allocated string, slurm bool) {
-		mask := Mask{Visible: visible, Set: true, Allocated: allocated, Slurm: slurm}
-		for _, units := range [][]Unit{nil, four(), split(), cards("", "GPU-a")} {
+	f.Fuzz(func(t *testing.T, visible, allocated string, byUnit bool) {
+		mask := gpumask.Mask{Visible: visible, Set: true, Allocated: allocated, ByUnit: byUnit}
+		for _, units := range [][]gpumask.Unit{nil, four(), split(), cards("", "GPU-a")} {
 			picked := mask.Pick(units)
 			if !slices.IsSorted(picked) || len(picked) > 0 && (picked[len(picked)-1] >= len(units) || mask.AdmitsNone()) {
 				t.Fatalf("%+v picks %v of %v", mask, picked, units)

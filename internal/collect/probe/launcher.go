@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -67,11 +68,11 @@ func (l launcher) libraryPath() (dirs []string) {
 }
 
 func (l launcher) environment() []string {
-	return append(l.env.Without(
+	// With the job's id, another logger would take the probe for a process of the job.
+	jobIDs := known.Each(func(t scheduler.Traits) string { return t.JobVariable + "=" })
+	return append(l.env.Without(jobIDs...).Without(
 		// The binding needs its symbols bound late, and a job's profilers have no business here.
 		"LD_BIND_NOW=", "LD_PRELOAD=", "LD_AUDIT=", "LD_DEBUG=",
 		"GODEBUG=", "GOGC=", "GOMEMLIMIT=", "GOMAXPROCS=", "GOTRACEBACK=",
-		// With these, another logger would take the probe for a process of the job.
-		"SLURM_JOB_ID=", "PBS_JOBID=",
 	), "GOMAXPROCS=1")
 }

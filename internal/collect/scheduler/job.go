@@ -1,21 +1,19 @@
-// Package scheduler owns what Slurm and PBS say about a job: in its
-// environment, and in answer to one query. It starts nothing in the job.
 package scheduler
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/schema"
 )
 
-// The schedulers, as the files name them.
-const (
-	Slurm = "slurm"
-	PBS   = "pbs"
-	None  = "none"
-)
+// FromEnvironment is the source of a booking that the scheduler has not confirmed.
+const FromEnvironment = "environment"
+
+// ErrTooManyNodes means that a node list is longer than a manifest may be.
+var ErrTooManyNodes = fmt.Errorf("more than the limit of %d nodes", schema.MaxNodes)
 
 // Job is what is known of the job that a process belongs to.
 type Job struct {
@@ -28,7 +26,8 @@ type Job struct {
 	// Nodes is in rank order, and nil if unknown.
 	Nodes       []Node
 	CPUsPerTask int
-	Interactive bool // it may stand idle between steps for hours
+	WorkDir     string // "" if unknown
+	Interactive bool   // it may stand idle between steps for hours
 
 	// NodeName is the scheduler's name for this node, and NodeIndex its hint of
 	// the place in Nodes. Either may be missing.
@@ -53,38 +52,11 @@ type Task struct {
 	Nodes        []string // where the launch runs; nil for all the job's nodes
 }
 
-// Detect reads the job from the environment. An error is about the node list
-// alone: the rest of the Job is good.
-func Detect(env Env, host string) (job Job, err error) {
-	switch {
-	case env.First("SLURM_JOB_ID", "SLURM_JOBID") != "":
-		job, err = slurmJob(env, host)
-	case env.Get("PBS_JOBID") != "":
-		job, err = pbsJob(env, host)
-	default:
-		job.Booking.Scheduler = None
-	}
-	job.Booking.Source = "environment"
-	job.Identity.UserID = cmp.Or(job.Identity.UserID, env.First("USER", "LOGNAME"))
-	return job, err
-}
-
-// Scheduler returns Slurm, PBS or None.
+// Scheduler returns the name of the job's scheduler, which may be [None].
 func (j *Job) Scheduler() string { return j.Booking.Scheduler }
 
 // Scope is the same for all the processes of a job, and for no others.
 func (j *Job) Scope() string { return j.Scheduler() + ":" + j.ID }
-
-// Variable returns the "NAME=value" that all the job's processes carry.
-func (j *Job) Variable() string {
-	switch j.Scheduler() {
-	case Slurm:
-		return "SLURM_JOB_ID=" + j.ID
-	case PBS:
-		return "PBS_JOBID=" + j.ID
-	}
-	return ""
-}
 
 // Rank returns the place of the node called host in Nodes, or -1.
 func (j *Job) Rank(host string) int {
@@ -101,14 +73,6 @@ func (j *Job) Rank(host string) int {
 		return *j.NodeIndex
 	}
 	return -1
-}
-
-// NoteCgroups corrects the job by the text of /proc/self/cgroup. A script that
-// was submitted from inside a step has that step's variables, and is no task.
-func (j *Job) NoteCgroups(text string) {
-	if j.Task != nil && strings.HasPrefix(j.Task.Launch, "step:") && strings.Contains(text, "/job_"+j.ID+"/step_batch") {
-		j.Task = nil
-	}
 }
 
 // Short returns a host name up to its first dot. An IP address stays whole.
@@ -149,4 +113,12 @@ func (j *Job) Named() schema.Identity {
 		*field = cmp.Or(*field, schema.Unknown)
 	}
 	return id
+}
+
+// SumCPUs adds up the nodes' shares of the job's CPUs.
+func SumCPUs(nodes []Node) (sum int) {
+	for _, node := range nodes {
+		sum += node.CPUs
+	}
+	return sum
 }

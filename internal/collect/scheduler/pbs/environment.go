@@ -1,4 +1,4 @@
-package scheduler
+package pbs
 
 import (
 	"cmp"
@@ -6,32 +6,36 @@ import (
 	"os"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// PBSJob returns what a PBS job's id tells by itself.
-func PBSJob(id string) Job {
-	job := Job{ID: id, Identity: schema.Identity{JobID: id}, Booking: schema.Booking{Scheduler: PBS, Source: "environment"}}
+// fromID returns what a PBS job's id tells by itself.
+func fromID(id string) scheduler.Job {
+	job := scheduler.Job{ID: id, Identity: schema.Identity{JobID: id}}
 	// Tasks on other nodes have no array variables, but a subjob's id is "12[3].server".
 	if number, rest, isSubjob := strings.Cut(id, "["); isSubjob {
 		index, server, _ := strings.Cut(rest, "]")
-		job.Lineage.ArrayJobID, job.Lineage.ArrayIndex = number+"[]"+server, count(index)
+		job.Lineage.ArrayJobID, job.Lineage.ArrayIndex = number+"[]"+server, scheduler.Count(index)
 	}
 	_, job.Lineage.Cluster, _ = strings.Cut(id, ".")
 	return job
 }
 
-func pbsJob(env Env, host string) (Job, error) {
-	job := PBSJob(env.Get("PBS_JOBID"))
+// Detect reads the variables of a script or a task, and the node file.
+func (Scheduler) Detect(p scheduler.Process) (scheduler.Job, error) {
+	env := p.Env
+	job := fromID(env.Get("PBS_JOBID"))
 	job.Identity.UserID = env.First("USER", "LOGNAME", "PBS_O_LOGNAME")
 	job.Identity.JobName, job.Identity.Queue = env.Get("PBS_JOBNAME"), env.Get("PBS_QUEUE")
-	job.NodeIndex = count(env.Get("PBS_NODENUM"))
-	job.Task = mpiTask(env, host)
+	job.NodeIndex = scheduler.Count(env.Get("PBS_NODENUM"))
+	job.Task = scheduler.MPITask(env, p.Host, env.Get("PBS_TASKNUM"))
+	job.WorkDir = env.First("PBS_O_WORKDIR", "PWD")
 	if task := env.Get("PBS_TASKNUM"); job.Task == nil && strings.TrimLeft(task, "0") != "1" && task != "" {
-		job.Task = &Task{Launch: "tasks", Rank: task}
+		job.Task = &scheduler.Task{Launch: "tasks", Rank: task}
 	}
 	// NCI's Gadi sets these. PBS's own NCPUS is a thread count, and no use here.
-	job.Booking.NCPUs, job.Booking.NGPUs = count(env.Get("PBS_NCPUS")), count(env.Get("PBS_NGPUS"))
+	job.Booking.NCPUs, job.Booking.NGPUs = scheduler.Count(env.Get("PBS_NCPUS")), scheduler.Count(env.Get("PBS_NGPUS"))
 	if env.Get("PBS_NCPUS") != "" {
 		job.Identity.Project = env.Get("PROJECT")
 	}
@@ -40,14 +44,14 @@ func pbsJob(env Env, host string) (Job, error) {
 		job.Nodes, err = readNodeFile(path)
 	}
 	// What PBS_VMEM means on several nodes is not known.
-	if bytes := countOrZero(env.Get("PBS_VMEM")); bytes > 0 && len(job.Nodes) == 1 {
+	if bytes := scheduler.CountOrZero(env.Get("PBS_VMEM")); bytes > 0 && len(job.Nodes) == 1 {
 		job.Booking.MemBytes = new(uint64(bytes))
 	}
 	return job, err
 }
 
 // readNodeFile returns the distinct hosts of a file that has a line for each MPI rank.
-func readNodeFile(path string) ([]Node, error) {
+func readNodeFile(path string) ([]scheduler.Node, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("the node list cannot be read: %w", err)
@@ -59,9 +63,9 @@ func readNodeFile(path string) ([]Node, error) {
 	return hosts.list()
 }
 
-// ReadExecHost takes the nodes, and each one's CPUs, from PBS's exec_host or
+// readExecHost takes the nodes, and each one's CPUs, from PBS's exec_host or
 // exec_host2: "n1/0*2+n1/1*2+n2:15002/0*4".
-func (j *Job) ReadExecHost(text string) error {
+func readExecHost(j *scheduler.Job, text string) error {
 	var hosts hostSet
 	for _, node := range j.Nodes {
 		node.CPUs = 0
@@ -72,14 +76,14 @@ func (j *Job) ReadExecHost(text string) error {
 		if !counted {
 			cpus = "1"
 		}
-		hosts.get(place[:strings.IndexAny(place+"/", ":/")], line).CPUs += countOrZero(cpus)
+		hosts.get(place[:strings.IndexAny(place+"/", ":/")], line).CPUs += scheduler.CountOrZero(cpus)
 	}
 	nodes, err := hosts.list()
 	// A node file under other names than exec_host's says nothing of shares.
 	if err == nil && (j.Nodes == nil || len(nodes) == len(j.Nodes)) {
 		j.Nodes = nodes
 	}
-	if cpus := sumCPUs(nodes); cpus > 0 {
+	if cpus := scheduler.SumCPUs(nodes); cpus > 0 {
 		j.Booking.NCPUs = cmp.Or(j.Booking.NCPUs, &cpus)
 	}
 	return err
@@ -87,25 +91,25 @@ func (j *Job) ReadExecHost(text string) error {
 
 // hostSet keeps hosts in the order that they come, by their short names.
 type hostSet struct {
-	nodes []Node
+	nodes []scheduler.Node
 	index map[string]int
 }
 
-func (s *hostSet) get(name string, line int) *Node {
-	i, known := s.index[Short(name)]
+func (s *hostSet) get(name string, line int) *scheduler.Node {
+	i, known := s.index[scheduler.Short(name)]
 	if !known {
 		if s.index == nil {
 			s.index = map[string]int{}
 		}
 		i = len(s.nodes)
-		s.index[Short(name)], s.nodes = i, append(s.nodes, Node{Name: name, Line: line})
+		s.index[scheduler.Short(name)], s.nodes = i, append(s.nodes, scheduler.Node{Name: name, Line: line})
 	}
 	return &s.nodes[i]
 }
 
-func (s *hostSet) list() ([]Node, error) {
+func (s *hostSet) list() ([]scheduler.Node, error) {
 	if len(s.nodes) > schema.MaxNodes {
-		return nil, fmt.Errorf("the node list cannot be read: %w", errTooManyNodes)
+		return nil, fmt.Errorf("the node list cannot be read: %w", scheduler.ErrTooManyNodes)
 	}
 	return s.nodes, nil
 }

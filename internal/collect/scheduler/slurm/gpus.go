@@ -1,9 +1,10 @@
-package scheduler
+package slurm
 
 import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
 
 // requestedGPUs reads a job's request. It is for the sites whose TRES leave
@@ -14,7 +15,7 @@ func requestedGPUs(field map[string]string) *int {
 		{"TresPerJob", "1"}, {"TresPerNode", nodes}, {"TresPerTask", field["NumTasks"]}, {"TresPerSocket", ""},
 	} {
 		if gpus := gpusIn(field[per.key]); gpus > 0 {
-			return times(gpus, countOrZero(per.units))
+			return times(gpus, scheduler.CountOrZero(per.units))
 		}
 	}
 	return new(0)
@@ -29,14 +30,14 @@ func gpusIn(list string) (gpus int) {
 			parts = parts[1:]
 		}
 		if len(parts) > 0 && parts[0] == "gpu" {
-			gpus += opt.Or(count(parts[len(parts)-1]), 1)
+			gpus += opt.Or(scheduler.Count(parts[len(parts)-1]), 1)
 		}
 	}
 	return gpus
 }
 
-// slurmGPUs takes the job's GPUs from its environment, where that tells them.
-func (j *Job) slurmGPUs(env Env) *int {
+// gpusInEnv takes the job's GPUs from its environment, where that tells them.
+func gpusInEnv(j *scheduler.Job, env scheduler.Env) *int {
 	// These echo the request, as "2" or "a100:2,v100:1".
 	echoed := func(name string) int {
 		if env.Get(name) == "" {
@@ -60,4 +61,12 @@ func times(a, b int) *int {
 		return nil
 	}
 	return new(a * b)
+}
+
+// AllocatedGPUs returns the GPUs of the step, or outside a step those of the job.
+func (Scheduler) AllocatedGPUs(env scheduler.Env) string {
+	if list := env.Get("SLURM_STEP_GPUS"); list != "" || env.Get("SLURM_STEP_ID") != "" {
+		return list // in a step, SLURM_JOB_GPUS is the first node's list
+	}
+	return env.Get("SLURM_JOB_GPUS")
 }

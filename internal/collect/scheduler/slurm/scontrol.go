@@ -1,4 +1,4 @@
-package scheduler
+package slurm
 
 import (
 	"cmp"
@@ -7,38 +7,64 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/schema"
 )
 
+// Ask takes the booking from scontrol.
+func (Scheduler) Ask(job *scheduler.Job, env scheduler.Env) error {
+	text, err := showJob(job.ID, env)
+	if err == nil {
+		err = readScontrol(job, text)
+	}
+	if err == nil {
+		job.Booking.Source = schema.SourceScheduler
+	}
+	return err
+}
+
+// AskExit takes the script's exit from scontrol.
+func (Scheduler) AskExit(job *scheduler.Job, env scheduler.Env) (schema.Exit, error) {
+	text, err := showJob(job.ID, env)
+	return parseExit(scontrolRecord(text, job.ID)["ExitCode"]), err
+}
+
+func showJob(id string, env scheduler.Env, flags ...string) (string, error) {
+	// The job's own TZ and time format must not change how its start is read.
+	env = append(env.Without("SCONTROL_", "SLURM_CLUSTERS="), "SLURM_TIME_FORMAT=%s")
+	return env.OutputFrom(binDirs(env), scheduler.AskTimeout, append([]string{"scontrol", "show", "job", id}, flags...)...)
+}
+
 // readScontrol takes the booking from the output of "scontrol show job".
-func (j *Job) readScontrol(text string) error {
+func readScontrol(j *scheduler.Job, text string) error {
 	field := scontrolRecord(text, j.ID)
 	if field == nil {
-		return fmt.Errorf("its answer does not mention job %s", j.ID)
+		return fmt.Errorf("scontrol: its answer does not mention job %s", j.ID)
 	}
 	id, b := &j.Identity, &j.Booking
 	owner, _, _ := strings.Cut(field["UserId"], "(")
 	id.UserID, id.JobName = cmp.Or(id.UserID, owner), cmp.Or(id.JobName, field["JobName"])
 	id.Queue, id.Project = cmp.Or(id.Queue, field["Partition"]), cmp.Or(id.Project, field["Account"])
 	j.Lineage.ArrayJobID = cmp.Or(j.Lineage.ArrayJobID, field["ArrayJobId"])
-	j.Lineage.ArrayIndex = cmp.Or(j.Lineage.ArrayIndex, count(field["ArrayTaskId"]))
+	j.Lineage.ArrayIndex = cmp.Or(j.Lineage.ArrayIndex, scheduler.Count(field["ArrayTaskId"]))
 	j.Interactive = field["BatchFlag"] == "0"
 
-	b.NCPUs = cmp.Or(count(field["NumCPUs"]), b.NCPUs)
+	b.NCPUs = cmp.Or(scheduler.Count(field["NumCPUs"]), b.NCPUs)
 	if limit, err := human.ParseWalltime(field["TimeLimit"]); err == nil && limit > 0 {
 		b.WalltimeSec = new(uint64(limit.Seconds()))
 	}
 	if start, err := time.ParseInLocation("2006-01-02T15:04:05", field["StartTime"], time.Local); err == nil {
 		b.JobStart = new(float64(start.Unix()))
-	} else if start := count(field["StartTime"]); start != nil {
+	} else if start := scheduler.Count(field["StartTime"]); start != nil {
 		b.JobStart = new(float64(*start))
 	}
 	if tres := cmp.Or(field["AllocTRES"], field["TRES"]); tres != "" { // the former from 23.02
-		j.readTRES(tres, field)
+		readTRES(j, tres, field)
 	}
 	return nil
 }
 
-func (j *Job) readTRES(list string, field map[string]string) {
+func readTRES(j *scheduler.Job, list string, field map[string]string) {
 	var typedGPUs int
 	var allGPUs *int
 	for item := range strings.SplitSeq(list, ",") {
@@ -51,9 +77,9 @@ func (j *Job) readTRES(list string, field map[string]string) {
 				j.Booking.MemBytes = &bytes
 			}
 		case name == "gres/gpu":
-			allGPUs = count(amount)
+			allGPUs = scheduler.Count(amount)
 		case strings.HasPrefix(name, "gres/gpu:"): // the same GPUs again, by type
-			typedGPUs += countOrZero(amount)
+			typedGPUs += scheduler.CountOrZero(amount)
 		}
 	}
 	gpus := cmp.Or(allGPUs, times(typedGPUs, 1), requestedGPUs(field))
@@ -62,14 +88,19 @@ func (j *Job) readTRES(list string, field map[string]string) {
 	}
 }
 
-// scontrolRecord returns the fields of job id. Asked for an array's id,
-// scontrol prints every task.
+// jobRecord returns the text about job id. Asked for an array's id, scontrol prints every task.
+func jobRecord(text, id string) string {
+	_, record, _ := strings.Cut("\n"+text, "\nJobId="+id+" ")
+	record, _, _ = strings.Cut(record, "\nJobId=")
+	return record
+}
+
+// scontrolRecord returns the fields of job id, or nil.
 func scontrolRecord(text, id string) map[string]string {
-	_, record, found := strings.Cut("\n"+text, "\nJobId="+id+" ")
-	if !found {
+	record := jobRecord(text, id)
+	if record == "" {
 		return nil
 	}
-	record, _, _ = strings.Cut(record, "\nJobId=")
 	// The name may hold spaces and "=", so it is taken out before the split.
 	head, rest, named := strings.Cut(record, "JobName=")
 	field := map[string]string{}

@@ -2,49 +2,42 @@ package scheduler
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/jobmon/jobmon/schema"
 )
 
 // AskTimeout is how long a busy scheduler may take to answer.
 const AskTimeout = 5 * time.Second
 
-// Ask queries the scheduler once, and fills in what the environment lacked.
-// After an error the Job is as it was, or better.
-func (j *Job) Ask(env Env) error {
-	var argv []string
-	var read func(string) error
-	switch j.Scheduler() {
-	case Slurm:
-		argv, read = []string{"scontrol", "show", "job", j.ID}, j.readScontrol
-		// The job's own TZ and time format must not change how its start is read.
-		env = append(env.Without("SCONTROL_", "SLURM_CLUSTERS="), "SLURM_TIME_FORMAT=%s")
-	case PBS:
-		argv, read = []string{"qstat", "-f", j.ID}, j.readQstat
-	default:
-		return nil
+// Program finds a program on PATH, and then in moreDirs. Prologues and tasks
+// have little or no PATH. Relative entries are skipped: root must not run what
+// a user left in a directory.
+func (e Env) Program(name string, moreDirs ...string) (string, error) {
+	for _, dir := range append(filepath.SplitList(cmp.Or(e.Get("PATH"), "/usr/local/bin:/usr/bin:/bin")), moreDirs...) {
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); filepath.IsAbs(path) && err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
+			return path, nil
+		}
 	}
-	text, err := env.Output(AskTimeout, argv...)
-	if err != nil {
-		return err
-	}
-	if err := read(text); err != nil {
-		return fmt.Errorf("%s: %w", argv[0], err)
-	}
-	j.Booking.Source = schema.SourceScheduler
-	return nil
+	return "", fmt.Errorf("%s is not on PATH", name)
 }
 
 // Output runs a program that [Env.Program] finds, and returns what it prints.
 func (e Env) Output(timeout time.Duration, argv ...string) (string, error) {
-	path, err := e.Program(argv[0])
+	return e.OutputFrom(nil, timeout, argv...)
+}
+
+// OutputFrom is [Env.Output] for a program that may be in moreDirs.
+func (e Env) OutputFrom(moreDirs []string, timeout time.Duration, argv ...string) (string, error) {
+	path, err := e.Program(argv[0], moreDirs...)
 	if err != nil {
 		return "", err
 	}
@@ -60,8 +53,8 @@ func (e Env) Output(timeout time.Duration, argv ...string) (string, error) {
 		return "", fmt.Errorf("%s did not answer in %v", argv[0], timeout)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(bytes.TrimSpace(exit.Stderr)) > 0 {
-		complaint, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")
-		return "", fmt.Errorf("%s said %.200q", argv[0], complaint)
+		message, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")
+		return "", fmt.Errorf("%s said %.200q", argv[0], message)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", argv[0], err)

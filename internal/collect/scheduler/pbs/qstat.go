@@ -1,4 +1,4 @@
-package scheduler
+package pbs
 
 import (
 	"cmp"
@@ -7,26 +7,40 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/schema"
 )
+
+// Ask takes the booking from qstat.
+func (Scheduler) Ask(job *scheduler.Job, env scheduler.Env) error {
+	text, err := env.OutputFrom([]string{binDir(env)}, scheduler.AskTimeout, "qstat", "-f", job.ID)
+	if err == nil {
+		err = readQstat(job, text)
+	}
+	if err == nil {
+		job.Booking.Source = schema.SourceScheduler
+	}
+	return err
+}
 
 // readQstat takes the booking from the text form of "qstat -f". Its JSON form
 // is often not JSON.
-func (j *Job) readQstat(text string) error {
+func readQstat(j *scheduler.Job, text string) error {
 	field := qstatRecord(text)
 	if len(field) == 0 {
-		return errors.New("its answer describes no job")
+		return errors.New("qstat: its answer describes no job")
 	}
 	id, b := &j.Identity, &j.Booking
 	owner, _, _ := strings.Cut(field["Job_Owner"], "@")
 	id.UserID, id.JobName = cmp.Or(id.UserID, field["euser"], owner), cmp.Or(id.JobName, field["Job_Name"])
 	id.Queue = cmp.Or(id.Queue, field["queue"])
 	id.Project = cmp.Or(strings.TrimPrefix(field["project"], "_pbs_project_default"), id.Project, field["Account_Name"])
-	j.Lineage.Attempt = cmp.Or(j.Lineage.Attempt, countOrZero(field["run_count"]))
+	j.Lineage.Attempt = cmp.Or(j.Lineage.Attempt, scheduler.CountOrZero(field["run_count"]))
 
-	b.NCPUs = cmp.Or(count(field["Resource_List.ncpus"]), b.NCPUs)
-	b.NGPUs = cmp.Or(count(field["Resource_List.ngpus"]), b.NGPUs, new(0)) // what was not requested is not listed
+	b.NCPUs = cmp.Or(scheduler.Count(field["Resource_List.ncpus"]), b.NCPUs)
+	b.NGPUs = cmp.Or(scheduler.Count(field["Resource_List.ngpus"]), b.NGPUs, new(0)) // what was not requested is not listed
 	size := field["Resource_List.mem"]
-	if count(size) != nil {
+	if scheduler.Count(size) != nil {
 		size += "b"
 	}
 	if bytes, err := human.ParseSize(size); err == nil && bytes > 0 {
@@ -38,7 +52,7 @@ func (j *Job) readQstat(text string) error {
 	if start, err := time.ParseInLocation(time.ANSIC, field["stime"], time.Local); err == nil {
 		b.JobStart = new(float64(start.Unix()))
 	}
-	return j.ReadExecHost(field["exec_host"])
+	return readExecHost(j, field["exec_host"])
 }
 
 // qstatRecord returns the first job's attributes. It never keeps

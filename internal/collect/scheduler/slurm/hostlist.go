@@ -1,14 +1,13 @@
-package scheduler
+package slurm
 
 import (
 	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
-
-var errTooManyNodes = fmt.Errorf("more than the limit of %d nodes", schema.MaxNodes)
 
 // expandHosts expands a Slurm host list, such as "gpu[08-10,14],rack[1-2]n[1-4]".
 func expandHosts(list string) ([]string, error) {
@@ -17,7 +16,7 @@ func expandHosts(list string) ([]string, error) {
 		var names []string
 		var err error
 		if names, rest, err = expandFirst(rest); err == nil && len(hosts)+len(names) > schema.MaxNodes {
-			err = errTooManyNodes
+			err = scheduler.ErrTooManyNodes
 		}
 		if err != nil {
 			return nil, fmt.Errorf("the node list %.80q cannot be read: %w", list, err)
@@ -57,7 +56,7 @@ func expandFirst(list string) (names []string, rest string, err error) {
 
 func product(beginnings, endings []string) ([]string, error) {
 	if len(beginnings)*len(endings) > schema.MaxNodes {
-		return nil, errTooManyNodes
+		return nil, scheduler.ErrTooManyNodes
 	}
 	var names []string
 	for _, beginning := range beginnings {
@@ -79,12 +78,12 @@ func expandRanges(ranges string) ([]string, error) {
 		if !isRange {
 			to = from
 		}
-		first, last := count(from), count(to)
+		first, last := scheduler.Count(from), scheduler.Count(to)
 		if first == nil || last == nil || *last < *first || len(from) > 18 {
 			return nil, fmt.Errorf("%.20q is not a range", part)
 		}
 		if *last-*first >= schema.MaxNodes-len(numbers) {
-			return nil, errTooManyNodes
+			return nil, scheduler.ErrTooManyNodes
 		}
 		for n := range *last - *first + 1 {
 			numbers = append(numbers, fmt.Sprintf("%0*d", len(from), *first+n))
@@ -101,13 +100,13 @@ func expandCounts(text string, n int) []int {
 		value, repeat, repeated := strings.Cut(strings.TrimSuffix(part, ")"), "(x")
 		times := 1
 		if repeated {
-			times = countOrZero(repeat)
+			times = scheduler.CountOrZero(repeat)
 		}
 		if times > n-len(counts) {
 			return make([]int, n)
 		}
 		for range times {
-			counts = append(counts, countOrZero(value))
+			counts = append(counts, scheduler.CountOrZero(value))
 		}
 	}
 	if len(counts) != n {

@@ -1,8 +1,9 @@
-package scheduler
+package slurm
 
 import (
 	"testing"
 
+	"github.com/jobmon/jobmon/internal/collect/scheduler/schedulertest"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
@@ -19,9 +20,9 @@ func TestGPUsInScontrolsAnswer(t *testing.T) {
 		"TRES=cpu=4 TresPerNode=gres/gpu:a100:2,gres/gpu:t4:1": new(9),
 		"TRES=cpu=4 TresPerSocket=gres:gpu:1":                  nil,
 	} {
-		job := detect(t, "SLURM_JOB_ID=7")
-		rig.Must(t, job.readScontrol("JobId=7 JobName=x\n   UserId=ada(1) NumNodes=3 NumTasks=12 "+fields))
-		same(t, want, job.Booking.NGPUs)
+		job := schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=7")
+		rig.Must(t, readScontrol(&job, "JobId=7 JobName=x\n   UserId=ada(1) NumNodes=3 NumTasks=12 "+fields))
+		schedulertest.Same(t, want, job.Booking.NGPUs)
 	}
 }
 
@@ -33,11 +34,11 @@ func TestGPUsInSlurmsEnvironment(t *testing.T) {
 		"SLURM_JOB_NODELIST=n[1-2] SLURM_GPUS_PER_NODE=4":           new(8),
 		"SLURM_JOB_NODELIST=n[1-2] SLURM_GPUS_PER_NODE=99999999999": nil,
 	} {
-		same(t, want, detect(t, "SLURM_JOB_ID=7 "+variables).Booking.NGPUs)
+		schedulertest.Same(t, want, schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=7 "+variables).Booking.NGPUs)
 	}
 }
 
-func TestGPUShares(t *testing.T) {
+func TestGPUGroups(t *testing.T) {
 	const details = `JobId=7 JobName=x
    JOB_GRES=gpu:7
      Nodes=n[1-2] CPU_IDs=0-1 Mem=200 GRES=gpu:2(IDX:0,3)
@@ -45,8 +46,8 @@ func TestGPUShares(t *testing.T) {
      Nodes=n4 CPU_IDs=4 Mem=200 GRES=gpu:a100:1(IDX:1),gpu:t4:1(IDX:2),nic:4
    MinCPUsNode=1
 `
-	same(t, []GPUShare{{"n[1-2],n4", 3, 2}, {"n3", 1, 0}}, gpuShares(details, 4))
-	same(t, nil, gpuShares(details, 5))
+	schedulertest.Same(t, []gpuGroup{{"n[1-2],n4", 3, 2}, {"n3", 1, 0}}, gpuGroups(details, 4))
+	schedulertest.Same(t, nil, gpuGroups(details, 5))
 }
 
 func FuzzGPUsIn(f *testing.F) {
@@ -54,7 +55,7 @@ func FuzzGPUsIn(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, list string) {
-		for _, share := range gpuShares("Nodes=n1 CPU_IDs=0 GRES="+list, 1) {
+		for _, share := range gpuGroups("Nodes=n1 CPU_IDs=0 GRES="+list, 1) {
 			if share.Nodes != 1 {
 				t.Fatalf("%q is %+v", list, share)
 			}
