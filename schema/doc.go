@@ -6,7 +6,7 @@
 // was measured. Fields that the format inherits from logger-rs and must always
 // write hold a placeholder instead, which their comments name.
 //
-// The JSON Schemas in this directory and docs/reference.md are generated from
+// The JSON Schemas in this directory and docs/reference/keys.md are generated from
 // these types and their comments: run "make generate" after a change.
 package schema
 

@@ -25,14 +25,14 @@ const promised = `t:float64 dt_sec:float64 attempt:int partial:bool?
 	mem_used_bytes:float64? mem_total_bytes:float64? power_watts:float64? temp_c:float64?`
 
 func TestTheKeysAreAsPromisedAndDocumented(t *testing.T) {
-	manual := rig.Text(rig.Top(), "docs", "dashboards.md")
+	manual := rig.Text(rig.Top(), "docs/reference/api.md") + rig.Text(rig.Top(), "docs/reference/metrics.md")
 	var keys []string
 	for _, record := range []reflect.Type{reflect.TypeFor[series.Bucket](), reflect.TypeFor[series.GPU]()} {
 		for field := range record.Fields() {
 			key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
 			keys = append(keys, key+":"+strings.TrimPrefix(field.Type.String(), "*")+map[bool]string{true: "?"}[optional])
 			if !strings.Contains(manual, "`"+key+"`") {
-				t.Errorf("docs/dashboards.md lacks %s", key)
+				t.Errorf("the reference lacks %s", key)
 			}
 		}
 	}

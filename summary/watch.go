@@ -10,7 +10,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// The thresholds of the warnings, which docs/warnings.md lists.
+// The thresholds of the warnings, which docs/reference/advice.md lists.
 const (
 	fullPct           = 90
 	stealPct          = 20

@@ -94,7 +94,7 @@ func TestPrometheusScrapesARunningJob(t *testing.T) {
 	_, address := b.serve("out --token-file token")
 	job := b.start(`jobmon run --dir out --job-id ` + b.jobID() + ` --project 'a"b\c' --interval 0.1 -- ` + untilStop)
 
-	manual := rig.Text(rig.Top(), "docs", "serve.md")
+	manual := rig.Text(rig.Top(), "docs/reference/api.md")
 	config := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(manual)[1]
 	for from, to := range map[string]string{"127.0.0.1:9477": address.Host, "/home/me/.jobsum-token": b.dir + "/token", "15s": "1s"} {
 		if !strings.Contains(config, from) {

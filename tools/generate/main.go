@@ -1,5 +1,6 @@
-// Generate writes the JSON Schemas and the reference page from the types of
-// package schema and their comments. Run it at the top of the repository.
+// Generate writes the JSON Schemas and the reference of keys from the types of
+// package schema and their comments, and the reference of commands from the
+// programs' help. Run it at the top of the repository.
 package main
 
 import (
@@ -34,7 +35,10 @@ func generate(top string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{"docs/reference.md": c.reference()}
+	files := map[string][]byte{"docs/reference/keys.md": c.reference()}
+	if files["docs/reference/commands.md"], err = commandsPage(top); err != nil {
+		return nil, err
+	}
 	for _, f := range fileKinds() {
 		if files["schema/"+f.schemaName], err = c.jsonSchema(f); err != nil {
 			return nil, err

@@ -9,11 +9,11 @@ import (
 	"strings"
 )
 
-const referenceHead = `# Reference: every key
+const referenceHead = `# Keys
 
 <!-- Generated from the types in schema/ by "make generate". Change those, not this. -->
 
-[files.md](files.md) says how the files fit together. A key marked *optional* is left out when it was not measured or
+[The files](files.md) says how the files fit together. A key marked *optional* is left out when it was not measured or
 does not apply. A ` + "`time`" + ` is a string such as ` + "`2026-03-01T09:30:00+1100`" + `.
 `
 
@@ -21,7 +21,7 @@ func (c catalogue) reference() []byte {
 	page := bytes.NewBufferString(referenceHead)
 	var nested []reflect.Type
 	for _, f := range fileKinds() {
-		fmt.Fprintf(page, "\n## %s\n\nJSON Schema: [%s](../schema/%[2]s)\n", f.title, f.schemaName)
+		fmt.Fprintf(page, "\n## %s\n\nJSON Schema: [%s](../../schema/%[2]s)\n", f.title, f.schemaName)
 		for _, r := range f.records {
 			if len(f.records) > 1 {
 				fmt.Fprintf(page, "\n### %s\n", r.event)

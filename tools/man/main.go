@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/jobmon/jobmon/tools/internal/help"
 )
 
 func main() {
@@ -20,13 +21,18 @@ func main() {
 	program := os.Args[1]
 	name := filepath.Base(program)
 	summary := map[string]string{"jobmon": "measure a batch job on every node", "jobsum": "say what a batch job used"}[name]
-	fmt.Printf(".TH %s 1 \"\" %q\n.SH NAME\n%s \\- %s\n", strings.ToUpper(name), strings.TrimSpace(output(program, "--version")), name, summary)
-	section("DESCRIPTION", output(program, "--help"))
-	// Shell completion lists the commands, each with a tab and its purpose.
-	for line := range strings.Lines(output(program, "__complete", "")) {
-		if command, _, listed := strings.Cut(line, "\t"); listed && command != "help" {
-			section(strings.ToUpper(name+" "+command), output(program, command, "--help"))
-		}
+	version, err := help.Output(program, "--version")
+	if err != nil {
+		log.Fatal(err)
+	}
+	pages, err := help.Pages(program)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf(".TH %s 1 \"\" %q\n.SH NAME\n%s \\- %s\n", strings.ToUpper(name), strings.TrimSpace(version), name, summary)
+	section("DESCRIPTION", pages[0].Text)
+	for _, page := range pages[1:] {
+		section(strings.ToUpper(page.Command), page.Text)
 	}
 	fmt.Print(".SH SEE ALSO\n.BR jobmon (1),\n.BR jobsum (1),\nand the pages in share/doc/jobmon.\n")
 }
@@ -38,12 +44,4 @@ func section(title, text string) {
 		fmt.Print(`\&`, escape.Replace(line))
 	}
 	fmt.Println(".fi")
-}
-
-func output(program string, args ...string) string {
-	text, err := exec.Command(program, args...).Output()
-	if err != nil {
-		log.Fatalf("%s %s: %v", program, strings.Join(args, " "), err)
-	}
-	return string(text)
 }

@@ -101,16 +101,16 @@ func TestEveryMetricIsAsPromisedAndDocumented(t *testing.T) {
 			rig.Must(t, os.WriteFile(filepath.Join(t.ArtifactDir(), "metrics.txt"), []byte(got.String()), 0o644))
 		}
 
-		manual, names := rig.Text(rig.Top(), "docs", "serve.md"), namesWith(values, "")
+		manual, names := rig.Text(rig.Top(), "docs/reference/metrics.md")+rig.Text(rig.Top(), "docs/reference/api.md"), namesWith(values, "")
 		for _, name := range names {
 			short := strings.TrimPrefix(strings.TrimPrefix(name, "jobmon_job_"), "jobmon_node_")
 			if !strings.Contains(manual, "`"+name+"`") && !strings.Contains(manual, "`"+short+"`") {
-				t.Errorf("docs/serve.md lacks %s", name)
+				t.Errorf("the reference lacks %s", name)
 			}
 		}
 		for _, name := range regexp.MustCompile(`jobmon_[a-z0-9_]+[a-z0-9]\b`).FindAllString(manual, -1) {
 			if !slices.Contains(names, name) {
-				t.Errorf("docs/serve.md names %s, which is not served", name)
+				t.Errorf("the reference names %s, which is not served", name)
 			}
 		}
 	})
