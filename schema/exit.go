@@ -32,3 +32,14 @@ func reasonFor(status *int) string {
 	}
 	return fmt.Sprintf("failed with exit status %d", *status)
 }
+
+// The outcomes of a job.
+const (
+	OutcomeRunning     = "running"
+	OutcomeCompleted   = "completed"
+	OutcomeFailed      = "failed"
+	OutcomeTimeout     = "timeout"
+	OutcomeOutOfMemory = "out_of_memory"
+	OutcomeCancelled   = "cancelled"
+	OutcomeUnknown     = "unknown"
+)

@@ -22,6 +22,8 @@ type Merged struct {
 	// The longest node's time measured, added up over attempts.
 	DurationSec float64 `json:"duration_sec"`
 	Exit
+	// How the last attempt ended, as of this summary's writing: "running", "completed", "failed", "timeout", "out_of_memory", "cancelled" or "unknown".
+	Outcome string `json:"outcome,omitempty"`
 
 	// Nodes with a log or a summary.
 	NumNodesReporting int `json:"num_nodes_reporting"`
@@ -127,6 +129,10 @@ type Attempt struct {
 	// What a charge for this attempt needs.
 	SUInputs SUInputs `json:"su_inputs"`
 	Exit
+	// The signal that told the logger that the job was being ended, if one came.
+	Signal string `json:"signal,omitempty"`
+	// Processes killed for lack of memory in this attempt. Absent if there were none, or they were not counted.
+	OOMKills uint64 `json:"oom_kills,omitempty"`
 }
 
 // MergedNode is one node's line in a merged summary.
@@ -165,6 +171,10 @@ type MergedNode struct {
 	ExitStatus *int `json:"exit_status" schema:"signed"`
 	// True if the log has no job_end.
 	Partial bool `json:"partial"`
+	// The time of a partial node's last record, in Unix seconds.
+	LastSeen float64 `json:"last_seen,omitempty"`
+	// The longest interval that a partial node used.
+	IntervalSec float64 `json:"interval_sec,omitempty"`
 }
 
 // SourceCoverage is one state of one source, and how many nodes ended in it. Path and reason are the first node's.

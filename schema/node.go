@@ -198,6 +198,10 @@ type NodeAttempt struct {
 	// What the scheduler gave the whole job.
 	Booking *Booking `json:"booking,omitempty"`
 	Exit
+	// The signal that told the logger that the job was being ended, if one came.
+	Signal string `json:"signal,omitempty"`
+	// Processes killed for lack of memory in this attempt. Absent if there were none, or they were not counted.
+	OOMKills uint64 `json:"oom_kills,omitempty"`
 }
 
 // NodeNotes explains a node summary.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -98,30 +99,19 @@ func addAttempts(job *schema.Merged, attempts []*attempt) {
 }
 
 func (a *attempt) merge(queue string) schema.Attempt {
-	merged := schema.Attempt{Attempt: a.number, Booking: a.booking, Exit: a.exit(), Span: schema.Span{Start: a.parts[0].Start}}
-	for _, p := range a.parts {
+	merged := schema.Attempt{Attempt: a.number, Booking: a.booking, Span: schema.Span{Start: a.parts[0].Start}}
+	ends := make([]outcome.NodeEnd, len(a.parts))
+	for i, p := range a.parts {
+		ends[i] = outcome.NodeEnd{Exit: p.Exit, Signal: p.Signal}
+		merged.OOMKills += p.OOMKills
 		merged.Hosts = append(merged.Hosts, p.node.line.Hostname)
 		skew := a.skew(p)
 		merged.Start, merged.End = min(merged.Start, metric.Round(p.Start-skew, 3)), max(merged.End, metric.Round(p.End-skew, 3))
 		merged.DurationSec = max(merged.DurationSec, p.DurationSec)
 		merged.CPUCoreSeconds = metric.Round(merged.CPUCoreSeconds+p.CPUCoreSeconds, 6)
 	}
+	worst := outcome.Worst(ends)
+	merged.Exit, merged.Signal = worst.Exit, worst.Signal
 	merged.SUInputs = a.suInputs(queue, merged.Span)
 	return merged
-}
-
-// exit is the first failure; else unknown if any node's is; else success.
-func (a *attempt) exit() schema.Exit {
-	severity := func(p part) int {
-		switch {
-		case p.ExitStatus == nil:
-			return 1
-		case *p.ExitStatus != 0:
-			return 2
-		}
-		return 0
-	}
-	worst := slices.MaxFunc(a.parts, func(x, y part) int { return severity(x) - severity(y) }).Exit
-	worst.ExitReason = cmp.Or(worst.ExitReason, schema.ExitOf(worst.ExitStatus).ExitReason)
-	return worst
 }

@@ -173,7 +173,8 @@ func (t *tally) add(s *segment) {
 		t.attempts = append(t.attempts, schema.NodeAttempt{Attempt: number, Span: schema.Span{Start: s.start.T}})
 	}
 	a := &t.attempts[i]
-	a.End, a.Exit = s.last, s.exit()
+	a.End, a.Exit, a.Signal = s.last, s.exit(), s.signal
+	a.OOMKills += opt.Value(s.OOMKills)
 	a.DurationSec = metric.Round(a.DurationSec+s.duration, 3)
 	a.CPUCoreSeconds = metric.Round(a.CPUCoreSeconds+s.CPUCoreSeconds, 6)
 	a.Booking, a.BookedCPUs = cmp.Or(s.start.Booking, a.Booking), s.start.BookedCPUs

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -17,10 +18,11 @@ type merger struct {
 	programs    programs
 	phases      phaseMerger
 	first, last time.Time
+	began       time.Time // when reading began
 }
 
 func newMerger(m schema.Manifest) *merger {
-	return &merger{manifest: m, attempts: map[int]*attempt{}, Merged: schema.Merged{
+	return &merger{manifest: m, began: time.Now(), attempts: map[int]*attempt{}, Merged: schema.Merged{
 		Event: schema.EventMerged, Schema: schema.MergedVersion, Identity: m.Identity,
 		Exit: schema.ExitOf(nil), BookedWalltime: "00:00:00",
 		NodesMissing: []string{}, NodesPartial: []string{}, Attempts: []schema.Attempt{},
@@ -39,6 +41,9 @@ func (job *merger) add(n *node) {
 		return
 	}
 	n.report, n.summary = reportOf(n), nil
+	if s.Partial {
+		n.report.line.LastSeen, n.report.line.IntervalSec = s.Attempts[len(s.Attempts)-1].End, s.IntervalSec
+	}
 	for _, seen := range s.Attempts {
 		job.attempt(seen.Attempt).add(part{n.report, seen}, s)
 	}
@@ -71,6 +76,7 @@ func (job *merger) finish(nodes []*node) schema.Merged {
 		job.last = job.first
 	}
 	job.TStart, job.TEnd = job.first.Format(schema.TimeLayout), job.last.Format(schema.TimeLayout)
+	job.Outcome = outcome.Of(&job.Merged, job.began)
 	return job.Merged
 }
 

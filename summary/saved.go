@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// ReadMerged reads the merged summary name. One of logger-rs's is given the
-// keys that every summary of ours has. Errors begin with name.
+// ReadMerged reads the merged summary name. One of logger-rs's, or of an
+// earlier release, is given the keys that ours have. Errors begin with name.
 func ReadMerged(fsys fs.FS, name string) (schema.Merged, error) {
 	var m schema.Merged
 	if err := logfile.ReadJSON(fsys, name, &m); err != nil {
@@ -30,5 +32,8 @@ func ReadMerged(fsys fs.FS, name string) (schema.Merged, error) {
 	m.ExitReason = cmp.Or(m.ExitReason, schema.ExitOf(m.ExitStatus).ExitReason)
 	m.NodesMissing, m.NodesPartial = copyOf(m.NodesMissing), copyOf(m.NodesPartial)
 	m.Attempts, m.PerNode = copyOf(m.Attempts), copyOf(m.PerNode)
+	if m.Outcome == "" {
+		m.Outcome = outcome.Of(&m, time.Now())
+	}
 	return m, nil
 }

@@ -18,14 +18,14 @@ func lsCommand(source *source) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ls [DIR]",
 		Short: "List jobs, with their efficiency, cost and waste",
-		Long: `List jobs, the latest first, with their state, size, efficiency, memory peak,
+		Long: `List jobs, the latest first, with their outcome, size, efficiency, memory peak,
 cost and waste. The last two are in SU with --rates, and else in core-hours. An
 array is one row, with the least and the most of its tasks.
 
 ` + aboutDIR,
 		Example: `  jobsum ls /scratch/ab12 --since 7d
   jobsum ls --rates nci-gadi --sort waste --limit 10   the jobs that wasted most
-  jobsum ls --state failed,killed --name 'train*'
+  jobsum ls --outcome failed,timeout --name 'train*'
   jobsum ls --array 1234                               each task of an array`,
 		Args: cobra.MaximumNArgs(1),
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/internal/view/text"
 )
@@ -118,14 +119,20 @@ func addFilters(flags *pflag.FlagSet) *filterFlags {
 	add("project", "only jobs charged to `PROJECT,...`", true, f.Project.Add)
 	add("queue", "only jobs in `QUEUE,...`", true, f.Queue.Add)
 	add("name", "only jobs called `NAME`; repeat it for several", false, f.Name.Add)
-	states := strings.Join(history.States(), ", ")
-	add("state", "only jobs in `STATE,...`: "+states, true, func(state string) error {
-		if state = strings.ToLower(state); !slices.Contains(history.States(), state) {
-			return fmt.Errorf("the states are %s", states)
-		}
-		f.States = append(f.States, state)
-		return nil
-	})
+	choice := func(name, usage string, values []string, into *[]string) {
+		list := strings.Join(values, ", ")
+		add(name, usage+": "+list, true, func(given string) error {
+			given = strings.ToLower(strings.TrimSpace(given))
+			i := slices.IndexFunc(values, func(value string) bool { return given == value || given == outcome.Word(value) })
+			if i < 0 {
+				return fmt.Errorf("the %ss are %s", name, list)
+			}
+			*into = append(*into, values[i])
+			return nil
+		})
+	}
+	choice("outcome", "only jobs with `OUTCOME,...`", outcome.All(), &f.Outcomes)
+	choice("state", "only jobs in `STATE,...`, which goes by the exit status alone", history.States(), &f.States)
 	moment := func(into *time.Time) func(string) error {
 		return func(text string) error {
 			var ok bool

@@ -24,7 +24,7 @@ func ownDependencies(t *testing.T, pkg string) (own []string) {
 }
 
 func TestTheHalvesMeetOnlyInSharedPackages(t *testing.T) {
-	shared := strings.Fields(`schema ndjson manifest summary internal/logfile internal/metric
+	shared := strings.Fields(`schema ndjson manifest summary internal/logfile internal/metric internal/outcome
 		internal/base/fastjson internal/base/atomicfile internal/base/parallel internal/base/opt
 		internal/base/human internal/base/cli internal/base/version`)
 	measuring, explaining := ownDependencies(t, "cmd/jobmon"), ownDependencies(t, "cmd/jobsum")

@@ -7,22 +7,19 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
 // Headline tells a job in three lines.
 func (j Job) Headline(m schema.Merged) []string {
-	return []string{outcome(m), cpu(m) + "; " + memory(m) + scope(m) + gpus(&m), SeeMore(j.ManifestPath())}
+	return []string{firstLine(m), cpu(m) + "; " + memory(m) + scope(m) + gpus(&m), SeeMore(j.ManifestPath())}
 }
 
 // SeeMore points to the command that shows the rest.
 func SeeMore(manifestPath string) string { return "more with: jobsum " + human.ShellWord(manifestPath) }
 
-func outcome(m schema.Merged) string {
-	how := m.ExitReason
-	if m.ExitStatus == nil {
-		how = "measured"
-	}
+func firstLine(m schema.Merged) string {
 	nodes := human.Count(m.NumNodesReporting, "node")
 	if all := opt.Value(m.NumNodesAllocated); all > m.NumNodesReporting {
 		nodes = fmt.Sprintf("%d of %d nodes", m.NumNodesReporting, all)
@@ -33,7 +30,7 @@ func outcome(m schema.Merged) string {
 	if len(m.NodesMissing) > 0 {
 		nodes += "; no summary from " + human.List(m.NodesMissing)
 	}
-	return fmt.Sprintf("job %s %s, %s on %s", m.JobID, how, human.Seconds(m.DurationSec), nodes)
+	return fmt.Sprintf("job %s %s, %s on %s", m.JobID, outcome.Describe(&m), human.Seconds(m.DurationSec), nodes)
 }
 
 func cpu(m schema.Merged) string {

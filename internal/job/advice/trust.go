@@ -3,9 +3,9 @@ package advice
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -55,14 +55,12 @@ func (j *job) cpuObserved() bool {
 	return j.observed() && !slices.ContainsFunc(j.nodes, func(n *node) bool { return n.CPUScope == "" })
 }
 
-func (j *job) failed() bool {
-	return j.ExitStatus != nil && *j.ExitStatus != 0 || strings.HasPrefix(j.ExitReason, "failed")
-}
+func (j *job) failed() bool { return outcome.SeverityOf(j.Outcome) == outcome.Bad }
 
+// killed is also true of a job that a signal ended, or that stops near its time limit with no status.
 func (j *job) killed() bool {
 	status := opt.Value(j.ExitStatus)
-	return status > 128 || status < 0 || j.killedForMemory() || j.timedOut() ||
-		strings.HasPrefix(j.ExitReason, "terminated") || strings.HasPrefix(j.ExitReason, "killed") ||
+	return status > 128 || status < 0 || j.killedForMemory() || j.timedOut() || j.Outcome == schema.OutcomeCancelled ||
 		j.ExitStatus == nil && j.nearTimeLimit()
 }
 

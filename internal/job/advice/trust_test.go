@@ -22,7 +22,7 @@ func TestAHealthyJobGetsNone(t *testing.T) {
 }
 
 func TestWalltime(t *testing.T) {
-	timedOut := merged(func(m *schema.Merged) { m.ExitReason += " (time limit reached)" })
+	timedOut := merged(func(m *schema.Merged) { m.Outcome = schema.OutcomeTimeout })
 	check(t, "far too long, which is free", "walltime --time=00:45:00 | not charged", took(29*time.Minute), rates(slurmRates))
 	check(t, "days", "walltime -l walltime=30:00:00", gadi, took(20*time.Hour), func(s *scene) { s.Walltime = 96 * time.Hour })
 	check(t, "never under ten minutes", "walltime --time=00:10:00 | brief", took(time.Minute))

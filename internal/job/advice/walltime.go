@@ -2,7 +2,6 @@ package advice
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/schema"
@@ -18,7 +17,7 @@ const (
 	leastTimeFreedSec            = 1800
 )
 
-func (j *job) timedOut() bool { return strings.Contains(j.ExitReason, "time limit") }
+func (j *job) timedOut() bool { return j.Outcome == schema.OutcomeTimeout }
 
 func (j *job) nearTimeLimit() bool {
 	return j.booked.walltimeSec > 0 && j.elapsed >= nearLimitShare*float64(j.booked.walltimeSec)

@@ -25,9 +25,11 @@ type Summary struct {
 	Queue      string `json:"queue"`
 	Project    string `json:"project"`
 
-	NumTasks          int   `json:"num_tasks"`
-	FailedIndices     []int `json:"failed_indices"`
-	UnfinishedIndices []int `json:"unfinished_indices"`
+	NumTasks int `json:"num_tasks"`
+	// Outcomes counts the tasks with each outcome. The two lists go by their states.
+	Outcomes          map[string]int `json:"outcomes"`
+	FailedIndices     []int          `json:"failed_indices"`
+	UnfinishedIndices []int          `json:"unfinished_indices"`
 
 	Spread Spreads `json:"spread"`
 	// MemIncludesCache is true if some task's log cannot tell page cache apart.
@@ -45,6 +47,7 @@ type Summary struct {
 type Task struct {
 	ArrayIndex int    `json:"array_index"`
 	JobID      string `json:"job_id"`
+	Outcome    string `json:"outcome"`
 	State      string `json:"state"`
 	schema.Exit
 	OOMKills *uint64 `json:"oom_kills,omitempty"`
@@ -77,11 +80,12 @@ func Summarise(tasks []*schema.Merged, rates *billing.Rates) Summary {
 	first := tasks[0]
 	s := Summary{
 		Event: "array_summary", ArrayJobID: first.ArrayJobID, UserID: first.UserID, JobName: first.JobName, Queue: first.Queue, Project: first.Project,
-		NumTasks: len(tasks), FailedIndices: []int{}, UnfinishedIndices: []int{}, Advice: advice.ForArray(tasks, rates),
+		NumTasks: len(tasks), Outcomes: map[string]int{}, FailedIndices: []int{}, UnfinishedIndices: []int{}, Advice: advice.ForArray(tasks, rates),
 	}
 	for _, task := range tasks {
 		line := TaskOf(task)
 		s.Tasks = append(s.Tasks, line)
+		s.Outcomes[line.Outcome]++
 		switch line.State {
 		case load.Failed:
 			s.FailedIndices = append(s.FailedIndices, line.ArrayIndex)
@@ -100,7 +104,7 @@ func Summarise(tasks []*schema.Merged, rates *billing.Rates) Summary {
 
 // TaskOf returns a task's line.
 func TaskOf(m *schema.Merged) Task {
-	t := Task{ArrayIndex: opt.Or(m.ArrayIndex, -1), JobID: m.JobID, State: load.State(m), Exit: m.Exit, OOMKills: m.OOMKills}
+	t := Task{ArrayIndex: opt.Or(m.ArrayIndex, -1), JobID: m.JobID, Outcome: m.Outcome, State: load.State(m), Exit: m.Exit, OOMKills: m.OOMKills}
 	if m.NumNodesReporting > 0 {
 		t.DurationSec = new(m.DurationSec)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/billing"
-	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -35,9 +35,8 @@ func (s Summary) Draw(page *text.Page) {
 	page.Blank()
 
 	page.Section("Failed", s.failures()...)
-	if len(s.UnfinishedIndices) > 0 {
-		page.Section("Not ended", ranges(s.UnfinishedIndices)+": running, killed unwarned, or not measured")
-	}
+	page.Section("Running", s.indicesWith(schema.OutcomeRunning))
+	page.Section("Unknown", s.indicesWith(schema.OutcomeUnknown))
 	if s.Spread.CPUBookingUsedPct != nil {
 		used := human.CoreTime(s.CPUCoreHours*3600) + " used"
 		if s.ReservedCoreHours != nil {
@@ -61,15 +60,9 @@ func (s Summary) taskName(t Task) string {
 
 func (s Summary) states() string {
 	parts := []string{human.Count(s.NumTasks, "task") + " found"}
-	for _, state := range []string{load.Completed, load.Ended, load.Failed, load.Unfinished, load.Unmeasured} {
-		n := 0
-		for _, t := range s.Tasks {
-			if t.State == state {
-				n++
-			}
-		}
-		if n > 0 {
-			parts = append(parts, fmt.Sprint(n, " ", state))
+	for _, o := range slices.Backward(outcome.All()) {
+		if n := s.Outcomes[o]; n > 0 {
+			parts = append(parts, fmt.Sprint(n, " ", outcome.Word(o)))
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -107,14 +100,13 @@ func (s Summary) drawSpread(page *text.Page) {
 func (s Summary) failures() []string {
 	var reasons []string
 	indices := map[string][]int{}
+	var all []int
 	for _, t := range s.Tasks {
-		if t.State != load.Failed {
+		if outcome.SeverityOf(t.Outcome) != outcome.Bad {
 			continue
 		}
-		reason := t.ExitReason
-		if t.OOMKills != nil && *t.OOMKills > 0 {
-			reason = "out of memory"
-		}
+		all = append(all, t.ArrayIndex)
+		reason := outcome.Describe(&schema.Merged{Outcome: t.Outcome, Exit: t.Exit})
 		if !slices.Contains(reasons, reason) {
 			if len(reasons) >= mostReasons {
 				reason = "otherwise"
@@ -127,12 +119,22 @@ func (s Summary) failures() []string {
 	}
 	var lines []string
 	if len(reasons) > 1 {
-		lines = []string{ranges(s.FailedIndices)}
+		lines = []string{ranges(all)}
 	}
 	for _, reason := range reasons {
 		lines = append(lines, ranges(indices[reason])+": "+reason)
 	}
 	return lines
+}
+
+func (s Summary) indicesWith(wanted string) string {
+	var indices []int
+	for _, t := range s.Tasks {
+		if t.Outcome == wanted {
+			indices = append(indices, t.ArrayIndex)
+		}
+	}
+	return ranges(indices)
 }
 
 // ranges spells rising indices as sbatch's --array takes them: 3,7-9.

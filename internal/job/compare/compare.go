@@ -32,6 +32,7 @@ type Comparison struct {
 type Run struct {
 	JobID   string `json:"job_id"`
 	JobName string `json:"job_name"`
+	Outcome string `json:"outcome"`
 	State   string `json:"state"`
 	Nodes   int    `json:"num_nodes"`
 	NCPUs   *int   `json:"ncpus,omitempty"`
@@ -82,7 +83,7 @@ func Runs(a, b *schema.Merged) Comparison {
 }
 
 func runOf(m *schema.Merged) Run {
-	r := Run{JobID: m.JobID, JobName: m.JobName, State: load.State(m), Nodes: opt.Or(m.NumNodesAllocated, m.NumNodesReporting)}
+	r := Run{JobID: m.JobID, JobName: m.JobName, Outcome: m.Outcome, State: load.State(m), Nodes: opt.Or(m.NumNodesAllocated, m.NumNodesReporting)}
 	if m.SUInputs != nil {
 		r.NCPUs, r.NGPUs = m.SUInputs.NCPUs, m.SUInputs.NGPUs
 	}
@@ -132,9 +133,9 @@ func (c *Comparison) noteDoubts(side string, m *schema.Merged) (whole bool) {
 	return finished(m) && len(m.Attempts) <= 1
 }
 
+// finished also takes a job whose logs were closed with no status, as under a site's epilogue.
 func finished(m *schema.Merged) bool {
-	state := load.State(m)
-	return state == load.Completed || state == load.Ended
+	return m.Outcome == schema.OutcomeCompleted || m.Outcome == schema.OutcomeUnknown && load.State(m) == load.Ended
 }
 
 // part gives a speed-up only if both times are of the same, whole work.

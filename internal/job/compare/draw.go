@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -62,7 +63,7 @@ func (r Run) spell() string {
 	if r.JobName != schema.Unknown {
 		text += " (" + r.JobName + ")"
 	}
-	parts := []string{text, r.State, human.Count(r.Nodes, "node")}
+	parts := []string{text, outcome.Word(r.Outcome), human.Count(r.Nodes, "node")}
 	if r.NCPUs != nil {
 		parts = append(parts, human.Count(*r.NCPUs, "CPU"))
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/text"
+	"github.com/jobmon/jobmon/schema"
 )
 
 const absent = "n/a"
@@ -18,7 +20,7 @@ func DrawList(page *text.Page, rows []*Row, priced bool) {
 	columns := []text.Column{
 		{Title: "JOB"}, {Title: "TASKS", Right: true, Drop: 2}, {Title: "NAME", Clip: true, Drop: 1},
 		{Title: "USER", Clip: true, Drop: 7}, {Title: "PROJECT", Clip: true, Drop: 9}, {Title: "QUEUE", Clip: true, Drop: 10},
-		{Title: "STATE"}, {Title: "ENDED", Drop: 8}, {Title: "NODES", Right: true, Drop: 6}, {Title: "CPUS", Right: true},
+		{Title: "OUTCOME"}, {Title: "ENDED", Drop: 8}, {Title: "NODES", Right: true, Drop: 6}, {Title: "CPUS", Right: true},
 		{Title: "GPUS", Right: true, Drop: 4}, {Title: "TIME", Right: true, Drop: 5}, {Title: "CPU", Right: true}, {Title: "GPU", Right: true, Drop: 3},
 		{Title: "MEMORY", Right: true}, {Title: "CORE-H", Right: true}, {Title: "IDLE", Right: true},
 	}
@@ -49,11 +51,11 @@ func DrawList(page *text.Page, rows []*Row, priced bool) {
 }
 
 func (r *Row) cells(priced bool) []string {
-	id, tasks, state, gpus, gpu, ended := r.JobID, "", r.State, "", "", ""
+	id, tasks, state, gpus, gpu, ended := r.JobID, "", outcome.Word(r.Outcome), "", "", ""
 	spread := array.Spreads{}
 	if r.Tasks > 0 {
 		spread, tasks = *r.Spread, strconv.Itoa(r.Tasks)
-		if n := r.States[r.State]; n < r.Tasks {
+		if n := r.Outcomes[r.Outcome]; n < r.Tasks {
 			state = fmt.Sprint(n, " ", state)
 		}
 	} else if r.ArrayIndex != nil && !strings.Contains(id, "[") {
@@ -65,7 +67,7 @@ func (r *Row) cells(priced bool) []string {
 	if r.GPUUtilPctAvg != nil {
 		gpu = span(r.GPUUtilPctAvg, spread.GPUUtilPctAvg, human.Percent)
 	}
-	if r.State != running && !r.end.IsZero() {
+	if r.Outcome != schema.OutcomeRunning && !r.end.IsZero() {
 		ended = r.end.Local().Format("2006-01-02 15:04")
 	}
 	nodes := strconv.Itoa(r.Nodes)

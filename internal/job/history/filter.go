@@ -13,7 +13,7 @@ import (
 // Filter chooses jobs. Its zero value passes all.
 type Filter struct {
 	User, Project, Queue, Name Patterns
-	States                     []string
+	Outcomes, States           []string
 	// A job passes if it ended at Since or later, and before Until. So periods that abut share no job.
 	Since, Until time.Time
 	// Array is an array's id, as a user writes it.
@@ -23,7 +23,7 @@ type Filter struct {
 // Passes reports whether the job meets every condition.
 func (f Filter) Passes(j Job) bool {
 	return f.User.match(j.UserID) && f.Project.match(j.Project) && f.Queue.match(j.Queue) && f.Name.match(j.JobName) &&
-		(f.States == nil || slices.Contains(f.States, j.State)) &&
+		(f.Outcomes == nil || slices.Contains(f.Outcomes, j.Outcome)) && (f.States == nil || slices.Contains(f.States, j.State)) &&
 		(f.Since.IsZero() || !j.End.Before(f.Since)) && (f.Until.IsZero() || j.End.Before(f.Until)) &&
 		(f.Array == "" || locate.IsArray(f.Array, j.ArrayJobID))
 }

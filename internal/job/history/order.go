@@ -31,6 +31,7 @@ func Orders() []Order {
 		text("project", func(r *Row) string { return r.Project }),
 		text("queue", func(r *Row) string { return r.Queue }),
 		text("name job_name", func(r *Row) string { return r.JobName }),
+		text("outcome", func(r *Row) string { return r.Outcome }),
 		text("state", func(r *Row) string { return r.State }),
 		figure("nodes num_nodes", func(r *Row) *float64 { return scaled(&r.Nodes, 1) }),
 		figure("cpus ncpus", func(r *Row) *float64 { return scaled(r.NCPUs, 1) }),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -51,7 +52,7 @@ func (r Reader) Read(entry locate.Entry) (Job, error) {
 			job.Notes = append(job.Notes, fmt.Errorf("%w; going by the logs", locate.In(entry.Dir, err)))
 		}
 	}
-	if job.Merged == nil || mayBeStale(entry, job.Merged) {
+	if job.Merged == nil || mayBeStale(entry, job.Merged) || outcome.NeedsLogs(job.Merged) && (entry.IsLoose() || entry.Archive != "") {
 		if err := r.rebuild(&job, task); err != nil && job.Merged == nil {
 			return job, err
 		} else if err != nil {
@@ -92,7 +93,8 @@ func (r Reader) finish(job *Job) {
 	job.Lineage = locate.WithArray(job.JobID, job.Lineage)
 	job.Start, _ = time.Parse(schema.TimeLayout, job.TStart) // zero if the job has not begun
 	job.End, _ = time.Parse(schema.TimeLayout, job.TEnd)
-	job.State = stateOf(job.Merged, r.Now.Sub(job.End))
+	job.Outcome = outcome.Of(job.Merged, r.Now)
+	job.State = stateOf(job.Merged)
 }
 
 // mayBeStale is true of a summary that was made before the job's end and has a

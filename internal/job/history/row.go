@@ -8,6 +8,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -15,6 +16,7 @@ import (
 type Row struct {
 	schema.Identity
 	schema.Lineage
+	Outcome    string `json:"outcome"`
 	State      string `json:"state"`
 	ExitStatus *int   `json:"exit_status,omitempty"`
 	TStart     string `json:"t_start"`
@@ -39,6 +41,7 @@ type Row struct {
 	// Only an array has these.
 	Tasks            int            `json:"num_tasks,omitempty"`
 	TasksWithoutCost int            `json:"tasks_without_cost,omitempty"`
+	Outcomes         map[string]int `json:"outcomes,omitempty"`
 	States           map[string]int `json:"states,omitempty"`
 	Spread           *array.Spreads `json:"spread,omitempty"`
 
@@ -50,7 +53,7 @@ type Row struct {
 func RowOf(j Job) *Row {
 	task := array.TaskOf(j.Merged)
 	r := &Row{
-		Identity: j.Identity, Lineage: j.Lineage, State: j.State, ExitStatus: j.ExitStatus, TStart: j.TStart, TEnd: j.TEnd,
+		Identity: j.Identity, Lineage: j.Lineage, Outcome: j.Outcome, State: j.State, ExitStatus: j.ExitStatus, TStart: j.TStart, TEnd: j.TEnd,
 		Nodes: load.NodesOf(j.Merged), NodesMissing: load.NodesOf(j.Merged) - j.NumNodesReporting, coversBooking: CoversBooking(j.Merged),
 		DurationSec: task.DurationSec, CPUBookingUsedPct: opt.Copy(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
 		MemPeakBytes: task.MemPeakBytesMaxNode, Amounts: AmountsOf(j.Merged), CostUnknown: j.CostUnknown,
@@ -92,7 +95,7 @@ func rowOfArray(tasks []*Row) *Row {
 	first := tasks[0]
 	a := &Row{
 		Identity: first.Identity, Lineage: schema.Lineage{Cluster: first.Cluster, ArrayJobID: first.ArrayJobID},
-		Tasks: len(tasks), States: map[string]int{}, Packed: true,
+		Tasks: len(tasks), Outcomes: map[string]int{}, States: map[string]int{}, Packed: true,
 	}
 	a.JobID = a.ArrayJobID
 	lines := make([]array.Task, len(tasks))
@@ -102,8 +105,7 @@ func rowOfArray(tasks []*Row) *Row {
 		}}
 		a.addTask(t)
 	}
-	worstFirst := States()
-	a.State = worstFirst[slices.IndexFunc(worstFirst, func(state string) bool { return a.States[state] > 0 })]
+	a.Outcome, a.State = firstIn(outcome.All(), a.Outcomes), firstIn(States(), a.States)
 	a.Spread = new(array.SpreadOf(lines))
 	if s := a.Spread.DurationSec; s != nil {
 		a.DurationSec = &s.Max
@@ -120,8 +122,14 @@ func rowOfArray(tasks []*Row) *Row {
 	return a
 }
 
+// firstIn returns the first of values that has a count.
+func firstIn(values []string, counts map[string]int) string {
+	return values[slices.IndexFunc(values, func(value string) bool { return counts[value] > 0 })]
+}
+
 func (r *Row) addTask(t *Row) {
 	r.add(t.Amounts)
+	r.Outcomes[t.Outcome]++
 	r.States[t.State]++
 	if t.CostUnknown != "" {
 		r.TasksWithoutCost, r.CostUnknown = r.TasksWithoutCost+1, t.CostUnknown

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
-
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -25,6 +25,7 @@ type ending struct {
 	start       *schema.Start
 	sample      *schema.Sample
 	ended       bool
+	how         outcome.NodeEnd
 	health      *schema.GPUHealthReport
 	disk        *schema.Disk
 	fabric      *schema.Fabric
@@ -119,7 +120,9 @@ func (e *ending) take(line []byte) (readable bool) {
 	case *schema.Sample:
 		e.sample, e.ended, t = r, false, r.T
 	case *schema.End:
-		e.ended, t = true, r.T
+		e.ended, e.how.Exit, t = true, r.Exit, r.T
+	case *schema.Signal:
+		e.how.Signal = r.Signal
 	case *schema.GPUHealthReport:
 		e.health = r
 	case *schema.Disk:
@@ -138,7 +141,7 @@ func (e *ending) take(line []byte) (readable bool) {
 }
 
 func (j Job) describe(n *Node, end ending) {
-	n.LastSeen, n.Last = end.last, end.sample
+	n.LastSeen, n.Last, n.end = end.last, end.sample, end.how
 	var interval float64
 	if end.sample != nil {
 		interval, n.identity = metric.Interval(end.sample), end.sample.Identity

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -56,6 +57,7 @@ type Node struct {
 	Err error
 
 	identity schema.Identity
+	end      outcome.NodeEnd
 }
 
 // Read reads the end of each log of the job in the top directory of fsys.

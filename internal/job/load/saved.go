@@ -118,3 +118,11 @@ func (s Settings) priceSaved(m *schema.Merged) {
 	s.Price(&completed)
 	m.Cost, m.CostUnknown = completed.Cost, completed.CostUnknown
 }
+
+// MemoryPeak returns the fullest node's working peak; its total, with cache, where the log has no other.
+func MemoryPeak(m *schema.Merged) (bytes *uint64, withCache bool) {
+	if m.MemWorkingPeakBytesMaxNode != nil || m.MemScope == "" || m.MemPeakBytesMaxNode == 0 {
+		return m.MemWorkingPeakBytesMaxNode, false
+	}
+	return &m.MemPeakBytesMaxNode, true
+}

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/archive"
-	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -161,7 +161,7 @@ func (p *Packer) judge(j *job, found locate.Job) error {
 	silence := min(p.Now.Sub(lastSample), p.Now.Sub(j.last))
 	mayStart := len(m.NodesMissing) > 0 && j.seen[j.manifest.MergedSummary] == nil
 	switch {
-	case !loaded.Saved && (len(m.NodesPartial) > 0 || mayStart) && silence < max(deadAfter, history.Patience(m)):
+	case !loaded.Saved && (len(m.NodesPartial) > 0 || mayStart) && silence < max(deadAfter, outcome.SilentAfter(m)):
 		return fmt.Errorf("job %s %w: a node has not ended, and they changed within the hour", m.JobID, ErrRunning)
 	case loaded.Saved || len(m.Attempts) == 0:
 		return fmt.Errorf("job %s %w", j.manifest.JobID, ErrNoLogs)

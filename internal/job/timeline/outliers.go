@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -108,7 +109,7 @@ func (t *Timeline) findStopped(m schema.Merged, found map[string][]finding) (sil
 	failed := slices.DeleteFunc(slices.Clone(m.PerNode), func(n schema.MergedNode) bool { return n.ExitStatus == nil || *n.ExitStatus == 0 })
 	if 2*len(failed) < len(m.PerNode) {
 		for _, n := range failed {
-			found[n.Hostname] = append(found[n.Hostname], finding{schema.ExitOf(n.ExitStatus).ExitReason, scoreStopped})
+			found[n.Hostname] = append(found[n.Hostname], finding{outcome.Status(n.ExitStatus), scoreStopped})
 		}
 	}
 	return silent

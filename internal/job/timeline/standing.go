@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -79,29 +78,6 @@ func (t *Timeline) Standing(m schema.Merged, now time.Time) (s Standing) {
 
 // Live is true while more is to come.
 func (s Standing) Live() bool { return s.State == Running || s.State == Starting }
-
-// Outcome says in a few words how the job stands, or how it ended.
-func (s Standing) Outcome(m schema.Merged) string {
-	switch {
-	case s.State == Starting:
-		return "starting"
-	case s.State == Unreported:
-		return "no node has reported"
-	case s.State == Running:
-		return "running"
-	case m.ExitStatus != nil:
-		return m.ExitReason
-	case m.ExitReason != schema.Unknown:
-		return "status " + m.ExitReason
-	case s.State == Ended:
-		return "ended, with no status recorded"
-	case len(s.Silent) < m.NumNodesReporting:
-		return "ended, with no status from " + human.Count(len(s.Silent), "node")
-	case s.SilenceSec > 0:
-		return "silent for " + human.Seconds(s.SilenceSec) + ", and probably killed"
-	}
-	return "still running, or killed"
-}
 
 // Reporting counts the nodes that are heard from: while a job runs, a silent one is not.
 func (s Standing) Reporting(m schema.Merged) int {

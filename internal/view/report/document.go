@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/version"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -35,11 +36,14 @@ func (p *Page) document(l level) document {
 	picture := cmp.Or(p.picture, timeline.New(p.job.Manifest, timeline.Want{}))
 	c := canvas{axis: axis{zone: zoneOf(m.TStart, p.job.Manifest.Created)}, level: l}
 	c.from, c.to = picture.Span()
-	standing := picture.Standing(m, p.options.Now())
+	now := p.options.Now()
+	standing := picture.Standing(m, now)
+	job := p.job
+	job.Merged.Outcome = outcome.Of(&m, now)
 	d := document{
 		Policy: Policy(p.options.Script), ListURL: p.options.ListURL, Version: version.Number,
 		Style: template.CSS(style), Script: template.JS(p.options.Script),
-		Header: headerOf(p.job, standing), Verdict: verdictOf(p.job, picture, standing.Live(), l.rows), Tables: c.tables(m, p.outliers),
+		Header: headerOf(job, standing), Verdict: verdictOf(p.job, picture, standing.Live(), l.rows), Tables: c.tables(m, p.outliers),
 	}
 	switch {
 	case m.SamplesTotal == 0:

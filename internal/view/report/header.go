@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/timeline"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -27,7 +28,7 @@ type header struct {
 func headerOf(job load.Job, standing timeline.Standing) header {
 	m := job.Merged
 	h := header{ID: name(m.JobID), Name: name(metric.Known(m.JobName))}
-	h.State, h.Mood = stateOf(m, standing)
+	h.State, h.Mood = outcome.Describe(&m), string(outcome.SeverityOf(m.Outcome))
 	facts := [][2]string{{"User", m.UserID}, {"Project", m.Project}, {"Queue", m.Queue}, {"Cluster", m.Cluster}, nodesFact(m, standing)}
 	if m.ArrayIndex != nil {
 		facts = append(facts, [2]string{"Array", fmt.Sprintf("%s, task %d", m.ArrayJobID, *m.ArrayIndex)})
@@ -75,17 +76,4 @@ func nodesFact(m schema.Merged, s timeline.Standing) [2]string {
 		return [2]string{"Node", m.PerNode[0].Hostname}
 	}
 	return [2]string{"Nodes", fmt.Sprintf("%d of %d reporting", s.Reporting(m), all)}
-}
-
-func stateOf(m schema.Merged, s timeline.Standing) (state, mood string) {
-	switch outcome := s.Outcome(m); {
-	case s.Live():
-		return outcome, "live"
-	case m.ExitStatus != nil && *m.ExitStatus == 0:
-		return outcome, "good"
-	case m.ExitStatus != nil || s.State == timeline.Unreported:
-		return outcome, "bad"
-	default:
-		return outcome, "unknown"
-	}
 }

@@ -33,7 +33,7 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 	}{
 		"no node yet": {
 			synth.Job{Nodes: 2, GPUs: 4, Missing: []int{0, 1}}, time.Second,
-			[]string{"starting", "0 of 2 reporting", "8 GPUs booked, not measured", "1h00m booked", "No node has logged a sample yet"}, []string{"0%", "0 B"},
+			[]string{"running (no node has reported yet)", "0 of 2 reporting", "8 GPUs booked, not measured", "1h00m booked", "No node has logged a sample yet"}, []string{"0%", "0 B"},
 		},
 		"no node ever": {synth.Job{Missing: []int{0}}, time.Hour, []string{"no node has reported", "Missing, and in no total: n001"}, nil},
 		"no sample yet": {
@@ -41,8 +41,8 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 			[]string{"running", "CPU efficiency n/a", "No node has logged a sample yet"}, []string{"0 B"},
 		},
 		"running":         {synth.Job{Running: true}, 62 * time.Second, []string{"running", "As of 2026-03-02 09:01:00", "Cost so far"}, []string{"Partial"}},
-		"killed":          {synth.Job{Running: true}, 61 * time.Minute, []string{"silent for 1h00m, and probably killed", "Partial, counted up to the last sample: n001"}, nil},
-		"one node killed": {synth.Job{Nodes: 2, Killed: map[int]time.Duration{1: time.Second}}, time.Hour, []string{"ended, with no status from 1 node"}, nil},
+		"killed":          {synth.Job{Running: true}, 61 * time.Minute, []string{"outcome unknown (logging stopped with no exit status)", "Partial, counted up to the last sample: n001"}, nil},
+		"one node killed": {synth.Job{Nodes: 2, Killed: map[int]time.Duration{1: time.Second}}, time.Hour, []string{"outcome unknown (no exit status from 1 node)"}, nil},
 		"failed":          {synth.Job{ExitStatus: 3}, time.Hour, []string{"failed with exit status 3"}, nil},
 		"no rate":         {synth.Job{Identity: schema.Identity{Queue: "odd"}}, time.Hour, []string{"core-hours reserved", "The charge is unknown: ", `"odd"`}, []string{" SU"}},
 		"an attempt that was not measured": {

@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -163,7 +164,7 @@ func nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
 	}
 	t.Count = len(m.PerNode)
 	for _, n := range slices.SortedStableFunc(slices.Values(m.PerNode), func(a, b schema.MergedNode) int { return place[a.Hostname] - place[b.Hostname] }) {
-		cpu, memory, end, why := absent, absent, schema.ExitOf(n.ExitStatus).ExitReason, ""
+		cpu, memory, end, why := absent, absent, outcome.Status(n.ExitStatus), ""
 		if n.CPUScope != "" {
 			cpu = human.Percent(timeline.BookingUsedPct(n))
 		}

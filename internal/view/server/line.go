@@ -3,12 +3,11 @@ package server
 import (
 	"fmt"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/billing"
-	"github.com/jobmon/jobmon/internal/job/live"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -29,7 +28,7 @@ func (s *Server) lineOf(r row) line {
 		ID:  name(r.JobID), Name: name(r.JobName), User: name(r.UserID), Dir: name(r.Dir),
 		Nodes: fmt.Sprint(r.NodesExpected), CPU: absent, Memory: absent, GPU: absent, Duration: absent, Cost: absent, Seen: absent,
 	}
-	l.State, l.Mood = stateOf(r)
+	l.State, l.Mood = outcome.Word(r.Outcome), string(outcome.SeverityOf(r.Outcome))
 	if r.NodesReporting != r.NodesExpected {
 		l.Nodes = fmt.Sprintf("%d of %d", r.NodesReporting, r.NodesExpected)
 	}
@@ -67,24 +66,6 @@ func (l *line) spellMerged(m *rowMerged) {
 	if m.cost != nil {
 		l.Cost = billing.SU(m.cost.SU)
 	}
-}
-
-// stateOf also returns the class that colours the state.
-func stateOf(r row) (state, mood string) {
-	switch {
-	case r.State == live.Running, r.State == live.Starting:
-		return string(r.State), "live"
-	case r.State == live.Silent && r.now != nil:
-		return string(r.State), "bad"
-	case r.State == live.Silent:
-		return "killed", "bad"
-	case r.ExitStatus == nil:
-		return string(r.State), ""
-	case *r.ExitStatus == 0:
-		return "completed", "good"
-	}
-	words := strings.FieldsFunc(schema.ExitOf(r.ExitStatus).ExitReason, func(r rune) bool { return r == ' ' || r == ':' })
-	return words[0], "bad"
 }
 
 // name keeps a user's text from reordering a line, or filling the page. The template keeps it from being markup.

@@ -2,11 +2,13 @@ package server
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/live"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
 )
@@ -16,6 +18,7 @@ import (
 type row struct {
 	schema.Identity
 	Dir           string     `json:"dir"`
+	Outcome       string     `json:"outcome"`
 	State         live.State `json:"state"`
 	ExitStatus    *int       `json:"exit_status,omitempty"` // of a job that has been merged
 	NodesExpected int        `json:"nodes_expected"`
@@ -53,7 +56,7 @@ func (s *Server) rowOf(j *job) row {
 	}
 	r, kept := s.rows.Get(key)
 	if !kept {
-		if r = s.endedRow(j); r.Error == "" && r.State != live.Running { // the survey may be older than a new start
+		if r = s.endedRow(j); r.Error == "" && r.Outcome != schema.OutcomeRunning { // the survey may be older than a new start
 			s.rows.Add(key, r)
 		}
 	}
@@ -64,19 +67,40 @@ func (s *Server) endedRow(j *job) row {
 	if j.entry.Merged != "" {
 		if m, err := summary.ReadMerged(j.entry.FS(), j.entry.Merged); err == nil { // else the logs may do
 			s.config.Settings.Price(&m)
-			return mergedRow(j, m)
+			r := mergedRow(j, m)
+			if len(m.NodesPartial) > 0 || outcome.NeedsLogs(&m) { // the logs may know more
+				r.Outcome = cmp.Or(outcomeFromLogs(j), r.Outcome)
+			}
+			return r
 		}
 	}
 	found, err := j.open()
 	if err != nil {
-		return row{Identity: schema.Identity{JobID: j.id}, Dir: j.dir, id: j.id, State: schema.Unknown, Error: err.Error()}
+		return row{Identity: schema.Identity{JobID: j.id}, Dir: j.dir, id: j.id, Outcome: schema.OutcomeUnknown, State: schema.Unknown, Error: err.Error()}
 	}
 	p := live.Read(found.FS(), found.Manifest, time.Now())
 	r := pulseRow(j, p)
 	if r.now, r.NodesReporting = nil, len(p.Nodes)-p.Count(live.Starting); r.State == live.Starting {
 		r.State, r.Error = schema.Unknown, "it has no log"
 	}
+	if slices.ContainsFunc(p.Nodes, func(n live.Node) bool { return n.State == live.Finished && n.LastSeen == 0 }) {
+		m, _ := summary.FromLogs(found.FS(), found.Manifest) // a compressed log can only be read from its start
+		r.Outcome = m.Outcome
+	}
 	return r
+}
+
+// outcomeFromLogs returns "" unless the end of every log can be read.
+func outcomeFromLogs(j *job) string {
+	found, err := j.open()
+	if err != nil {
+		return ""
+	}
+	p := live.Read(found.FS(), found.Manifest, time.Now())
+	if slices.ContainsFunc(p.Nodes, func(n live.Node) bool { return n.LastSeen == 0 }) {
+		return ""
+	}
+	return p.Outcome()
 }
 
 func pulseRow(j *job, p live.Job) row {
@@ -87,14 +111,14 @@ func pulseRow(j *job, p live.Job) row {
 		gpuBusyPct: p.GPUBusyPct(),
 	}
 	return row{
-		Identity: p.Manifest.Identity, Dir: j.dir, id: j.id, State: p.State(), now: now,
+		Identity: p.Manifest.Identity, Dir: j.dir, id: j.id, Outcome: p.Outcome(), State: p.State(), now: now,
 		NodesExpected: p.Manifest.NodesExpected, NodesReporting: p.Reporting(), LastSeen: p.LastSeen(),
 	}
 }
 
 func mergedRow(j *job, m schema.Merged) row {
 	r := row{
-		Identity: m.Identity, Dir: j.dir, id: j.id, State: live.Finished, ExitStatus: m.ExitStatus,
+		Identity: m.Identity, Dir: j.dir, id: j.id, Outcome: outcome.Of(&m, time.Now()), State: live.Finished, ExitStatus: m.ExitStatus,
 		NodesExpected: opt.Or(m.NumNodesAllocated, m.NumNodesReporting), NodesReporting: m.NumNodesReporting,
 		merged: &rowMerged{durationSec: m.DurationSec, cpuPct: m.CPUBookingUsedPct, cost: m.Cost},
 	}

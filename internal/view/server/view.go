@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/view/report"
+	"github.com/jobmon/jobmon/schema"
 )
 
 //go:embed live.js
@@ -69,7 +70,7 @@ func (s *Server) update(v *view, j *job) error {
 			names = append(names, file.Log)
 		}
 		changed := j.latestOf(names...)
-		if v.page != nil && !j.isActive() && changed.Equal(v.changed) {
+		if v.page != nil && !j.isActive() && changed.Equal(v.changed) && v.job.Merged.Outcome != schema.OutcomeRunning {
 			return nil
 		}
 		settings := s.config.Settings

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -174,7 +175,7 @@ func (j *job) ends() (lines []string) {
 	var reasons []string
 	hosts := map[string][]string{}
 	for _, n := range j.PerNode {
-		if reason := schema.ExitOf(n.ExitStatus).ExitReason; !n.Partial {
+		if reason := outcome.Status(n.ExitStatus); !n.Partial {
 			if hosts[reason] == nil {
 				reasons = append(reasons, reason)
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -21,7 +22,7 @@ func (j *job) header(p *Page) {
 		title += ", node " + j.opened.name
 	}
 	s := p.screen
-	state, how := j.Outcome(j.Merged), j.mood()
+	state, how := outcome.Describe(&j.Merged), j.outcomeStyle()
 	if title, state = s.safe(title)+":", s.safe(state); widthOf(title+" "+state) <= s.Width {
 		p.add(s.paint(bold, title) + " " + s.paint(how, state))
 	} else {
@@ -36,16 +37,9 @@ func (j *job) header(p *Page) {
 	}
 }
 
-func (j *job) mood() style {
-	switch {
-	case j.Live():
-		return bold
-	case j.State == timeline.Unreported, opt.Value(j.ExitStatus) != 0:
-		return bad
-	case j.ExitStatus != nil:
-		return good
-	}
-	return caution
+func (j *job) outcomeStyle() style {
+	styles := map[outcome.Severity]style{outcome.Live: bold, outcome.Good: good, outcome.Bad: bad, outcome.Unknown: caution}
+	return styles[outcome.SeverityOf(j.Outcome)]
 }
 
 // elapsed is the last attempt's, from the job's start where the scheduler told it.

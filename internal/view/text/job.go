@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -35,6 +36,7 @@ type node struct {
 }
 
 func (v *View) job(m schema.Merged, now time.Time) *job {
+	m.Outcome = outcome.Of(&m, now)
 	j := &job{Merged: m, Standing: v.picture.Standing(m, now), picture: v.picture}
 	j.from, j.to = v.picture.Span()
 	var booked *schema.Booking

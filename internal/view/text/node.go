@@ -12,6 +12,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -21,7 +22,7 @@ func (j *job) nodeDetail(p *Page) {
 	if n == nil {
 		return
 	}
-	end := schema.ExitOf(n.ExitStatus).ExitReason
+	end := outcome.Status(n.ExitStatus)
 	if n.Partial {
 		end = when(slices.Contains(j.Silent, n.Hostname), "partial")
 	}

@@ -202,7 +202,7 @@ func TestTheFigureIsTheLatestUntilTheJobFallsSilent(t *testing.T) {
 	}}, "")
 	for after, want := range map[time.Duration][]string{
 		59 * time.Second: {": running\n", " 34% of 208 ", " 74GB/80GB\n"},
-		time.Hour:        {": silent for 1h00m, and probably killed\n", " 89% of 208 ", " 80GB/80GB\n"},
+		time.Hour:        {": outcome unknown (logging stopped with no exit status)\n", " 89% of 208 ", " 80GB/80GB\n"},
 	} {
 		later := s
 		later.now = s.now.Add(after)

@@ -1,14 +1,17 @@
-// Package load owns the one way from a job's files to its merged summary
-// with cost and advice, so that every view shows the same figures.
+// Package load turns a job's files into its merged summary, with outcome, cost
+// and advice. Every view uses it, so that all show the same values.
 package load
 
 import (
 	"errors"
 	"io/fs"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
 )
@@ -49,9 +52,9 @@ func (s Settings) Load(found locate.Job) (Job, error) {
 
 // Reload is Load through a reader that is kept, for a job that is followed.
 func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) {
-	merged, trouble := reader.Read(found.Manifest)
+	merged, problems := reader.Read(timeline.Dated(found.FS(), found.Manifest))
 	j := Job{Job: found, Merged: merged}
-	for _, err := range trouble {
+	for _, err := range problems {
 		j.Notes = append(j.Notes, locate.In(j.Dir, err))
 	}
 	if len(merged.Attempts) == 0 {
@@ -59,8 +62,9 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 		switch {
 		case err == nil && saved.NumNodesReporting > 0:
 			j.Notes = append(j.Notes, errors.New("no node's files can be read; this is the merged summary as it was saved"))
+			saved.Outcome = outcome.Of(&saved, time.Now())
 			j.Merged, j.Saved = saved, true
-		case len(trouble) > 0:
+		case len(problems) > 0:
 			return j, errors.New("no node's files can be read")
 		case err != nil && (len(j.Manifest.Files) == 0 || !errors.Is(err, fs.ErrNotExist)):
 			return j, locate.In(j.Dir, err)
