@@ -54,6 +54,17 @@ func costOf(t *testing.T, rates *Rates, m *schema.Merged) *schema.Cost {
 	return cost
 }
 
+// At 11.118 s this job costs 0.9265 SU, which must not round up in one place and down in the other.
+func TestACostAndItsArithmeticRoundAlike(t *testing.T) {
+	rates := slurmRates(t, "", "rate = 100\nweights = 'CPU=1.0,Mem=0.5G'")
+	for ms := 11_000.0; ms < 13_000; ms++ {
+		cost := costOf(t, rates, job("q", 2, 0, 2, ms/1000/3600))
+		if !strings.HasSuffix(cost.Arithmetic, " = "+SU(cost.SU)) {
+			t.Fatalf("after %v ms the cost is %s, but its arithmetic is %s", ms, SU(cost.SU), cost.Arithmetic)
+		}
+	}
+}
+
 func TestNCIsPublishedCharges(t *testing.T) {
 	for _, c := range []struct {
 		queue      string
