@@ -127,7 +127,7 @@ func TestTheKeysOfArraysAndComparisons(t *testing.T) {
 		job.JobID = fmt.Sprint(10 + index)
 		job.Make(t, b.dir)
 	}
-	manual := rig.Text(rig.Top(), "docs/advice.md")
+	manual := rig.Text(rig.Top(), "docs/reference/api.md")
 	for command, keys := range map[string]string{
 		"show 9": `event array_job_id user_id job_name queue project num_tasks failed_indices unfinished_indices spread duration_sec
 			cpu_booking_used_pct mem_working_peak_bytes_max_node gpu_util_pct_avg su tasks min median max max_index cpu_core_hours

@@ -16,7 +16,7 @@ import (
 	"github.com/jobmon/jobmon/tests/synth"
 )
 
-// writeHistory writes, below jobs/, the jobs that docs/history.md shows.
+// writeHistory writes, below jobs/, the jobs that docs/guide.md#many-jobs shows.
 func (b *bench) writeHistory() {
 	b.Helper()
 	write := func(id, user, project, name string, day int, hours time.Duration, cpu float64, job synth.Job) {
@@ -63,9 +63,10 @@ func closeTo(t *testing.T, what string, got, wanted float64) {
 	rig.Between(t, what, got, wanted-1e-6*math.Abs(wanted), wanted+1e-6*math.Abs(wanted))
 }
 
-// documented returns the blocks of one language in docs/history.md.
+// documented returns the blocks of one language in what the docs say of many jobs.
 func documented(language string) (blocks []string) {
-	for _, rest := range strings.Split(rig.Text(rig.Top(), "docs/history.md"), "```"+language+"\n")[1:] {
+	_, guide, _ := strings.Cut(rig.Text(rig.Top(), "docs/guide.md"), "## Many jobs")
+	for _, rest := range strings.Split(guide+rig.Text(rig.Top(), "docs/reference/history.md"), "```"+language+"\n")[1:] {
 		block, _, _ := strings.Cut(rest, "```")
 		blocks = append(blocks, block)
 	}

@@ -13,6 +13,14 @@
 // "all" does that to each call on a card, and the driver's key "init" to
 // nvmlInit. An XID comes some seconds after the scene was written. A card with
 // file=/dev/nvidia0 is left out where a device cgroup forbids that file.
+//
+// To try jobmon with it by hand:
+//
+//	make build
+//	cc -shared -fPIC -I "$(go list -m -f '{{.Dir}}' github.com/NVIDIA/go-nvml)/pkg/nvml" \
+//		-o bin/libnvidia-ml.so.1 tests/nvml/standin/*.c -lm
+//	echo 'gpu uuid=GPU-1 name=Stand-in util=70~100 mem_busy=9 sm_active=80 power_mw=120000' >bin/scene
+//	LD_LIBRARY_PATH=$PWD/bin NVML_SCENE=$PWD/bin/scene bin/jobmon run -- sleep 10
 package nvml
 
 import (
