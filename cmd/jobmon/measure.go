@@ -127,7 +127,7 @@ node adds itself to the manifest, and the last to end merges.`,
 			c.DefaultDir(".")
 			return noArguments((*client.Client).Node)(c, args)
 		}
-		if err := daemon.RunEncoded(encoded, env); !errors.Is(err, daemon.ErrTrouble) {
+		if err := daemon.RunEncoded(encoded, env); !errors.Is(err, daemon.ErrReported) {
 			return err
 		}
 		return nil // a step that fails would show in the job's derived exit code

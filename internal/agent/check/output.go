@@ -8,19 +8,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
-	"github.com/jobmon/jobmon/internal/agent/finalize"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 )
-
-const outputPatience = 5 * time.Second
 
 func checkOutput(p *config.Plan) Check {
 	dir := p.Expand(p.Dir)
 	done := make(chan Check, 1)
-	if !finalize.Within(outputPatience, func() { done <- checkDir(dir) }) {
-		return unusable(fmt.Sprintf("%s did not respond in %v", dir, outputPatience))
+	if !timeout.Run(timeout.CheckDir, func() { done <- checkDir(dir) }) {
+		return unusable(fmt.Sprintf("%s did not respond in %v", dir, timeout.CheckDir))
 	}
 	return <-done
 }

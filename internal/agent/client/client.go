@@ -16,13 +16,10 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/daemon"
 	"github.com/jobmon/jobmon/internal/agent/finalize"
 	"github.com/jobmon/jobmon/internal/agent/logger"
-	"github.com/jobmon/jobmon/internal/agent/relay"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
-
-// lastWordPatience is for standard error, which may be on the file system that has hung.
-const lastWordPatience = 400 * time.Millisecond
 
 // Client is one invocation of jobmon.
 type Client struct {
@@ -57,9 +54,9 @@ func (c *Client) Guard(work func()) {
 // finish runs all that keeps a job script waiting once its work is done, and
 // leaves that behind if it takes too long.
 func (c *Client) finish(work func()) {
-	if !finalize.Within(logger.CommandPatience, func() { c.Guard(work) }) {
-		finalize.Within(lastWordPatience, func() {
-			c.Warn("gave up waiting for the logger after %v; jobsum can summarise what it wrote", logger.CommandPatience)
+	if !timeout.Run(timeout.CommandEnd, func() { c.Guard(work) }) {
+		timeout.Run(timeout.LastMessage, func() {
+			c.Warn("gave up waiting for the logger after %v; jobsum can summarise what it wrote", timeout.CommandEnd)
 		})
 	}
 }
@@ -105,22 +102,22 @@ type link struct {
 
 // connect gives request to this job's relay or logger, and starts one if there is none.
 func (c *Client) connect(p *config.Plan, request control.Request) (*link, error) {
-	request.Attempt, request.Wishes = p.Job.Lineage.Attempt, p.Wishes(c.Env)
-	for began, spawns := time.Now(), 0; time.Since(began) < logger.GoneWithin && spawns < 2; time.Sleep(5 * time.Millisecond) {
+	request.Attempt, request.Probe = p.Job.Lineage.Attempt, p.Wishes(c.Env)
+	for began, spawns := time.Now(), 0; time.Since(began) < timeout.Connect && spawns < 2; time.Sleep(5 * time.Millisecond) {
 		l, err := c.reach(p)
-		if errors.Is(err, control.ErrTaken) {
+		if errors.Is(err, control.ErrInUse) {
 			continue // another rank was quicker
 		}
 		if err != nil {
 			return nil, err
 		}
-		patience := logger.StartsWithin
+		limit := timeout.LoggerStart
 		if p.NeedsRelay() {
-			patience = relay.StartsWithin
+			limit = timeout.RelayStart
 		}
-		reply, err := l.Call(request, patience)
-		if errors.Is(err, control.ErrSlow) {
-			c.Warn("%s", logger.Late(p.Dir, patience))
+		reply, err := l.Call(request, limit)
+		if errors.Is(err, control.ErrNoAnswer) {
+			c.Warn("%s", logger.Late(p.Dir, limit))
 			return l, nil
 		}
 		if err == nil && !reply.Ended {
@@ -141,7 +138,7 @@ func (c *Client) reach(p *config.Plan) (*link, error) {
 	if p.NeedsRelay() {
 		own.Role, address = config.Relay, daemon.Address(p, control.Relay)
 	}
-	if conn, err := control.Dial(address, os.Getuid()); err == nil || errors.Is(err, control.ErrStranger) {
+	if conn, err := control.Dial(address, os.Getuid()); err == nil || errors.Is(err, control.ErrOtherUser) {
 		return &link{Conn: conn}, err
 	}
 	listener, err := control.Listen(address)

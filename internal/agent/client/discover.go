@@ -8,11 +8,9 @@ import (
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
-
-// claimGrace is how long other loggers get to answer once one has claimed the caller.
-const claimGrace = 250 * time.Millisecond
 
 // discover lists the job's listeners here. A rank speaks for its own node only,
 // and so not to a relay.
@@ -43,18 +41,18 @@ func withoutStuck(addresses []control.Address, jobID string) []control.Address {
 				return
 			}
 			defer conn.Close()
-			if reply, err := conn.Call(control.Request{Op: control.Claim, JobID: jobID}, markPatience); !errors.Is(err, control.ErrSlow) {
+			if reply, err := conn.Call(control.Request{Op: control.Claim, JobID: jobID}, timeout.Mark); !errors.Is(err, control.ErrNoAnswer) {
 				answers <- answer{address, err == nil && !reply.Declined}
 			}
 		}()
 	}
 	var awake []control.Address
 	var claimed <-chan time.Time
-	for unclaimed := time.After(markPatience); len(awake) < len(addresses); {
+	for unclaimed := time.After(timeout.Mark); len(awake) < len(addresses); {
 		select {
 		case a := <-answers:
 			if awake = append(awake, a.from); a.claims && claimed == nil {
-				claimed, unclaimed = time.After(claimGrace), nil
+				claimed, unclaimed = time.After(timeout.Claim), nil
 			}
 		case <-claimed:
 			return slices.Sorted(slices.Values(awake))

@@ -8,11 +8,10 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/daemon"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/schema"
 )
-
-const markPatience = 2 * time.Second
 
 // Start begins a region of a script, and returns once it is being measured.
 func (c *Client) Start() {
@@ -49,7 +48,7 @@ func (c *Client) Mark(name string) {
 	}
 	marked := false
 	for _, address := range c.discover(p) {
-		_, taken := c.ask(address, request, markPatience)
+		_, taken := c.ask(address, request, timeout.Mark)
 		marked = marked || taken
 	}
 	if !marked {
@@ -67,14 +66,14 @@ func (c *Client) Node() int {
 }
 
 // ask reports whether the listener at address, if it is root's or this user's, took the request.
-func (c *Client) ask(address control.Address, request control.Request, patience time.Duration) (control.Reply, bool) {
+func (c *Client) ask(address control.Address, request control.Request, limit time.Duration) (control.Reply, bool) {
 	conn, err := control.Dial(address, os.Getuid())
 	if err != nil {
 		return control.Reply{}, false // it has just ended, or is someone else's
 	}
 	defer conn.Close()
-	reply, err := conn.Call(request, patience)
-	if errors.Is(err, control.ErrSlow) {
+	reply, err := conn.Call(request, limit)
+	if errors.Is(err, control.ErrNoAnswer) {
 		c.Warn("the logger gave %v", err)
 		return reply, true
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/daemon"
-	"github.com/jobmon/jobmon/internal/agent/logger"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
@@ -30,7 +30,7 @@ func (c *Client) Prolog(call scheduler.Hook) {
 	}
 	address := daemon.Address(p, control.Logger)
 	listener, err := control.Listen(address)
-	if errors.Is(err, control.ErrTaken) {
+	if errors.Is(err, control.ErrInUse) {
 		conn, dialErr := control.Dial(address, os.Getuid())
 		if dialErr == nil {
 			conn.Close()
@@ -80,7 +80,7 @@ func (c *Client) Epilog(call scheduler.Hook) {
 	request := control.Request{Op: control.End, Host: config.Hostname(""), Attempt: p.Job.Lineage.Attempt, Exit: &hook.Exit, Doubtful: hook.Doubtful}
 	// Only root's listeners are spoken to: a user's could keep the node waiting.
 	for _, address := range c.discover(p) {
-		reply, _ := c.ask(address, request, logger.LongestEnd+time.Second)
+		reply, _ := c.ask(address, request, timeout.Epilog)
 		if reply.Declined {
 			exit, err := p.Scheduler().AskExit(&p.Job, c.Env)
 			if err != nil {
@@ -89,7 +89,7 @@ func (c *Client) Epilog(call scheduler.Hook) {
 				request.Exit = &exit
 			}
 			request.Doubtful = false
-			reply, _ = c.ask(address, request, logger.LongestEnd+time.Second)
+			reply, _ = c.ask(address, request, timeout.Epilog)
 		}
 		c.warnAll(reply.Problems)
 	}

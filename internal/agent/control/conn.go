@@ -10,23 +10,22 @@ import (
 	"os"
 	"syscall"
 	"time"
+
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 )
 
-const (
-	maxMessage  = 64 << 10
-	sendTimeout = 2 * time.Second
-)
+const maxMessage = 64 << 10
 
-// ErrTaken means that another process listens at the address.
-var ErrTaken = syscall.EADDRINUSE
+// ErrInUse means that another process listens at the address.
+var ErrInUse = syscall.EADDRINUSE
 
-// ErrStranger means that the listener is another user's.
-var ErrStranger = errors.New("another user's process holds jobmon's address")
+// ErrOtherUser means that the listener is another user's.
+var ErrOtherUser = errors.New("another user's process holds jobmon's address")
 
-// ErrSlow means that the other end is there but has not answered.
-var ErrSlow = errors.New("no answer")
+// ErrNoAnswer means that the other end is there but has not answered.
+var ErrNoAnswer = errors.New("no answer")
 
-// Listen claims an address. The error may match [ErrTaken].
+// Listen claims an address. The error may match [ErrInUse].
 func Listen(a Address) (*net.UnixListener, error) {
 	return net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: string(a)})
 }
@@ -48,7 +47,7 @@ func Dial(a Address, uid int) (*Conn, error) {
 	c, err := newConn(socket)
 	if err == nil && !c.Trusted(uid) {
 		c.Close()
-		return nil, ErrStranger
+		return nil, ErrOtherUser
 	}
 	return c, err
 }
@@ -88,15 +87,15 @@ func (c *Conn) Trusted(uid int) bool { return c.Peer.Uid == 0 || int(c.Peer.Uid)
 
 // Send writes a Request or a Reply.
 func (c *Conn) Send(message any) error {
-	_ = c.socket.SetWriteDeadline(time.Now().Add(sendTimeout)) // a closed socket fails below
+	_ = c.socket.SetWriteDeadline(time.Now().Add(timeout.Send)) // a closed socket fails below
 	return json.NewEncoder(c.socket).Encode(message)
 }
 
-// Receive reads a Request or a Reply. It waits for ever if patience is 0.
-func (c *Conn) Receive(message any, patience time.Duration) error {
+// Receive reads a Request or a Reply. It waits for ever if limit is 0.
+func (c *Conn) Receive(message any, limit time.Duration) error {
 	var deadline time.Time
-	if patience > 0 {
-		deadline = time.Now().Add(patience)
+	if limit > 0 {
+		deadline = time.Now().Add(limit)
 	}
 	_ = c.socket.SetReadDeadline(deadline) // a closed socket fails below
 	if c.lines.Scan() {
@@ -104,16 +103,16 @@ func (c *Conn) Receive(message any, patience time.Duration) error {
 	}
 	if errors.Is(c.lines.Err(), os.ErrDeadlineExceeded) {
 		c.lines = linesOf(c.socket) // a Scanner's error is for good, and the answer may yet come
-		return fmt.Errorf("%w in %v", ErrSlow, patience)
+		return fmt.Errorf("%w in %v", ErrNoAnswer, limit)
 	}
 	return io.EOF
 }
 
 // Call sends a request and waits for its reply.
-func (c *Conn) Call(request Request, patience time.Duration) (Reply, error) {
+func (c *Conn) Call(request Request, limit time.Duration) (Reply, error) {
 	var reply Reply
 	_ = c.Send(request) // a logger that has ended may have left its reply all the same
-	err := c.Receive(&reply, patience)
+	err := c.Receive(&reply, limit)
 	return reply, err
 }
 

@@ -34,9 +34,9 @@ type Request struct {
 	Exit    *schema.Exit  `json:"exit,omitempty"`
 	Attempt int           `json:"attempt,omitempty"`
 	// Wishes go with Attach, Start and Follow.
-	Wishes *wire.Wishes `json:"wishes,omitempty"`
+	Probe *wire.Wishes `json:"wishes,omitempty"`
 	// Orders goes with Attach. It names a relay's file beside the manifest, for the logger that merges to remove.
-	Orders string `json:"orders,omitempty"`
+	RelayFile string `json:"orders,omitempty"`
 	// Host is an epilogue's node. Nodes that are containers can share their sockets.
 	Host string `json:"host,omitempty"`
 	// Doubtful marks the success that Slurm's Epilog reports, since it reports

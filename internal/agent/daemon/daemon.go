@@ -18,18 +18,18 @@ import (
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
-	"github.com/jobmon/jobmon/internal/agent/finalize"
 	"github.com/jobmon/jobmon/internal/agent/lifecycle"
 	"github.com/jobmon/jobmon/internal/agent/logger"
 	"github.com/jobmon/jobmon/internal/agent/relay"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/collect/probe"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// ErrTrouble means that the process had problems, and has said which.
-var ErrTrouble = errors.New("the logger had trouble")
+// ErrReported means that the process had problems, and has said which.
+var ErrReported = errors.New("the logger had trouble")
 
 // RunEncoded runs the plan that another jobmon process passed, as JSON or as
 // "-" for JSON on standard input.
@@ -81,7 +81,7 @@ func run(p *config.Plan, env scheduler.Env, listener *net.UnixListener) error {
 		owner, err := lookUp(*p.Owner, env)
 		if err != nil {
 			tell(fmt.Sprintf("not measuring: %v", err))
-			return ErrTrouble
+			return ErrReported
 		}
 		guard := probe.NewGuard()
 		l.Owner, l.Guard, l.DropRoot = owner.uid, guard, func() error { return guard.DropRoot(owner.become) }
@@ -104,11 +104,11 @@ func run(p *config.Plan, env scheduler.Env, listener *net.UnixListener) error {
 	troubled := watchProblems(h, p, tell)
 	result := supervise(backend, h)
 	if result != nil {
-		finalize.Within(time.Second, tidy)
+		timeout.Run(time.Second, tidy)
 	}
 	h.Close(result)
 	if troubled() {
-		return ErrTrouble
+		return ErrReported
 	}
 	return nil
 }
@@ -126,7 +126,7 @@ func supervise(backend func() []string, h *lifecycle.Hub) []string {
 	select {
 	case result := <-done:
 		return result
-	case <-time.After(logger.GoneWithin):
+	case <-time.After(timeout.Exit):
 		return nil
 	}
 }

@@ -8,14 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
-
-const directoryPatience = 3 * time.Second
 
 // account is the job's user.
 type account struct {
@@ -56,7 +54,7 @@ func lookUp(owner scheduler.Owner, env scheduler.Env) (a account, err error) {
 
 // numbers returns the numbers that a command prints; of a getent line, the id.
 func numbers(env scheduler.Env, argv ...string) ([]int, error) {
-	text, err := env.Output(directoryPatience, argv...)
+	text, err := env.Output(timeout.UserLookup, argv...)
 	if fields := strings.Split(text, ":"); len(fields) > 2 {
 		text = fields[2]
 	}

@@ -140,16 +140,3 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return !errors.Is(err, fs.ErrNotExist)
 }
-
-// Within runs work, and reports false if it is still stuck after limit. A call
-// to a dead file system cannot be interrupted, only left behind.
-func Within(limit time.Duration, work func()) bool {
-	done := make(chan struct{})
-	go func() { defer close(done); work() }()
-	select {
-	case <-done:
-		return true
-	case <-time.After(limit):
-		return false
-	}
-}

@@ -114,7 +114,7 @@ func (h *Hub) Roots() (roots []sampler.Root) {
 
 // Wish passes on what a relay wants probed.
 func (h *Hub) Wish(request control.Request) {
-	h.order(control.Request{Op: control.Follow, Wishes: request.Wishes})
+	h.order(control.Request{Op: control.Follow, Probe: request.Probe})
 }
 
 // Ready lets clients go on: measuring has begun, or has failed to.

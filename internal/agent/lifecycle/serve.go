@@ -99,7 +99,7 @@ func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct
 	h.mu.Lock()
 	ending := h.ending || h.deserted
 	if !ending {
-		h.holds, h.relayFile = append(h.holds, held), cmp.Or(request.Orders, h.relayFile)
+		h.holds, h.relayFile = append(h.holds, held), cmp.Or(request.RelayFile, h.relayFile)
 	}
 	h.mu.Unlock()
 	if ending {
@@ -108,7 +108,7 @@ func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		h.await(h.order(control.Request{Op: control.Follow, Root: request.Root, Wishes: request.Wishes}))
+		h.await(h.order(control.Request{Op: control.Follow, Root: request.Root, Probe: request.Probe}))
 		if request.Root == nil {
 			h.order(control.Request{Op: control.Save}) // another logger's relay is watching the log for a sign of life
 		}

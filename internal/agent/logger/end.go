@@ -7,6 +7,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/finalize"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
@@ -62,8 +63,8 @@ func (r *recorder) end(order control.Request) []string {
 	peersBy, allBy := r.deadlines(began)
 	var closeErr error
 	result := make(chan []string, 1)
-	if !finalize.Within(min(diskPatience, time.Until(allBy)), func() { closeErr = r.out.disk.close() }) ||
-		!finalize.Within(time.Until(allBy), func() { result <- r.finish(closeErr, peersBy) }) {
+	if !timeout.Run(min(timeout.LoggerEnd, time.Until(allBy)), func() { closeErr = r.out.disk.close() }) ||
+		!timeout.Run(time.Until(allBy), func() { result <- r.finish(closeErr, peersBy) }) {
 		r.Hub.Report(fmt.Sprintf("gave up waiting for %s; jobsum can summarise what was written", r.out.dir))
 		return nil
 	}
@@ -79,7 +80,7 @@ func (r *recorder) awaitOutput() bool {
 			defer p.host.Close()
 		}
 		return r.adopt(p)
-	case <-time.After(diskPatience):
+	case <-time.After(timeout.LoggerEnd):
 		r.Hub.Report(fmt.Sprintf("nothing was measured: %s does not respond", r.Plan.Dir))
 		return false
 	}
@@ -99,12 +100,11 @@ func (r *recorder) explain(exit schema.Exit, now time.Time) schema.Exit {
 
 // leadersExit returns the exit that the first node records, which is surer than reported.
 func (r *recorder) leadersExit(reported schema.Exit) schema.Exit {
-	const patience = scheduler.AskTimeout + 2*time.Second
 	told := make(chan schema.Exit, 1)
-	finalize.Within(patience+time.Second, func() {
+	timeout.Run(timeout.FirstNodeExit+time.Second, func() {
 		if job, err := finalize.Open(r.out.dir, r.out.start.JobID); err != nil || !job.HasLeader() {
 			told <- reported
-		} else if exit, finished := job.AwaitLeader(time.Now().Add(patience)); finished {
+		} else if exit, finished := job.AwaitLeader(time.Now().Add(timeout.FirstNodeExit)); finished {
 			told <- exit
 		}
 	})
@@ -165,7 +165,7 @@ func (r *recorder) merges(job *finalize.Job, peersBy time.Time) bool {
 	}
 	var startBy time.Time
 	if p.Role == config.Local {
-		startBy = r.began.Add(rankPatience) // the ranks of a short step do not all start together
+		startBy = r.began.Add(timeout.OtherRanks) // the ranks of a short step do not all start together
 	}
 	if peers := peersOf(p); peers == nil || len(peers) > 1 {
 		*job = job.Await(peers, startBy, peersBy)

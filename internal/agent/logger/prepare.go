@@ -12,13 +12,11 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/finalize"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
-
-// claimWait is how long a log's last writer may take to finish and let go.
-const claimWait = 20 * time.Second
 
 // preparation is the outcome of all that can block before the first line.
 type preparation struct {
@@ -122,11 +120,11 @@ func (l *Logger) book(began time.Time) (unanswered, err error) {
 
 // awaitBooking takes the answer that the leading node puts in the manifest.
 func (l *Logger) awaitBooking(began time.Time) bool {
-	patience := scheduler.AskTimeout + time.Second
+	limit := timeout.Booking
 	if l.Plan.Role == config.Launched || l.Plan.Role == config.ByHand {
-		patience = time.Second // it should be there already
+		limit = timeout.PublishedBooking
 	}
-	for pause := 10 * time.Millisecond; time.Since(began) < patience; pause = min(2*pause, 500*time.Millisecond) {
+	for pause := 10 * time.Millisecond; time.Since(began) < limit; pause = min(2*pause, 500*time.Millisecond) {
 		if l.Plan.Recall(began.Add(-10 * time.Second)) {
 			return true
 		}
@@ -162,23 +160,23 @@ func (l *Logger) claim(dir string, problems *[]string) (host *control.Conn, err 
 	address := control.OfLog(log)
 	visit := control.Request{Op: control.Attach, Attempt: l.Plan.Job.Lineage.Attempt}
 	if l.Plan.Role != config.Site { // whose numbers for GPUs are not those inside the job
-		visit.Wishes = l.Plan.Wishes(l.Env)
+		visit.Probe = l.Plan.Wishes(l.Env)
 	}
 	if launch := l.Plan.Launch; launch != nil {
-		visit.Orders = filepath.Base(launch.Orders)
+		visit.RelayFile = filepath.Base(launch.Orders)
 	}
-	for start := time.Now(); time.Since(start) < claimWait; time.Sleep(10 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < timeout.LogClaim; time.Sleep(10 * time.Millisecond) {
 		var listener *net.UnixListener
 		if listener, err = control.Listen(address); err == nil {
 			l.Hub.Serve(listener)
 			return nil, nil
 		}
-		if host, err = control.Dial(address, l.Owner); errors.Is(err, control.ErrStranger) {
+		if host, err = control.Dial(address, l.Owner); errors.Is(err, control.ErrOtherUser) {
 			return nil, nil // a squatter, not a logger of this job
 		} else if err != nil {
 			continue
 		}
-		reply, err := host.Call(visit, claimWait)
+		reply, err := host.Call(visit, timeout.LogClaim)
 		if err == nil && !reply.Ended {
 			*problems = reply.Problems
 			return host, nil

@@ -145,7 +145,7 @@ func (r *recorder) obey(order lifecycle.Order) {
 		if order.Root != nil {
 			r.sampler.Follow(*order.Root)
 		}
-		r.grant(order.Wishes)
+		r.grant(order.Probe)
 	case control.Mark:
 		r.sampleIfWorthwhile() // so that the phase begins on a window's edge
 		r.noteEvents(sampler.Mark)

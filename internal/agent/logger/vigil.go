@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/finalize"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -14,7 +15,6 @@ import (
 const (
 	lookEvery   = 250 * time.Millisecond // while the job is absent, or has just come
 	settleTime  = 3 * time.Second
-	factsWait   = 5 * time.Second // for the cgroup, before job_start goes without it
 	mostWatched = 256
 
 	// How long the job may be absent from a node before its logger concludes
@@ -72,7 +72,7 @@ func (v *vigil) afterReading() {
 	}
 	v.sawWork = v.sawWork || len(members) > 0
 	hasLimits := v.r.sampler.MemoryLimit() != nil && len(members) > 0
-	if hasLimits || v.present && time.Since(v.changed) >= lookEvery || time.Since(v.r.began) > factsWait {
+	if hasLimits || v.present && time.Since(v.changed) >= lookEvery || time.Since(v.r.began) > timeout.Cgroup {
 		v.tellFacts()
 	}
 	if p := &v.r.Plan; v.sawWork && p.Leads() && p.Job.Booking.Source == schema.SourceScheduler {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -127,7 +128,7 @@ func (f *fleet) failed() int {
 func (f *fleet) complaint() string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return fmt.Sprintf("%.300s", cmp.Or(f.said, f.status, fmt.Sprintf("no sign of life in %v", launchPatience)))
+	return fmt.Sprintf("%.300s", cmp.Or(f.said, f.status, fmt.Sprintf("no sign of life in %v", timeout.Launch)))
 }
 
 // kill uses TERM, on which srun takes its step along.

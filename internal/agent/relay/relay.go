@@ -14,21 +14,12 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/finalize"
 	"github.com/jobmon/jobmon/internal/agent/lifecycle"
 	"github.com/jobmon/jobmon/internal/agent/logger"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/manifest"
 )
-
-const (
-	launchPatience = 30 * time.Second
-	endsWithin     = logger.CommandPatience - 300*time.Millisecond
-	endPatience    = logger.CommandPatience - time.Second // for the loggers, whose own is shorter
-	mergePatience  = 5 * time.Second
-)
-
-// StartsWithin is how long a command waits for a relay.
-const StartsWithin = 2*scheduler.AskTimeout + launchPatience + 5*time.Second
 
 // Relay stands in for the loggers of all nodes, for a hub.
 type Relay struct {
@@ -50,8 +41,8 @@ type Relay struct {
 // If they cannot be started, it measures this node by itself.
 func (r *Relay) Run() []string {
 	alone := &logger.Logger{Hub: r.Hub, Env: r.Env, Owner: os.Getuid(), Booked: true}
-	late := logger.Late(r.Plan.Dir, logger.StartsWithin)
-	impatience := time.AfterFunc(logger.StartsWithin, func() { r.Hub.Late(late) })
+	late := logger.Late(r.Plan.Dir, timeout.LoggerStart)
+	impatience := time.AfterFunc(timeout.LoggerStart, func() { r.Hub.Late(late) })
 	unanswered := r.Plan.Book(r.Env)
 	err := r.publish()
 	if impatience.Stop(); err != nil {
@@ -102,7 +93,7 @@ func (r *Relay) launch() (err error) {
 		return err
 	}
 	r.orders.live = r.fleet.inputs
-	absent := roll.call(r.fleet, launchPatience)
+	absent := roll.call(r.fleet, timeout.Launch)
 	if len(absent) == 0 {
 		return nil
 	}
@@ -147,7 +138,7 @@ func (r *Relay) passOn() []string {
 		case <-gone:
 			gone, r.orphaned = nil, true
 			go func() {
-				r.job.Await(nil, time.Time{}, time.Now().Add(r.Plan.Grace()+mergePatience))
+				r.job.Await(nil, time.Time{}, time.Now().Add(r.Plan.Grace()+timeout.OrphansAfterGrace))
 				r.Hub.Quit()
 			}()
 		case order := <-r.Hub.Orders():
@@ -155,8 +146,8 @@ func (r *Relay) passOn() []string {
 			case control.Mark, control.Term:
 				r.orders.send(order.Request)
 			case control.Follow:
-				if w := order.Wishes; w != nil && (w.Scrape != "" || w.DCGM != "") { // the mask is this node's alone
-					r.orders.send(control.Request{Op: control.Follow, Wishes: &wire.Wishes{Endpoints: w.Endpoints}})
+				if w := order.Probe; w != nil && (w.Scrape != "" || w.DCGM != "") { // the mask is this node's alone
+					r.orders.send(control.Request{Op: control.Follow, Probe: &wire.Wishes{Endpoints: w.Endpoints}})
 				}
 			case control.End:
 				return r.end(order.Request)
@@ -173,14 +164,14 @@ func (r *Relay) end(order control.Request) []string {
 	r.orders.send(order)
 	select {
 	case <-r.fleet.gone:
-	case <-time.After(endPatience - time.Since(began)):
-		r.Hub.Report(fmt.Sprintf("some loggers had not ended after %v; jobsum can summarise what they wrote", endPatience))
+	case <-time.After(timeout.Launchers - time.Since(began)):
+		r.Hub.Report(fmt.Sprintf("some loggers had not ended after %v; jobsum can summarise what they wrote", timeout.Launchers))
 		r.fleet.kill()
 		r.abandoned = true
 	}
 	r.Hub.Report(r.fleet.troubles.all()...)
 	result := make(chan []string, 1)
-	if !finalize.Within(endsWithin-time.Since(began), func() { result <- r.result() }) {
+	if !timeout.Run(timeout.RelayEnd-time.Since(began), func() { result <- r.result() }) {
 		if !r.abandoned {
 			r.Hub.Report(fmt.Sprintf("gave up waiting for %s", r.job.Dir))
 		}
@@ -196,7 +187,7 @@ func (r *Relay) result() []string {
 		return nil
 	}
 	if r.orphaned {
-		job = job.Await(nil, time.Time{}, time.Now().Add(mergePatience/2))
+		job = job.Await(nil, time.Time{}, time.Now().Add(timeout.Orphans))
 	}
 	unfinished := job.Unfinished()
 	over := unfinished == nil

@@ -14,7 +14,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/lifecycle"
-	"github.com/jobmon/jobmon/internal/agent/logger"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 )
 
 func TestARelayGivesUpBeforeItsCommandDoes(t *testing.T) {
@@ -23,7 +23,7 @@ func TestARelayGivesUpBeforeItsCommandDoes(t *testing.T) {
 		r.job.Dir = t.TempDir()
 		began := time.Now()
 		r.end(control.Request{Op: control.End})
-		if waited, said := time.Since(began), r.Hub.Problems(); waited >= logger.CommandPatience || !strings.Contains(said[0], "had not ended") {
+		if waited, said := time.Since(began), r.Hub.Problems(); waited >= timeout.CommandEnd || !strings.Contains(said[0], "had not ended") {
 			t.Errorf("waited %v, and said %q", waited, said)
 		}
 	})

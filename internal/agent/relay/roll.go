@@ -25,8 +25,8 @@ func newRoll(job finalize.Job) *roll {
 }
 
 // call waits until every node has started or failed, and returns those that have not started.
-func (r *roll) call(f *fleet, patience time.Duration) (absent []string) {
-	deadline := time.Now().Add(patience)
+func (r *roll) call(f *fleet, limit time.Duration) (absent []string) {
+	deadline := time.Now().Add(limit)
 	for pause := 5 * time.Millisecond; ; pause = min(pause*5/4, 100*time.Millisecond) {
 		select {
 		case <-f.gone:
