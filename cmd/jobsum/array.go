@@ -12,7 +12,9 @@ import (
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/internal/view/progress"
+	"github.com/jobmon/jobmon/internal/view/tables"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -32,15 +34,15 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 		return atomicfile.Encode(cmd.OutOrStdout(), summary)
 	}
 	page := text.NewPage(text.ScreenOf(cmd.OutOrStdout(), os.Getenv))
-	summary.Draw(page)
+	tables.Array(page, summary)
 	return page.Print(cmd.OutOrStdout())
 }
 
 // loadTask keeps a task that cannot be read, as one that was not measured.
 func loadTask(settings load.Settings, found locate.Job, bar *progress.Bar) load.Job {
-	work := bar.Task(progress.JobSize)
-	defer work.Finish()
-	task, err := settings.Load(work.Job(found))
+	reading := bar.Work().Task(work.JobSize)
+	defer reading.Finish()
+	task, err := settings.Load(reading.Job(found))
 	if err != nil {
 		task.Notes = append(task.Notes, fmt.Errorf("job %s: %w", found.Manifest.JobID, err))
 	}

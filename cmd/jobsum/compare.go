@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/job/compare"
+	"github.com/jobmon/jobmon/internal/view/tables"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -44,7 +45,7 @@ func compareCommand(source *source) *cobra.Command {
 			return cli.Failed(atomicfile.Encode(cmd.OutOrStdout(), comparison))
 		}
 		page := text.NewPage(text.ScreenOf(cmd.OutOrStdout(), os.Getenv))
-		comparison.Draw(page)
+		tables.Comparison(page, comparison)
 		return cli.Failed(page.Print(cmd.OutOrStdout()))
 	}
 	return cmd

@@ -144,7 +144,7 @@ func (f *exportFlags) allJobs(s *survey, source *source, args []string) ([]expor
 		return nil, err
 	}
 	again := s.Reader
-	again.Brief, again.Bar = false, nil // the exporter moves the bar
+	again.Brief, again.Work = false, nil // the exporter moves the bar
 	return slices.Collect(history.Scan(s.Reader, dirs, f.filter.Filter, func(j history.Job) export.Job {
 		job, entry := export.Describe(j), j.Entry
 		job.Path, job.Open, job.Read = entry.Path(), entry.Open, func() (history.Job, error) { return again.Read(entry) }
@@ -162,7 +162,7 @@ func (f *exportFlags) namedJobs(s *survey, source *source, args []string) (jobs 
 		found locate.Job
 		err   error
 	}
-	s.Bar.Stage("Reading jobs")
+	s.Bar.Stage(readingJobs)
 	s.Expect(len(found))
 	for r := range parallel.Map(slices.Values(found), 1, func(job locate.Job) result {
 		loaded, err := s.Load(job)

@@ -9,11 +9,13 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/internal/view/progress"
 )
 
 const (
 	mostNotes        = 10
+	readingJobs      = "Reading jobs"
 	lookingForTheJob = "Looking for the job"
 )
 
@@ -53,7 +55,7 @@ func (s *source) load(cmd *cobra.Command, args []string) (load.Job, error) {
 // read loads a job behind a progress bar, and tells what could not be read.
 func read(cmd *cobra.Command, found locate.Job, load func(locate.Job) (load.Job, error)) (load.Job, error) {
 	bar := startReading(cmd, 1)
-	job, err := load(bar.Task(progress.JobSize).Job(found))
+	job, err := load(bar.Work().Task(work.JobSize).Job(found))
 	bar.Stop()
 	tell(cmd, job.Notes)
 	return job, err
@@ -62,7 +64,7 @@ func read(cmd *cobra.Command, found locate.Job, load func(locate.Job) (load.Job,
 func startReading(cmd *cobra.Command, jobs int) *progress.Bar {
 	bar := startBar(cmd)
 	bar.Stage("Reading")
-	bar.Expect(int64(jobs) * progress.JobSize)
+	bar.Work().Expect(int64(jobs) * work.JobSize)
 	return bar
 }
 

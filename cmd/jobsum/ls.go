@@ -11,6 +11,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/view/tables"
 	"github.com/jobmon/jobmon/internal/view/text"
 )
 
@@ -75,7 +76,7 @@ array is one row, with the least and the most of its tasks.
 			return cli.Failed(atomicfile.Encode(cmd.OutOrStdout(), rows))
 		}
 		page := text.NewPage(tableScreen(cmd))
-		history.DrawList(page, rows, source.settings.Rates != nil)
+		tables.List(page, rows, source.settings.Rates != nil)
 		return cli.Failed(page.Print(cmd.OutOrStdout()))
 	}
 	return cmd

@@ -53,7 +53,7 @@ not: unzip and zstd -d give the files back.
 		if err != nil {
 			return cli.Failed(err)
 		}
-		packer.DryRun, packer.Bar = *dryRun, survey.Bar
+		packer.DryRun, packer.Work = *dryRun, survey.Work
 		var jobs []opener
 		if age == nil {
 			if jobs, err = namedToPack(survey, source, args); err == nil && len(jobs) == 1 && len(args) == 1 && isDir(args[0]) {
@@ -86,8 +86,7 @@ func oldToPack(s *survey, source *source, args []string, age time.Duration) (job
 	if err != nil {
 		return nil, err
 	}
-	s.Bar.Stage("Reading jobs")
-	for job := range parallel.Map(history.Find(dirs, s.Bar), 64, func(f *history.Found) opener {
+	for job := range parallel.Map(history.Find(dirs, s.Work), 64, func(f *history.Found) opener {
 		var job history.Job
 		err := f.Err
 		if err == nil && !f.Entry.IsLoose() {

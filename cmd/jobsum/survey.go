@@ -29,19 +29,22 @@ read is named on standard error, and the rest still count.`
 // survey is one run of a command over many jobs.
 type survey struct {
 	history.Reader
+	Bar  *progress.Bar
 	cmd  *cobra.Command
 	told sync.Map
 }
 
 // startSurvey begins the progress bar, which the caller must stop.
 func startSurvey(cmd *cobra.Command, source *source) *survey {
-	return &survey{cmd: cmd, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Brief: true, Bar: startBar(cmd)}}
+	bar := startBar(cmd)
+	bar.Stage(readingJobs)
+	return &survey{cmd: cmd, Bar: bar, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Brief: true, Work: bar.Work()}}
 }
 
 // startBar returns nil unless standard error is a terminal.
 func startBar(cmd *cobra.Command) *progress.Bar {
 	if screen := text.ScreenOf(cmd.ErrOrStderr(), os.Getenv); screen.Height > 0 {
-		return progress.Start(cmd.ErrOrStderr(), screen.Width, progress.Patience)
+		return progress.Start(cmd.ErrOrStderr(), screen.Width, progress.Delay)
 	}
 	return nil
 }

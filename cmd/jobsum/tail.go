@@ -14,6 +14,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/query"
+	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/series"
 )
@@ -59,7 +60,7 @@ func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error 
 	var bar *progress.Bar
 	if !follow && isFile(cmd.OutOrStdout()) { // what goes down a pipe may come out on the bar's terminal
 		bar = startReading(cmd, 1)
-		job = bar.Task(progress.JobSize).Job(job)
+		job = bar.Work().Task(work.JobSize).Job(job)
 	}
 	defer bar.Stop()
 	notes := 0

@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/view/tables"
 	"github.com/jobmon/jobmon/internal/view/text"
 )
 
@@ -52,7 +53,7 @@ over those reserved, so a large job weighs more than a small one.
 			return cli.Failed(atomicfile.Encode(cmd.OutOrStdout(), usage.Totals()))
 		}
 		page := text.NewPage(tableScreen(cmd))
-		usage.Draw(page, source.settings.Rates != nil)
+		tables.Usage(page, &usage, source.settings.Rates != nil)
 		return cli.Failed(page.Print(cmd.OutOrStdout()))
 	}
 	return cmd

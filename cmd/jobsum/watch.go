@@ -14,8 +14,8 @@ import (
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/internal/view/dashboard"
-	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/internal/view/text"
 )
 
@@ -28,7 +28,7 @@ const (
 func watch(cmd *cobra.Command, source *source, found locate.Job, node string) error {
 	bar := startReading(cmd, 1)
 	defer bar.Stop()
-	job, out := dashboard.New(source.settings, bar.Task(progress.JobSize).Job(found), node), cmd.OutOrStdout()
+	job, out := dashboard.New(source.settings, bar.Work().Task(work.JobSize).Job(found), node), cmd.OutOrStdout()
 	read := func() error {
 		defer bar.Stop() // only the first reading is long
 		return job.Read(time.Now())

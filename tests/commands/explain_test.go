@@ -97,17 +97,17 @@ func TestCompare(t *testing.T) {
 
 	c := compared("--rates nci-gadi small large")
 	want(t, "the scaling", fmt.Sprintf("%s %v %v %v", c.ScaledBy, *c.SizeRatio, *c.Speedup, *c.ParallelEfficiencyPct), "cpus 4 3 75")
-	efficiency, cost := c.Figures["cpu_efficiency_pct_avg"], c.Figures["su"]
+	efficiency, cost := c.Metrics["cpu_efficiency_pct_avg"], c.Metrics["su"]
 	want(t, "the efficiency", fmt.Sprint(*efficiency.Difference, efficiency.ChangePct), "-30 <nil>")
 	want(t, "the cost", fmt.Sprint(*cost.A, *cost.B, *cost.ChangePct), "24 32 33.333333")
-	want(t, "the phases", fmt.Sprintln(c.Phases[0].Name, *c.Phases[0].Figures["duration_sec"].A, *c.Phases[0].ParallelEfficiencyPct,
+	want(t, "the phases", fmt.Sprintln(c.Phases[0].Name, *c.Phases[0].Metrics["duration_sec"].A, *c.Phases[0].ParallelEfficiencyPct,
 		c.Phases[1].Name, *c.Phases[1].ParallelEfficiencyPct, len(c.Phases), c.PhasesOnlyInA), "solve 4800 100 read 25 2 [plot]\n")
-	if _, has := c.Figures["gpu_util_pct_avg"]; has {
+	if _, has := c.Metrics["gpu_util_pct_avg"]; has {
 		t.Error("jobs with no GPUs have a GPU metric")
 	}
 	want(t, "the efficiency, the other way round", *compared("large small").ParallelEfficiencyPct, 75)
 	want(t, "the efficiency at one size", compared("small small").ParallelEfficiencyPct, nil)
-	want(t, "the steady time", *compared("--steady-after 10m small large").Steady.Figures["duration_sec"].B, 1200)
+	want(t, "the steady time", *compared("--steady-after 10m small large").Steady.Metrics["duration_sec"].B, 1200)
 	want(t, "a steady state that one run never reached", compared("--steady-after 1h small large").Steady, nil)
 
 	c = compared("small broken")

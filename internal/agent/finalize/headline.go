@@ -37,7 +37,7 @@ func cpu(m schema.Merged) string {
 	if m.CPUScope == "" {
 		return "CPU not measured"
 	}
-	return "CPU " + human.CoreTime(m.CPUCoreSeconds) + human.ShareOfCPUs(m)
+	return "CPU " + human.CoreTime(m.CPUCoreSeconds) + metric.ShareOfCPUs(m)
 }
 
 func memory(m schema.Merged) string {

@@ -1,4 +1,4 @@
-// Package compare owns two runs side by side: their figures, the differences,
+// Package compare puts two runs side by side: their metrics, the differences,
 // and how the work scaled from one size to the other.
 package compare
 
@@ -45,8 +45,8 @@ type Part struct {
 	Speedup *float64 `json:"speedup,omitempty"`
 	// ParallelEfficiencyPct is the larger run's speed-up, as a share of how much larger it is.
 	ParallelEfficiencyPct *float64 `json:"parallel_efficiency_pct,omitempty"`
-	// Figures are by their keys in a merged summary.
-	Figures map[string]Figure `json:"figures"`
+	// Metrics are by their keys in a merged summary.
+	Metrics map[string]Change `json:"figures"`
 }
 
 // Phase is the time under one name in both runs.
@@ -55,8 +55,8 @@ type Phase struct {
 	Part
 }
 
-// Figure is one figure of both runs. Two percentages differ in points, and have no ChangePct.
-type Figure struct {
+// Change is one metric of both runs. Two percentages differ in points, and have no ChangePct.
+type Change struct {
 	A          *float64 `json:"a,omitempty"`
 	B          *float64 `json:"b,omitempty"`
 	Difference *float64 `json:"difference,omitempty"`
@@ -67,8 +67,8 @@ type Figure struct {
 func Runs(a, b *schema.Merged) Comparison {
 	c := Comparison{Event: "job_comparison", A: runOf(a), B: runOf(b)}
 	c.scale()
-	whole := c.noteDoubts("A", a)
-	whole = c.noteDoubts("B", b) && whole
+	whole := c.addNotes("A", a)
+	whole = c.addNotes("B", b) && whole
 
 	c.Part = c.part(jobFigures(a), jobFigures(b), whole)
 	switch {
@@ -110,14 +110,14 @@ func (c *Comparison) scale() {
 	}
 }
 
-// noteDoubts reports whether the run's time is that of all its work.
-func (c *Comparison) noteDoubts(side string, m *schema.Merged) (whole bool) {
+// addNotes reports whether the run's time is that of all its work.
+func (c *Comparison) addNotes(side string, m *schema.Merged) (whole bool) {
 	note := func(format string, args ...any) { c.Notes = append(c.Notes, side+" "+fmt.Sprintf(format, args...)) }
 	switch {
 	case !finished(m):
 		note("did not complete, so there is no speed-up for the whole run.")
 	case len(m.Attempts) > 1:
-		note("ran %d times, and its figures add those up, so there is no speed-up.", len(m.Attempts))
+		note("ran %d times, and its totals add those up, so there is no speed-up.", len(m.Attempts))
 	}
 	if missing := len(m.NodesMissing); missing > 0 {
 		note("has %d of its nodes in no total.", missing)
@@ -140,9 +140,9 @@ func finished(m *schema.Merged) bool {
 
 // part gives a speed-up only if both times are of the same, whole work.
 func (c *Comparison) part(a, b values, whole bool) Part {
-	p := Part{Figures: map[string]Figure{}}
+	p := Part{Metrics: map[string]Change{}}
 	for _, m := range measures() {
-		f := Figure{A: rounded(a[m.key]), B: rounded(b[m.key])}
+		f := Change{A: rounded(a[m.key]), B: rounded(b[m.key])}
 		if f.A != nil && f.B != nil {
 			f.Difference = rounded(new(*f.B - *f.A))
 			if !m.percentage && *f.A > 0 {
@@ -150,10 +150,10 @@ func (c *Comparison) part(a, b values, whole bool) Part {
 			}
 		}
 		if f.A != nil || f.B != nil {
-			p.Figures[m.key] = f
+			p.Metrics[m.key] = f
 		}
 	}
-	if time := p.Figures[keyTime]; whole && time.A != nil && time.B != nil && *time.A > 0 && *time.B > 0 {
+	if time := p.Metrics[keyTime]; whole && time.A != nil && time.B != nil && *time.A > 0 && *time.B > 0 {
 		speedup := *time.A / *time.B
 		p.Speedup = rounded(&speedup)
 		if c.SizeRatio != nil {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/internal/outcome"
-	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -22,7 +22,7 @@ type Reader struct {
 	Now      time.Time
 	// Brief may leave out of a summary the lists that no [Row] and no cost goes by.
 	Brief bool
-	Bar   *progress.Bar
+	Work  *work.Counter
 }
 
 // Job is a job's merged summary, priced.
@@ -39,7 +39,7 @@ type Job struct {
 
 // Read takes a job's merged summary if that is up to date, and else its logs.
 func (r Reader) Read(entry locate.Entry) (Job, error) {
-	task := r.Bar.Task(progress.JobSize)
+	task := r.Work.Task(work.JobSize)
 	defer task.Finish()
 	job := Job{Entry: entry}
 	if entry.Merged != "" {
@@ -68,7 +68,7 @@ func (r Reader) Read(entry locate.Entry) (Job, error) {
 
 // Load reads a job from its logs, as show does.
 func (r Reader) Load(found locate.Job) (Job, error) {
-	task := r.Bar.Task(progress.JobSize)
+	task := r.Work.Task(work.JobSize)
 	defer task.Finish()
 	loaded, err := r.Settings.Load(task.Job(found))
 	job := Job{Merged: &loaded.Merged, LogsGone: loaded.Saved, Notes: loaded.Notes}
@@ -81,11 +81,11 @@ func (r Reader) Load(found locate.Job) (Job, error) {
 	return job, err
 }
 
-// Expect tells the bar of jobs that are to be read.
-func (r Reader) Expect(jobs int) { r.Bar.Expect(int64(jobs) * progress.JobSize) }
+// Expect tells the counter of jobs that are to be read.
+func (r Reader) Expect(jobs int) { r.Work.Expect(int64(jobs) * work.JobSize) }
 
 // Skip tells it of one that will not be, after all.
-func (r Reader) Skip() { r.Bar.Done(progress.JobSize) }
+func (r Reader) Skip() { r.Work.Done(work.JobSize) }
 
 func (r Reader) finish(job *Job) {
 	load.Complete(job.Merged)
@@ -114,7 +114,7 @@ func mayBeStale(entry locate.Entry, m *schema.Merged) bool {
 }
 
 // rebuild keeps a summary that knows more than the logs that are left.
-func (r Reader) rebuild(job *Job, task *progress.Task) error {
+func (r Reader) rebuild(job *Job, task *work.Task) error {
 	found, err := job.Entry.Open()
 	if err != nil {
 		return err

@@ -71,6 +71,9 @@ func RowOf(j Job) *Row {
 	return r
 }
 
+// End returns t_end; zero if the job has not begun.
+func (r *Row) End() time.Time { return r.end }
+
 // FoldArrays returns rows with one for each array that has several among them.
 func FoldArrays(rows []*Row) (folded []*Row) {
 	arrays := map[[3]string][]*Row{}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/parallel"
 	"github.com/jobmon/jobmon/internal/job/locate"
-	"github.com/jobmon/jobmon/internal/view/progress"
+	"github.com/jobmon/jobmon/internal/job/work"
 )
 
 const (
@@ -24,8 +24,8 @@ type Found struct {
 	Err   error
 }
 
-// Find yields what is below dirs, and tells the bar of it well before.
-func Find(dirs []string, bar *progress.Bar) iter.Seq[*Found] {
+// Find yields what is below dirs, and tells the counter of it well before.
+func Find(dirs []string, counter *work.Counter) iter.Seq[*Found] {
 	return func(yield func(*Found) bool) {
 		found, stop := make(chan *Found, walkAhead), make(chan struct{})
 		defer close(stop)
@@ -34,7 +34,7 @@ func Find(dirs []string, bar *progress.Bar) iter.Seq[*Found] {
 			for _, dir := range dirs {
 				for entry, err := range locate.Walk(dir) {
 					if err == nil {
-						bar.Expect(progress.JobSize)
+						counter.Expect(work.JobSize)
 					}
 					select {
 					case found <- &Found{entry, err}:
@@ -74,9 +74,8 @@ func Scan[T any](r Reader, dirs []string, filter Filter, keep func(Job) T, note 
 		return result{keep(job), true, job.Notes}
 	}
 	return func(yield func(T) bool) {
-		r.Bar.Stage("Reading jobs")
 		defer runtime.KeepAlive(make([]byte, ballast))
-		for result := range parallel.Map(Find(dirs, r.Bar), readAhead, read) {
+		for result := range parallel.Map(Find(dirs, r.Work), readAhead, read) {
 			for _, err := range result.notes[:min(len(result.notes), mostNotes)] {
 				note(err)
 			}

@@ -109,10 +109,11 @@ func Groupings() []string { return []string{"user", "project", "queue", "name"} 
 
 // Usage adds jobs up by one of the [Groupings].
 type Usage struct {
-	By          string
-	All         Total
+	By  string
+	All Total
+	// CostUnknown says why one of the jobs has no cost.
+	CostUnknown string
 	groups      map[string]*Total
-	costUnknown string // one job's reason
 }
 
 // Add counts a job in its group, and in All.
@@ -137,8 +138,8 @@ func (u *Usage) Add(job *Row) {
 	}
 	u.groups[group].Add(job)
 	u.All.Add(job)
-	if job.CostUnknown != "" && u.costUnknown == "" {
-		u.costUnknown = "for job " + job.JobID + ", " + job.CostUnknown
+	if job.CostUnknown != "" && u.CostUnknown == "" {
+		u.CostUnknown = "for job " + job.JobID + ", " + job.CostUnknown
 	}
 }
 

@@ -16,9 +16,9 @@ import (
 	"github.com/jobmon/jobmon/internal/job/archive"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/outcome"
-	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -39,7 +39,7 @@ type Packer struct {
 	Now      time.Time
 	// DryRun changes nothing.
 	DryRun bool
-	Bar    *progress.Bar
+	Work   *work.Counter
 
 	compressor archive.Compressor
 	sweeper    sweeper
@@ -75,7 +75,7 @@ type job struct {
 
 // Pack replaces a job's manifest, logs and node summaries with its archive.
 func (p *Packer) Pack(found locate.Job) (Result, error) {
-	judging, packing := p.Bar.Task(progress.JobSize/4), p.Bar.Task(progress.JobSize*3/4)
+	judging, packing := p.Work.Task(work.JobSize/4), p.Work.Task(work.JobSize*3/4)
 	defer judging.Finish()
 	defer packing.Finish()
 	dir, err := os.OpenRoot(found.Dir)

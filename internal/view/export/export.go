@@ -71,7 +71,7 @@ func (e *Exporter) begin(jobs []Job) []Job {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j Job) bool { return e.Table == GPUs && j.noGPUs })
 	e.Bar.Stage("Exporting")
 	for _, job := range jobs {
-		e.Bar.Expect(job.weight(e.Table))
+		e.Bar.Work().Expect(job.weight(e.Table))
 	}
 	return jobs
 }
@@ -141,6 +141,6 @@ func (e *Exporter) addJobs(to batch, jobs []Job) {
 		} else {
 			to.add(rowOfJob(read, job.Path))
 		}
-		e.Bar.Done(jobWeight)
+		e.Bar.Work().Done(jobWeight)
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/logfile"
-
 	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -40,7 +39,7 @@ type numbered struct {
 
 // cutJob cuts a job's logs into work, with one open at a time. It reports whether to go on.
 func (e *Exporter) cutJob(job Job, yield func(work) bool) bool {
-	task := e.Bar.Task(job.weight(e.Table))
+	task := e.Bar.Work().Task(job.weight(e.Table))
 	defer task.Finish()
 	found, err := job.Open()
 	if err != nil {

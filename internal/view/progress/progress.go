@@ -1,4 +1,4 @@
-// Package progress owns the bar that a terminal shows while work takes long.
+// Package progress draws a progress bar on a terminal while work takes long.
 package progress
 
 import (
@@ -6,13 +6,14 @@ import (
 	"io"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	"github.com/jobmon/jobmon/internal/job/work"
 )
 
 const (
-	// Patience is how long work goes on before it gets a bar.
-	Patience  = time.Second
+	// Delay is how long work goes on before it gets a bar.
+	Delay     = time.Second
 	redraw    = 100 * time.Millisecond
 	longest   = 30
 	clearLine = "\r\x1b[K"
@@ -20,7 +21,7 @@ const (
 
 // A Bar is safe for concurrent use. A nil Bar shows nothing.
 type Bar struct {
-	done, total atomic.Int64
+	counter work.Counter
 
 	mu    sync.Mutex
 	w     io.Writer
@@ -45,23 +46,16 @@ func (b *Bar) Stage(label string) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.label = label
-		b.done.Store(0)
-		b.total.Store(0)
+		b.counter.Reset()
 	}
 }
 
-// Expect adds to the work that there is to do.
-func (b *Bar) Expect(n int64) {
-	if b != nil {
-		b.total.Add(n)
+// Work returns the counter that the bar shows; nil for a nil Bar.
+func (b *Bar) Work() *work.Counter {
+	if b == nil {
+		return nil
 	}
-}
-
-// Done adds to the work that is done.
-func (b *Bar) Done(n int64) {
-	if b != nil {
-		b.done.Add(n)
-	}
+	return &b.counter
 }
 
 // Aside takes the bar away while say writes to the terminal.
@@ -97,11 +91,11 @@ func (b *Bar) draw() {
 	if b.timer == nil {
 		return
 	}
-	share := min(float64(b.done.Load())/float64(max(b.total.Load(), 1)), 1)
+	share, known := b.counter.Share()
 	room := min(max(b.width-len(b.label)-len(" [] 100% "), 0), longest)
 	filled := int(share * float64(room))
 	line := fmt.Sprintf("%s [%s%s] %3d%%", b.label, strings.Repeat("#", filled), strings.Repeat(".", room-filled), int(100*share))
-	if b.total.Load() == 0 {
+	if !known {
 		line = b.label + " ..."
 	}
 	_, _ = io.WriteString(b.w, clearLine+line[:min(len(line), b.width-1)]) // a line that wrapped could not be erased

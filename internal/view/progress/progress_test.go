@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
@@ -16,7 +17,7 @@ import (
 func TestABarAppearsAfterASecondAndLeavesNoTrace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var screen strings.Builder
-		bar := Start(&screen, 26, Patience)
+		bar := Start(&screen, 26, Delay)
 		expect := func(after time.Duration, want string) {
 			t.Helper()
 			time.Sleep(after)
@@ -28,14 +29,14 @@ func TestABarAppearsAfterASecondAndLeavesNoTrace(t *testing.T) {
 			screen.Reset()
 		}
 		bar.Stage("Packing")
-		bar.Expect(2 * JobSize)
-		bar.Done(JobSize)
+		bar.Work().Expect(2 * work.JobSize)
+		bar.Work().Done(work.JobSize)
 		expect(999*time.Millisecond, "")
 		expect(2*time.Millisecond, clearLine+"Packing [#####.....]  50%")
 
 		m := schema.Manifest{Files: []schema.NodeFiles{{Log: "a"}, {Log: "b"}}}
 		half := &fstest.MapFile{Data: make([]byte, 100)}
-		task := bar.Task(JobSize)
+		task := bar.Work().Task(work.JobSize)
 		fsys := task.Reading(fstest.MapFS{"a": half, "b.gz": half}, m)
 		_, err := fs.ReadFile(fsys, "a")
 		rig.Must(t, err)
@@ -56,7 +57,7 @@ func TestABarAppearsAfterASecondAndLeavesNoTrace(t *testing.T) {
 func TestQuickWorkGetsNoBar(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var screen strings.Builder
-		Start(&screen, 80, Patience).Stop()
+		Start(&screen, 80, Delay).Stop()
 		if time.Sleep(time.Minute); screen.Len() > 0 {
 			t.Errorf("the screen got %q", screen.String())
 		}

@@ -46,7 +46,7 @@ func verdictOf(job load.Job, picture *timeline.Timeline, running bool, mostAdvic
 	m, booking := job.Merged, opt.Value(job.Manifest.Booking)
 	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking), []card{timeCard(m, booking), costCard(m, running)})
 	if cost := m.Cost; cost != nil {
-		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", human.SetBy(*cost)), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
+		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", metric.SetBy(*cost)), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
 	} else if m.CostUnknown != "" {
 		v.Working = "The charge is unknown: " + m.CostUnknown
 	}
@@ -80,7 +80,7 @@ func cpuCard(m schema.Merged) card {
 		return c
 	}
 	if c.show(m.CPUEfficiencyPctAvg, "of "+human.Count(m.TotalCPUs, "CPU")); m.CPUBookingUsedPct != nil {
-		_, of, _ := strings.Cut(human.ShareOfCPUs(m), "% ")
+		_, of, _ := strings.Cut(metric.ShareOfCPUs(m), "% ")
 		c.show(*m.CPUBookingUsedPct, of)
 	}
 	c.Lines = []string{human.CoreTime(m.CPUCoreSeconds) + " used"}
@@ -188,7 +188,7 @@ func costCard(m schema.Merged, soFar bool) card {
 	}
 	if cost == nil {
 		if m.ReservedCoreHours != nil {
-			reserved, atLeast := human.Reserved(m)
+			reserved, atLeast := metric.Reserved(m)
 			if c.Figure, c.Suffix, _ = strings.Cut(reserved+" reserved", " "); atLeast {
 				c.Figure = "≥" + c.Figure
 			}

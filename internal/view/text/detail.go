@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -64,7 +65,7 @@ func (j *job) cpu() []string {
 		}
 	}
 	return []string{
-		human.CoreTime(j.CPUCoreSeconds) + " used" + human.ShareOfCPUs(j.Merged) + known("; peak %s busy", j.CPUPctSumPeak, busyCPUs),
+		human.CoreTime(j.CPUCoreSeconds) + " used" + metric.ShareOfCPUs(j.Merged) + known("; peak %s busy", j.CPUPctSumPeak, busyCPUs),
 		join("; ",
 			join(", ", known("user %s", j.CPUUserSec, human.Seconds), known("system %s", j.CPUSystemSec, human.Seconds)),
 			notable("throttled %s", j.CPUThrottledSec, human.Seconds), known("up to %s per CPU", threads, spellThreads)),
@@ -152,7 +153,7 @@ func (j *job) reserved() string {
 	if j.ReservedCoreHours == nil || in == nil || in.NCPUs == nil {
 		return ""
 	}
-	reserved, atLeast := human.Reserved(j.Merged)
+	reserved, atLeast := metric.Reserved(j.Merged)
 	line := fmt.Sprintf("%s: %s for %s", reserved, human.Count(*in.NCPUs, "CPU"), human.Seconds(in.WalltimeUsedSec))
 	if len(j.Attempts) > 1 {
 		line = fmt.Sprintf("%s over %d attempts", reserved, len(j.Attempts))

@@ -3,8 +3,8 @@ package text
 import (
 	"fmt"
 
-	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -23,7 +23,7 @@ func (p *Page) cost(cost *schema.Cost, unknown, qualifier string) {
 		charge = "at least " + charge
 	}
 	if cost.SetBy != "" {
-		charge += ", set by " + human.SetBy(*cost)
+		charge += ", set by " + metric.SetBy(*cost)
 	}
 	if isPositive(cost.IdleSU) {
 		charge += "; " + billing.SU(*cost.IdleSU) + " of it paid for idle resources"

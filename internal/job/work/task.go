@@ -1,4 +1,4 @@
-package progress
+package work
 
 import (
 	"io"
@@ -10,20 +10,17 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// JobSize is how much of a bar's work one job is, so that parts of one can be told.
-const JobSize = 1000
-
 // A Task is work on one job, which goes as fast as its logs are read.
 type Task struct {
-	bar *Bar
+	counter *Counter
 
-	mu         sync.Mutex
-	size, told int64
-	read, of   int64 // bytes
+	mu            sync.Mutex
+	size, counted int64
+	read, of      int64 // bytes
 }
 
-// Task returns a piece of work of a size that the bar expects already.
-func (b *Bar) Task(size int64) *Task { return &Task{bar: b, size: size} }
+// Task returns a piece of work of a size that the counter expects already.
+func (c *Counter) Task(size int64) *Task { return &Task{counter: c, size: size} }
 
 // Finish counts what is left of the task as done.
 func (t *Task) Finish() {
@@ -33,9 +30,9 @@ func (t *Task) Finish() {
 }
 
 func (t *Task) reach(done int64) {
-	if done = min(done, t.size); done > t.told {
-		t.bar.Done(done - t.told)
-		t.told = done
+	if done = min(done, t.size); done > t.counted {
+		t.counter.Done(done - t.counted)
+		t.counted = done
 	}
 }
 
@@ -44,7 +41,7 @@ func (t *Task) Job(job locate.Job) locate.Job { return job.Through(t.Reading(job
 
 // Reading returns fsys, with the task advancing as m's logs are read from it.
 func (t *Task) Reading(fsys fs.FS, m schema.Manifest) fs.FS {
-	if t.bar == nil {
+	if t.counter == nil {
 		return fsys
 	}
 	var bytes int64

@@ -1,4 +1,6 @@
-package history
+// Package tables draws several jobs in a terminal: the list, the usage totals, an
+// array and a comparison.
+package tables
 
 import (
 	"fmt"
@@ -8,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
@@ -15,8 +18,8 @@ import (
 
 const absent = "n/a"
 
-// DrawList puts rows on a page. With rates waste is in SU, and without in core-hours.
-func DrawList(page *text.Page, rows []*Row, priced bool) {
+// List puts rows on a page. With rates waste is in SU, and without in core-hours.
+func List(page *text.Page, rows []*history.Row, priced bool) {
 	columns := []text.Column{
 		{Title: "JOB"}, {Title: "TASKS", Right: true, Drop: 2}, {Title: "NAME", Clip: true, Drop: 1},
 		{Title: "USER", Clip: true, Drop: 7}, {Title: "PROJECT", Clip: true, Drop: 9}, {Title: "QUEUE", Clip: true, Drop: 10},
@@ -31,7 +34,7 @@ func DrawList(page *text.Page, rows []*Row, priced bool) {
 	var arrayID, costUnknown string
 	var withCache bool
 	for i, r := range rows {
-		cells[i], withCache = r.cells(priced), withCache || r.MemIncludesCache
+		cells[i], withCache = rowCells(r, priced), withCache || r.MemIncludesCache
 		if r.Tasks > 0 && arrayID == "" {
 			arrayID = r.JobID
 		}
@@ -50,7 +53,7 @@ func DrawList(page *text.Page, rows []*Row, priced bool) {
 	}
 }
 
-func (r *Row) cells(priced bool) []string {
+func rowCells(r *history.Row, priced bool) []string {
 	id, tasks, state, gpus, gpu, ended := r.JobID, "", outcome.Word(r.Outcome), "", "", ""
 	spread := array.Spreads{}
 	if r.Tasks > 0 {
@@ -67,8 +70,8 @@ func (r *Row) cells(priced bool) []string {
 	if r.GPUUtilPctAvg != nil {
 		gpu = span(r.GPUUtilPctAvg, spread.GPUUtilPctAvg, human.Percent)
 	}
-	if r.Outcome != schema.OutcomeRunning && !r.end.IsZero() {
-		ended = r.end.Local().Format("2006-01-02 15:04")
+	if r.Outcome != schema.OutcomeRunning && !r.End().IsZero() {
+		ended = r.End().Local().Format("2006-01-02 15:04")
 	}
 	nodes := strconv.Itoa(r.Nodes)
 	if r.NodesMissing > 0 && r.Tasks == 0 {
@@ -88,13 +91,13 @@ func (r *Row) cells(priced bool) []string {
 	}
 }
 
-// Draw puts the totals on a page, and says what they lack.
-func (u *Usage) Draw(page *text.Page, priced bool) {
+// Usage puts the totals on a page, and says what they lack.
+func Usage(page *text.Page, u *history.Usage, priced bool) {
 	columns := []text.Column{{Title: strings.ToUpper(u.By), Clip: true}}
 	for _, title := range []string{"JOBS", "CORE-H USED", "RESERVED", "EFFICIENCY", "GPU-H", "SU", "IDLE SU"} {
 		columns = append(columns, text.Column{Title: title, Right: true})
 	}
-	cellsOf := func(name string, t *Total) []string {
+	cellsOf := func(name string, t *history.Total) []string {
 		cells := []string{
 			name, strconv.Itoa(t.Jobs), spell(t.CPUCoreHours, human.Number), spell(t.ReservedCoreHours, human.Number), spell(t.CPUEfficiencyPct, human.Percent), "",
 		}
@@ -119,7 +122,7 @@ func (u *Usage) Draw(page *text.Page, priced bool) {
 		page.Line(fmt.Sprintf("Efficiency leaves out %s with a missing node, or unknown CPU time or booking.", human.Count(n, "job")))
 	}
 	if n := u.All.JobsWithoutCost; priced && n > 0 {
-		page.Line(fmt.Sprintf("SU leave out %s whose cost is unknown; %s.", human.Count(n, "job"), u.costUnknown))
+		page.Line(fmt.Sprintf("SU leave out %s whose cost is unknown; %s.", human.Count(n, "job"), u.CostUnknown))
 	}
 }
 
@@ -132,7 +135,7 @@ func spell[T any](x *T, as func(T) string) string {
 	return as(*x)
 }
 
-// span spells an array's least and most, with their unit once if they share it; or a job's one figure.
+// span spells an array's least and most, with their unit once if they share it; or a job's one value.
 func span(x *float64, spread *array.Spread, as func(float64) string) string {
 	if spread == nil || as(spread.Min) == as(spread.Max) {
 		return spell(x, as)

@@ -1,4 +1,4 @@
-package array
+package tables
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/text"
@@ -16,13 +17,17 @@ import (
 // mostReasons bounds the kinds of failure that are told apart on the screen.
 const mostReasons = 5
 
-// Draw puts the array on a page.
-func (s Summary) Draw(page *text.Page) {
+// arrayPage is an array that is being drawn.
+type arrayPage struct{ array.Summary }
+
+// Array puts an array on a page.
+func Array(page *text.Page, summary array.Summary) {
+	s := arrayPage{summary}
 	name := ""
 	if s.JobName != schema.Unknown {
 		name = " (" + s.JobName + ")"
 	}
-	page.Heading(fmt.Sprintf("Array %s%s: %s", s.ArrayJobID, name, s.states()))
+	page.Heading(fmt.Sprintf("Array %s%s: %s", s.ArrayJobID, name, s.outcomes()))
 	var facts []string
 	for _, fact := range [][2]string{{"user", s.UserID}, {"project", s.Project}, {"queue", s.Queue}} {
 		if fact[1] != schema.Unknown {
@@ -51,14 +56,14 @@ func (s Summary) Draw(page *text.Page) {
 }
 
 // taskName avoids Slurm's job ids, one of which stands for the whole array.
-func (s Summary) taskName(t Task) string {
+func (s arrayPage) taskName(t array.Task) string {
 	if strings.Contains(t.JobID, "[") {
 		return t.JobID
 	}
 	return fmt.Sprintf("%s_%d", s.ArrayJobID, t.ArrayIndex)
 }
 
-func (s Summary) states() string {
+func (s arrayPage) outcomes() string {
 	parts := []string{human.Count(s.NumTasks, "task") + " found"}
 	for _, o := range slices.Backward(outcome.All()) {
 		if n := s.Outcomes[o]; n > 0 {
@@ -68,7 +73,7 @@ func (s Summary) states() string {
 	return strings.Join(parts, ", ")
 }
 
-func (s Summary) drawSpread(page *text.Page) {
+func (s arrayPage) drawSpread(page *text.Page) {
 	memory := "Memory peak"
 	if s.MemIncludesCache {
 		memory = "Memory, with cache"
@@ -76,7 +81,7 @@ func (s Summary) drawSpread(page *text.Page) {
 	var rows [][]string
 	for _, row := range []struct {
 		label  string
-		spread *Spread
+		spread *array.Spread
 		spell  func(float64) string
 	}{
 		{"Time", s.Spread.DurationSec, human.Seconds},
@@ -97,7 +102,7 @@ func (s Summary) drawSpread(page *text.Page) {
 }
 
 // failures gives every failed index, and then which failed how.
-func (s Summary) failures() []string {
+func (s arrayPage) failures() []string {
 	var reasons []string
 	indices := map[string][]int{}
 	var all []int
@@ -127,7 +132,7 @@ func (s Summary) failures() []string {
 	return lines
 }
 
-func (s Summary) indicesWith(wanted string) string {
+func (s arrayPage) indicesWith(wanted string) string {
 	var indices []int
 	for _, t := range s.Tasks {
 		if t.Outcome == wanted {

@@ -1,13 +1,14 @@
-package human
+package metric
 
 import (
 	"fmt"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// ShareOfCPUs spells how much of its CPUs a job used, after a comma; "" if that
+// ShareOfCPUs words how much of its CPUs a job used, after a comma; "" if that
 // is unknown. It gives their number only if the share is of just those.
 func ShareOfCPUs(m schema.Merged) string {
 	if m.CPUBookingUsedPct == nil {
@@ -15,20 +16,20 @@ func ShareOfCPUs(m schema.Merged) string {
 	}
 	whole := m.NumNodesAllocated != nil && *m.NumNodesAllocated == m.NumNodesReporting && len(m.Attempts) == 1
 	if !whole || m.SUInputs == nil || m.SUInputs.NCPUs == nil {
-		return fmt.Sprintf(", %s of the CPUs measured", Percent(*m.CPUBookingUsedPct))
+		return fmt.Sprintf(", %s of the CPUs measured", human.Percent(*m.CPUBookingUsedPct))
 	}
-	return fmt.Sprintf(", %s of %s", Percent(*m.CPUBookingUsedPct), Count(*m.SUInputs.NCPUs, "CPU"))
+	return fmt.Sprintf(", %s of %s", human.Percent(*m.CPUBookingUsedPct), human.Count(*m.SUInputs.NCPUs, "CPU"))
 }
 
-// Reserved spells the core-time that a job reserved, which must be known. As its
+// Reserved words the core-time that a job reserved, which must be known. As its
 // cost is, that is a lower bound if an attempt's start is unknown, or all of an attempt.
 func Reserved(m schema.Merged) (text string, atLeast bool) {
 	unknownStart := func(in *schema.SUInputs) bool { return in != nil && in.WalltimeSource != schema.SourceScheduler }
-	return CoreTime(*m.ReservedCoreHours * 3600), unknownStart(m.SUInputs) || len(m.Attempts) < m.Attempt ||
+	return human.CoreTime(*m.ReservedCoreHours * 3600), unknownStart(m.SUInputs) || len(m.Attempts) < m.Attempt ||
 		slices.ContainsFunc(m.Attempts, func(a schema.Attempt) bool { return unknownStart(&a.SUInputs) })
 }
 
-// SetBy spells the resource that sets a cost.
+// SetBy words the resource that sets a cost.
 func SetBy(cost schema.Cost) string {
 	switch cost.SetBy {
 	case "cpu":

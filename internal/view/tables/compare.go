@@ -1,37 +1,30 @@
-package compare
+package tables
 
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/compare"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
 )
 
-const notMeasured = "n/a"
-
-// Draw puts the comparison on a page.
-func (c Comparison) Draw(page *text.Page) {
-	page.Heading("A: " + c.A.spell())
-	page.Heading("B: " + c.B.spell())
+// Comparison puts a comparison on a page.
+func Comparison(page *text.Page, c compare.Comparison) {
+	page.Heading("A: " + describeRun(c.A))
+	page.Heading("B: " + describeRun(c.B))
 	page.Blank()
 	columns := []text.Column{{Title: "Whole run", Clip: true}, {Title: "A", Right: true}, {Title: "B", Right: true}, {Title: "B against A", Right: true}}
-	page.Table(columns, c.rows())
+	page.Table(columns, changeRows(c.Changes()))
 	page.Blank()
-	page.Line(c.verdict())
+	page.Line(speedup(c))
 
-	// A stretch shows its few main figures; --json has them all.
-	main := []string{keyTime, keyEfficiency, keyWorking, keyGPUBusy}
-	if working := c.Figures[keyWorking]; working.A == nil || working.B == nil {
-		main = append(main, keyMemory)
-	}
 	var rows [][]string
-	stretch := func(name string, p Part) {
-		for _, row := range append(p.rows(main...), p.scaling()...) {
+	stretch := func(name string, p compare.Part) {
+		for _, row := range append(changeRows(c.MainChanges(p)), scalingRows(p)...) {
 			rows, name = append(rows, append([]string{name}, row...)), ""
 		}
 	}
@@ -58,7 +51,7 @@ func (c Comparison) Draw(page *text.Page) {
 	}
 }
 
-func (r Run) spell() string {
+func describeRun(r compare.Run) string {
 	text := "job " + r.JobID
 	if r.JobName != schema.Unknown {
 		text += " (" + r.JobName + ")"
@@ -73,7 +66,7 @@ func (r Run) spell() string {
 	return strings.Join(parts, ", ")
 }
 
-func (c Comparison) verdict() string {
+func speedup(c compare.Comparison) string {
 	if c.Speedup == nil {
 		return ""
 	}
@@ -85,42 +78,25 @@ func (c Comparison) verdict() string {
 	return text + "."
 }
 
-// rows has the figures of the keys given; of all, if none is.
-func (p Part) rows(keys ...string) (rows [][]string) {
-	booking := p.Figures[keyBookingPct]
-	for _, m := range measures() {
-		f, has := p.Figures[m.key]
-		if !has || keys != nil && !slices.Contains(keys, m.key) {
-			continue
-		}
-		row := []string{m.label, m.cell(f.A), m.cell(f.B), m.change(f)}
-		// Where a job may use just the CPUs that it booked, these two are one figure.
-		if m.key != keyEfficiency || row[1] != m.cell(booking.A) || row[2] != m.cell(booking.B) {
-			rows = append(rows, row)
-		}
+func changeRows(changes []compare.Row) (rows [][]string) {
+	for _, c := range changes {
+		rows = append(rows, []string{c.Label, spell(c.A, c.Format), spell(c.B, c.Format), difference(c)})
 	}
 	return rows
 }
 
-func (p Part) scaling() [][]string {
+func scalingRows(p compare.Part) [][]string {
 	if p.ParallelEfficiencyPct == nil {
 		return nil
 	}
 	return [][]string{{"Speed-up", "", "", human.Number(*p.Speedup) + "x"}, {"Parallel efficiency", "", "", human.Percent(*p.ParallelEfficiencyPct)}}
 }
 
-func (m measure) cell(x *float64) string {
-	if x == nil {
-		return notMeasured
-	}
-	return m.spell(*x)
-}
-
-func (m measure) change(f Figure) string {
+func difference(f compare.Row) string {
 	switch {
-	case m.percentage && f.Difference != nil && math.Abs(math.Round(*f.Difference)) == 1:
+	case f.IsPercentage && f.Difference != nil && math.Abs(math.Round(*f.Difference)) == 1:
 		return signed(*f.Difference) + " point"
-	case m.percentage && f.Difference != nil:
+	case f.IsPercentage && f.Difference != nil:
 		return signed(*f.Difference) + " points"
 	case f.ChangePct != nil:
 		return signed(*f.ChangePct) + "%"
