@@ -15,6 +15,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/client"
 	"github.com/jobmon/jobmon/internal/agent/wrap"
 	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
 )
 
 // lenient gives cmd a client, and has it parse its own flags. A parser that
@@ -158,25 +159,23 @@ func isProgram(word string) bool {
 	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
 }
 
-// suggestion names the flag that shares the most with a misspelt one.
+// suggestion names the flag that an unknown one is a misspelling or an abbreviation of.
 func (p *parser) suggestion(spelled string) string {
 	spelled = strings.TrimLeft(spelled, "-")
-	best, most := "", max(len(spelled)/2, 1)
+	var names []string
 	p.flags.VisitAll(func(flag *pflag.Flag) {
-		shared := 0
-		for i := range len(spelled) - 1 {
-			if strings.Contains(flag.Name, spelled[i:i+2]) {
-				shared++
-			}
-		}
-		if !flag.Hidden && shared >= most && (best == "" || shared > most) {
-			best, most = flag.Name, shared
+		if !flag.Hidden {
+			names = append(names, flag.Name)
 		}
 	})
-	if best == "" {
+	name := human.Closest(spelled, names)
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, spelled) }); name == "" && i >= 0 && len(spelled) > 1 {
+		name = names[i]
+	}
+	if name == "" {
 		return ""
 	}
-	return " (did you mean --" + best + "?)"
+	return " (did you mean --" + name + "?)"
 }
 
 func (p *parser) set(flag *pflag.Flag, spelled, value string) {

@@ -13,6 +13,8 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/jobmon/jobmon/internal/base/human"
 )
 
 // file is a TOML file being checked. It keeps the first mistake, so that what
@@ -114,11 +116,15 @@ func (t table) check(key string, err error) {
 	}
 }
 
+// knownKeys has the keys of both models at every level, and other names that people may give them.
+const knownKeys = "name date model queues priority_flags rate cores_per_node mem_per_node cpus_per_gpu weights licenses " +
+	"partitions tres_billing_weights billing_weights cpus_per_node memory_per_node cores_per_gpu charge_rate usage_factor"
+
 // allow passes over a key of the user's own, such as a note. It refuses one that
 // looks misspelt or misplaced, which would change a bill unseen.
 func (t table) allow(keys ...string) {
 	for _, key := range slices.Sorted(maps.Keys(t.values)) {
-		if !slices.Contains(keys, key) && resemblesAKey(key) {
+		if !slices.Contains(keys, key) && human.Closest(key, strings.Fields(knownKeys)) != "" {
 			t.fault(key, fmt.Sprintf("unknown key %q; the keys here are %s", key, strings.Join(keys, ", ")))
 		}
 	}
