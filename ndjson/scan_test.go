@@ -36,7 +36,7 @@ func damagedLogs() map[string][2]string {
 		"a torn line":                   {`{"event":"a","l":[` + "\n" + b + "\n", `1:{"event":"a","l":[|2:` + b},
 		"a torn line and the next":      {`{"event":"a","s":"x` + b + "\n" + a + "\n", `1:{"event":"a","s":"x|1:` + b + "|2:" + a},
 		"torn where a value was to be":  {`{"event":"a","o":` + b + "\n", `1:{"event":"a","o":|1:` + b},
-		"two files joined":              {a + bom + `{"t":1} ` + b, "1:" + a + `|1:{"t":1}|1:` + b + " (torn)"},
+		"two files joined":              {a + "\ufeff" + `{"t":1} ` + b, "1:" + a + `|1:{"t":1}|1:` + b + " (torn)"},
 		"a hole between whole records":  {a + "\x00\x00" + b + "\n", "1:" + a + "|1:" + b},
 		"a hole at the end":             {a + "\n{\x00\x00", "1:" + a + "|2:{ (torn)"},
 		"a label named event":           {`{"labels":` + a + `,"s":"}{"}` + "\n", `1:{"labels":` + a + `,"s":"}{"}`},

@@ -9,7 +9,10 @@ import (
 const (
 	firstBuffer = 16 << 10 // a reader often wants only the first lines
 	usualBuffer = 64 << 10
-	bom         = "\ufeff"
+
+	// padding is what may surround a record. The byte order mark is among it, as
+	// logs get joined with cat. A decoder would shift the offsets that followers resume from.
+	padding = " \t\ufeff"
 )
 
 // piece is a line, or part of one, and where it lies.
@@ -21,23 +24,11 @@ type piece struct {
 
 func (p *piece) trim() {
 	text := trimEnd(p.Text)
-	for p.Text = text; len(p.Text) > 0 && p.Text[0] != '{'; {
-		before := len(p.Text)
-		if p.Text = bytes.TrimPrefix(bytes.TrimLeft(p.Text, " \t"), []byte(bom)); len(p.Text) == before {
-			break
-		}
-	}
+	p.Text = bytes.TrimLeft(text, padding)
 	p.start.Offset += int64(len(text) - len(p.Text))
 }
 
-func trimEnd(text []byte) []byte {
-	for {
-		before := len(text)
-		if text = bytes.TrimSuffix(bytes.TrimRight(text, " \t"), []byte(bom)); len(text) == before {
-			return text
-		}
-	}
-}
+func trimEnd(text []byte) []byte { return bytes.TrimRight(text, padding) }
 
 // splitter cuts a stream at LF, CRLF and CR, and at the runs of NULs that a
 // file system shows after a crash, where data never arrived.

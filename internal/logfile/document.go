@@ -9,6 +9,9 @@ import (
 	"io/fs"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/jobmon/jobmon/internal/base/fastjson"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -44,7 +47,7 @@ func readDocument(file fs.File) ([]byte, error) {
 	var text bytes.Buffer
 	if info.Size() <= maxDocument {
 		text.Grow(int(info.Size()) + bytes.MinRead)
-		_, err = text.ReadFrom(io.LimitReader(file, maxDocument+1))
+		_, err = text.ReadFrom(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxDocument+1))
 	}
 	if info.Size() > maxDocument || text.Len() > maxDocument {
 		return nil, errors.New("larger than the limit of 64 MiB")
@@ -53,10 +56,6 @@ func readDocument(file fs.File) ([]byte, error) {
 }
 
 func parseDocument(text []byte, into any) error {
-	if isUTF16(text) {
-		return errUTF16
-	}
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if text = bytes.TrimLeft(bytes.TrimRight(text, "\x00 \t\r\n"), "\x00"); len(text) == 0 {
 		return errors.New("the file is empty")
 	}

@@ -42,6 +42,7 @@ func TestALogIsReadFromAnOffsetHoweverItIsKept(t *testing.T) {
 func TestDocumentsAsPeopleHaveThem(t *testing.T) {
 	for _, text := range []string{
 		"\ufeff{\r\n\"nodes_expected\": 2\r\n}\r\n", "{\r\"nodes_expected\": 2.0\r}", `{"new": [{}], "nodes_expected": 0.2e1}`, "\n{\"nodes_expected\":2}\n\x00\x00\n",
+		"\xff\xfe" + strings.Join(strings.Split(`{"nodes_expected":2}`, ""), "\x00") + "\x00", // UTF-16
 	} {
 		var m schema.Manifest
 		if err := ReadJSON(folder("a", text), "a", &m); err != nil || m.NodesExpected != 2 {

@@ -14,6 +14,9 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/jobmon/jobmon/internal/logfile"
 )
 
@@ -29,7 +32,7 @@ func ReadToken(path string) (token string, exposed bool, err error) {
 		return "", false, logfile.FileError(path, err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, longestToken+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), longestToken+1))
 	if err == nil {
 		token, err = parseToken(string(text))
 	}
@@ -41,7 +44,7 @@ func ReadToken(path string) (token string, exposed bool, err error) {
 }
 
 func parseToken(text string) (string, error) {
-	token := strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	token := strings.TrimSpace(text)
 	switch {
 	case token == "":
 		return "", errors.New("the file is empty")
