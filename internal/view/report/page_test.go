@@ -3,12 +3,14 @@ package report_test
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
@@ -204,16 +206,38 @@ func FuzzAnyLogMakesAPage(f *testing.F) {
 	dir := f.TempDir()
 	synth.Job{CPUs: 2, GPUs: 1, Duration: 2 * time.Second, WholeNode: true, App: true, Marks: []synth.Mark{{At: time.Second, Name: "a"}}}.Make(f, dir)
 	ours := rig.Text(dir, "psutil_1001_n001.log")
-	f.Add(ours)
-	f.Add(inherited())
-	f.Add(strings.Replace(ours, `"t":1772442001`, `"t":99999999999`, 1))
-	f.Add(strings.NewReplacer(`"power_watts":`, `"power_watts":1e20,"x":`, `"value":`, `"value":-1e300,"x":`, `"used_pct":`, `"used_pct":-`).Replace(ours))
+	seeds := []string{
+		ours, strings.NewReplacer("7.pbs", "1001", "h1", "n001").Replace(inherited()),
+		strings.Replace(ours, `"t":1772442001`, `"t":99999999999`, 1),
+		strings.NewReplacer(`"power_watts":`, `"power_watts":1e20,"x":`, `"value":`, `"value":-1e300,"x":`, `"used_pct":`, `"used_pct":-`).Replace(ours),
+		strings.ReplaceAll(ours, `"name":"a"`, `"name":"<script>\u001b[2J\u202e"`),
+	}
+	for _, log := range seeds {
+		f.Add(log)
+	}
+	// A number that is not finite in a shape's geometry, a script, or a character that controls the display.
+	forbidden := regexp.MustCompile(` (d|x|y|x1|x2|width|height|viewBox)="[^"]*(NaN|Inf|\d{10})|<script|[\x00-\x08\x0b-\x1f\x{202a}-\x{202e}]`)
 	f.Fuzz(func(t *testing.T, log string) {
 		dir := t.TempDir()
 		rig.WriteFiles(t, dir, map[string]string{"psutil_1001_n001.log": log})
 		p := report.New(priced(t), report.Options{})
-		if _, err := p.Update(locate.Job{Dir: dir, Manifest: synth.Job{}.Manifest()}); err == nil {
-			rig.Must(t, p.Write(io.Discard))
+		job, err := p.Update(locate.Job{Dir: dir, Manifest: synth.Job{}.Manifest()})
+		if slices.Contains(seeds, log) && (err != nil || job.Merged.SamplesTotal == 0) {
+			t.Fatalf("no sample was read from a log that has some: %v", err)
+		} else if err != nil {
+			return
+		}
+		var page strings.Builder
+		rig.Must(t, p.Write(&page))
+		text := page.String()
+		if !strings.HasSuffix(strings.TrimSpace(text), "</html>") || !utf8.ValidString(text) || len(text) >= 2_000_000 {
+			t.Errorf("the page of %d bytes is cut short, too large, or not UTF-8", len(text))
+		}
+		if found := forbidden.FindString(text); found != "" {
+			t.Errorf("the page has %q", found)
+		}
+		if slices.Contains(seeds, log) {
+			wantIn(t, text, `aria-label="n001, CPU`)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bufio"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -96,23 +97,51 @@ func TestAddresses(t *testing.T) {
 
 func TestTokenFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"abc": "abc", "\ufeffabc\r\n": "abc", " \n": "", "a b": "", "a\nb": "", "é": "", strings.Repeat("a", 2000): "",
+		"abc": "abc", "\ufeffabc\r\n": "abc", "\xff\xfea\x00b\x00\r\x00\n\x00": "ab",
+		" \n": "", "a b": "", "a\nb": "", "é": "", strings.Repeat("a", 2000): "",
 	} {
-		if got, err := parseToken(text); got != want || (err != nil) != (want == "") {
+		dir := t.TempDir()
+		rig.WriteFiles(t, dir, map[string]string{"token": text})
+		if got, _, err := ReadToken(filepath.Join(dir, "token")); got != want || (err != nil) != (want == "") {
 			t.Errorf("%.20q: %q, %v", text, got, err)
 		}
 	}
 }
 
-func FuzzSettings(f *testing.F) {
-	f.Add("127.0.0.1:1")
-	f.Add("[::ffff:127.0.0.1]:0\n")
+func FuzzOnlyLoopbackAddressesAreAccepted(f *testing.F) {
+	for _, text := range []string{"127.0.0.1:1", "[::ffff:127.0.0.1]:0", "0.0.0.0:1", "[::]:1", "192.0.2.1:1"} {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if address, err := ParseAddress(text); err == nil && !address.Addr().IsLoopback() {
-			t.Errorf("took %v", address)
+			t.Errorf("accepted %v", address)
 		}
-		if token, err := parseToken(text); err == nil && !same(token, token) {
-			t.Errorf("took the token %q, which cannot be given", token)
+	})
+}
+
+// A token that is accepted from a file must work as a browser and as Prometheus send it, and no near miss may.
+func FuzzAnAcceptedTokenOpensTheServer(f *testing.F) {
+	for _, text := range []string{"abc\n", "a+b/c==", "a&b=c#d%20", "a\x01b", "a\x7f", "a\nb"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		token, err := parseToken(text)
+		if err != nil {
+			return
+		}
+		handler := guard(token, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		for given, want := range map[string]int{token: 200, token + "x": 401, token[1:]: 401} {
+			link := (&Server{config: Config{Token: given}}).query(url.Values{})
+			for _, head := range []string{"GET /" + link + " HTTP/1.1", "GET / HTTP/1.1\r\nAuthorization: Bearer " + given} {
+				r, err := http.ReadRequest(bufio.NewReader(strings.NewReader(head + "\r\nHost: localhost\r\n\r\n")))
+				if err != nil {
+					t.Fatalf("the token %q was accepted, but cannot be sent: %v", token, err)
+				}
+				w := httptest.NewRecorder()
+				if handler.ServeHTTP(w, r); w.Code != want {
+					t.Errorf("with the token %q, %q gets status %d, want %d", token, head, w.Code, want)
+				}
+			}
 		}
 	})
 }
