@@ -14,6 +14,9 @@ import (
 	"github.com/jobmon/jobmon/tests/nvml"
 )
 
+// probeTargetMiB is the most memory that a probe may use while it reads GPUs.
+const probeTargetMiB = 15
+
 const standInGPUs = 8
 
 // probe runs a job with GPUs and one without at the same time.
@@ -59,7 +62,7 @@ func (b *bench) probe() (err error) {
 			name, 1000*cpu[i].Seconds()/b.window.Seconds(), statusMiB(pids[i], "VmHWM:"), statusMiB(pids[i], "RssAnon:"))
 	}
 	fmt.Println("  CPU     ", b.verdict(cpu[0] <= cpu[1], "no more than its logger's"))
-	fmt.Println("  peak RSS", b.verdict(statusMiB(pids[0], "VmHWM:") <= statusMiB(pids[1], "VmHWM:"), "no more than its logger's"))
+	fmt.Println("  peak RSS", b.verdict(statusMiB(pids[0], "VmHWM:") <= probeTargetMiB, fmt.Sprint("at most ", probeTargetMiB, " MiB")))
 	fmt.Printf("  log      %.1f MB an hour\n", float64(len(jobs[0].log())-logged)/b.window.Hours()/1e6)
 	return nil
 }
