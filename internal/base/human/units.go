@@ -3,11 +3,7 @@ package human
 import (
 	"math"
 	"strconv"
-	"strings"
 )
-
-// ShortBytes spells a size as schedulers do, such as 74GB. The units are binary, as those of [Bytes] are.
-func ShortBytes(n uint64) string { return strings.NewReplacer(" ", "", "i", "").Replace(Bytes(n)) }
 
 // Energy spells joules in watt-hours or their multiples, or as they are if they are few.
 func Energy(joules float64) string {

@@ -4,7 +4,6 @@ import "testing"
 
 func TestUnits(t *testing.T) {
 	for _, c := range [][2]string{
-		{ShortBytes(74 << 30), "74GB"}, {ShortBytes(1200 << 20), "1.17GB"}, {ShortBytes(5), "5B"},
 		{Energy(90), "90 J"}, {Energy(7200), "2 Wh"}, {Energy(5.4e6), "1.5 kWh"}, {Energy(3.6e9), "1 MWh"},
 		{Figure(-0.12345), "-0.123"}, {Figure(0), "0"}, {Figure(2e-9), "2e-09"}, {Figure(1e300), "1e+300"},
 	} {

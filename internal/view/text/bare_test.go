@@ -21,7 +21,7 @@ func TestALogWithFewKeys(t *testing.T) {
 	)
 	m := schema.Manifest{NodesExpected: 1, Files: []schema.NodeFiles{manifest.Entry("7", "a")}}
 	for more, want := range map[string][]string{
-		`,"gpu_memory_total":[2147483648]`: {"1GB/2GB", "GPU       1 GPU\n", "1 core-second used", "peak 1 CPU busy", "up to 1 thread per CPU", "Reserved  at least 1 core-second:"},
+		`,"gpu_memory_total":[2147483648]`: {"1 GiB/2 GiB", "GPU       1 GPU\n", "1 core-second used", "peak 1 CPU busy", "up to 1 thread per CPU", "Reserved  at least 1 core-second:"},
 		"":                                 {"a GPU's memory size is unknown"},
 	} {
 		dir := t.TempDir()

@@ -23,7 +23,7 @@ type layout struct {
 func layOut(s Screen, rows []row, live bool) layout {
 	l, right := layout{Screen: s}, len("peak")
 	if live { // room for any figure, so that the lines keep their length
-		right = len("68.8GB/93.6GB")
+		right = len("68.8 GiB/93.6 GiB")
 	}
 	for _, r := range rows {
 		l.label = max(l.label, widthOf(s.labelOf(r)))
@@ -75,17 +75,8 @@ func (j *job) chart(p *Page) {
 	if len(j.Phases) > 1 {
 		j.underPanels(p, l, l.lane(j.Phases, j.from, j.to, l.cells))
 	}
-	// The figures are spelled as schedulers spell them, and the text below is not.
-	const units = "1GB = 1 GiB"
-	room := l.Width - l.label
-	key := l.key(room)
-	if key != "" && widthOf(unpainted(key)+"; "+units) <= room {
-		p.add(spaces(l.label) + key + l.paint(faint, "; "+units))
-	} else {
-		if key != "" {
-			p.add(spaces(l.label) + key)
-		}
-		l.aside(p, units)
+	if key := l.key(l.Width - l.label); key != "" {
+		p.add(spaces(l.label) + key)
 	}
 	unscaled := func(gpu bool) bool {
 		return slices.ContainsFunc(rows, func(r row) bool { return r.gpu == gpu && r.memory.series != nil && r.memory.full == 0 })

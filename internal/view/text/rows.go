@@ -196,9 +196,9 @@ func gpuFigure(busy, work *float64) string {
 }
 
 func memoryFigure(held *uint64, limit float64) string {
-	of := human.ShortBytes(uint64(math.Round(limit)))
+	of := human.Bytes(uint64(math.Round(limit)))
 	if held == nil {
 		return notAvailable + when(limit > 0, " of "+of)
 	}
-	return human.ShortBytes(*held) + when(limit > 0, "/"+of)
+	return human.Bytes(*held) + when(limit > 0, "/"+of)
 }

@@ -152,7 +152,7 @@ func TestEveryWidthIsKeptWhateverTheNames(t *testing.T) {
 			}
 			// Colour adds to the words and figures, and takes none away.
 			screen.Colour = true
-			isKey := func(line string) bool { return strings.Contains(line, "height: ") || strings.Contains(line, "1GB = ") }
+			isKey := func(line string) bool { return strings.Contains(line, "height: ") }
 			plain, painted := strings.Split(drawn, "\n"), strings.Split(unpainted(s.on(screen)), "\n")
 			wantFit(t, screen, strings.Join(painted, "\n"))
 			for i := range painted {
@@ -201,8 +201,8 @@ func TestTheFigureIsTheLatestUntilTheJobFallsSilent(t *testing.T) {
 		}
 	}}, "")
 	for after, want := range map[time.Duration][]string{
-		59 * time.Second: {": running\n", " 34% of 208 ", " 74GB/80GB\n"},
-		time.Hour:        {": outcome unknown (logging stopped with no exit status)\n", " 89% of 208 ", " 80GB/80GB\n"},
+		59 * time.Second: {": running\n", " 34% of 208 ", " 74 GiB/80 GiB\n"},
+		time.Hour:        {": outcome unknown (logging stopped with no exit status)\n", " 89% of 208 ", " 80 GiB/80 GiB\n"},
 	} {
 		later := s
 		later.now = s.now.Add(after)
@@ -222,13 +222,13 @@ func TestWhatIsLeftOutOfALog(t *testing.T) {
 	}{
 		"logger-rs": {func(s *schema.Sample) {
 			s.ElapsedSec, s.CPUUsageSec, s.MemWorkingBytes, s.GPUs = nil, nil, nil, nil
-		}, "GPU 0", `^GPU 0 [▆▇]+ +90% busy +▄+ 40GB/80GB`},
+		}, "GPU 0", `^GPU 0 [▆▇]+ +90% busy +▄+ 40 GiB/80 GiB`},
 		"MIG": {func(s *schema.Sample) {
 			s.GPUs[0].UtilPct, s.GPUs[0].ParentUUID = nil, "GPU-a"
 		}, "MIG 0.0", `^MIG 0.0 ▂+ +20% work `},
 		"GPUs":   {func(s *schema.Sample) { s.GPUs, s.GPUUtilization, s.GPUMemoryUsed = nil, nil, nil }, "GPU 0", `^GPU 0 +n/a +n/a\n`},
-		"CPU":    {func(s *schema.Sample) { s.CPUUsageSec, s.CPUPctSum = nil, 0 }, "CPU", `^CPU +[^▁-▇]* of 8 +▄+ 16GB/32GB`},
-		"memory": {func(s *schema.Sample) { s.MemWorkingBytes = nil }, "CPU", `▆+ 24GB/32GB`},
+		"CPU":    {func(s *schema.Sample) { s.CPUUsageSec, s.CPUPctSum = nil, 0 }, "CPU", `^CPU +[^▁-▇]* of 8 +▄+ 16 GiB/32 GiB`},
+		"memory": {func(s *schema.Sample) { s.MemWorkingBytes = nil }, "CPU", `▆+ 24 GiB/32 GiB`},
 	} {
 		s := sceneOf(t, synth.Job{
 			GPUs: 1, Sample: func(_ int, _ time.Duration, s *schema.Sample) { c.change(s) },
@@ -253,7 +253,7 @@ func TestWithoutLogsTheFiguresRemain(t *testing.T) {
 	for _, entry := range job.Manifest().Files {
 		rig.Must(t, os.Remove(filepath.Join(dir, entry.Log)))
 	}
-	if diff := cmp.Diff(before, figures()); diff != "" || len(before) != 13 {
+	if diff := cmp.Diff(before, figures()); diff != "" || len(before) != 17 {
 		t.Error(before, diff)
 	}
 }
