@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -54,6 +55,9 @@ func noteCoverage(cmd *cobra.Command, m schema.Merged) {
 // saveMerged writes the merged summary. One that knew of nodes whose files have since
 // gone, to a purge of scratch space perhaps, is the only record of them.
 func saveMerged(cmd *cobra.Command, j load.Job, path string) error {
+	// Reading the old summary and encoding the new one each take tens of MiB for
+	// 10,000 nodes. Neither should come on top of the garbage of the step before.
+	debug.FreeOSMemory()
 	old, err := summary.ReadMerged(os.DirFS(j.Dir), j.Manifest.MergedSummary)
 	if err == nil && hostsIn(old) > hostsIn(j.Merged) {
 		if err := os.Rename(path, path+".before"); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -61,6 +65,7 @@ func saveMerged(cmd *cobra.Command, j load.Job, path string) error {
 		}
 		cli.Note(cmd, "the earlier summary had more nodes, and is kept as %s.before", path)
 	}
+	debug.FreeOSMemory()
 	return atomicfile.WriteJSON(path, j.Merged)
 }
 

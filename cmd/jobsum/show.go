@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,7 @@ func showJSON(cmd *cobra.Command, source *source, found locate.Job) error {
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory() // encoding 10,000 nodes takes tens of MiB, which should not come on top of the reading's garbage
 	return atomicfile.Encode(cmd.OutOrStdout(), job.Merged)
 }
 

@@ -1,63 +1,71 @@
-// Package atomicfile owns the way that documents reach a shared file system:
-// whole, by rename, so that a reader never sees half of one.
+// Package atomicfile writes a document to a temporary file and renames it into
+// place, so that a reader on a shared file system never sees half of it.
 package atomicfile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
-	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 )
 
+// Encode writes document as indented JSON, the form in which every document is kept.
+func Encode(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}
+
 // WriteJSON replaces path with document.
 func WriteJSON(path string, document any) error {
-	var text bytes.Buffer
-	if err := Encode(&text, document); err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	return Write(path, text.Bytes())
+	return replace(path, func(w io.Writer) error { return Encode(w, document) })
 }
 
 // Write replaces path with text.
 func Write(path string, text []byte) error {
-	// The dot hides the draft from dashboards' globs; the random part keeps
+	return replace(path, func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	})
+}
+
+func replace(path string, write func(io.Writer) error) error {
+	// The dot hides the file from dashboards' globs. The random part keeps
 	// writers on different nodes apart.
-	draft := filepath.Join(filepath.Dir(path), ".jobmon-"+rand.Text()+".tmp")
-	err := create(draft, text)
+	temp := filepath.Join(filepath.Dir(path), ".jobmon-"+rand.Text()+".tmp")
+	err := create(temp, write)
 	if err == nil {
-		err = rename(draft, path, text)
+		err = os.Rename(temp, path)
+		// NFS can report that a rename failed when it was only sent twice.
+		if errors.Is(err, fs.ErrNotExist) && holds(path, write) {
+			err = nil
+		}
 	}
 	if err != nil {
-		_ = os.Remove(draft) // it may never have been made
-		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
+		_ = os.Remove(temp) // it may never have been made
+		return &fs.PathError{Op: "write", Path: path, Err: cmp.Or(errors.Unwrap(err), err)}
 	}
 	return nil
 }
 
 // create leaves the mode to the umask and the directory's default ACL.
-func create(path string, text []byte) error {
+func create(path string, write func(io.Writer) error) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(text)
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
+	return cmp.Or(write(file), file.Close())
 }
 
-// rename checks the target, because NFS can report that a rename failed when
-// it was only sent twice.
-func rename(draft, path string, text []byte) error {
-	err := os.Rename(draft, path)
-	if errors.Is(err, fs.ErrNotExist) {
-		if there, _ := os.ReadFile(path); bytes.Equal(there, text) {
-			return nil
-		}
-	}
-	return err
+// holds reports whether the file at path has the text that write produces.
+func holds(path string, write func(io.Writer) error) bool {
+	var want bytes.Buffer
+	got, err := os.ReadFile(path)
+	return err == nil && write(&want) == nil && bytes.Equal(got, want.Bytes())
 }
