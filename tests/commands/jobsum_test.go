@@ -27,7 +27,7 @@ func TestTheDemo(t *testing.T) {
 	job := rig.ReadJob(t, b.dir+"/demo-output")
 	want(t, "phases", strings.Join(job.Nodes[0].Marks, " "), "prepare compute report")
 	rig.Between(t, "CPU time", job.Whole(t, "completed").CPUCoreSeconds, 7.9, 20)
-	for _, part := range []string{"Job demo", "/2GB", "\nCost ", "\nAdvice ", "\ncompute "} {
+	for _, part := range []string{"Job demo", "/2 GiB", "\nCost ", "\nAdvice ", "\ncompute "} {
 		if !strings.Contains(shown, part) {
 			t.Errorf("%q is not in:\n%s", part, shown)
 		}

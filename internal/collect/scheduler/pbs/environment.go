@@ -6,6 +6,9 @@ import (
 	"os"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -53,11 +56,14 @@ func (Scheduler) Detect(p scheduler.Process) (scheduler.Job, error) {
 // readNodeFile returns the distinct hosts of a file that has a line for each MPI rank.
 func readNodeFile(path string) ([]scheduler.Node, error) {
 	text, err := os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the node list cannot be read: %w", err)
 	}
 	var hosts hostSet
-	for line, name := range strings.Fields(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line, name := range strings.Fields(string(text)) {
 		hosts.get(name, line).Tasks++
 	}
 	return hosts.list()
