@@ -256,9 +256,10 @@ func TestCheckShowsTheGPUs(t *testing.T) {
 	b.run(`CUDA_VISIBLE_DEVICES=7 jobmon check | grep ' gpu  '`).
 		wantStdout("warning  gpu           CUDA_VISIBLE_DEVICES names none of the 3 that the driver shows\n")
 	// Each name that --disable takes has a line, which says that it was taken.
+	b.env = append(b.env, "URL="+serveMetrics(t, "up 1\n").URL)
 	b.run(`names=$(jobmon check --disable none 2>&1 | sed 's/.*one of //; s/;.*//; s/,//g')
 		[[ $names == *lustre*scrape* ]] || echo "these are not the names: $names"
 		for name in $names; do
-			SLURM_JOB_ID=1 jobmon check --scrape :1 --dcgm-exporter :1 --disable "scheduler,scrape,gpu,$name" | grep -q "fix: take $name out of" || echo $name
+			SLURM_JOB_ID=1 jobmon check --scrape $URL --dcgm-exporter $URL --disable "scheduler,scrape,gpu,$name" | grep -q "fix: take $name out of" || echo $name
 		done`).wantStdout("")
 }

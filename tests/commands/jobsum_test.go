@@ -23,13 +23,23 @@ func TestShowMatchesTheREADME(t *testing.T) {
 
 func TestTheDemo(t *testing.T) {
 	b := newBench(t)
-	shown := b.run(rig.Top() + "/examples/demo.sh").wantStatus(0).stdout
+	demo := b.run(rig.Top() + "/examples/demo.sh").wantStatus(0)
 	job := rig.ReadJob(t, b.dir+"/demo-output")
 	want(t, "phases", strings.Join(job.Nodes[0].Marks, " "), "prepare compute report")
-	rig.Between(t, "CPU time", job.Whole(t, "completed").CPUCoreSeconds, 7.9, 20)
+	// It spins for 1, 7 and 1.2 s. What its memory and its file cost besides depends on the machine.
+	m := job.Whole(t, "completed")
+	rig.Between(t, "CPU time", m.CPUCoreSeconds, 9.15, demo.cpuSeconds())
+	spun := map[string]float64{"prepare": 1, "compute": 7, "report": 1.2}
+	for _, phase := range m.Phases {
+		// A mark may be 0.1 s from the nearest sample, in which two threads spin.
+		least := spun[phase.Name] - 0.3
+		rig.Between(t, phase.Name+"'s CPU time", *phase.CPUCoreSeconds, least, least+0.6+demo.cpuSeconds()-9.2)
+		delete(spun, phase.Name)
+	}
+	want(t, "phases with no CPU time", len(spun), 0)
 	for _, part := range []string{"Job demo", "/2 GiB", "\nCost ", "\nAdvice ", "\ncompute "} {
-		if !strings.Contains(shown, part) {
-			t.Errorf("%q is not in:\n%s", part, shown)
+		if !strings.Contains(demo.stdout, part) {
+			t.Errorf("%q is not in:\n%s", part, demo.stdout)
 		}
 	}
 }

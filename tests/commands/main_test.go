@@ -127,6 +127,11 @@ func (s *script) wait() *script {
 
 func (b *bench) run(text string) *script { b.Helper(); return b.start(text).wait() }
 
+// cpuSeconds is the kernel's own count for the script and all that it waited for. No job within it can have used more.
+func (s *script) cpuSeconds() float64 {
+	return (s.cmd.ProcessState.UserTime() + s.cmd.ProcessState.SystemTime()).Seconds()
+}
+
 func (s *script) wantStatus(status int) *script {
 	s.Helper()
 	if s.status != status {

@@ -63,7 +63,7 @@ func TestPackStandardToolsGiveTheFilesBack(t *testing.T) {
 	synth.Job{Nodes: 2, CPUs: 128, Duration: 15 * time.Minute, Missing: []int{1}, Summaries: true}.Make(t, b.dir+"/out")
 	b.run("cp -r out was; test $(cat out/*.log | wc -c) -gt 2200000 && gzip -1 out/*.log && jobsum pack out && unzip -tq out/*.zip").wantStatus(0) // over one frame
 	for _, unpack := range []string{documented("sh")[1], "bsdtar -xf psutil_1001.zip && zstd -dq --rm *.zst"} {
-		b.run("set -e; rm -rf here; cp -r out here; cd here\n" + unpack + "\ndiff -r -x '*.zip' . ../was; jobsum tail . | cmp - <(jobsum tail ../was)").wantStatus(0)
+		b.run("set -e; rm -rf here; cp -r out here; cd here\n" + unpack + "\ndiff -r -x '*.zip' . ../was; jobsum tail . >../got; jobsum tail ../was >../want; test -s ../got; cmp ../got ../want").wantStatus(0)
 	}
 }
 
@@ -72,7 +72,8 @@ func TestPackRefusesARunningJobAndFollowsOneThatResumes(t *testing.T) {
 	run := "jobmon run --quiet --job-id " + b.jobID() + " -- "
 	job := b.start(run + "sh -c 'until [ -e go ]; do sleep 0.05; done'")
 	b.awaitFile("*.manifest.json", "files")
-	b.run("jobsum merge && jobsum pack").wantStatus(1)
+	b.run("jobsum pack").wantStatus(1).wantMessages("is still running")
+	b.run("jobsum merge").wantStatus(0) // a merged summary does not mean that the job has ended
 	b.run("jobsum pack").wantStatus(1).wantMessages("is still running")
 	b.run("jobsum pack . --older-than 0").wantStatus(0).wantStdout("").wantMessages("is still running")
 	want(t, "running jobs", b.listed("--state running"), b.jobID())

@@ -160,9 +160,9 @@ func TestSixtyFourNodesJoinAtOnce(t *testing.T) {
 
 func TestASymlinkedDirectoryHasOneWriter(t *testing.T) {
 	b := newBench(t)
-	b.run(`ln -s . link; jobmon start --job-id 1; jobmon run --quiet --job-id 1 --dir link -- workload spin 0.2; jobmon stop --status 0; :`).wantStatus(0)
+	b.run(`ln -s . link; jobmon start --job-id 1; jobmon run --quiet --job-id 1 --dir link -- workload spin 0.6; jobmon stop --status 0; :`).wantStatus(0)
 	job := b.job()
 	want(t, "segments", len(job.Nodes[0].Starts), 1)
-	rig.Between(t, "CPU time", job.Whole(t, "completed").CPUCoreSeconds, 0.18, 0.7)
+	rig.Between(t, "CPU time, counted once", job.Whole(t, "completed").CPUCoreSeconds, 0.58, 1.1)
 	b.wantNothingLeft()
 }

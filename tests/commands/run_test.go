@@ -119,5 +119,5 @@ func TestRanksShareOneLogger(t *testing.T) {
 	s.wantMessages("failed with exit status 1", "CPU", "jobsum")
 	want(t, "segments", len(job.Nodes[0].Starts), 1)
 	want(t, "marks", strings.Join(job.Nodes[0].Marks, " "), "one two")
-	rig.Between(t, "CPU time", job.Whole(t, "failed").CPUCoreSeconds, 0.7, 3)
+	rig.Between(t, "CPU time", job.Whole(t, "failed").CPUCoreSeconds, 0.7, s.cpuSeconds())
 }

@@ -22,10 +22,10 @@ func (b *bench) inSlurmJob(nodes string) *bench {
 
 func TestAFailedLaunchMeasuresThisNode(t *testing.T) {
 	b := inSlurmJob(t, "n[1-2]")
-	b.run(`jobmon run --quiet -- sh -c 'workload spin 0.2; exit 4'`).wantStatus(4).wantMessages("Unable to create step: Access denied")
+	s := b.run(`jobmon run --quiet -- sh -c 'workload spin 0.2; exit 4'`).wantStatus(4).wantMessages("Unable to create step: Access denied")
 	m := b.job().Merged
 	want(t, "coverage and booking", fmt.Sprint(m.NodesMissing, m.NumNodesReporting, *m.SUInputs.NCPUs, m.BookedWalltimeSec), "[n2] 1 8 3600")
-	rig.Between(t, "CPU time", m.CPUCoreSeconds, 0.18, 0.6)
+	rig.Between(t, "CPU time", m.CPUCoreSeconds, 0.18, min(0.6, s.cpuSeconds()))
 	b.run(`ls -A | grep -c '^\.'`).wantStdout("0\n")
 	b.wantNothingLeft()
 }

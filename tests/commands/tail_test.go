@@ -23,7 +23,7 @@ func bucketsIn(t *testing.T, text string) (buckets []series.Bucket) {
 
 func TestTailFollowsARealJobToItsEnd(t *testing.T) {
 	b := newBench(t)
-	job := b.start(`jobmon run --interval 0.1 -- bash -c 'until [ -e stop ]; do sleep 0.05; done'`)
+	job := b.start(`jobmon run --interval 0.1 -- bash -c 'workload spin 0.5; until [ -e stop ]; do sleep 0.05; done'`)
 	b.awaitFile("*.log", "job_start")
 	tail := b.start("jobsum tail --follow --bucket 0.2 >followed")
 	b.awaitFile("followed", "\n")
@@ -37,7 +37,7 @@ func TestTailFollowsARealJobToItsEnd(t *testing.T) {
 		rig.Between(t, "a bucket's place", bucket.T-followed[0].T, 0.2*float64(i)-0.01, 0.2*float64(i)+0.01)
 	}
 	used := b.job().Merged.CPUCoreSeconds
-	rig.Between(t, "core-seconds in the buckets", seconds, used*0.9-0.02, used*1.1+0.02)
+	rig.Between(t, "core-seconds in the buckets", seconds, max(0.4, used*0.9-0.02), used*1.1+0.02)
 	want(t, "buckets followed", len(followed), len(bucketsIn(t, b.run("jobsum tail --bucket 0.2").stdout)))
 }
 

@@ -21,7 +21,7 @@ func TestTheLoggerLinksNeitherNVMLNorHTTP(t *testing.T) {
 		rig.Must(t, err)
 		packages := strings.Fields(string(out))
 		nvml, http := slices.Contains(packages, "github.com/NVIDIA/go-nvml/pkg/nvml"), slices.Contains(packages, "net/http")
-		if nvml != want.nvml || http && !want.http {
+		if nvml != want.nvml || http != want.http {
 			t.Errorf("%s links go-nvml: %v, and net/http: %v", command, nvml, http)
 		}
 	}

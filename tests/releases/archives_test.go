@@ -18,10 +18,10 @@ func TestEveryReleasesArchivesAreRead(t *testing.T) {
 		t.Run(path, func(t *testing.T) {
 			job, err := locate.Find(path, "", "")
 			rig.Must(t, err)
-			fromLogs, trouble := summary.FromLogs(job.FS(), job.Manifest)
-			fromSummaries, more := summary.FromSummaries(job.FS(), job.Manifest)
-			if trouble != nil || more != nil {
-				t.Error(trouble, more)
+			fromLogs, logErrors := summary.FromLogs(job.FS(), job.Manifest)
+			fromSummaries, summaryErrors := summary.FromSummaries(job.FS(), job.Manifest)
+			if logErrors != nil || summaryErrors != nil {
+				t.Error(logErrors, summaryErrors)
 			}
 			keeps(t, rig.Text(job.Dir, "shown.json"), fromLogs)
 			keeps(t, rig.Text(job.Dir, job.Manifest.MergedSummary), fromSummaries)

@@ -1,5 +1,5 @@
 // Package releases keeps files that each release wrote on the test cluster.
-// Every later release must read them, whole, to the same figures.
+// Every later release must read them, whole, to the same values.
 package releases
 
 import (
@@ -21,16 +21,19 @@ func TestEveryReleasesFilesAreRead(t *testing.T) {
 		t.Errorf("no files of this release are kept: %v", err)
 	}
 	manifests, _ := filepath.Glob("testdata/*/*/*.manifest.json")
+	if manifests == nil {
+		t.Error("no manifest is kept")
+	}
 	for _, path := range manifests {
 		dir, name := filepath.Split(path)
 		t.Run(dir, func(t *testing.T) {
 			fsys := os.DirFS(dir)
 			m, err := manifest.Read(fsys, name)
 			rig.Must(t, err)
-			fromLogs, trouble := summary.FromLogs(fsys, m)
-			fromSummaries, more := summary.FromSummaries(fsys, m)
-			if trouble != nil || more != nil {
-				t.Error(trouble, more)
+			fromLogs, logErrors := summary.FromLogs(fsys, m)
+			fromSummaries, summaryErrors := summary.FromSummaries(fsys, m)
+			if logErrors != nil || summaryErrors != nil {
+				t.Error(logErrors, summaryErrors)
 			}
 			keeps(t, rig.Text(dir, "shown.json"), fromLogs)
 			if saved := rig.Text(dir, m.MergedSummary); saved != "" {
