@@ -7,6 +7,7 @@ linters:
     - gochecknoglobals
     - gochecknoinits
     - gocritic
+    - govet # CI has no other run of go vet
     - nolintlint
     - revive
     - unconvert

@@ -10,7 +10,7 @@ export GOFLAGS += -trimpath
 PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
 	printf '\043include <dlfcn.h>\n' | $$(go env CC) -E - >/dev/null 2>&1 && echo 1 || echo 0)
 
-.PHONY: build commands probe demo test test-quick test-cluster test-race bench generate install dist clean
+.PHONY: build commands probe demo test test-quick test-cluster test-race apidiff bench generate install dist clean
 
 build: commands probe
 
@@ -29,16 +29,23 @@ demo: build
 
 test: test-quick test-cluster
 
+# Packages with no tests are left out, which spares the race detector a slow build of NVML's binding.
+QUICK_TESTS = $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -v /tests/cluster$$)
+
 # -count=1: the tests build the commands themselves, out of sight of Go's cache. Most of them wait more than they compute.
 test-quick:
-	go test -count=1 -parallel 4 $$(go list ./... | grep -v /tests/cluster$$)
+	go test -count=1 -parallel 4 $(QUICK_TESTS)
 
+# The same tests, with jobmon and jobsum built for the race detector too. The linter has run vet.
 test-race:
-	CGO_ENABLED=1 go test -race -count=1 -timeout 30m $$(go list ./... | grep -v /tests/cluster$$)
+	CGO_ENABLED=1 go test -race -vet=off -count=1 -parallel 4 -timeout 20m $(QUICK_TESTS)
 
 # Given no package, go test shows what is printed as it comes, a test that is not run included.
 test-cluster:
 	cd tests/cluster && go test -count=1 -timeout 30m
+
+apidiff:
+	tools/apidiff.sh
 
 # Each is run even if one before it misses a target.
 bench:
