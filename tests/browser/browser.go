@@ -28,8 +28,8 @@ import (
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
-// patience only keeps a failure from hanging.
-const patience = 5 * time.Minute
+// timeout only keeps a failure from hanging.
+const timeout = 5 * time.Minute
 
 // A Tab is the one page of a browser. Its methods fail the test on an error.
 type Tab struct {
@@ -51,9 +51,9 @@ func Start(t *testing.T) *Tab {
 		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"),
-		chromedp.WSURLReadTimeout(patience))
+		chromedp.WSURLReadTimeout(timeout))
 	tab := &Tab{t: t}
-	ctx, stopWaiting := context.WithTimeout(context.Background(), patience)
+	ctx, stopWaiting := context.WithTimeout(context.Background(), timeout)
 	ctx, endBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(tab.hear))
 	t.Cleanup(func() { closeTab(); endBrowser(); stopWaiting() })

@@ -132,7 +132,7 @@ func TestTheKeysOfArraysAndComparisons(t *testing.T) {
 		"show 9": `event array_job_id user_id job_name queue project num_tasks failed_indices unfinished_indices spread duration_sec
 			cpu_booking_used_pct mem_working_peak_bytes_max_node gpu_util_pct_avg su tasks min median max max_index cpu_core_hours
 			reserved_core_hours cost array_index job_id state exit_status exit_reason oom_kills`,
-		"compare 10 11": `event a b job_id job_name state num_nodes ncpus ngpus scaled_by size_ratio speedup parallel_efficiency_pct figures
+		"compare 10 11": `figures event a b job_id job_name state num_nodes ncpus ngpus scaled_by size_ratio speedup parallel_efficiency_pct
 			difference change_pct steady phases name duration_sec cpu_core_seconds cpu_booking_used_pct cpu_efficiency_pct_avg
 			mem_working_peak_bytes_max_node mem_peak_bytes_max_node gpu_util_pct_avg gpu_sm_active_pct_avg gpu_mem_used_peak_bytes
 			io_read_bytes io_write_bytes cpu_energy_joules gpu_energy_joules su idle_su`,

@@ -159,9 +159,9 @@ func sameOnReplay(t *testing.T, dir string, node Node) {
 // FromLogs merges the job as jobsum does.
 func (j Job) FromLogs(t *testing.T) schema.Merged {
 	t.Helper()
-	merged, trouble := summary.FromLogs(os.DirFS(j.Dir), j.Manifest)
-	if trouble != nil {
-		t.Errorf("reading the logs: %v", trouble)
+	merged, problems := summary.FromLogs(os.DirFS(j.Dir), j.Manifest)
+	if problems != nil {
+		t.Errorf("reading the logs: %v", problems)
 	}
 	return merged
 }

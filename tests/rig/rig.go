@@ -1,4 +1,4 @@
-// Package rig owns what the tests of whole programs share: building them, and
+// Package rig has what the tests of whole programs share: building them, and
 // reading and checking the files that they write.
 package rig
 

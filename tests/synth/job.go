@@ -43,7 +43,7 @@ type Job struct {
 	Missing  []int                 // nodes that write nothing
 	Outliers map[int]float64       // a factor on a node's use of CPUs and GPUs
 
-	WholeNode bool // the node's own figures, and the disk, fabric, programs and GPU health events
+	WholeNode bool // the node's own metrics, and the disk, fabric, programs and GPU health events
 	App       bool // an inference server's metrics, on the first node
 	Summaries bool // node summaries, and the merged summary unless the job is Running or the first node Killed
 

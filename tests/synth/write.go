@@ -52,8 +52,8 @@ func (j Job) Write(dir string) (manifestPath string, err error) {
 	}
 	wg.Wait()
 	if _, killed := j.Killed[0]; j.Summaries && !j.Running && !killed {
-		merged, trouble := summary.FromSummaries(os.DirFS(dir), m)
-		errs = append(append(errs, trouble...), writeJSON(filepath.Join(dir, m.MergedSummary), merged))
+		merged, problems := summary.FromSummaries(os.DirFS(dir), m)
+		errs = append(append(errs, problems...), writeJSON(filepath.Join(dir, m.MergedSummary), merged))
 	}
 	return manifestPath, errors.Join(errs...)
 }

@@ -27,7 +27,7 @@ func main() {
 	flag.DurationVar(&job.Walltime, "walltime", 0, "the time limit")
 	flag.Uint64Var(&job.Seed, "seed", 0, "the seed of the noise")
 	flag.BoolVar(&job.Running, "running", false, "leave the logs open, and end them now")
-	flag.BoolVar(&job.WholeNode, "whole-node", true, "add the node's own figures and events")
+	flag.BoolVar(&job.WholeNode, "whole-node", true, "add the node's own metrics and events")
 	flag.BoolVar(&job.App, "app", false, "add an application's metrics")
 	flag.BoolVar(&job.Summaries, "summaries", false, "write the summaries too")
 	phases := flag.Bool("phases", false, "mark phases: stage-in, train, checkpoint, train")
