@@ -21,6 +21,16 @@ const (
 	Requeued    = metric.Requeued
 )
 
+// CauseOf returns which of those causes an exit records, or "".
+func CauseOf(exit schema.Exit) string {
+	for _, cause := range []string{TimeLimit, OutOfMemory, Cancelled, Requeued} {
+		if strings.HasSuffix(exit.ExitReason, cause) {
+			return cause
+		}
+	}
+	return ""
+}
+
 // A shell reports these statuses for a process that a signal ended.
 const (
 	statusSIGINT  = 130
@@ -44,7 +54,7 @@ func All() []string {
 func Of(m *schema.Merged, now time.Time) string {
 	last := lastAttempt(m)
 	status, signalled := opt.Value(m.ExitStatus), last.Signal != ""
-	says := func(cause string) bool { return strings.HasSuffix(m.ExitReason, cause) }
+	says := func(cause string) bool { return CauseOf(m.Exit) == cause }
 	// A job that exits by itself after its limit got there before the scheduler did.
 	stopped := signalled || m.ExitStatus == nil || status == statusSIGTERM || status == statusSIGKILL
 	switch {

@@ -117,7 +117,7 @@ func (c *Client) connect(p *config.Plan, request control.Request) (*link, error)
 		}
 		reply, err := l.Call(request, limit)
 		if errors.Is(err, control.ErrNoAnswer) {
-			c.Warn("%s", logger.Late(p.Dir, limit))
+			c.Warn("%s", logger.LateWarning(p.Dir, limit))
 			return l, nil
 		}
 		if err == nil && !reply.Ended {

@@ -17,8 +17,8 @@ const (
 	Relay  = "relay"
 )
 
-// For returns the address of one kind of listener for a job. scope is what
-// every process of the job can tell; parts tell its listeners apart.
+// For returns the address of one kind of listener for a job. Every process
+// of the job can work out scope, and parts distinguish the job's listeners.
 func For(scope, kind string, parts ...string) Address {
 	return Address(scopePrefix(scope) + digest(parts...) + "/" + kind)
 }

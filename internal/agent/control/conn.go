@@ -52,7 +52,7 @@ func Dial(a Address, uid int) (*Conn, error) {
 	return c, err
 }
 
-// Accept returns the next connection, whoever's it is.
+// Accept returns the next connection, from any user.
 func Accept(listener *net.UnixListener) (*Conn, error) {
 	socket, err := listener.AcceptUnix()
 	if err != nil {
@@ -71,7 +71,7 @@ func newConn(socket *net.UnixConn) (*Conn, error) {
 	}
 	if err != nil || peer == nil {
 		_ = socket.Close()
-		return nil, errors.Join(errors.New("cannot tell who is at the other end"), err)
+		return nil, errors.Join(errors.New("cannot identify the process at the other end"), err)
 	}
 	return &Conn{Peer: *peer, socket: socket, lines: linesOf(socket)}, nil
 }
@@ -102,7 +102,7 @@ func (c *Conn) Receive(message any, limit time.Duration) error {
 		return json.Unmarshal(c.lines.Bytes(), message)
 	}
 	if errors.Is(c.lines.Err(), os.ErrDeadlineExceeded) {
-		c.lines = linesOf(c.socket) // a Scanner's error is for good, and the answer may yet come
+		c.lines = linesOf(c.socket) // a Scanner never recovers from an error, and the answer may yet come
 		return fmt.Errorf("%w in %v", ErrNoAnswer, limit)
 	}
 	return io.EOF
@@ -116,5 +116,5 @@ func (c *Conn) Call(request Request, limit time.Duration) (Reply, error) {
 	return reply, err
 }
 
-// Close hangs up.
+// Close closes the connection.
 func (c *Conn) Close() { _ = c.socket.Close() }

@@ -1,6 +1,6 @@
-// Package control owns the node-local channel between jobmon's commands and a
-// running logger: its addresses, its messages, and who may use it. The channel
-// is an abstract Unix socket, so it leaves no file and goes with its process.
+// Package control carries requests from jobmon's commands to a running logger on
+// the same node. It uses abstract Unix sockets, which leave no file and vanish
+// with their process.
 package control
 
 import (
@@ -13,7 +13,7 @@ import (
 type Op string
 
 // The requests. A site's logger and a user's commands may be of different
-// releases, so these keep their meaning.
+// releases, so these values and the JSON keys below never change.
 const (
 	Attach Op = "attach" // keep measuring while this connection lasts
 	Leave  Op = "leave"  // end the hold of Attach
@@ -24,7 +24,7 @@ const (
 	Claim  Op = "claim" // declined unless the caller is of this logger's job
 	Save   Op = "save"  // write everything now; no reply
 	Term   Op = "term"  // the scheduler is ending the job
-	End    Op = "end"   // end now, whoever holds on
+	End    Op = "end"   // end now, whatever holds remain
 )
 
 // Request is a message to a logger.
@@ -33,22 +33,22 @@ type Request struct {
 	Root    *sampler.Root `json:"root,omitempty"`
 	Exit    *schema.Exit  `json:"exit,omitempty"`
 	Attempt int           `json:"attempt,omitempty"`
-	// Wishes go with Attach, Start and Follow.
+	// Probe goes with Attach, Start and Follow, and says what the caller wants probed.
 	Probe *wire.Wishes `json:"wishes,omitempty"`
-	// Orders goes with Attach. It names a relay's file beside the manifest, for the logger that merges to remove.
+	// RelayFile goes with Attach. It is a relay's file beside the manifest, which the logger that merges removes.
 	RelayFile string `json:"orders,omitempty"`
 	// Host is an epilogue's node. Nodes that are containers can share their sockets.
 	Host string `json:"host,omitempty"`
-	// Doubtful marks the success that Slurm's Epilog reports, since it reports
-	// the same of a job that was cancelled. A logger may decline such an End,
-	// to have the scheduler asked.
+	// Doubtful is true if a cancelled job would have the same Exit, as with a
+	// success in Slurm's Epilog. A logger may decline such an End, and the
+	// epilogue then asks the scheduler.
 	Doubtful bool `json:"doubtful,omitempty"`
 	// JobID picks a logger for Stop and Mark, outside a scheduler.
 	JobID string `json:"job_id,omitempty"`
 	// PeakRSS is that of the largest process that a wrapped command ran.
 	PeakRSS uint64 `json:"peak_rss,omitempty"`
 
-	// Of a mark: its name and time, and the launch and rank that made it, if any.
+	// A mark has a name and a time. One that a rank made also has its launch and rank.
 	Name   string  `json:"name,omitempty"`
 	T      float64 `json:"t,omitempty"`
 	Launch string  `json:"launch,omitempty"`
@@ -59,14 +59,14 @@ type Request struct {
 type Reply struct {
 	// Declined means that the request is for another logger.
 	Declined bool `json:"declined,omitempty"`
-	// Holding marks the first of Attach's two replies, which may come late or not at all.
+	// Holding is true in the first of Attach's two replies, which may come late or not at all.
 	Holding bool `json:"holding,omitempty"`
 	// Ended means that the logger has ended, and Final that the job is ending too.
 	Ended bool `json:"ended,omitempty"`
 	Final bool `json:"final,omitempty"`
 	// Problems are for the user, and each is given to one client only.
 	Problems []string `json:"problems,omitempty"`
-	// Result is the job in a few lines, and Manifest where to find the rest.
+	// Result summarises the job in a few lines, and Manifest is the path of its manifest.
 	Result   []string `json:"result,omitempty"`
 	Manifest string   `json:"manifest,omitempty"`
 }

@@ -1,12 +1,10 @@
 package daemon
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"log/syslog"
 	"net"
 	"os"
 	"os/signal"
@@ -22,14 +20,13 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/logger"
 	"github.com/jobmon/jobmon/internal/agent/relay"
 	"github.com/jobmon/jobmon/internal/agent/timeout"
-	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/collect/probe"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// ErrReported means that the process had problems, and has said which.
-var ErrReported = errors.New("the logger had trouble")
+// ErrReported means that the logger had problems, and has printed or logged them.
+var ErrReported = errors.New("the logger reported problems")
 
 // RunEncoded runs the plan that another jobmon process passed, as JSON or as
 // "-" for JSON on standard input.
@@ -43,7 +40,7 @@ func RunEncoded(text string, env scheduler.Env) error {
 		return fmt.Errorf("--plan is for jobmon's own use: %w", err)
 	}
 	if p.Role == config.Launched && p.Launch != nil {
-		locate(&p, env)
+		describeNode(&p, env)
 		return Run(&p, env)
 	}
 	listener, err := inheritedListener()
@@ -53,8 +50,8 @@ func RunEncoded(text string, env scheduler.Env) error {
 	return run(&p, env, listener)
 }
 
-// locate fills in what the relay could not know of the node that this is.
-func locate(p *config.Plan, env scheduler.Env) {
+// describeNode fills in what the relay could not know about this node.
+func describeNode(p *config.Plan, env scheduler.Env) {
 	syscall.Umask(p.Launch.Umask) // PBS gives its tasks 077
 	p.Host = config.Hostname(p.Sysroot)
 	if p.Job.NodeName == "" {
@@ -74,13 +71,13 @@ func run(p *config.Plan, env scheduler.Env, listener *net.UnixListener) error {
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25) // the heap is tiny, and by default would grow to 4 MiB before it was collected
 	terms := catchSignals(p.Role)
-	tell := teller(p)
+	report := reporter(p)
 
 	l := &logger.Logger{Plan: *p, Env: env, Owner: os.Getuid()}
 	if p.Role == config.Site {
 		owner, err := lookUp(*p.Owner, env)
 		if err != nil {
-			tell(fmt.Sprintf("not measuring: %v", err))
+			report(fmt.Sprintf("not measuring: %v", err), true)
 			return ErrReported
 		}
 		guard := probe.NewGuard()
@@ -90,7 +87,7 @@ func run(p *config.Plan, env scheduler.Env, listener *net.UnixListener) error {
 	if l.Hub = h; listener != nil {
 		h.Serve(listener)
 	}
-	terminate, tidy := endings(h, p)
+	terminate, cleanUp := handlers(h, p)
 	go func() {
 		for range terms {
 			terminate()
@@ -101,40 +98,34 @@ func run(p *config.Plan, env scheduler.Env, listener *net.UnixListener) error {
 		backend = (&relay.Relay{Hub: h, Plan: *p, Env: env}).Run
 	}
 
-	troubled := watchProblems(h, p, tell)
+	reportRest := reportProblems(h, p, report)
 	result := supervise(backend, h)
 	if result != nil {
-		timeout.Run(time.Second, tidy)
+		timeout.Run(timeout.Cleanup, cleanUp)
 	}
 	h.Close(result)
-	if troubled() {
+	if reportRest() {
 		return ErrReported
 	}
 	return nil
 }
 
-// supervise leaves behind a backend that is stuck in the file system, so that
-// the process ends all the same.
+// supervise runs the backend, and stops waiting for one that is stuck in the
+// file system, so that the process still exits.
 func supervise(backend func() []string, h *lifecycle.Hub) []string {
-	done := make(chan []string, 1)
+	done := make(chan []string, 2)
 	go func() { done <- backend() }()
-	select {
-	case result := <-done:
-		return result
-	case <-h.Ending():
-	}
-	select {
-	case result := <-done:
-		return result
-	case <-time.After(timeout.Exit):
-		return nil
-	}
+	go func() {
+		h.AwaitEnding()
+		time.AfterFunc(timeout.Exit, func() { done <- nil })
+	}()
+	return <-done
 }
 
-// catchSignals leaves only TERM, and by hand Ctrl-C, any say. Jobs use the
-// others to ask for checkpoints, and a scheduler sends them to every step.
+// catchSignals lets only TERM end a logger, and Ctrl-C one that was started by hand.
+// Jobs use other signals to ask for checkpoints, and a scheduler sends them to every step.
 func catchSignals(role config.Role) <-chan os.Signal {
-	// What is ignored is passed down, so that the launchers survive these too.
+	// Children inherit ignored signals, so the launchers survive these too.
 	signal.Ignore(syscall.SIGUSR1, syscall.SIGUSR2)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGPIPE)
 	terms := make(chan os.Signal, 1)
@@ -145,57 +136,15 @@ func catchSignals(role config.Role) <-chan os.Signal {
 	return terms
 }
 
-// endings returns what to do on TERM, and after a merge.
-func endings(h *lifecycle.Hub, p *config.Plan) (terminate, tidy func()) {
-	tidy = func() { _ = os.Remove(h.RelayFile()) } // there is seldom one
+// handlers returns what to do on TERM, and after a merge.
+func handlers(h *lifecycle.Hub, p *config.Plan) (terminate, cleanUp func()) {
+	cleanUp = func() { _ = os.Remove(h.RelayFile()) } // there is seldom one
 	switch p.Role {
 	case config.Launched:
-		follower := relay.Obey(h, p, os.Stdin)
-		return follower.Terminate, follower.Tidy
+		follower := relay.Follow(h, p, os.Stdin)
+		return follower.Terminate, follower.RemoveFile
 	case config.ByHand, config.Site:
-		return func() { h.End(&schema.Exit{ExitReason: schema.Unknown + ": the logger was stopped by a signal"}) }, tidy
+		return func() { h.End(&schema.Exit{ExitReason: schema.Unknown + ": the logger was stopped by a signal"}) }, cleanUp
 	}
-	return func() { h.Terminate(new(scheduler.Terminated())) }, tidy
-}
-
-// watchProblems tells the problems of a process that no command is waiting on:
-// once it has started, and again when troubled is called at its end.
-func watchProblems(h *lifecycle.Hub, p *config.Plan, tell func(string)) (troubled func() bool) {
-	if p.Role == config.Local || p.Role == config.Relay {
-		return func() bool { return false }
-	}
-	tellAll := func() (told bool) {
-		for _, problem := range h.Problems() {
-			tell(problem)
-			told = true
-		}
-		return told
-	}
-	atStart, ended := make(chan bool), make(chan struct{})
-	go func() {
-		select {
-		case <-h.Started():
-		case <-ended:
-		}
-		atStart <- tellAll()
-	}()
-	return func() bool {
-		close(ended)
-		return cmp.Or(<-atStart, tellAll())
-	}
-}
-
-func teller(p *config.Plan) func(string) {
-	if p.Role != config.Site {
-		return func(problem string) {
-			// Under PBS this may be a broken pipe, and there is nowhere else.
-			_, _ = fmt.Fprintln(os.Stderr, human.Text(relay.ComplaintPrefix+p.Host+": "+problem))
-		}
-	}
-	return func(problem string) {
-		if log, err := syslog.New(syslog.LOG_WARNING|syslog.LOG_DAEMON, "jobmon"); err == nil {
-			_ = log.Warning(human.Text("job " + p.Job.ID + ": " + problem)) // there is nowhere else
-			_ = log.Close()
-		}
-	}
+	return func() { h.Terminate(new(scheduler.Terminated())) }, cleanUp
 }

@@ -21,7 +21,7 @@ type account struct {
 	groups   []int
 }
 
-// lookUp asks id and getent: a static program cannot see LDAP's users.
+// lookUp runs id and getent, because a static program cannot see LDAP's users.
 func lookUp(owner scheduler.Owner, env scheduler.Env) (a account, err error) {
 	if owner.UID == nil {
 		if owner.UID, err = firstNumber(env, "id", "-u", "--", owner.User); err != nil {
@@ -32,7 +32,7 @@ func lookUp(owner scheduler.Owner, env scheduler.Env) (a account, err error) {
 	if owner.User == "" {
 		owner.User = strconv.Itoa(a.uid)
 	}
-	// Without these the user is only kept out of more directories.
+	// If this fails, the logger can only write in fewer directories.
 	a.groups, _ = numbers(env, "id", "-G", "--", owner.User)
 	switch {
 	case owner.GID != nil:
@@ -52,7 +52,7 @@ func lookUp(owner scheduler.Owner, env scheduler.Env) (a account, err error) {
 	return a, nil
 }
 
-// numbers returns the numbers that a command prints; of a getent line, the id.
+// numbers returns the numbers that a command prints; from a getent line, only the id.
 func numbers(env scheduler.Env, argv ...string) ([]int, error) {
 	text, err := env.Output(timeout.UserLookup, argv...)
 	if fields := strings.Split(text, ":"); len(fields) > 2 {
@@ -75,7 +75,7 @@ func firstNumber(env scheduler.Env, argv ...string) (*int, error) {
 	return &all[0], nil
 }
 
-// become gives up root for good, in every thread. It does not start a new
+// become gives up root permanently, in every thread. It does not start a new
 // program, because the user could then trace that one, and so run code of their
 // own outside their job's cgroup.
 func (a account) become() error {

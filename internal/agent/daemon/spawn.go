@@ -1,5 +1,5 @@
-// Package daemon owns the process that a logger or a relay runs in: starting it
-// apart from its caller, its signals, its privileges, and where its troubles go.
+// Package daemon starts the process that a logger or a relay runs in, detached
+// from its caller, and handles that process's signals, privileges and warnings.
 package daemon
 
 import (
@@ -69,7 +69,7 @@ func Spawn(p *config.Plan, listener *net.UnixListener, env scheduler.Env) (pid i
 // inheritedListener takes over the claimed socket, and closes every other
 // descriptor that came down from the job script or the scheduler.
 func inheritedListener() (*net.UnixListener, error) {
-	entries, _ := os.ReadDir("/proc/self/fd") // without /proc there is no telling
+	entries, _ := os.ReadDir("/proc/self/fd") // without /proc they stay open
 	for _, entry := range entries {
 		fd, _ := strconv.Atoi(entry.Name())
 		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); fd > listenerFD && err == nil && flags&unix.FD_CLOEXEC == 0 {

@@ -1,7 +1,9 @@
-// Package lifecycle owns when measuring ends, and with what status. It keeps the
-// holds on one logger or relay (wrapped commands, regions of scripts, a site's
-// prologue), serves their connections, and passes their requests on as orders.
-// The last hold to go ends it.
+// Package lifecycle tracks who is using a logger or a relay, and stops it when
+// the last user leaves.
+//
+// Each user has a hold: a wrapped command, a region of a script, or a site's
+// prologue. A [Hub] keeps the holds, serves their connections, and queues their
+// requests for its backend, which is the logger or the relay.
 package lifecycle
 
 import (
@@ -11,71 +13,49 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
-	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
 
-const (
-	// firstHoldWait is how long a hub waits for the command that started it.
-	firstHoldWait = 10 * time.Second
-	// lastWordWait is how long, once a cancelled job's work has gone, a hub
-	// waits to be told its status.
-	lastWordWait = 1500 * time.Millisecond
-)
-
-// Order is a request for the backend: Follow, Mark, Save, Term or End.
-type Order struct {
+// Request is a Follow, Mark, Save, Term or End that waits for the backend.
+type Request struct {
 	control.Request
-	// Done, if not nil, is closed by the backend when it has obeyed.
-	Done chan<- struct{}
+	handled chan struct{}
 }
 
-// Acknowledge tells whoever waits that the order has been obeyed.
-func (o Order) Acknowledge() {
-	if o.Done != nil {
-		close(o.Done)
-	}
-}
+// Done tells the client that the backend has handled the request.
+func (r Request) Done() { close(r.handled) }
 
-// Hub connects clients to one backend, which reads Orders until End.
+// Hub connects clients to one backend, which reads Requests until End.
 type Hub struct {
-	plan   *config.Plan
-	owner  int
-	orders chan Order
-	ready  chan struct{}
-	late   chan struct{}
-	alive  context.Context
-	finish context.CancelFunc
-	served sync.WaitGroup
-	ended  chan struct{}
+	plan     *config.Plan
+	owner    int
+	requests chan Request
+	ctx      context.Context // cancelled once the hub is closed
+	cancel   context.CancelFunc
+	serving  sync.WaitGroup
 
-	ignoresScripts, wantsSureStatus atomic.Bool
-
-	mu          sync.Mutex
-	listeners   []*net.UnixListener
-	holds       []*hold
-	marks       markFilter
-	exit        *schema.Exit // the first failure among the holds, else their success
-	terminated  *schema.Exit // the exit to record if no hold gives one
-	peakRSS     uint64
-	deserted    bool // the last hold has gone, and End follows
-	ending      bool
-	final       bool
-	terminating bool
-	doubtful    bool
-	problems    []string
-	manifest    string
-	relayFile   string // of the latest relay whose logger attached
-	result      []string
+	mu        sync.Mutex
+	state     state
+	changed   chan struct{} // closed and replaced at each change of state
+	listeners []*net.UnixListener
+	holds     []*hold
+	marks     markFilter
+	exit      *schema.Exit // the first failure among the holds, else their success
+	termExit  *schema.Exit // recorded after TERM, if no hold gives an exit
+	peakRSS   uint64
+	problems  []string
+	manifest  string
+	relayFile string // of the latest relay whose logger attached
+	result    []string
 }
 
-// hold is one reason to go on.
+// hold is one reason to keep measuring.
 type hold struct {
 	root   *sampler.Root
 	region bool
@@ -83,24 +63,33 @@ type hold struct {
 
 // New returns a Hub that serves root and the user owner. It only reads p.
 func New(p *config.Plan, owner int) *Hub {
-	h := &Hub{plan: p, owner: owner, orders: make(chan Order, 1024), ready: make(chan struct{}), late: make(chan struct{}), ended: make(chan struct{})}
-	h.alive, h.finish = context.WithCancel(context.Background())
+	h := &Hub{plan: p, owner: owner, requests: make(chan Request, 1024), changed: make(chan struct{})}
+	h.ctx, h.cancel = context.WithCancel(context.Background())
 	switch p.Role {
 	case config.Local, config.Relay:
-		time.AfterFunc(firstHoldWait, func() { h.release(nil, nil) })
+		time.AfterFunc(timeout.FirstRequest, func() { h.release(nil, nil) }) // the command that started it may have died
 	case config.ByHand:
-		// It has no watcher, but "jobmon stop" can end it.
-		h.holds = append(h.holds, &hold{region: true, root: &sampler.Root{PID: p.TreePID}})
+		h.holds = []*hold{{region: true, root: &sampler.Root{PID: p.TreePID}}} // so that "jobmon stop" can end it
 	default:
-		h.holds = append(h.holds, &hold{})
+		h.holds = []*hold{{}}
 	}
 	return h
 }
 
-// Orders returns what the backend is to do.
-func (h *Hub) Orders() <-chan Order { return h.orders }
+// Requests returns the backend's queue.
+func (h *Hub) Requests() <-chan Request { return h.requests }
 
-// Roots returns the process trees of the present holds.
+// Queue passes a request to the backend, and returns a channel that closes when it has been handled.
+func (h *Hub) Queue(request control.Request) <-chan struct{} {
+	handled := make(chan struct{})
+	select {
+	case h.requests <- Request{request, handled}:
+	case <-h.ctx.Done():
+	}
+	return handled
+}
+
+// Roots returns the process trees of the current holds.
 func (h *Hub) Roots() (roots []sampler.Root) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -112,32 +101,41 @@ func (h *Hub) Roots() (roots []sampler.Root) {
 	return roots
 }
 
-// Wish passes on what a relay wants probed.
-func (h *Hub) Wish(request control.Request) {
-	h.order(control.Request{Op: control.Follow, Probe: request.Probe})
+// Started tells clients that measuring has begun.
+func (h *Hub) Started(manifest string) {
+	h.update(func() { h.manifest = manifest; h.apply(backendStarted) })
 }
 
-// Ready lets clients go on: measuring has begun, or has failed to.
-func (h *Hub) Ready(manifest string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.manifest = cmp.Or(manifest, h.manifest)
-	select {
-	case <-h.ready:
-	default:
-		close(h.ready)
-	}
+// Fail tells clients that nothing will be measured, and why.
+func (h *Hub) Fail(why error) {
+	h.Report("not measuring: " + why.Error())
+	h.update(func() { h.apply(backendFailed) })
 }
 
-// Late lets clients go on, now and later, without waiting for a backend that is
-// stuck. Their orders stay queued. It may be called once.
+// Late lets clients go on while the backend is stuck in its start. Their requests stay queued.
 func (h *Hub) Late(problem string) {
 	h.Report(problem)
-	close(h.late)
+	h.update(func() { h.apply(backendIsLate) })
 }
 
-// RelayFile returns the path of the orders of the latest relay whose logger
-// attached here, or "". A relay that is killed leaves them behind.
+// IgnoreScripts keeps a region from ending with its script. It is for a relay
+// whose loggers hear from the scheduler that the job has ended, and how.
+func (h *Hub) IgnoreScripts() { h.update(func() { h.apply(tasksLaunched) }) }
+
+// RequireStatus makes the hub decline an epilogue's doubtful status. It is for
+// the one node of a job whose epilogue should ask the scheduler.
+func (h *Hub) RequireStatus() { h.update(func() { h.apply(statusRequired) }) }
+
+// AwaitStart waits until the backend has started or returned, and reports whether it called [Hub.Fail].
+func (h *Hub) AwaitStart() (hasFailed bool) {
+	return h.await(nil, state.hasStarted).backend == failed
+}
+
+// AwaitEnding waits until the backend has been told to end.
+func (h *Hub) AwaitEnding() { h.await(nil, func(s state) bool { return s.hub != open }) }
+
+// RelayFile returns the request file of the latest relay whose logger attached
+// here, or "". A relay that is killed leaves that file behind.
 func (h *Hub) RelayFile() string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -147,115 +145,131 @@ func (h *Hub) RelayFile() string {
 	return filepath.Join(filepath.Dir(h.manifest), filepath.Base(h.relayFile))
 }
 
-// Started is closed once the backend is Ready.
-func (h *Hub) Started() <-chan struct{} { return h.ready }
-
-// Ending is closed once the backend has been told to end.
-func (h *Hub) Ending() <-chan struct{} { return h.ended }
-
-// Report keeps a problem for the next client that is answered.
+// Report keeps problems for the next client that gets a reply.
 func (h *Hub) Report(problems ...string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.problems = append(h.problems, problems...)
+	h.update(func() { h.problems = append(h.problems, problems...) })
 }
 
-// Problems returns what has been reported and given to no one yet.
-func (h *Hub) Problems() (problems []string) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	problems, h.problems = h.problems, nil
+// TakeProblems returns the problems that no one has been given yet.
+func (h *Hub) TakeProblems() (problems []string) {
+	h.update(func() { problems, h.problems = h.problems, nil })
 	return problems
 }
 
-// Terminate says that the scheduler is ending the job. Measuring goes on until
-// the backend calls Quit. exit is nil if this may be the job's normal end, of
-// which Slurm tells a step in the same way.
+// Terminate records the scheduler's TERM. Measuring goes on until the backend
+// calls Quit. exit is nil if this may be the job's normal end, for which Slurm
+// sends a step the same signal.
 func (h *Hub) Terminate(exit *schema.Exit) {
-	h.mu.Lock()
-	first := !h.terminating
-	h.terminating, h.final, h.terminated = true, true, cmp.Or(h.terminated, exit)
-	h.mu.Unlock()
+	var first bool
+	h.update(func() { h.termExit, first = cmp.Or(h.termExit, exit), h.apply(jobTerminated) })
 	if first {
-		h.order(control.Request{Op: control.Term})
+		h.Queue(control.Request{Op: control.Term})
 	}
 }
 
-// Quit ends the hub because the job has no work left here.
+// Quit ends the hub because the job has no processes left here. If a relay or
+// a wrapper may still send the exit status, it waits briefly for that.
 func (h *Hub) Quit() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.final = true
 	var wait time.Duration
-	if h.terminated == nil && h.plan.Role == config.Launched || h.plan.Wrapped && len(h.holds) > 0 {
-		wait = lastWordWait
-	}
+	h.update(func() {
+		h.apply(jobEnded)
+		if h.termExit == nil && h.plan.Role == config.Launched || h.plan.Wrapped && len(h.holds) > 0 {
+			wait = timeout.ExitStatus
+		}
+	})
 	time.AfterFunc(wait, func() { h.End(nil) })
 }
 
-// End ends the hub now. exit, if it has a status, stands over those of the holds.
+// End ends the hub now. If exit has a status, it overrides those of the holds.
 func (h *Hub) End(exit *schema.Exit) {
-	h.mu.Lock()
-	if h.ending {
-		h.mu.Unlock()
-		return
-	}
-	h.ending = true
-	close(h.ended)
-	known := schema.ExitOf(nil)
-	if h.terminating {
-		known.ExitReason += ": the job ended before jobmon was stopped"
-	}
-	if exit == nil || exit.ExitStatus == nil {
-		exit = cmp.Or(h.exit, h.terminated, exit, &known)
-	}
-	request := control.Request{Op: control.End, Exit: exit, PeakRSS: h.peakRSS, Doubtful: h.doubtful}
-	h.mu.Unlock()
-	h.order(request)
+	h.endIf(control.Request{Exit: exit}, func() bool { return true })
 }
 
-// release removes a hold, and reports whether it was the last.
+// endIf ends the hub if decide returns true, and reports what it returned.
+// decide runs under the lock, so no hold can be added between it and the end.
+func (h *Hub) endIf(given control.Request, decide func() bool) bool {
+	h.mu.Lock()
+	decided := decide()
+	first := decided && h.apply(endRequested)
+	end := control.Request{Op: control.End, Exit: h.finalExit(given.Exit), PeakRSS: h.peakRSS, Doubtful: given.Doubtful}
+	h.mu.Unlock()
+	if first {
+		h.Queue(end)
+	}
+	return decided
+}
+
+// finalExit picks the exit to record. The caller holds the lock.
+func (h *Hub) finalExit(given *schema.Exit) *schema.Exit {
+	if given != nil && given.ExitStatus != nil {
+		return given
+	}
+	unknown := schema.ExitOf(nil)
+	if h.state.job == terminated {
+		unknown.ExitReason += ": the job ended before jobmon was stopped"
+	}
+	return cmp.Or(h.exit, h.termExit, given, &unknown)
+}
+
+// release removes a hold, and reports whether that ends the hub.
 func (h *Hub) release(gone *hold, exit *schema.Exit) bool {
-	h.mu.Lock()
-	h.holds = slices.DeleteFunc(h.holds, func(held *hold) bool { return held == gone })
-	if exit != nil && exit.ExitStatus != nil && (h.exit == nil || *h.exit.ExitStatus == 0) && h.plan.Role != config.Site {
-		h.exit = exit
-	}
-	// A hold that was killed along with the job leaves the end to the backend.
-	last := len(h.holds) == 0 && (exit != nil || !h.terminating)
-	h.deserted = h.deserted || last
-	h.mu.Unlock()
-	if last {
-		h.End(nil)
-	}
-	return last
+	return h.endIf(control.Request{}, func() bool {
+		h.holds = slices.DeleteFunc(h.holds, func(held *hold) bool { return held == gone })
+		if exit != nil && exit.ExitStatus != nil && (h.exit == nil || *h.exit.ExitStatus == 0) && h.plan.Role != config.Site {
+			h.exit = exit
+		}
+		// If the hold was killed along with the job, the backend decides when to end.
+		return len(h.holds) == 0 && (exit != nil || h.state.job != terminated)
+	})
 }
 
-// Close gives the clients the result, and waits briefly for them to have it.
+// Close gives the clients the result, and waits briefly for them to take it.
 func (h *Hub) Close(result []string) {
+	h.update(func() {
+		h.result = result
+		for _, listener := range h.listeners {
+			_ = listener.Close() // only to end its Accept
+		}
+		h.apply(backendReturned)
+	})
+	h.cancel()
+	timeout.Run(timeout.LastReply, h.serving.Wait)
+}
+
+func (h *Hub) update(change func()) {
 	h.mu.Lock()
-	h.ending, h.result = true, result
-	for _, listener := range h.listeners {
-		_ = listener.Close() // its Accept ends, which is all that is wanted
-	}
-	h.mu.Unlock()
-	h.finish()
-	answered := make(chan struct{})
-	go func() { h.served.Wait(); close(answered) }()
-	select {
-	case <-answered:
-	case <-time.After(time.Second):
-	}
+	defer h.mu.Unlock()
+	change()
 }
 
-// order queues a request, and returns a channel that closes when it is obeyed.
-func (h *Hub) order(request control.Request) <-chan struct{} {
-	done := make(chan struct{})
-	select {
-	case h.orders <- Order{Request: request, Done: done}:
-	case <-h.alive.Done():
+// apply makes a transition, and reports whether the state changed. The caller holds the lock.
+func (h *Hub) apply(e event) bool {
+	next := h.state.after(e)
+	if next == h.state {
+		return false
 	}
-	return done
+	close(h.changed)
+	h.state, h.changed = next, make(chan struct{})
+	return true
 }
 
-func (h *Hub) inScheduler() bool { return h.plan.Job.Scheduler() != scheduler.None }
+func (h *Hub) current() (state, <-chan struct{}) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.state, h.changed
+}
+
+// await waits until done closes, the state satisfies enough, or the hub is closed.
+func (h *Hub) await(done <-chan struct{}, enough func(state) bool) state {
+	for {
+		s, changed := h.current()
+		if enough(s) || s.hub == closed {
+			return s
+		}
+		select {
+		case <-done:
+			return s
+		case <-changed:
+		}
+	}
+}

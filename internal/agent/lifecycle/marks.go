@@ -6,14 +6,13 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/control"
 )
 
-// Mark passes a mark on, unless it has been seen. The channel closes when it
-// has been logged.
+// Mark queues a mark, unless it is a repeat. The channel closes when it has been logged.
 func (h *Hub) Mark(mark control.Request) <-chan struct{} {
 	h.mu.Lock()
 	fresh := h.marks.admits(mark)
 	h.mu.Unlock()
 	if fresh {
-		return h.order(mark)
+		return h.Queue(mark)
 	}
 	done := make(chan struct{})
 	close(done)
@@ -22,16 +21,16 @@ func (h *Hub) Mark(mark control.Request) <-chan struct{} {
 
 const (
 	recentMarks = 256
-	mostTallies = 1 << 16
+	maxCounts   = 1 << 16
 )
 
-// markFilter makes one mark of the same mark from many ranks, or by two routes.
+// markFilter drops the repeats of a mark that comes from many ranks, or by two routes.
 type markFilter struct {
 	recent []markKey
-	// tallies counts how often each rank has made each mark, and with no rank
-	// how often it has been logged. Ranks drift apart, so one may make its
+	// counts says how often each rank has made each mark; the entry with no rank
+	// says how often it was logged. Ranks drift apart, so one may make its
 	// first "solve" after another has gone on to "write".
-	tallies map[tallyKey]int
+	counts map[countKey]int
 }
 
 type markKey struct {
@@ -39,10 +38,10 @@ type markKey struct {
 	t    float64
 }
 
-type tallyKey struct{ launch, name, rank string }
+type countKey struct{ launch, name, rank string }
 
 func (f *markFilter) admits(mark control.Request) bool {
-	if mark.Rank != "" && !f.leadsItsRanks(mark) {
+	if mark.Rank != "" && !f.isFirstRank(mark) {
 		return false
 	}
 	key := markKey{mark.Name, mark.T}
@@ -53,14 +52,14 @@ func (f *markFilter) admits(mark control.Request) bool {
 	return true
 }
 
-func (f *markFilter) leadsItsRanks(mark control.Request) bool {
-	if f.tallies == nil || len(f.tallies) > mostTallies {
-		f.tallies = map[tallyKey]int{}
+func (f *markFilter) isFirstRank(mark control.Request) bool {
+	if f.counts == nil || len(f.counts) > maxCounts {
+		f.counts = map[countKey]int{}
 	}
-	own, logged := tallyKey{mark.Launch, mark.Name, mark.Rank}, tallyKey{mark.Launch, mark.Name, ""}
-	if f.tallies[own]++; f.tallies[own] <= f.tallies[logged] {
+	own, logged := countKey{mark.Launch, mark.Name, mark.Rank}, countKey{mark.Launch, mark.Name, ""}
+	if f.counts[own]++; f.counts[own] <= f.counts[logged] {
 		return false
 	}
-	f.tallies[logged] = f.tallies[own]
+	f.counts[logged] = f.counts[own]
 	return true
 }

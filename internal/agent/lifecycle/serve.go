@@ -9,18 +9,17 @@ import (
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
-
-const firstRequestWait = 10 * time.Second
 
 // Serve answers the connections of listener until the hub is closed.
 func (h *Hub) Serve(listener *net.UnixListener) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.listeners = append(h.listeners, listener)
-	h.served.Go(func() {
+	h.serving.Go(func() {
 		for {
 			conn, err := control.Accept(listener)
 			switch {
@@ -31,7 +30,7 @@ func (h *Hub) Serve(listener *net.UnixListener) {
 			case !conn.Trusted(h.owner):
 				conn.Close()
 			default:
-				h.served.Go(func() { h.serve(conn) })
+				h.serving.Go(func() { h.serve(conn) })
 			}
 		}
 	})
@@ -40,7 +39,7 @@ func (h *Hub) Serve(listener *net.UnixListener) {
 func (h *Hub) serve(conn *control.Conn) {
 	defer conn.Close()
 	var request control.Request
-	if conn.Receive(&request, firstRequestWait) != nil {
+	if conn.Receive(&request, timeout.FirstRequest) != nil {
 		return
 	}
 	reply := control.Reply{Declined: true}
@@ -54,65 +53,62 @@ func (h *Hub) serve(conn *control.Conn) {
 			reply = h.leave(region, request)
 		}
 	case control.Mark:
-		if h.concerns(peer, request) {
-			h.await(h.Mark(request))
+		if h.isOwnJob(peer, request) {
+			h.awaitHandled(h.Mark(request))
 			reply = control.Reply{}
 		}
 	case control.Claim:
-		reply.Declined = !h.concerns(peer, request)
+		reply.Declined = !h.isOwnJob(peer, request)
 	case control.End:
-		if request.Host != config.Hostname("") {
+		if request.Host != config.Hostname("") { // from another node that shares this one's sockets
 			reply = control.Reply{}
-		} else if h.conclude(request) {
-			reply = h.farewell(true)
+		} else if h.acceptEpilog(request) {
+			reply = h.finalReply(true)
 		}
 	}
 	_ = conn.Send(reply) // a client that has gone needs none
 }
 
-// conclude obeys an epilogue, unless it wants a surer status.
-func (h *Hub) conclude(request control.Request) bool {
-	if attempt := h.plan.Job.Lineage.Attempt; request.Doubtful && attempt > 0 && request.Attempt > attempt {
+// acceptEpilog ends the hub, unless the epilogue must first ask the scheduler for the status.
+func (h *Hub) acceptEpilog(request control.Request) bool {
+	if request.Doubtful && h.isLaterAttempt(request) {
 		request.Exit, request.Doubtful = new(scheduler.Requeued()), false
 	}
-	h.mu.Lock()
-	declines := request.Doubtful && h.wantsSureStatus.Load()
-	h.final, h.doubtful = true, request.Doubtful
-	h.mu.Unlock()
-	if !declines {
-		h.End(request.Exit)
-	}
-	return !declines
+	return h.endIf(request, func() bool {
+		h.apply(jobEnded)
+		return !request.Doubtful || h.state.endsWith != confirmedStatus
+	})
 }
 
-// WantSureStatus makes the hub decline a doubtful End. It is for the one node
-// of a job whose epilogue should ask the scheduler.
-func (h *Hub) WantSureStatus() { h.wantsSureStatus.Store(true) }
+// isLaterAttempt reports whether the job has been requeued since this hub started.
+func (h *Hub) isLaterAttempt(request control.Request) bool {
+	attempt := h.plan.Job.Lineage.Attempt
+	return attempt > 0 && request.Attempt > attempt
+}
 
 // admit adds a hold, or returns nil if the hub is ending. measured closes once
-// the backend has seen to it, which a dead file system can put off for ever.
+// the backend follows the hold's processes, which a dead file system can delay for ever.
 func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct{}) {
-	if attempt := h.plan.Job.Lineage.Attempt; attempt > 0 && request.Attempt > attempt {
-		h.End(nil) // the job has been requeued, and this is what is left of an earlier attempt
+	if h.isLaterAttempt(request) {
+		h.End(nil)
 	}
-	held = &hold{root: request.Root, region: request.Op == control.Start}
-	h.mu.Lock()
-	ending := h.ending || h.deserted
-	if !ending {
-		h.holds, h.relayFile = append(h.holds, held), cmp.Or(request.RelayFile, h.relayFile)
-	}
-	h.mu.Unlock()
-	if ending {
+	h.update(func() {
+		if h.state.hub == open {
+			held = &hold{root: request.Root, region: request.Op == control.Start}
+			h.holds, h.relayFile = append(h.holds, held), cmp.Or(request.RelayFile, h.relayFile)
+		}
+	})
+	if held == nil {
 		return nil, nil
 	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		h.await(h.order(control.Request{Op: control.Follow, Root: request.Root, Probe: request.Probe}))
+		h.awaitHandled(h.Queue(control.Request{Op: control.Follow, Root: request.Root, Probe: request.Probe}))
 		if request.Root == nil {
-			h.order(control.Request{Op: control.Save}) // another logger's relay is watching the log for a sign of life
+			h.Queue(control.Request{Op: control.Save}) // another logger's relay is waiting for the log to grow
 		}
-		h.await(h.ready)
+		h.await(nil, func(s state) bool { return s.backend != starting })
 	}()
 	return held, done
 }
@@ -120,27 +116,27 @@ func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct
 func (h *Hub) attach(conn *control.Conn, request control.Request) control.Reply {
 	held, measured := h.admit(request)
 	if held == nil {
-		return h.farewell(false)
+		return h.finalReply(false)
 	}
 	left := make(chan control.Request, 1)
-	go func() { left <- h.listen(conn) }()
+	go func() { left <- h.readUntilLeave(conn) }()
 	for {
 		select {
 		case <-measured:
 			measured = nil
-			reply := h.progress()
+			reply := h.interimReply()
 			reply.Holding = true
-			_ = conn.Send(reply) // if the client has gone, listen says so
+			_ = conn.Send(reply) // readUntilLeave notices a client that has gone
 		case request := <-left:
 			return h.leave(held, request)
-		case <-h.alive.Done():
-			return h.farewell(true)
+		case <-h.ctx.Done():
+			return h.finalReply(true)
 		}
 	}
 }
 
-// listen passes an attached client's requests on, and returns its last.
-func (h *Hub) listen(conn *control.Conn) control.Request {
+// readUntilLeave passes on an attached client's requests, and returns the last.
+func (h *Hub) readUntilLeave(conn *control.Conn) control.Request {
 	for {
 		var request control.Request
 		if conn.Receive(&request, 0) != nil || request.Op == control.Leave {
@@ -150,7 +146,7 @@ func (h *Hub) listen(conn *control.Conn) control.Request {
 		case control.Mark:
 			h.Mark(request)
 		case control.Save, control.Follow:
-			h.order(request)
+			h.Queue(request)
 		}
 	}
 }
@@ -161,19 +157,18 @@ func (h *Hub) start(request control.Request) control.Reply {
 	}
 	held, measured := h.admit(request)
 	if held == nil {
-		return h.farewell(false)
+		return h.finalReply(false)
 	}
 	go h.releaseWithScript(held)
 	<-measured
-	return h.progress()
+	return h.interimReply()
 }
 
-// IgnoreScripts keeps a region from ending with its script. It is for a backend
-// that will hear of the job's end, and how it came, in another way.
-func (h *Hub) IgnoreScripts() { h.ignoresScripts.Store(true) }
-
 func (h *Hub) releaseWithScript(held *hold) {
-	if !procfs.AwaitExit(h.alive, held.root.PID) || h.ignoresScripts.Load() {
+	if !procfs.AwaitExit(h.ctx, held.root.PID) {
+		return
+	}
+	if s, _ := h.current(); s.endsWith == launchedTasks {
 		return
 	}
 	if h.plan.Traits().SignalsSession {
@@ -183,15 +178,13 @@ func (h *Hub) releaseWithScript(held *hold) {
 }
 
 func (h *Hub) leave(held *hold, request control.Request) control.Reply {
-	h.mu.Lock()
-	h.peakRSS = max(h.peakRSS, request.PeakRSS)
-	h.mu.Unlock()
+	h.update(func() { h.peakRSS = max(h.peakRSS, request.PeakRSS) })
 	if h.release(held, request.Exit) {
-		return h.farewell(true)
+		return h.finalReply(true)
 	}
-	// The client's counters go when it does, and its step may take the logger along.
-	h.await(h.order(control.Request{Op: control.Save}))
-	return h.progress()
+	// The client's counters vanish when it exits, and the end of its step may kill this logger.
+	h.awaitHandled(h.Queue(control.Request{Op: control.Save}))
+	return h.interimReply()
 }
 
 // regionOf returns the latest region that a stop from the process peer ends.
@@ -212,8 +205,8 @@ func (h *Hub) regionOf(peer int, request control.Request) *hold {
 	return other
 }
 
-// concerns reports whether the process peer is part of this hub's job.
-func (h *Hub) concerns(peer int, request control.Request) bool {
+// isOwnJob reports whether the process peer is part of this hub's job.
+func (h *Hub) isOwnJob(peer int, request control.Request) bool {
 	if request.JobID != "" || h.inScheduler() {
 		return request.JobID == "" || h.isNamed(request)
 	}
@@ -230,32 +223,28 @@ func (h *Hub) isNamed(request control.Request) bool {
 	return request.JobID == h.plan.Job.Identity.JobID
 }
 
-func (h *Hub) await(event <-chan struct{}) {
-	select {
-	case <-event:
-	case <-h.late:
-	case <-h.alive.Done():
-	}
+func (h *Hub) inScheduler() bool { return h.plan.Job.Scheduler() != scheduler.None }
+
+// awaitHandled waits for the backend to handle a request, unless it is stuck.
+func (h *Hub) awaitHandled(handled <-chan struct{}) {
+	h.await(handled, func(s state) bool { return s.backend == overdue })
 }
 
-func (h *Hub) progress() control.Reply {
-	problems := h.Problems()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return control.Reply{Problems: problems, Manifest: h.manifest}
+func (h *Hub) interimReply() (reply control.Reply) {
+	h.update(func() { reply.Manifest, reply.Problems, h.problems = h.manifest, h.problems, nil })
+	return reply
 }
 
-// farewell waits for the end. Only one client is given the result.
-func (h *Hub) farewell(tookPart bool) control.Reply {
-	<-h.alive.Done()
-	var reply control.Reply
+// finalReply waits until the hub is closed. Only the first client that took part gets the result.
+func (h *Hub) finalReply(tookPart bool) (reply control.Reply) {
+	<-h.ctx.Done()
 	if tookPart {
-		reply = h.progress()
+		reply = h.interimReply()
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if reply.Ended, reply.Final = true, h.final; tookPart {
-		reply.Result, h.result = h.result, nil
-	}
+	h.update(func() {
+		if reply.Ended, reply.Final = true, h.state.job != running; tookPart {
+			reply.Result, h.result = h.result, nil
+		}
+	})
 	return reply
 }

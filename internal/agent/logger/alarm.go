@@ -9,14 +9,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// alarm is a timer that wakes one thread, once. One of Go's own also wakes the
+// alarm is a timer that wakes one thread, once. A time.Timer also wakes the
 // runtime's monitor, which then polls for as long as the tick lasts.
 type alarm struct {
 	C chan struct{}
 
 	fd       uintptr
 	file     *os.File    // a timerfd, or
-	fallback *time.Timer // where there is none to be had
+	fallback *time.Timer // if the kernel refuses one
 
 	mu  sync.Mutex
 	due time.Time // zero once it has rung
@@ -41,11 +41,11 @@ func (a *alarm) ring() {
 	defer a.mu.Unlock()
 	if !a.due.IsZero() && time.Until(a.due) <= 0 {
 		a.due = time.Time{}
-		nudge(a.C)
+		notify(a.C)
 	}
 }
 
-// Reset also takes back a ring that has not been heard.
+// Reset sets the alarm, and discards a ring that has not been received.
 func (a *alarm) Reset(after time.Duration) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -62,7 +62,7 @@ func (a *alarm) Reset(after time.Duration) {
 	_, _, _ = unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, a.fd, 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0) // the arguments are valid
 }
 
-// Stop ends the alarm for good.
+// Stop ends the alarm permanently.
 func (a *alarm) Stop() {
 	if a.file == nil {
 		a.fallback.Stop()

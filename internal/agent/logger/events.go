@@ -12,7 +12,7 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
 
-// noteEvents logs the sampler's slow or bulky records, after the sample that they go with.
+// noteEvents logs the sampler's less frequent records, after the sample that they belong to.
 func (r *recorder) noteEvents(occasion sampler.Occasion) {
 	for _, event := range r.sampler.Events(occasion) {
 		r.add(event)

@@ -1,5 +1,5 @@
-// Package logger owns one node's log: when samples are taken, and how they,
-// the node summary and the node's entry in the manifest reach the disk.
+// Package logger samples one node, and writes its log, its summary and its entry
+// in the manifest.
 //
 // Sampling never waits for the file system. One goroutine samples and folds;
 // another prepares the output and then writes it, behind a bounded buffer.
@@ -22,38 +22,38 @@ type Logger struct {
 	Env  scheduler.Env
 	// Owner is the job's user.
 	Owner int
-	// Booked is true if the scheduler is not to be asked again.
+	// Booked is true if the scheduler has been asked already.
 	Booked bool
 	// DropRoot, if not nil, is called before the output directory is touched.
 	DropRoot func() error
-	// Guard is nil but for a site's logger.
+	// Guard is set only for a site's logger.
 	Guard *probe.Guard
 }
 
-// Run obeys the hub until it ends, and returns the result for the user.
+// Run serves the hub until it ends, and returns the result for the user.
 func (l *Logger) Run() []string {
 	for {
-		host, result := l.record()
-		if host == nil {
+		writer, result := l.record()
+		if writer == nil {
 			return result
 		}
-		if result, ended := l.visit(host); ended {
+		if result, ended := l.forward(writer); ended {
 			return result
 		}
 	}
 }
 
-// visit is for a log that another logger writes already, a site's or a user's.
-// It holds on to that one instead, and reports false if that one ends first.
-func (l *Logger) visit(host *control.Conn) (result []string, ended bool) {
-	defer host.Close()
+// forward attaches to the logger that already writes this node's log, and passes
+// requests on to it. It reports false if that logger ends while the job goes on.
+func (l *Logger) forward(writer *control.Conn) (result []string, ended bool) {
+	defer writer.Close()
 	for _, root := range l.Hub.Roots() {
-		_ = host.Send(control.Request{Op: control.Follow, Root: &root}) // a host that has gone is noticed below
+		_ = writer.Send(control.Request{Op: control.Follow, Root: &root}) // a writer that has gone is noticed below
 	}
 	last := make(chan control.Reply, 1)
 	go func() {
 		var reply control.Reply
-		_ = host.Receive(&reply, 0) // an empty reply stands for a host that died
+		_ = writer.Receive(&reply, 0) // an empty reply stands for a writer that died
 		last <- reply
 	}()
 	for {
@@ -65,20 +65,20 @@ func (l *Logger) visit(host *control.Conn) (result []string, ended bool) {
 				l.Idle()
 			}
 			return reply.Result, reply.Final
-		case order := <-l.Hub.Orders():
-			if order.Op == control.End {
-				order.Op = control.Leave
+		case request := <-l.Hub.Requests():
+			if request.Op == control.End {
+				request.Op = control.Leave
 			}
-			_ = host.Send(order.Request) // likewise
-			order.Acknowledge()
-			switch order.Op {
+			_ = writer.Send(request.Request) // likewise noticed below
+			request.Done()
+			switch request.Op {
 			case control.Term:
 				l.Hub.Quit()
 			case control.Leave:
 				var reply control.Reply
 				select {
 				case reply = <-last:
-				case <-time.After(endsWithin(&l.Plan)):
+				case <-time.After(endTimeout(&l.Plan)):
 				}
 				l.Hub.Report(reply.Problems...)
 				return reply.Result, true
@@ -87,11 +87,11 @@ func (l *Logger) visit(host *control.Conn) (result []string, ended bool) {
 	}
 }
 
-// Idle takes orders, with nothing to do for them, until the last.
+// Idle acknowledges requests without measuring, until End.
 func (l *Logger) Idle() {
-	for order := range l.Hub.Orders() {
-		order.Acknowledge()
-		switch order.Op {
+	for request := range l.Hub.Requests() {
+		request.Done()
+		switch request.Op {
 		case control.Term:
 			l.Hub.Quit()
 		case control.End:

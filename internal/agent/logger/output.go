@@ -18,8 +18,8 @@ import (
 	"github.com/jobmon/jobmon/summary"
 )
 
-// output is a node's files. Its methods only touch memory, and do nothing on
-// nil; the file system is left to its disk.
+// output is a node's files. The sampling goroutine only changes it in memory,
+// and its flusher writes it.
 type output struct {
 	plan    config.Plan
 	dir     string
@@ -29,9 +29,9 @@ type output struct {
 	fold    *summary.Fold
 	log     *ndjson.Writer
 	samples *fastjson.Plan[schema.Sample]
-	disk    *disk
+	flusher *flusher
 	dropped uint64
-	// unmerged is true if this node removed a merged summary, which may then be its to write again.
+	// unmerged is true if this node removed a merged summary, and so may have to write it again.
 	unmerged bool
 }
 
@@ -60,7 +60,7 @@ func openOutput(l *Logger, dir string, start *schema.Start, scheduler schema.Sou
 	if _, err := manifest.Join(dir, m, o.entry.Log, *start); err != nil {
 		l.Hub.Report(fmt.Sprintf("dashboards may not find %s: %v", o.plan.Host, err))
 	}
-	o.disk = startDisk(o, l.Hub.Report)
+	o.flusher = startFlusher(o, l.Hub.Report)
 	o.add(&schema.SourceChange{Event: schema.EventSource, T: start.T, Source: scheduler})
 	return o, nil
 }
@@ -83,7 +83,7 @@ func (o *output) add(record any) {
 	if write(line) != nil {
 		o.dropped++
 	}
-	o.disk.soon()
+	o.flusher.soon()
 }
 
 // rejoin puts the node back in a manifest that may have been removed.
@@ -103,30 +103,30 @@ func (o *output) writeSummary(s *schema.NodeSummary) error {
 
 func (o *output) checkpoint() {
 	if o != nil {
-		o.disk.summary.Store(o.summary())
-		o.disk.soon()
+		o.flusher.summary.Store(o.summary())
+		o.flusher.soon()
 	}
 }
 
 func (o *output) flushNow() {
 	if o != nil {
-		o.disk.now()
+		o.flusher.now()
 	}
 }
 
-// saveAll is for when KILL may come before the end. The leading node merges
-// too, with the checkpoints that the others write at the same moment.
+// saveAll writes everything now, because KILL may come before the end. The first
+// node also merges the checkpoints that the others write at the same moment.
 func (o *output) saveAll() {
 	if o == nil {
 		return
 	}
 	o.checkpoint()
-	o.disk.now()
+	o.flusher.now()
 	if o.plan.Leads() && !o.plan.NoMerge {
 		time.AfterFunc(time.Second, func() {
-			o.disk.do(func() {
+			o.flusher.do(func() {
 				if job, err := finalize.Open(o.dir, o.start.JobID); err == nil {
-					_, _ = job.Merge() // the final merge reports any trouble
+					_, _ = job.Merge() // the final merge reports any error
 				}
 			})
 		})

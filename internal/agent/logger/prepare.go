@@ -18,46 +18,47 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// preparation is the outcome of all that can block before the first line.
+// preparation is the result of all the work that can block before the first line is written.
 type preparation struct {
 	plan     config.Plan // with the booking
 	out      *output
-	host     *control.Conn // instead of out, if another logger writes the log
+	writer   *control.Conn // instead of out, if another logger writes the log
 	manifest string
 	problems []string
+	err      error // why nothing can be measured
 }
 
 // prepare runs beside sampling, on a copy of the Logger.
 func (l *Logger) prepare(began time.Time, facts <-chan nodeFacts) (p preparation) {
 	defer func() { p.plan = l.Plan }()
-	unanswered, err := l.book(began)
+	queryErr, err := l.book(began)
 	if err != nil {
-		p.problems = []string{fmt.Sprintf("not measuring: %v", err)}
+		p.err = err
 		return p
 	}
 	dir, err := MakeDir(&l.Plan)
 	if err == nil {
 		p.manifest = filepath.Join(dir, manifest.Name(l.Plan.Job.Identity.JobID))
-		p.host, err = l.claim(dir, &p.problems)
+		p.writer, err = l.claim(dir, &p.problems)
 	}
-	if err == nil && p.host == nil && l.Plan.Leads() && l.Plan.Role != config.Launched && l.Plan.Job.Nodes != nil {
+	if err == nil && p.writer == nil && l.Plan.Leads() && l.Plan.Role != config.Launched && l.Plan.Job.Nodes != nil {
 		err = Publish(&l.Plan, dir)
 	}
-	if err == nil && p.host == nil {
-		p.out, err = openOutput(l, dir, l.startRecord(began, <-facts), l.schedulerSource(unanswered))
+	if err == nil && p.writer == nil {
+		p.out, err = openOutput(l, dir, l.startRecord(began, <-facts), l.schedulerSource(queryErr))
 	}
 	switch {
 	case err != nil:
-		p.manifest, p.problems = "", []string{Unwritable(err)}
-	case unanswered != nil:
-		p.problems = append(p.problems, Unanswered(unanswered))
+		p.err = SuggestDir(err)
+	case queryErr != nil:
+		p.problems = append(p.problems, BookingWarning(queryErr))
 	}
 	return p
 }
 
-// Unwritable is what to tell a user whose output directory cannot be used.
-func Unwritable(err error) string {
-	return fmt.Sprintf("not measuring: %v; choose another directory with --dir", err)
+// SuggestDir adds the next step to an error about the output directory.
+func SuggestDir(err error) error {
+	return fmt.Errorf("%w; choose another directory with --dir", err)
 }
 
 // CannotWrite names the directory, since that is what a user can change.
@@ -65,13 +66,13 @@ func CannotWrite(dir string, err error) error {
 	return fmt.Errorf("cannot write in %s: %w", dir, cause(err))
 }
 
-// Late is what to tell a user whose job goes on before its logger is ready.
-func Late(dir string, waited time.Duration) string {
-	return fmt.Sprintf("going on, though there is no log after %v; does %s respond?", waited, dir)
+// LateWarning is for a job that goes on before its logger is ready.
+func LateWarning(dir string, waited time.Duration) string {
+	return fmt.Sprintf("there is no log after %v, so the job goes on without waiting; check that %s responds", waited, dir)
 }
 
-// Unanswered is what to tell a user whose scheduler could not be asked.
-func Unanswered(err error) string {
+// BookingWarning is for a query of the scheduler that failed.
+func BookingWarning(err error) string {
 	return fmt.Sprintf("the booking may be incomplete: %v; --walltime, --total-cpus and --total-mem can supply it", err)
 }
 
@@ -92,17 +93,17 @@ func Publish(p *config.Plan, dir string) error {
 	return nil
 }
 
-// book completes the job, and gives up root as soon as that is no longer needed.
+// book fills in the job's booking, and gives up root as soon as that is no longer needed.
 // The scheduler is asked as root, because a child run as the user would be a
 // process of theirs outside their job's limits.
-func (l *Logger) book(began time.Time) (unanswered, err error) {
+func (l *Logger) book(began time.Time) (queryErr, err error) {
 	p := &l.Plan
 	asks := !l.Booked && p.Role != config.Launched && (p.Leads() || p.DirNeedsQuery())
 	switch {
 	case asks && l.DropRoot != nil:
-		unanswered = p.Ask(l.Env)
+		queryErr = p.Ask(l.Env)
 	case asks:
-		unanswered = p.Book(l.Env)
+		queryErr = p.Book(l.Env)
 	}
 	if l.DropRoot != nil {
 		if err := l.DropRoot(); err != nil {
@@ -110,7 +111,7 @@ func (l *Logger) book(began time.Time) (unanswered, err error) {
 		}
 	}
 	if l.Booked || asks || p.Role != config.Launched && p.Disables(schema.SourceScheduler) {
-		return unanswered, nil
+		return queryErr, nil
 	}
 	if !l.awaitBooking(began) && p.Role == config.Launched {
 		return nil, fmt.Errorf("%s is not the directory that the first node sees; give --dir one that all nodes share", p.Dir)
@@ -134,15 +135,15 @@ func (l *Logger) awaitBooking(began time.Time) bool {
 	return l.Plan.Recall(time.Time{})
 }
 
-func (l *Logger) schedulerSource(unanswered error) schema.Source {
+func (l *Logger) schedulerSource(queryErr error) schema.Source {
 	source := schema.Source{Name: schema.SourceScheduler, Status: schema.StatusUnavailable}
 	switch {
 	case l.Plan.Job.Booking.Source == schema.SourceScheduler:
 		source.Status = schema.StatusOK
 	case l.Plan.Disables(schema.SourceScheduler):
 		source.Status = schema.StatusDisabled
-	case unanswered != nil:
-		source.Status, source.Reason = schema.StatusFailed, unanswered.Error()
+	case queryErr != nil:
+		source.Status, source.Reason = schema.StatusFailed, queryErr.Error()
 	case l.Plan.Job.Scheduler() == scheduler.None:
 		source.Reason = "this is not a batch job"
 	default:
@@ -152,18 +153,18 @@ func (l *Logger) schedulerSource(unanswered error) schema.Source {
 }
 
 // claim makes this the one writer of its log, or else attaches to the one that is.
-func (l *Logger) claim(dir string, problems *[]string) (host *control.Conn, err error) {
+func (l *Logger) claim(dir string, problems *[]string) (writer *control.Conn, err error) {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		dir = resolved
 	}
 	log := filepath.Join(dir, l.Plan.Entry(l.Plan.Host).Log)
 	address := control.OfLog(log)
-	visit := control.Request{Op: control.Attach, Attempt: l.Plan.Job.Lineage.Attempt}
-	if l.Plan.Role != config.Site { // whose numbers for GPUs are not those inside the job
-		visit.Probe = l.Plan.Wishes(l.Env)
+	attach := control.Request{Op: control.Attach, Attempt: l.Plan.Job.Lineage.Attempt}
+	if l.Plan.Role != config.Site { // a site's logger numbers GPUs differently from the job
+		attach.Probe = l.Plan.Wishes(l.Env)
 	}
 	if launch := l.Plan.Launch; launch != nil {
-		visit.RelayFile = filepath.Base(launch.Orders)
+		attach.RelayFile = filepath.Base(launch.Orders)
 	}
 	for start := time.Now(); time.Since(start) < timeout.LogClaim; time.Sleep(10 * time.Millisecond) {
 		var listener *net.UnixListener
@@ -171,17 +172,17 @@ func (l *Logger) claim(dir string, problems *[]string) (host *control.Conn, err 
 			l.Hub.Serve(listener)
 			return nil, nil
 		}
-		if host, err = control.Dial(address, l.Owner); errors.Is(err, control.ErrOtherUser) {
-			return nil, nil // a squatter, not a logger of this job
+		if writer, err = control.Dial(address, l.Owner); errors.Is(err, control.ErrOtherUser) {
+			return nil, nil // another user has taken the address, and is not a logger of this job
 		} else if err != nil {
 			continue
 		}
-		reply, err := host.Call(visit, timeout.LogClaim)
+		reply, err := writer.Call(attach, timeout.LogClaim)
 		if err == nil && !reply.Ended {
 			*problems = reply.Problems
-			return host, nil
+			return writer, nil
 		}
-		host.Close()
+		writer.Close()
 	}
 	return nil, fmt.Errorf("another logger holds %s and does not answer", log)
 }

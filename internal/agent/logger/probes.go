@@ -17,32 +17,32 @@ import (
 func (r *recorder) startProbes() {
 	config := r.Plan.Probing(r.Env)
 	config.Guard = r.Guard
-	r.seeksGPUs = config.Mask == nil && config.NoGPU == ""
+	r.needsGPUMask = config.Mask == nil && config.NoGPU == ""
 	r.probes.Start(config)
 }
 
-// grant adds what another command wants measured. Ranks may each be given GPUs
-// of their own; but their numbers are a device cgroup's, and not a site's logger's.
-func (r *recorder) grant(wishes *wire.Wishes) {
-	if wishes == nil {
+// addProbeOptions adds what another command wants measured. Each rank may have GPUs
+// of its own. A site's logger ignores those, as they are numbered inside a device cgroup.
+func (r *recorder) addProbeOptions(options *wire.Wishes) {
+	if options == nil {
 		return
 	}
-	r.probes.Wish(wishes.Endpoints)
-	if wishes.Mask.Narrows() && r.Plan.Role != config.Site {
-		r.probes.Assign(wishes.Mask)
+	r.probes.Wish(options.Endpoints)
+	if options.Mask.Narrows() && r.Plan.Role != config.Site {
+		r.probes.Assign(options.Mask)
 	}
 }
 
-// seekGPUs takes the job's GPUs from its oldest process, where the prologue was not told them.
-func (r *recorder) seekGPUs(members []procfs.Member) {
+// findGPUs reads the job's GPUs from its oldest process, if the prologue was not told them.
+func (r *recorder) findGPUs(members []procfs.Member) {
 	for _, m := range members {
-		if !r.seeksGPUs {
+		if !r.needsGPUMask {
 			return
 		}
-		// One that cannot be read, or has not yet been given the job's environment, is passed over.
+		// One that cannot be read, or has not yet been given the job's environment, is skipped.
 		text, _ := os.ReadFile(filepath.Join("/", r.Plan.Sysroot, "proc", strconv.Itoa(m.PID), "environ"))
 		if env := strings.Split(string(text), "\x00"); slices.Contains(env, r.Plan.JobVariable()) {
-			r.seeksGPUs = false
+			r.needsGPUMask = false
 			r.probes.Assign(known.GPUMask(env))
 		}
 	}

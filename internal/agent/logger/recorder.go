@@ -12,8 +12,8 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// mostHeld bounds the records that wait for the output to be prepared.
-const mostHeld = 1024
+// maxHeld bounds the records that wait for the output to be prepared.
+const maxHeld = 1024
 
 // recorder is the sampling side of one segment.
 type recorder struct {
@@ -26,21 +26,21 @@ type recorder struct {
 
 	out      *output // nil until it is prepared
 	held     []any
-	early    []control.Request // obeyed meanwhile, and owed to another logger if that one writes the log
+	early    []control.Request // handled before the output was ready, and kept in case another logger writes the log
 	dropped  uint64
 	samples  uint64
 	last     *schema.Sample
 	prepared chan preparation
 
-	drain *drain // after TERM
-	vigil *vigil // of a site's logger
-	// seeksGPUs is true until a process of the job has told which GPUs are its.
-	seeksGPUs bool
+	grace   *gracePeriod // after TERM
+	watcher *jobWatcher  // only in a site's logger
+	// needsGPUMask is true until a process of the job has shown which GPUs the job has.
+	needsGPUMask bool
 }
 
 // record writes one segment. It returns early, with a connection to that
 // logger, if another one writes the log.
-func (l *Logger) record() (host *control.Conn, result []string) {
+func (l *Logger) record() (writer *control.Conn, result []string) {
 	source, now := sampler.New(l.Plan.Sampling(l.Owner), time.Now)
 	r := &recorder{Logger: l, sampler: source, began: now, sampled: now}
 	defer r.sampler.Close()
@@ -52,7 +52,7 @@ func (l *Logger) record() (host *control.Conn, result []string) {
 	defer cancel()
 	facts := make(chan nodeFacts, 1)
 	if l.Plan.Role == config.Site {
-		r.vigil = newVigil(ctx, r, facts)
+		r.watcher = newJobWatcher(ctx, r, facts)
 	} else {
 		facts <- r.facts()
 	}
@@ -74,37 +74,37 @@ func (r *recorder) loop() (*control.Conn, []string) {
 		case <-r.tick.C:
 			r.sample(false)
 			r.noteEvents(sampler.Tick)
-			r.vigil.afterReading()
+			r.watcher.afterReading()
 		case arrival := <-r.probes.Arrivals():
 			r.probes.Take(arrival)
 		case <-checkpoints:
 			r.out.checkpoint()
-		case <-r.drain.polls():
-			r.drain.poll(r)
-		case <-r.vigil.wakes():
-			r.vigil.look()
+		case <-r.grace.polls():
+			r.grace.poll(r)
+		case <-r.watcher.wakes():
+			r.watcher.poll()
 		case p := <-r.prepared:
-			if !r.adopt(p) {
-				if p.host == nil {
+			if !r.useOutput(p) {
+				if p.writer == nil {
 					r.Idle()
 				}
-				return p.host, nil
+				return p.writer, nil
 			}
-		case order := <-r.Hub.Orders():
-			if order.Op == control.End {
-				return nil, r.end(order.Request)
+		case request := <-r.Hub.Requests():
+			if request.Op == control.End {
+				return nil, r.end(request.Request)
 			}
-			r.obey(order)
+			r.handle(request)
 		}
 	}
 }
 
-// adopt takes over the output, and reports false if there is none to write.
-func (r *recorder) adopt(p preparation) bool {
+// useOutput takes over the prepared output, and reports false if there is none to write.
+func (r *recorder) useOutput(p preparation) bool {
 	r.Plan, r.Booked, r.DropRoot = p.plan, true, nil
 	r.Hub.Report(p.problems...)
 	if r.out = p.out; r.out != nil {
-		if r.Plan.CgroupDir != "" && r.vigil == nil && !r.sampler.InCgroup() {
+		if r.Plan.CgroupDir != "" && r.watcher == nil && !r.sampler.InCgroup() {
 			r.Hub.Report("--cgroup: " + r.sampler.WhyNoCgroup() + "; measuring the process tree instead")
 		}
 		r.out.dropped += r.dropped
@@ -114,56 +114,58 @@ func (r *recorder) adopt(p preparation) bool {
 		r.held, r.early = nil, nil
 		r.watchDirectories()
 		r.startProbes()
-	} else if p.host != nil {
-		r.handOver(p.host)
-	} else if r.Plan.Role != config.Local {
-		r.Hub.End(nil) // no command is waiting to be told
+	} else if p.writer != nil {
+		r.handOver(p.writer)
 	}
-	r.vigil.afterReading()
-	r.Hub.Ready(p.manifest)
+	r.watcher.afterReading()
+	if p.err == nil {
+		r.Hub.Started(p.manifest)
+	} else if r.Hub.Fail(p.err); r.Plan.Role != config.Local {
+		r.Hub.End(nil) // no command will end it
+	}
 	return r.out != nil
 }
 
-// handOver is needed because a job goes on as soon as it sees the log grow, which
-// another logger's does before this one has found it.
-func (r *recorder) handOver(host *control.Conn) {
+// handOver passes the early requests to the logger that writes the log. A job goes
+// on as soon as that log grows, which can be before this logger has found its writer.
+func (r *recorder) handOver(writer *control.Conn) {
 	for _, request := range r.early {
-		_ = host.Send(request) // visit notices a host that has gone
+		_ = writer.Send(request) // forward notices a writer that has gone
 	}
-	if r.drain != nil {
+	if r.grace != nil {
 		r.Hub.Quit()
 	}
 }
 
-func (r *recorder) obey(order lifecycle.Order) {
-	defer order.Acknowledge()
-	if r.out == nil && len(r.early) < mostHeld {
-		r.early = append(r.early, order.Request)
+func (r *recorder) handle(request lifecycle.Request) {
+	defer request.Done()
+	if r.out == nil && len(r.early) < maxHeld {
+		r.early = append(r.early, request.Request)
 	}
-	switch order.Op {
+	switch request.Op {
 	case control.Follow:
-		if order.Root != nil {
-			r.sampler.Follow(*order.Root)
+		if request.Root != nil {
+			r.sampler.Follow(*request.Root)
 		}
-		r.grant(order.Probe)
+		r.addProbeOptions(request.Probe)
 	case control.Mark:
-		r.sampleIfWorthwhile() // so that the phase begins on a window's edge
+		r.sampleIfDue() // so that the phase begins on a window's edge
 		r.noteEvents(sampler.Mark)
-		r.add(&schema.Mark{Event: schema.EventMark, T: order.T, Name: order.Name})
+		r.add(&schema.Mark{Event: schema.EventMark, T: request.T, Name: request.Name})
 	case control.Save:
-		r.sampleIfWorthwhile()
+		r.sampleIfDue()
 		r.out.flushNow()
 	case control.Term:
-		r.sampleIfWorthwhile()
+		r.sampleIfDue()
 		r.noteEvents(sampler.Term)
 		r.add(&schema.Signal{Event: schema.EventSignal, T: sampler.UnixSeconds(time.Now()), Signal: "SIGTERM"})
 		r.out.saveAll()
-		r.drain = newDrain(r.Plan.Traits())
+		r.grace = newGracePeriod(r.Plan.Traits())
 	}
 }
 
-// sampleIfWorthwhile keeps a flood of requests from flooding the log.
-func (r *recorder) sampleIfWorthwhile() {
+// sampleIfDue limits the samples that a burst of requests can add to the log.
+func (r *recorder) sampleIfDue() {
 	if now := time.Now(); now.Sub(r.sampled) >= MinInterval {
 		r.sample(true)
 	} else {
@@ -197,7 +199,7 @@ func (r *recorder) add(record any) {
 	switch {
 	case r.out != nil:
 		r.out.add(record)
-	case len(r.held) < mostHeld:
+	case len(r.held) < maxHeld:
 		r.held = append(r.held, record)
 	default:
 		r.dropped++

@@ -56,8 +56,8 @@ func (l *Logger) startRecord(began time.Time, facts nodeFacts) *schema.Start {
 	return start
 }
 
-// booked spells the booking as logger-rs does: the node's own limit comes
-// before anything that is said of the whole job.
+// booked formats the booking as logger-rs does. The node's own memory limit takes
+// precedence over the whole job's.
 func booked(b schema.Booking, limit *uint64) (schema.Booked, schema.MemOrigin) {
 	origin := schema.MemOrigin{BookedMemSource: schema.Unknown}
 	if limit != nil {

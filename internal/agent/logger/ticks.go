@@ -30,7 +30,7 @@ func (r *recorder) untilTick(now time.Time) time.Duration { return untilTick(now
 
 // untilTick aims at the next wall-clock multiple of the interval, so that all
 // nodes sample at one instant and an MPI job is disturbed once, not once for
-// each node. It passes over one that is too near for a rate to mean much.
+// each node. It skips one that is too near to give a meaningful rate.
 func untilTick(now time.Time, interval time.Duration) time.Duration {
 	wait := interval - time.Duration(now.UnixNano())%interval
 	if wait < MinInterval/2 {

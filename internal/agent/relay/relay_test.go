@@ -3,6 +3,7 @@ package relay
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,19 +20,19 @@ import (
 
 func TestARelayGivesUpBeforeItsCommandDoes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &Relay{Hub: lifecycle.New(&config.Plan{}, 0), orders: &orders{}, fleet: &fleet{}}
+		r := &Relay{Hub: lifecycle.New(&config.Plan{}, 0), broadcast: &broadcast{}, launchers: &launchers{}}
 		r.job.Dir = t.TempDir()
 		began := time.Now()
-		r.end(control.Request{Op: control.End})
-		if waited, said := time.Since(began), r.Hub.Problems(); waited >= timeout.CommandEnd || !strings.Contains(said[0], "had not ended") {
+		r.end(control.Request{Op: control.End}, onRequest)
+		if waited, said := time.Since(began), r.Hub.TakeProblems(); waited >= timeout.CommandEnd || !strings.Contains(said[0], "had not ended") {
 			t.Errorf("waited %v, and said %q", waited, said)
 		}
 	})
 }
 
 // A FIFO cannot be opened for writing until it has a reader.
-func TestOrdersKeepTheirOrderAndWaitForNoFile(t *testing.T) {
-	o := &orders{path: filepath.Join(t.TempDir(), "orders")}
+func TestRequestsKeepTheirOrderAndWaitForNoFile(t *testing.T) {
+	o := &broadcast{path: filepath.Join(t.TempDir(), "orders")}
 	if err := syscall.Mkfifo(o.path, 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -52,30 +53,62 @@ func TestOrdersKeepTheirOrderAndWaitForNoFile(t *testing.T) {
 	}
 }
 
-func TestTroublesAreToldOnceAndBriefly(t *testing.T) {
-	var all troubles
-	all.note("srun: error: a line of the launcher's own")
-	for _, host := range []string{"n2", "n1"} {
-		all.note(ComplaintPrefix + host + ": writing failed: no space")
+// runLaunchers runs shell scripts as launchers, and waits for them.
+func runLaunchers(t *testing.T, scripts ...string) *launchers {
+	l := &launchers{execFailure: "execve()"}
+	for _, script := range scripts {
+		l.commands = append(l.commands, exec.Command("sh", "-c", script))
 	}
-	for i := range 20 {
-		all.note(fmt.Sprint(ComplaintPrefix, "n3: ", i))
+	if err := l.start(); err != nil {
+		t.Fatal(err)
 	}
-	told := all.all()
-	if want := []string{"on n1, n2: writing failed: no space", "and 13 more warnings from the nodes"}; !slices.Equal(slices.Delete(told, 1, mostTroubles), want) {
-		t.Errorf("told %q", all.all())
+	<-l.exited
+	return l
+}
+
+func TestAFailedNodeCountsOnce(t *testing.T) {
+	fails := func(host string) string {
+		return "echo '" + Notice{Host: host, Problem: "any words", Failed: true}.Encode() + "';"
+	}
+	for name, c := range map[string]struct {
+		launchers []string
+		nodes     int
+		why       string
+	}{
+		"it reports, and its launcher exits": {[]string{fails("n2")}, 1, "jobmon on n2: any words"},
+		"it cannot be run":                   {[]string{"echo 'srun: Warning: x'; echo 'execve(): denied'; exit 2"}, 1, "execve(): denied"},
+		"its launcher only exits":            {[]string{"exit 3"}, 1, "sh ended with exit status 3"},
+		"two nodes of one launcher":          {[]string{fails("n1") + fails("n2")}, 2, "jobmon on n1: any words"},
+		"a launcher for each node":           {[]string{fails("n1"), "true"}, 2, "jobmon on n1: any words"},
+	} {
+		if l := runLaunchers(t, c.launchers...); l.failedNodes() != c.nodes || l.whyFailed().Error() != c.why {
+			t.Errorf("%s: %d nodes failed, because %q", name, l.failedNodes(), l.whyFailed())
+		}
 	}
 }
 
-func FuzzTroubles(f *testing.F) {
-	f.Add("jobmon on n1: a: b\n0: jobmon on n2: a: b\njobmon on ")
-	f.Fuzz(func(t *testing.T, text string) {
-		var all troubles
-		for line := range strings.Lines(text) {
-			all.note(line)
-		}
-		if told := all.all(); len(told) > mostTroubles+1 {
-			t.Errorf("told %q", told)
+func TestWarningsAreGivenOnceAndBriefly(t *testing.T) {
+	l := &launchers{}
+	l.noteLine(nil, "srun: error: a line of the launcher's own, with {braces}")
+	for _, host := range []string{"n2", "n1"} {
+		l.noteLine(nil, "0: "+Notice{Host: host, Problem: "not measuring: the words decide nothing"}.Encode())
+	}
+	for i := range 20 {
+		l.noteLine(nil, Notice{Host: "n3", Problem: fmt.Sprint(i)}.Encode())
+	}
+	want := []string{"on n1, n2: not measuring: the words decide nothing", "and 13 more warnings from the nodes"}
+	if !slices.Equal(slices.Delete(l.warnings.lines(), 1, maxWarnings), want) || l.failedNodes() != 0 {
+		t.Errorf("%d nodes failed, and the warnings are %q", l.failedNodes(), l.warnings.lines())
+	}
+}
+
+func FuzzNotices(f *testing.F) {
+	f.Add("n1", "a: {b}\nc", true)
+	f.Fuzz(func(t *testing.T, host, problem string, failed bool) {
+		decodeNotice(problem)
+		sent := Notice{"n" + strings.ToValidUTF8(host, ""), strings.ToValidUTF8(problem, ""), failed}
+		if got, ok := decodeNotice(sent.Encode()); !ok || got != sent || strings.Contains(sent.Encode(), "\n") {
+			t.Errorf("%+v came back as %+v", sent, got)
 		}
 	})
 }

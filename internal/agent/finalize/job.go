@@ -1,5 +1,5 @@
-// Package finalize owns the end of a job, as jobmon sees it: waiting for the
-// other nodes, merging their summaries, and telling the result in three lines.
+// Package finalize ends a job: it waits for the other nodes, merges their
+// summaries, and words the three closing lines.
 package finalize
 
 import (
@@ -34,7 +34,7 @@ func Open(dir, jobID string) (Job, error) {
 // Refresh makes NFS forget which names it did not find in dir.
 func Refresh(dir string) {
 	if handle, err := os.Open(dir); err == nil {
-		_ = handle.Close() // opening it was the point
+		_ = handle.Close() // opening it is enough
 	}
 }
 
@@ -86,19 +86,19 @@ func (j Job) AwaitLeader(deadline time.Time) (exit schema.Exit, finished bool) {
 func nodeName(entry schema.NodeFiles) string { return cmp.Or(entry.NodeName, entry.Hostname) }
 
 // IsOver reports whether every node that started has finished.
-func (j Job) IsOver() bool { return !slices.ContainsFunc(j.Files, j.isAtWork) }
+func (j Job) IsOver() bool { return !slices.ContainsFunc(j.Files, j.isRunning) }
 
 // Unfinished names the nodes that have started and not finished.
 func (j Job) Unfinished() (hosts []string) {
 	for _, entry := range j.Files {
-		if j.isAtWork(entry) {
+		if j.isRunning(entry) {
 			hosts = append(hosts, entry.Hostname)
 		}
 	}
 	return hosts
 }
 
-func (j Job) isAtWork(entry schema.NodeFiles) bool {
+func (j Job) isRunning(entry schema.NodeFiles) bool {
 	return j.hasStarted(entry) && !j.hasFinished(entry)
 }
 
@@ -121,12 +121,12 @@ func (j Job) exitOf(entry schema.NodeFiles) (exit schema.Exit, finished bool) {
 
 // Merge writes the merged summary from the node summaries.
 func (j Job) Merge() (schema.Merged, error) {
-	merged, trouble := summary.FromSummaries(os.DirFS(j.Dir), j.Manifest)
+	merged, problems := summary.FromSummaries(os.DirFS(j.Dir), j.Manifest)
 	if err := atomicfile.WriteJSON(j.MergedPath(), merged); err != nil {
 		return merged, err
 	}
-	if len(trouble) > 0 {
-		return merged, trouble[0]
+	if len(problems) > 0 {
+		return merged, problems[0]
 	}
 	return merged, nil
 }

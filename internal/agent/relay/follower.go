@@ -20,25 +20,24 @@ import (
 )
 
 const (
-	pollEvery         = time.Second
-	pollEveryAtTheEnd = 200 * time.Millisecond
+	pollEvery          = time.Second
+	pollEveryAfterTerm = 200 * time.Millisecond
 )
 
-// Follower is a launched logger's end of the relay.
+// Follower passes a relay's requests to a launched logger's hub.
 type Follower struct {
 	hub      *lifecycle.Hub
 	plan     *config.Plan
-	marks    atomic.Int64 // taken from the input, and so to be passed over in the file
+	marks    atomic.Int64 // how many came from the input, and must be skipped in the file
 	watching sync.Once
 }
 
-// Obey passes the relay's orders on to h: from input while that lasts, and
-// then from the file.
-func Obey(h *lifecycle.Hub, p *config.Plan, input io.Reader) *Follower {
+// Follow reads the relay's requests from input while that lasts, and then from the file.
+func Follow(h *lifecycle.Hub, p *config.Plan, input io.Reader) *Follower {
 	f := &Follower{hub: h, plan: p}
 	go func() {
-		readOrders(input, ndjson.Position{}, func(order control.Request) {
-			if f.obey(order); order.Op == control.Mark {
+		readRequests(input, ndjson.Position{}, func(request control.Request) {
+			if f.handle(request); request.Op == control.Mark {
 				f.marks.Add(1)
 			}
 		})
@@ -47,7 +46,7 @@ func Obey(h *lifecycle.Hub, p *config.Plan, input io.Reader) *Follower {
 	return f
 }
 
-// Terminate is for the scheduler's TERM. Slurm sends a step the same when the
+// Terminate handles the scheduler's TERM. Slurm sends a step the same when the
 // job script simply ends, but by then it has killed the relay. So the node that
 // finds the relay alive knows that the job was cancelled, and tells the others.
 func (f *Follower) Terminate() {
@@ -60,28 +59,28 @@ func (f *Follower) Terminate() {
 	}
 	f.hub.Terminate(exit)
 	if relayLives {
-		(&orders{path: launch.Orders}).send(control.Request{Op: control.Term})
+		(&broadcast{path: launch.Orders}).send(control.Request{Op: control.Term})
 	}
-	f.watching.Do(func() { go f.watchFile(pollEveryAtTheEnd) })
+	f.watching.Do(func() { go f.watchFile(pollEveryAfterTerm) })
 }
 
-// Tidy removes the file of orders. It is for the node that ends last.
-func (f *Follower) Tidy() { (&orders{path: f.plan.Launch.Orders}).remove() }
+// RemoveFile removes the relay's file. It is for the node that ends last.
+func (f *Follower) RemoveFile() { (&broadcast{path: f.plan.Launch.Orders}).removeFile() }
 
-func (f *Follower) obey(order control.Request) {
-	switch order.Op {
+func (f *Follower) handle(request control.Request) {
+	switch request.Op {
 	case control.Mark:
-		f.hub.Mark(order)
+		f.hub.Mark(request)
 	case control.Follow:
-		f.hub.Wish(order)
+		f.hub.Queue(control.Request{Op: control.Follow, Probe: request.Probe})
 	case control.Term:
 		f.hub.Terminate(new(scheduler.Terminated()))
 	case control.End:
-		f.hub.End(order.Exit)
+		f.hub.End(request.Exit)
 	}
 }
 
-// watchFile opens the file anew each time, which is what makes NFS look again.
+// watchFile reopens the file each time, because NFS revalidates its cache only on open.
 func (f *Follower) watchFile(every time.Duration) {
 	var position ndjson.Position
 	for seen := false; ; time.Sleep(every) {
@@ -94,9 +93,9 @@ func (f *Follower) watchFile(every time.Duration) {
 			continue
 		}
 		if _, err := file.Seek(position.Offset, io.SeekStart); err == nil {
-			position = readOrders(file, position, func(order control.Request) {
-				if order.Op != control.Mark || f.marks.Add(-1) < 0 {
-					f.obey(order)
+			position = readRequests(file, position, func(request control.Request) {
+				if request.Op != control.Mark || f.marks.Add(-1) < 0 {
+					f.handle(request)
 				}
 			})
 		}
@@ -105,16 +104,16 @@ func (f *Follower) watchFile(every time.Duration) {
 	}
 }
 
-func readOrders(r io.Reader, from ndjson.Position, obey func(control.Request)) ndjson.Position {
+func readRequests(r io.Reader, from ndjson.Position, handle func(control.Request)) ndjson.Position {
 	lines := ndjson.NewScanner(r, from)
 	for {
 		line, err := lines.Next()
 		if err != nil || line.Torn {
 			return lines.Position()
 		}
-		var order control.Request
-		if json.Unmarshal(line.Text, &order) == nil {
-			obey(order)
+		var request control.Request
+		if json.Unmarshal(line.Text, &request) == nil {
+			handle(request)
 		}
 	}
 }
