@@ -29,8 +29,9 @@ type launchers struct {
 	warnings    warnings
 
 	mu         sync.Mutex
-	failures   map[*exec.Cmd]int // how many of each one's nodes are known to have no logger
-	firstError string            // that a launcher or a logger printed
+	reported   map[*exec.Cmd]int // the failures of nodes that each has printed
+	gone       []*exec.Cmd
+	firstError string // that a launcher or a logger printed
 	firstExit  string
 }
 
@@ -63,7 +64,7 @@ func startLaunchers(p config.Plan, job *scheduler.Job, env scheduler.Env) (*laun
 }
 
 func (l *launchers) start() error {
-	l.exited, l.failures = make(chan struct{}), map[*exec.Cmd]int{}
+	l.exited, l.reported = make(chan struct{}), map[*exec.Cmd]int{}
 	var running sync.WaitGroup
 	for _, cmd := range l.commands {
 		output, writeEnd, err := os.Pipe()
@@ -95,8 +96,7 @@ func (l *launchers) watch(cmd *exec.Cmd, output io.ReadCloser) {
 	timeout.Run(100*time.Millisecond, reading.Wait) // a task that outlives it may keep the pipe open
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// A launcher exits after its node has reported a failure too, and that is still one node.
-	l.failures[cmd] = max(l.failures[cmd], 1)
+	l.gone = append(l.gone, cmd)
 	l.firstExit = cmp.Or(l.firstExit, fmt.Sprintf("%s ended with %v", filepath.Base(cmd.Path), cmp.Or[any](err, "no error")))
 }
 
@@ -110,10 +110,10 @@ func (l *launchers) noteLine(cmd *exec.Cmd, line string) {
 	defer l.mu.Unlock()
 	switch {
 	case ours:
-		l.failures[cmd]++
+		l.reported[cmd]++
 		line = notice.String()
 	case l.execFailure != "" && strings.Contains(line, l.execFailure):
-		l.failures[cmd]++
+		l.reported[cmd]++
 	case strings.Contains(strings.ToLower(line), "warning"):
 		return
 	}
@@ -124,8 +124,13 @@ func (l *launchers) noteLine(cmd *exec.Cmd, line string) {
 func (l *launchers) failedNodes() (nodes int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, count := range l.failures {
+	for _, count := range l.reported {
 		nodes += count
+	}
+	for _, cmd := range l.gone {
+		if l.reported[cmd] == 0 { // else its node has been counted
+			nodes++
+		}
 	}
 	return nodes
 }

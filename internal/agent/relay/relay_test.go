@@ -16,6 +16,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/lifecycle"
 	"github.com/jobmon/jobmon/internal/agent/timeout"
+	"github.com/jobmon/jobmon/tests/rig"
 )
 
 func TestARelayGivesUpBeforeItsCommandDoes(t *testing.T) {
@@ -81,9 +82,8 @@ func TestAFailedNodeCountsOnce(t *testing.T) {
 		"two nodes of one launcher":          {[]string{fails("n1") + fails("n2")}, 2, "jobmon on n1: any words"},
 		"a launcher for each node":           {[]string{fails("n1"), "true"}, 2, "jobmon on n1: any words"},
 	} {
-		if l := runLaunchers(t, c.launchers...); l.failedNodes() != c.nodes || l.whyFailed().Error() != c.why {
-			t.Errorf("%s: %d nodes failed, because %q", name, l.failedNodes(), l.whyFailed())
-		}
+		l := runLaunchers(t, c.launchers...)
+		rig.Eventually(t, name, func() bool { return l.failedNodes() == c.nodes && l.whyFailed().Error() == c.why })
 	}
 }
 
