@@ -16,7 +16,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Summary is an array. Its JSON is interface; docs/advice.md has the keys.
+// Summary is an array. Its JSON is interface; docs/reference/api.md has the keys.
 type Summary struct {
 	Event      string `json:"event"`
 	ArrayJobID string `json:"array_job_id"`
