@@ -97,6 +97,17 @@ func TestOnlyAFailureToStartIsReportedAsOne(t *testing.T) {
 	})
 }
 
+func TestAHubThatNeverStartsLeavesItsProblemsToTheEpilogue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := &config.Plan{Role: config.Site}
+		h := lifecycle.New(p, 0)
+		reportProblems(h, p, func(problem string, _ bool) { t.Errorf("%q went to syslog", problem) })
+		h.Report("the directory hangs")
+		h.Close(nil)
+		synctest.Wait()
+	})
+}
+
 func TestLookingUpAJobsUser(t *testing.T) {
 	dir, me := t.TempDir(), os.Geteuid()
 	rig.WriteFiles(t, dir, map[string]string{

@@ -27,7 +27,10 @@ func reportProblems(h *lifecycle.Hub, p *config.Plan, report func(problem string
 		return len(problems) > 0
 	}
 	atStart := make(chan bool, 1)
-	go func() { atStart <- reportAll(h.AwaitStart()) }()
+	go func() {
+		failed, ok := h.AwaitStart()
+		atStart <- ok && reportAll(failed) // a hub that never started keeps its problems for its clients
+	}()
 	return func() bool { return cmp.Or(<-atStart, reportAll(false)) }
 }
 

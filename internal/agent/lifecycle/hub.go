@@ -126,9 +126,10 @@ func (h *Hub) IgnoreScripts() { h.update(func() { h.apply(tasksLaunched) }) }
 // the one node of a job whose epilogue should ask the scheduler.
 func (h *Hub) RequireStatus() { h.update(func() { h.apply(statusRequired) }) }
 
-// AwaitStart waits until the backend has started or returned, and reports whether it called [Hub.Fail].
-func (h *Hub) AwaitStart() (hasFailed bool) {
-	return h.await(nil, state.hasStarted).backend == failed
+// AwaitStart waits for [Hub.Started] or [Hub.Fail]. ok is false if the hub was closed first.
+func (h *Hub) AwaitStart() (hasFailed, ok bool) {
+	s := h.await(nil, state.hasStarted)
+	return s.backend == failed, s.hasStarted()
 }
 
 // AwaitEnding waits until the backend has been told to end.

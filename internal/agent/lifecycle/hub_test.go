@@ -133,7 +133,8 @@ func TestClientsDoNotWaitForABackendThatIsLate(t *testing.T) {
 	if _, reply := s.call(attach); !reply.Holding || !slices.Equal(reply.Problems, []string{"it is late"}) || (<-s.Requests()).Op != control.Follow {
 		t.Errorf("got %+v", reply)
 	}
-	if s.Fail(errors.New("no directory")); !s.AwaitStart() || len(s.TakeProblems()) != 1 {
+	s.Fail(errors.New("no directory"))
+	if hasFailed, ok := s.AwaitStart(); !hasFailed || !ok || len(s.TakeProblems()) != 1 {
 		t.Error("the failure was not passed on")
 	}
 }

@@ -68,7 +68,7 @@ func CannotWrite(dir string, err error) error {
 
 // LateWarning is for a job that goes on before its logger is ready.
 func LateWarning(dir string, waited time.Duration) string {
-	return fmt.Sprintf("there is no log after %v, so the job goes on without waiting; check that %s responds", waited, dir)
+	return fmt.Sprintf("the job goes on, though there is no log after %v; does %s respond?", waited, dir)
 }
 
 // BookingWarning is for a query of the scheduler that failed.
