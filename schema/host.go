@@ -48,6 +48,8 @@ type NodeFigures struct {
 	CPUTempCPeak *float64 `json:"cpu_temp_c_peak,omitempty"`
 	// Physical cores among the job's CPUs here; fewer than their number under SMT.
 	PhysicalCores *int `json:"physical_cores,omitempty"`
+	// What the node is.
+	Inventory *Inventory `json:"inventory,omitempty"`
 	// The mean number of the job's CPUs that were over 60% busy in a window. Absent unless the per-CPU figures add up to the job's CPU time.
 	CPUsBusyAvg *float64 `json:"cpus_busy_avg,omitempty"`
 	// The same for those under 10%.

@@ -25,6 +25,8 @@ type Start struct {
 	AllowedCPUs []int `json:"allowed_cpus"`
 	// Physical cores among allowed_cpus; fewer than their number under SMT.
 	PhysicalCores *int `json:"physical_cores,omitempty"`
+	// What the node is.
+	Inventory *Inventory `json:"inventory,omitempty"`
 	Topology
 	// "cgroup-v1" or "cgroup-v2" for the job's cgroup; "none" if it has none.
 	CgroupVersion string `json:"cgroup_version"`

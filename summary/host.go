@@ -136,7 +136,7 @@ func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
 		NodeCPUIOWaitPctAvg: h.iowait.value(), NodeCPUStealPctAvg: h.steal.value(), NodeCPUBusiestCorePctAvg: h.busiest.value(),
 		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: opt.Copy(h.loadPeak), CPUTempCPeak: opt.Copy(h.temperature),
 		NodeMemTotalBytes: opt.Copy(h.memory), NodeMemUsedPeakBytes: opt.Copy(h.memoryUsed),
-		PhysicalCores: start.PhysicalCores, NThreadsAvg: h.threads.value(), CPUsInUseP95: h.cpusInUseFor(0.95),
+		PhysicalCores: start.PhysicalCores, Inventory: start.Inventory, NThreadsAvg: h.threads.value(), CPUsInUseP95: h.cpusInUseFor(0.95),
 		Filesystems: slices.Clone(h.filesystems), FabricPorts: h.allPorts(),
 	}
 	if n.CPUScope != "" && h.perCPUIsTheJobs(len(n.AllowedCPUs)) {

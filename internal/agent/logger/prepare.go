@@ -13,6 +13,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/finalize"
 	"github.com/jobmon/jobmon/internal/agent/timeout"
+	"github.com/jobmon/jobmon/internal/collect/inventory"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -31,6 +32,7 @@ type preparation struct {
 // prepare runs beside sampling, on a copy of the Logger.
 func (l *Logger) prepare(began time.Time, facts <-chan nodeFacts) (p preparation) {
 	defer func() { p.plan = l.Plan }()
+	awaitInventory := inventory.Start(l.Plan.Sysroot)
 	queryErr, err := l.book(began)
 	if err != nil {
 		p.err = err
@@ -45,7 +47,9 @@ func (l *Logger) prepare(began time.Time, facts <-chan nodeFacts) (p preparation
 		err = Publish(&l.Plan, dir)
 	}
 	if err == nil && p.writer == nil {
-		p.out, err = openOutput(l, dir, l.startRecord(began, <-facts), l.schedulerSource(queryErr))
+		start := l.startRecord(began, <-facts)
+		start.Inventory = awaitInventory(timeout.Inventory)
+		p.out, err = openOutput(l, dir, start, l.schedulerSource(queryErr))
 	}
 	switch {
 	case err != nil:

@@ -112,3 +112,6 @@ func Run(limit time.Duration, work func()) bool {
 		return false
 	}
 }
+
+// Inventory is how long job_start waits for a node's inventory that is still being read.
+const Inventory = 250 * time.Millisecond

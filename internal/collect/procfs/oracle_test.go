@@ -8,13 +8,13 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/shirou/gopsutil/v4/common"
-	"github.com/shirou/gopsutil/v4/cpu"
-	"github.com/shirou/gopsutil/v4/disk"
-	"github.com/shirou/gopsutil/v4/load"
-	"github.com/shirou/gopsutil/v4/mem"
-	"github.com/shirou/gopsutil/v4/net"
-	peer "github.com/shirou/gopsutil/v4/process"
+	"github.com/shirou/gopsutil/v3/common"
+	"github.com/shirou/gopsutil/v3/cpu"
+	"github.com/shirou/gopsutil/v3/disk"
+	"github.com/shirou/gopsutil/v3/load"
+	"github.com/shirou/gopsutil/v3/mem"
+	"github.com/shirou/gopsutil/v3/net"
+	peer "github.com/shirou/gopsutil/v3/process"
 
 	"github.com/jobmon/jobmon/tests/rig"
 )
@@ -48,6 +48,8 @@ func TestProcessAgreesWithGopsutil(t *testing.T) {
 	p := &peer.Process{Pid: int32(pid)}
 	stat := must(fs.Stat(pid))
 	times, faults, io := must(p.TimesWithContext(ctx)), must(p.PageFaultsWithContext(ctx)), must(p.IOCountersWithContext(ctx))
+	var rchar, wchar uint64 // gopsutil leaves these out
+	must(fmt.Sscanf(rig.Text(string(fs), "proc", own("io")), "rchar: %d\nwchar: %d", &rchar, &wchar))
 	census := NewCensus(fs)
 	census.ownName = "another"
 	u := census.Scan([]int{pid}, Depth{Full: true, Memory: true})
@@ -60,17 +62,17 @@ func TestProcessAgreesWithGopsutil(t *testing.T) {
 		"threads":      {u.Threads, uint64(must(p.NumThreadsWithContext(ctx)))},
 		"read calls":   {u.Totals[ReadCalls], io.ReadCount},
 		"write calls":  {u.Totals[WriteCalls], io.WriteCount},
-		"bytes read":   {u.Totals[ReadCallBytes], io.ReadBytes},
-		"bytes out":    {u.Totals[WriteCallBytes], io.WriteBytes},
-		"disk reads":   {u.Totals[ReadBytes], io.DiskReadBytes},
-		"disk writes":  {u.Totals[WriteBytes], io.DiskWriteBytes},
+		"bytes read":   {u.Totals[ReadCallBytes], rchar},
+		"bytes out":    {u.Totals[WriteCallBytes], wchar},
+		"disk reads":   {u.Totals[ReadBytes], io.ReadBytes},
+		"disk writes":  {u.Totals[WriteBytes], io.WriteBytes},
 	} {
 		if pair[0] != pair[1] {
 			t.Errorf("%s: we read %d and gopsutil %d", name, pair[0], pair[1])
 		}
 	}
-	if name := must(p.NameWithContext(ctx)); stat.Name() != name || faults.ChildMinorFaults == 0 || io.ReadBytes == 0 {
-		t.Errorf("names %q and %q; child faults %d; bytes read %d", stat.Name(), name, faults.ChildMinorFaults, io.ReadBytes)
+	if name := must(p.NameWithContext(ctx)); stat.Name() != name || faults.ChildMinorFaults == 0 || rchar == 0 {
+		t.Errorf("names %q and %q; child faults %d; bytes read %d", stat.Name(), name, faults.ChildMinorFaults, rchar)
 	}
 }
 
