@@ -63,11 +63,7 @@ func idleNode(p *plan, j *job) *finding {
 	busy := func(n *node) float64 { return n.busy }
 	f := &finding{evidence: fmt.Sprintf("CPUs busy on average: %s on %s; %s on %s",
 		cpus(highest(idle, busy).busy), human.List(hosts), cpus(highest(working, busy).busy), highest(working, busy).Hostname)}
-	launcher := "mpirun"
-	if j.scheduler == slurm {
-		launcher = "srun"
-	}
-	f.message = fmt.Sprintf("%d of %d nodes did no work. If the program can span nodes, start it with %s.", len(idle), j.booked.nodes, launcher)
+	f.message = fmt.Sprintf("%d of %d nodes did no work. If the program can span nodes, start it with %s.", len(idle), j.booked.nodes, j.dialect.launcher)
 
 	why := p.whyNoSmaller(j)
 	moved := j.idleNodesMemory() / float64(len(working))

@@ -4,29 +4,22 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// The schedulers, as a booking names them.
-const (
-	slurm = "slurm"
-	pbs   = "pbs"
-)
-
 // job is what the rules ask about a job. It is of the last attempt, but for the peaks and means.
 type job struct {
 	*schema.Merged
-	scheduler string
-	queue     billing.Queue // zero without rates
-	gadi      bool          // requests are job-wide, and one for several nodes must be for whole nodes
-	nodes     []*node       // those that reported
-	booked    request       // zero where unknown
-	uneven    bool          // the nodes' shares differ, so that no line describes them all
-	elapsed   float64
+	dialect dialect
+	queue   billing.Queue // zero without rates
+	gadi    bool          // requests are job-wide, and one for several nodes must be for whole nodes
+	nodes   []*node       // those that reported
+	booked  request       // zero where unknown
+	uneven  bool          // the nodes' shares differ, so that no line describes them all
+	elapsed float64
 }
 
 type node struct {
@@ -43,35 +36,20 @@ func (n *node) use() float64 { return min(n.busy/n.cores, 1) }
 func newJob(given *schema.Merged, rates *billing.Rates) *job {
 	j := &job{Merged: given}
 	inputs := schema.SUInputs{WalltimeUsedSec: j.DurationSec}
-	j.scheduler = schedulerByID(j.JobID)
+	var booking *schema.Booking
 	if rates != nil {
 		j.queue, _ = rates.Queue(j.Queue) // the cost says why there is none
 	}
 	if len(j.Attempts) > 0 {
 		last := &j.Attempts[len(j.Attempts)-1]
-		inputs = billing.BookingOf(j.Merged, last, j.queue)
-		// An id of PBS's that was given by hand is still PBS's. A bare number could be anything.
-		if b := last.Booking; b != nil && (b.Scheduler == slurm || j.scheduler != pbs) {
-			j.scheduler = b.Scheduler
-		}
+		inputs, booking = billing.BookingOf(j.Merged, last, j.queue), last.Booking
 	}
-	j.gadi = j.scheduler == pbs && (strings.Contains(j.JobID, ".gadi-pbs") || j.queue.CoresPerNode > 0)
+	j.dialect = dialectOf(booking, j.JobID)
+	j.gadi = j.dialect.isGadi != nil && j.dialect.isGadi(j)
 	j.elapsed = inputs.WalltimeUsedSec
 	j.readNodes(inputs)
 	j.readGPUs(inputs.NGPUs)
 	return j
-}
-
-// schedulerByID is for logger-rs, which does not name the scheduler.
-func schedulerByID(id string) string {
-	switch rest := strings.TrimLeft(id, "0123456789"); {
-	case rest == id:
-	case rest == "" || rest[0] == '_' && strings.Trim(rest[1:], "0123456789") == "":
-		return slurm
-	case rest[0] == '.' || rest[0] == '[':
-		return pbs
-	}
-	return ""
 }
 
 func (j *job) readNodes(inputs schema.SUInputs) {

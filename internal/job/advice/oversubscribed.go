@@ -65,12 +65,8 @@ func oversubscribed(_ *plan, j *job) *finding {
 	case crowded && n.busy >= saturatedShare*n.booked:
 		return j.fewerThreads(n, "The job ran more threads than it had CPUs, and they slowed each other.", evidence)
 	case waiting >= boundWaiting && threads >= 2*max(n.busy, 1) && opt.Value(n.CPUsBusyAvg) >= 0.5 && opt.Value(n.CPUsIdleAvg) >= n.booked/2:
-		binding := "mpirun's --bind-to and --map-by"
-		if j.scheduler == slurm {
-			binding = "srun's --cpus-per-task and --cpu-bind"
-		}
 		return &finding{
-			message:  "Threads queued for a few CPUs while the others stood idle. Check their binding: " + binding + ", and OMP_PROC_BIND.",
+			message:  "Threads queued for a few CPUs while the others stood idle. Check their binding: " + j.dialect.binding + ", and OMP_PROC_BIND.",
 			evidence: evidence,
 		}
 	}

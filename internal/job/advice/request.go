@@ -50,7 +50,7 @@ func roundTime(sec float64) uint64 {
 	return roundUp(max(sec, 1), 300)
 }
 
-// size spells bytes as both schedulers read them; PBS wants a B after it.
+// size spells bytes as 16G or 1500M.
 func size(bytes uint64) string {
 	if bytes%gib == 0 {
 		return fmt.Sprintf("%dG", bytes/gib)
