@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -20,12 +21,20 @@ import (
 
 func init() { skipinit.Restore() } //nolint:gochecknoinits // it has to follow gopsutil's init
 
+// gopsutil holds about 7 KiB for each thread while it reads. Beyond this many, that is worth giving back at once.
+const manyThreads = 16
+
 // Start reads the inventory under sysroot in the background. The function that
 // it returns waits for the result, and returns nil after timeout or if nothing
 // could be read. On older kernels, opening /proc/cpuinfo waits for every CPU.
 func Start(sysroot string) (wait func(timeout time.Duration) *schema.Inventory) {
 	result := make(chan schema.Inventory, 1)
-	go func() { result <- read(cmp.Or(sysroot, "/")) }()
+	go func() {
+		node := read(cmp.Or(sysroot, "/"))
+		if result <- node; node.Threads > manyThreads {
+			debug.FreeOSMemory()
+		}
+	}()
 	return func(timeout time.Duration) *schema.Inventory {
 		select {
 		case node := <-result:
