@@ -26,6 +26,8 @@ type Comparison struct {
 	PhasesOnlyInA []string `json:"phases_only_in_a,omitempty"`
 	PhasesOnlyInB []string `json:"phases_only_in_b,omitempty"`
 	Notes         []string `json:"notes,omitempty"`
+	// Inventory is how the nodes of the two runs differ.
+	Inventory []InventoryChange `json:"inventory,omitempty"`
 }
 
 // Run says which job a side is.
@@ -65,7 +67,7 @@ type Change struct {
 
 // Runs compares b with a.
 func Runs(a, b *schema.Merged) Comparison {
-	c := Comparison{Event: "job_comparison", A: runOf(a), B: runOf(b)}
+	c := Comparison{Event: "job_comparison", A: runOf(a), B: runOf(b), Inventory: inventoryChanges(a, b)}
 	c.scale()
 	whole := c.addNotes("A", a)
 	whole = c.addNotes("B", b) && whole

@@ -46,6 +46,9 @@ func Comparison(page *text.Page, c compare.Comparison) {
 	if c.PhasesOnlyInB != nil {
 		page.Line("Phases only in B: " + human.List(c.PhasesOnlyInB))
 	}
+	for _, change := range c.Inventory {
+		page.Line(change.sentence())
+	}
 	for _, note := range c.Notes {
 		page.Line(note)
 	}
