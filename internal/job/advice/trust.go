@@ -44,10 +44,10 @@ func (j *job) pausedSec() (seconds float64) {
 	return seconds
 }
 
-// hidesItsSteps is true where srun's tasks, which are not its children, escape the process tree.
+// hidesItsSteps is true where the launcher's tasks, which are not its children, escape the process tree.
 func (j *job) hidesItsSteps() bool {
-	return j.booked.nodes == 1 && (j.CPUScope == schema.ScopeProcessTree || j.MemScope == schema.ScopeProcessTree) &&
-		slices.ContainsFunc(j.Programs, func(p schema.Program) bool { return p.Name == "srun" })
+	return j.dialect.launchesApart && j.booked.nodes == 1 && (j.CPUScope == schema.ScopeProcessTree || j.MemScope == schema.ScopeProcessTree) &&
+		slices.ContainsFunc(j.Programs, func(p schema.Program) bool { return p.Name == j.dialect.launcher })
 }
 
 // cpuObserved is observed, for the rules on CPU time.
