@@ -2,14 +2,14 @@ package check
 
 import (
 	"cmp"
-	"slices"
-	"strings"
+	"errors"
 
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// nodeFigures says what each of the whole node's sources gives.
-func nodeFigures() map[string]string {
+// nodeMetrics says what each of the whole node's sources gives.
+func nodeMetrics() map[string]string {
 	return map[string]string{
 		schema.SourceNodeCPU:     "the node's CPU use and load",
 		schema.SourceNodeMemory:  "the node's memory",
@@ -23,27 +23,23 @@ func nodeFigures() map[string]string {
 	}
 }
 
-// checkNodeSource takes the fix from the reason, which reads "what was found; what to do".
-// Hardware that a node does not have is no cause for a warning.
-func checkNodeSource(source schema.Source) Check {
-	c, gives := Check{Name: source.Name, Status: OK, Scope: source.Scope}, cmp.Or(nodeFigures()[source.Name], source.Name)
-	found, fix := source.Reason, ""
-	if cut := strings.LastIndex(found, "; "); cut >= 0 {
-		found, fix = found[:cut], found[cut+2:]
+// checkNodeSource gives no warning for hardware that a node does not have.
+func checkNodeSource(source schema.Source, err error) Check {
+	c, gives := Check{Name: source.Name, Status: OK, Scope: source.Scope}, cmp.Or(nodeMetrics()[source.Name], source.Name)
+	cause, known := errors.AsType[*kernelfile.SourceError](err)
+	if !known {
+		cause = &kernelfile.SourceError{Found: source.Reason}
 	}
-	isAbout := func(start string) bool { return strings.HasPrefix(fix, start) }
 	switch {
 	case source.Status == schema.StatusDisabled:
 		return disabled(source.Name, gives)
 	case source.Status == schema.StatusOK:
 		c.Found = withNote("scope "+source.Scope+", from "+cmp.Or(source.Path, "statfs"), source.Reason)
-	case isAbout("nothing need be done"):
-		c.Found = "none: " + found
-	case slices.ContainsFunc([]string{"if the node has", "on a physical"}, isAbout):
+	case cause.Absent:
 		c.Found = "none: " + source.Reason
 	default:
-		c.Found = found
-		return c.warn(gives, cmp.Or(fix, "leave it out with --disable "+source.Name))
+		c.Found = cause.Found
+		return c.warn(gives, cmp.Or(cause.Fix, "leave it out with --disable "+source.Name))
 	}
 	return c
 }

@@ -82,7 +82,7 @@ func checkSources(config sampler.Config) []Check {
 	}
 	for _, name := range sampler.Names() {
 		if !slices.ContainsFunc(checks, func(c Check) bool { return c.Name == name }) {
-			checks = append(checks, checkNodeSource(find(name)))
+			checks = append(checks, checkNodeSource(find(name), s.LastError(name)))
 		}
 	}
 	return checks

@@ -2,7 +2,6 @@ package procfs
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
@@ -49,7 +48,7 @@ func (c *CPUTimes) Read(reuse []CPUTicks) ([]CPUTicks, error) {
 	text, err := c.buffer.Read(c.file)
 	cpus := parseCPUTimes(text, reuse[:0])
 	if err == nil && len(cpus) == 0 {
-		err = errors.New("/proc/stat lists no CPU; correct --sysroot")
+		err = kernelfile.Fixable("/proc/stat lists no CPU", "correct --sysroot")
 	}
 	return cpus, err
 }

@@ -2,7 +2,6 @@ package procfs
 
 import (
 	"bytes"
-	"errors"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
@@ -50,7 +49,7 @@ func (n *NFS) Read(now time.Time, thorough bool) (kernelfile.Transfer, error) {
 		n.size, n.read = len(text), now
 	}
 	if !n.seen {
-		return n.total, errors.New("no NFS file system is mounted; nothing need be done")
+		return n.total, kernelfile.Absent("no NFS file system is mounted", "no action is needed")
 	}
 	return n.total, nil
 }

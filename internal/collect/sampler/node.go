@@ -1,9 +1,9 @@
 package sampler
 
 import (
-	"errors"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -57,7 +57,7 @@ func keep[R interface{ Close() }](s *Sampler, name string, open func() (R, error
 }
 
 func withoutProc(err error) error {
-	return errors.New(err.Error() + "; mount /proc, or correct --sysroot")
+	return kernelfile.Fixable(err.Error(), "mount /proc, or correct --sysroot")
 }
 
 func (m *nodeMeter) open(s *Sampler) {
@@ -105,7 +105,7 @@ func (m *nodeMeter) readGauges(s *Sampler) {
 func (m *nodeMeter) readDisks(s *Sampler) {
 	total, disks, err := m.disks.reader.Read()
 	if err == nil && disks == 0 {
-		err = errors.New("the node has no disk of its own; nothing need be done")
+		err = kernelfile.Absent("the node has no disk of its own", "no action is needed")
 	}
 	moved := total.ReadBytes + total.WriteBytes
 	m.disksAreBusy, m.diskBytes, m.diskRead, m.diskWritten = moved-m.diskBytes >= busyDiskBytes, moved, nil, nil

@@ -1,8 +1,9 @@
 package sampler
 
 import (
-	"errors"
 	"time"
+
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 // A device is a reader that can make its caller wait. A thorough reading is
@@ -48,7 +49,7 @@ func (r *remote[T]) open(s *Sampler, open func() (device[T], error)) {
 }
 
 func errSilent(path string) error {
-	return errors.New(path + " does not answer; check the kernel's log, or leave it out with --disable")
+	return kernelfile.Fixable(path+" does not answer", "check the kernel's log, or leave it out with --disable")
 }
 
 // ask starts a reading if one is due. With exact, one that is under way will not do.

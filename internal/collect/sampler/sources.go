@@ -9,9 +9,10 @@ import (
 // sourceStates remembers what was last said of each source, so that the log
 // says it once.
 type sourceStates struct {
-	current []schema.Source
-	changed []schema.Source
-	worked  []string // the node's sources that have given a reading
+	current  []schema.Source
+	changed  []schema.Source
+	worked   []string         // the node's sources that have given a reading
+	failures map[string]error // the latest of each of the node's sources
 }
 
 func (s *sourceStates) set(source schema.Source) {
@@ -37,8 +38,17 @@ func (s *sourceStates) ofNode(name, path, doubt string, err error) {
 	case !worked:
 		s.worked = append(s.worked, name)
 	}
+	if err != nil {
+		if s.failures == nil {
+			s.failures = map[string]error{}
+		}
+		s.failures[name] = err
+	}
 	s.set(source)
 }
+
+// LastError returns the latest error of a node-wide source, or nil.
+func (s *Sampler) LastError(source string) error { return s.sources.failures[source] }
 
 func (s *sourceStates) hasWorked(name string) bool { return slices.Contains(s.worked, name) }
 

@@ -2,14 +2,13 @@ package sysfs
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -79,7 +78,7 @@ func (fs FS) OpenFabric() (*Fabric, error) {
 		}
 	}
 	if f.ports == nil {
-		return nil, errors.New("/sys/class/infiniband lists no port; if the node has an adapter, load its driver")
+		return nil, kernelfile.Absent("/sys/class/infiniband lists no port", "if the node has an adapter, load its driver")
 	}
 	return f, nil
 }
@@ -110,7 +109,7 @@ func (f *Fabric) Read(now time.Time, thorough bool) (FabricUse, error) {
 	}
 	f.read = now
 	if troubled == len(f.ports) {
-		return use, fmt.Errorf("%s; bytes need an adapter and a driver with 64-bit counters", strings.Join(doubts, ", "))
+		return use, kernelfile.Fixable(strings.Join(doubts, ", "), "bytes need an adapter and a driver with 64-bit counters")
 	}
 	if use.RecvBytes, use.SentBytes = &bytes[0], &bytes[1]; doubts != nil {
 		use.Doubt = "some bytes are left out: " + strings.Join(doubts, ", ")

@@ -2,7 +2,6 @@ package sysfs
 
 import (
 	"bytes"
-	"errors"
 	"path/filepath"
 	"time"
 
@@ -82,10 +81,10 @@ func (l *Lustre) Read(now time.Time, thorough bool) (kernelfile.Transfer, error)
 	case l.seen:
 		return total, nil
 	case entries(l.fs.path("sys/fs/lustre/llite"), "") != nil:
-		return total, errors.New("the Lustre client's counters are in /sys/kernel/debug, which only root can read; " +
+		return total, kernelfile.Fixable("the Lustre client's counters are in /sys/kernel/debug, which only root can read",
 			"start jobmon from the site's prologue")
 	}
-	return total, errors.New("no Lustre file system is mounted; nothing need be done")
+	return total, kernelfile.Absent("no Lustre file system is mounted", "no action is needed")
 }
 
 // Path returns where this client keeps its counters.

@@ -3,7 +3,6 @@ package sysfs
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -57,7 +56,7 @@ func (fs FS) OpenEnergy() (*Energy, error) {
 			return e, nil
 		}
 	}
-	return nil, errors.New("/sys/class/powercap has no RAPL package; on a physical x86 node, load the module intel_rapl_msr")
+	return nil, kernelfile.Absent("/sys/class/powercap has no RAPL package", "on a physical x86 node, load the module intel_rapl_msr")
 }
 
 // open looks in dir and below it. A nested zone is listed in both places.
@@ -70,9 +69,9 @@ func (e *Energy) open(dir, family string, seen map[string]bool) error {
 		if name := e.text(path, "name"); name == "dram" || strings.HasPrefix(name, "package-") {
 			file, err := kernelfile.Open(filepath.Join(path, "energy_uj"))
 			if errors.Is(err, fs.ErrPermission) {
-				return errors.New("only root can read RAPL's energy_uj; start jobmon from the site's prologue")
+				return kernelfile.Fixable("only root can read RAPL's energy_uj", "start jobmon from the site's prologue")
 			} else if err != nil {
-				return fmt.Errorf("%w; check the module intel_rapl_msr", err)
+				return kernelfile.Fixable(err.Error(), "check the module intel_rapl_msr")
 			}
 			wrapsAt, _ := e.number(filepath.Join(path, "max_energy_range_uj")) // a wrap is then not counted
 			e.zones = append(e.zones, &zone{file: file, dram: name == "dram", wrapsAt: wrapsAt})
@@ -92,7 +91,7 @@ func (e *Energy) Read(now time.Time, _ bool) (EnergyUse, error) {
 	for _, z := range e.zones {
 		text, err := e.buffer.Read(z.file)
 		if n, ok := kernelfile.Uint(text); !ok {
-			failure = fmt.Errorf("%w; check the module intel_rapl_msr", cmp.Or(err, errors.New("a RAPL zone gives no number")))
+			failure = kernelfile.Fixable(cmp.Or(err, errors.New("a RAPL zone gives no number")).Error(), "check the module intel_rapl_msr")
 		} else if !z.observe(n, now) {
 			e.doubt = "a counter began again, or was not read for so long that it may have wrapped twice: " +
 				"the total is a lower bound; a shorter --interval prevents the latter"

@@ -1,11 +1,12 @@
 package sysfs
 
 import (
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 // hottestMillidegrees is far past what a CPU survives: a higher reading is a sensor's fault.
@@ -39,7 +40,7 @@ func (fs FS) OpenThermometer() (*Thermometer, error) {
 		}
 	}
 	if t.sensors == nil {
-		return nil, errors.New("/sys/class/hwmon has no CPU sensor; on a physical x86 node, load the module coretemp or k10temp")
+		return nil, kernelfile.Absent("/sys/class/hwmon has no CPU sensor", "on a physical x86 node, load the module coretemp or k10temp")
 	}
 	return t, nil
 }
@@ -68,7 +69,7 @@ func (t *Thermometer) Read(time.Time, bool) (float64, error) {
 		}
 	}
 	if hottest == 0 {
-		return 0, errors.New(t.sensors[0] + " gives no temperature; check its driver")
+		return 0, kernelfile.Fixable(t.sensors[0]+" gives no temperature", "check its driver")
 	}
 	return float64(hottest) / 1000, nil
 }
