@@ -18,8 +18,8 @@ func addEndpoints(cmd *cobra.Command, e *wire.Endpoints) {
 	flags := cmd.Flags()
 	flags.Func("scrape", "also log the application's Prometheus endpoint at `URL`, every 5 s", set(&e.Scrape, parseEndpoint))
 	flags.Func("scrape-match", "log only the metrics called `PATTERN,...`, in which * is any text", match(&e.ScrapeMatch))
-	flags.Func("dcgm-exporter", "for GPUs older than Hopper, take the work figures from the node's\ndcgm-exporter at `URL`", set(&e.DCGM, parseEndpoint))
-	markPolicy(cmd, "dcgm-exporter")
+	flags.Func("dcgm-exporter", "for GPUs older than Hopper, take the activity metrics from the node's\ndcgm-exporter at `URL`", set(&e.DCGM, parseEndpoint))
+	addVariables(cmd, "dcgm-exporter")
 	for _, name := range []string{"scrape", "dcgm-exporter"} {
 		_ = flags.SetAnnotation(name, secret, nil) // it fails only for a flag that does not exist
 	}
@@ -33,7 +33,7 @@ func parseEndpoint(text string) (wire.Endpoint, error) {
 	return endpoint, err
 }
 
-// hideFromPS blots out text if it is part of this process's arguments. Go's
+// hideFromPS overwrites text if it is part of this process's arguments. Go's
 // os.Args are the kernel's own copy, which every user can read in /proc.
 func hideFromPS(text string) {
 	end := func(s string) *byte { return unsafe.StringData(s[len(s)-1:]) }

@@ -9,19 +9,19 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/client"
 )
 
-// policy marks a flag that can also be set in the environment. Those that
+// fromEnv marks a flag that can also be set in the environment. Those that
 // describe one job cannot: a job that resubmits itself would pass them on.
-const policy = "policy"
+const fromEnv = "from-env"
 
 func variableOf(flag string) string {
 	return "JOBMON_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
-func markPolicy(cmd *cobra.Command, names ...string) {
+func addVariables(cmd *cobra.Command, names ...string) {
 	for _, name := range names {
 		flag := cmd.Flags().Lookup(name)
 		flag.Usage += " [$" + variableOf(name) + "]"
-		flag.Annotations = map[string][]string{policy: nil}
+		flag.Annotations = map[string][]string{fromEnv: nil}
 	}
 }
 
@@ -36,16 +36,16 @@ func set[T any](field *T, parse func(string) (T, error)) func(string) error {
 	}
 }
 
-// addManners adds the flags that every command has.
-func addManners(cmd *cobra.Command, c *client.Client) {
+// addCommonFlags adds the flags that every command has.
+func addCommonFlags(cmd *cobra.Command, c *client.Client) {
 	cmd.Flags().SortFlags = false
 	cmd.Flags().BoolFunc("quiet", "print warnings only", set(&c.Quiet, parseSwitch))
-	cmd.Flags().BoolFunc("strict", "make jobmon's own trouble a failure", set(&c.Strict, parseSwitch))
-	markPolicy(cmd, "quiet", "strict")
+	cmd.Flags().BoolFunc("strict", "exit with an error if monitoring fails", set(&c.Strict, parseSwitch))
+	addVariables(cmd, "quiet", "strict")
 }
 
-// addMeasuring adds the flags of the commands that start a logger.
-func addMeasuring(cmd *cobra.Command, c *client.Client) {
+// addLoggerFlags adds the flags of the commands that start a logger.
+func addLoggerFlags(cmd *cobra.Command, c *client.Client) {
 	s, flags := &c.Settings, cmd.Flags()
 	s.SummaryEvery = 30 * time.Second
 	flags.Func("dir", "write in `DIR`, made if missing; expands {user}, {project}, {jobid}, {arrayid}\n"+
@@ -57,7 +57,7 @@ func addMeasuring(cmd *cobra.Command, c *client.Client) {
 	flags.BoolFunc("single-node", "measure this node only", set(&s.SingleNode, parseSwitch))
 	flags.BoolFunc("no-merge", "leave the merged summary to jobsum merge", set(&s.NoMerge, parseSwitch))
 	flags.Func("sysroot", "read /proc and /sys under `DIR`", set(&s.Sysroot, parsePath))
-	markPolicy(cmd, "dir", "interval", "gpu-interval", "summary-every", "disable", "single-node", "no-merge", "sysroot")
+	addVariables(cmd, "dir", "interval", "gpu-interval", "summary-every", "disable", "single-node", "no-merge", "sysroot")
 	flags.Func("cgroup", "read the job's cgroup files in `DIR`, and skip discovery", set(&s.CgroupDir, parsePath))
 	addEndpoints(cmd, &s.Endpoints)
 

@@ -17,11 +17,11 @@ func newRoot(env []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "jobmon",
 		Short: "Measure a batch job on every node",
-		Long: `jobmon samples a Slurm or PBS job's cgroup on every node, and writes one log for
-each behind a manifest. jobsum reads them. Outside a scheduler it measures a
-command's process tree.
+		Long: `jobmon samples a Slurm or PBS job's cgroup on every node. It writes one log for
+each node and a manifest that lists them, which jobsum reads. Outside a scheduler
+it measures a command's process tree.
 
-Trouble in jobmon costs a warning, never the job: see --strict.`,
+If monitoring fails, jobmon prints a warning and the job goes on; see --strict.`,
 		Example: `  jobmon run -- srun ./model         measure all nodes while a command runs
   jobmon start; ./model; jobmon stop measure a region of a script
   jobmon mark solve                  name the phase that begins now

@@ -12,7 +12,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
-const longestMark = 200
+const maxMarkBytes = 200
 
 func runCommand(env []string) *cobra.Command {
 	cmd := &cobra.Command{
@@ -24,15 +24,15 @@ standard error. COMMAND keeps its input, output, signals and exit status.`,
   jobmon run --dir '/scratch/{user}/jobmon' -- mpirun ./model
   srun jobmon run -- ./model     one logger on each node, not one for each rank`,
 	}
-	c := lenient(cmd, env, syntax{wrapsCommand: true}, func(c *client.Client, args []string) error {
+	c := newClient(cmd, env, syntax{wrapsCommand: true}, func(c *client.Client, args []string) error {
 		if len(args) == 0 {
 			return errors.New("no command to run: put one after --")
 		}
 		c.DefaultDir(".")
 		return cli.Exit(c.Run(args))
 	})
-	addMeasuring(cmd, c)
-	addManners(cmd, c)
+	addLoggerFlags(cmd, c)
+	addCommonFlags(cmd, c)
 	return cmd
 }
 
@@ -46,15 +46,15 @@ stop, or with the script. A later region adds to the same files.`,
   srun ./model
   jobmon stop --status $?`,
 	}
-	c := lenient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
+	c := newClient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
 		c.DefaultDir(".")
 		c.Guard(c.Start)
 		return c.Status()
 	}))
-	addMeasuring(cmd, c)
+	addLoggerFlags(cmd, c)
 	cmd.Flags().Func("output", "telemetry_start's template for the log's path", output(&c.Settings))
 	cmd.Flags().Lookup("output").Hidden = true
-	addManners(cmd, c)
+	addCommonFlags(cmd, c)
 	return cmd
 }
 
@@ -66,13 +66,13 @@ func stopCommand(env []string) *cobra.Command {
 		Example: "  jobmon stop --status $?",
 	}
 	var status *int
-	c := lenient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
+	c := newClient(cmd, env, syntax{}, noArguments(func(c *client.Client) int {
 		c.Guard(func() { c.Stop(status) })
 		return c.Status()
 	}))
-	tolerateMeasuring(cmd, c)
+	addHiddenLoggerFlags(cmd, c)
 	cmd.Flags().Func("status", "record `N` as the exit status (default unknown)", set(&status, countFrom(0)))
-	addManners(cmd, c)
+	addCommonFlags(cmd, c)
 	return cmd
 }
 
@@ -85,30 +85,30 @@ reaches every node; under a site's prologue alone, only this one. The same mark
 from many ranks is one mark.`,
 		Example: "  jobmon mark preprocess\n  ./prepare\n  jobmon mark solve\n  srun ./model",
 	}
-	c := lenient(cmd, env, syntax{interspersed: true}, func(c *client.Client, args []string) error {
+	c := newClient(cmd, env, syntax{interspersed: true}, func(c *client.Client, args []string) error {
 		name := strings.Join(args, " ")
 		switch {
 		case name == "" && c.Strict:
 			return errors.New("a mark needs a name")
 		case name == "":
 			c.Warn("a mark needs a name, as in: jobmon mark solve")
-		case len(name) > longestMark:
-			c.Warn("the mark's name is cut to %d bytes", longestMark)
-			name = strings.ToValidUTF8(name[:longestMark], "")
+		case len(name) > maxMarkBytes:
+			c.Warn("the mark's name is cut to %d bytes", maxMarkBytes)
+			name = strings.ToValidUTF8(name[:maxMarkBytes], "")
 			fallthrough
 		default:
 			c.Guard(func() { c.Mark(name) })
 		}
 		return cli.Exit(c.Status())
 	})
-	tolerateMeasuring(cmd, c)
-	addManners(cmd, c)
+	addHiddenLoggerFlags(cmd, c)
+	addCommonFlags(cmd, c)
 	return cmd
 }
 
-// tolerateMeasuring lets a script give all its jobmon commands the same flags.
-func tolerateMeasuring(cmd *cobra.Command, c *client.Client) {
-	addMeasuring(cmd, c)
+// addHiddenLoggerFlags lets a script give all its jobmon commands the same flags.
+func addHiddenLoggerFlags(cmd *cobra.Command, c *client.Client) {
+	addLoggerFlags(cmd, c)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true })
 }
 
@@ -122,7 +122,7 @@ node adds itself to the manifest, and the last to end merges.`,
 		Example: "  jobmon node --dir /scratch/jobmon --job-id 1234 &",
 	}
 	var encoded string
-	c := lenient(cmd, env, syntax{}, func(c *client.Client, args []string) error {
+	c := newClient(cmd, env, syntax{}, func(c *client.Client, args []string) error {
 		if encoded == "" {
 			c.DefaultDir(".")
 			return noArguments((*client.Client).Node)(c, args)
@@ -132,11 +132,11 @@ node adds itself to the manifest, and the last to end merges.`,
 		}
 		return nil // a step that fails would show in the job's derived exit code
 	})
-	addMeasuring(cmd, c)
-	addManners(cmd, c)
+	addLoggerFlags(cmd, c)
+	addCommonFlags(cmd, c)
 	cmd.Flags().StringVar(&encoded, "plan", "", "how one jobmon process starts another")
 	cmd.Flags().Lookup("plan").Hidden = true
-	// The process that made the plan has read the variables, and told of any bad one.
+	// The process that made the plan has read the variables, and warned of any bad one.
 	cmd.PreRun = func(_ *cobra.Command, args []string) {
 		if len(args) > 0 && args[0] == "--plan" {
 			c.Env = nil

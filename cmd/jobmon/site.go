@@ -17,25 +17,25 @@ func prologCommand(env []string) *cobra.Command {
 		Short: "Start this node's logger from a site's prologue",
 		Long: `Start a logger for the job on this node, and return at once. The logger becomes
 the job's user before it touches --dir, waits for the job's cgroup, and runs
-until jobmon epilog. Without --strict the exit status is always 0.
+until jobmon epilog. Without --strict, the exit status is always 0.
 
 Slurm's Prolog needs no arguments. PBS's prologue passes its own.`,
 		Example: `  jobmon prolog --dir '/scratch/jobmon/{user}'        Slurm
   jobmon prolog --dir '/scratch/jobmon/{user}' "$@"   PBS`,
 	}
 	var hook scheduler.Hook
-	c := lenient(cmd, env, syntax{interspersed: true, takesJobID: true}, func(c *client.Client, args []string) error {
+	c := newClient(cmd, env, syntax{interspersed: true, takesJobID: true}, func(c *client.Client, args []string) error {
 		hook.Args = args
 		c.Guard(func() { c.Prolog(hook) })
 		return cli.Exit(c.Status())
 	})
-	addMeasuring(cmd, c)
+	addLoggerFlags(cmd, c)
 	flags := cmd.Flags()
 	flags.StringVar(&c.Settings.Overrides.JobName, "job-name", "", "from a PBS hook: the job is called `NAME`")
 	flags.StringVar(&hook.ExecHost, "exec-host", "", "from a PBS hook: the job's exec_host2 is `LIST`")
 	flags.StringVar(&hook.NodeName, "node-name", "", "from a PBS hook: PBS calls this node `NAME`")
 	flags.Func("attempt", "from a PBS hook: the job's run_count is `N`", set(&hook.Attempt, countFrom(1)))
-	addManners(cmd, c)
+	addCommonFlags(cmd, c)
 	return cmd
 }
 
@@ -45,19 +45,19 @@ func epilogCommand(env []string) *cobra.Command {
 		Short: "Stop this node's logger from a site's epilogue",
 		Long: `Give the job's logger on this node the exit status, and wait for it to end. The
 first node's logger merges. This is safe to repeat, and where no logger runs.
-Without --strict the exit status is always 0.
+Without --strict, the exit status is always 0.
 
 Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
 		Example: `  jobmon epilog        Slurm
   jobmon epilog "$@"   PBS`,
 	}
 	var hook scheduler.Hook
-	c := lenient(cmd, env, syntax{takesJobID: true}, func(c *client.Client, args []string) error {
+	c := newClient(cmd, env, syntax{takesJobID: true}, func(c *client.Client, args []string) error {
 		hook.Args = args
 		c.Guard(func() { c.Epilog(hook) })
 		return cli.Exit(c.Status())
 	})
-	tolerateMeasuring(cmd, c)
+	addHiddenLoggerFlags(cmd, c)
 	cmd.Flags().Func("status", "the job's exit status is `N`; under PBS, its Exit_status", func(text string) error {
 		n, err := strconv.Atoi(text)
 		if err != nil {
@@ -66,6 +66,6 @@ Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
 		hook.Status = &n
 		return nil
 	})
-	addManners(cmd, c)
+	addCommonFlags(cmd, c)
 	return cmd
 }

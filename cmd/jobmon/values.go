@@ -23,7 +23,7 @@ func sourceNames() []string {
 	return slices.Concat(sampler.Names(), probe.Names(), []string{schema.SourceScheduler})
 }
 
-// sourceList spells the names for a flag's help.
+// sourceList formats the names for a flag's help.
 func sourceList() string {
 	var lines []string
 	for names := range slices.Chunk(sourceNames(), 6) {

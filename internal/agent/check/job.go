@@ -11,7 +11,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-func checkScheduler(p *config.Plan, unanswered error) Check {
+func checkScheduler(p *config.Plan, queryErr error) Check {
 	job := &p.Job
 	c := Check{Name: schema.SourceScheduler, Status: OK, Found: job.Scheduler() + " job " + job.ID}
 	const missing = "the time limit and the job's start, unless the environment has them"
@@ -22,8 +22,8 @@ func checkScheduler(p *config.Plan, unanswered error) Check {
 	case p.Disables(schema.SourceScheduler):
 		c.Found += "; not asked"
 		return c.warn(missing, "take scheduler out of --disable")
-	case unanswered != nil:
-		c.Found += "; " + unanswered.Error()
+	case queryErr != nil:
+		c.Found += "; " + queryErr.Error()
 		return c.warn(missing, "make sure that "+p.Traits().QueryProgram+" is on PATH, and answers on compute nodes")
 	}
 	return c
@@ -32,9 +32,9 @@ func checkScheduler(p *config.Plan, unanswered error) Check {
 func checkBooking(p *config.Plan) Check {
 	b := p.Job.Booking
 	var found, unknown, flags []string
-	note := func(isKnown bool, name, flag string, spell func() string) {
+	note := func(isKnown bool, name, flag string, format func() string) {
 		if isKnown {
-			found = append(found, spell())
+			found = append(found, format())
 		} else {
 			unknown, flags = append(unknown, name), append(flags, flag)
 		}

@@ -18,10 +18,10 @@ func checkProbes(config probe.Config) []Check {
 	sources, gpus, series := probe.Try(config)
 	return []Check{
 		checkGPUs(sources[schema.SourceGPU], gpus, config),
-		checkEndpoint(sources[schema.SourceDCGM], config.DCGM, "how hard GPUs older than Hopper work", "the work figures",
+		checkEndpoint(sources[schema.SourceDCGM], config.DCGM, "how hard GPUs older than Hopper work", "activity metrics",
 			"start a dcgm-exporter on this node, with its DCGM_FI_PROF_ counters"),
 		checkEndpoint(sources[schema.SourceScrape], config.Scrape, "the application's metrics", fmt.Sprintf("%d series", series),
-			"check the URL; if the application is yet to start, nothing need be done"),
+			"check the URL; if the application is yet to start, no action is needed"),
 	}
 }
 

@@ -20,14 +20,14 @@ func (c *Client) discover(p *config.Plan) []control.Address {
 		c.Warn("%v", err)
 	}
 	if p.Job.Scheduler() == scheduler.None && len(addresses) > 1 {
-		return withoutStuck(addresses, p.Overrides.JobID)
+		return withoutUnresponsive(addresses, p.Overrides.JobID)
 	}
 	return slices.DeleteFunc(addresses, func(a control.Address) bool { return a.IsRelay() && p.Job.Task != nil })
 }
 
-// withoutStuck is for outside a scheduler, where all a user's jobs share a scope:
+// withoutUnresponsive is for outside a scheduler, where all a user's jobs share a scope:
 // a logger of another job that has been stopped must not hold this one up.
-func withoutStuck(addresses []control.Address, jobID string) []control.Address {
+func withoutUnresponsive(addresses []control.Address, jobID string) []control.Address {
 	type answer struct {
 		from   control.Address
 		claims bool
@@ -46,16 +46,16 @@ func withoutStuck(addresses []control.Address, jobID string) []control.Address {
 			}
 		}()
 	}
-	var awake []control.Address
+	var answered []control.Address
 	var claimed <-chan time.Time
-	for unclaimed := time.After(timeout.Mark); len(awake) < len(addresses); {
+	for unclaimed := time.After(timeout.Mark); len(answered) < len(addresses); {
 		select {
 		case a := <-answers:
-			if awake = append(awake, a.from); a.claims && claimed == nil {
+			if answered = append(answered, a.from); a.claims && claimed == nil {
 				claimed, unclaimed = time.After(timeout.Claim), nil
 			}
 		case <-claimed:
-			return slices.Sorted(slices.Values(awake))
+			return slices.Sorted(slices.Values(answered))
 		case <-unclaimed:
 			return addresses
 		}

@@ -36,7 +36,7 @@ func (c *Client) Prolog(call scheduler.Hook) {
 			conn.Close()
 			return // the prologue has run already
 		}
-		// Someone is squatting there. The epilogue finds any address of the job.
+		// Another user holds the address. The epilogue finds any address of the job.
 		listener, err = control.Listen(control.For(p.Job.Scope(), control.Logger, time.Now().String()))
 	}
 	if err == nil {

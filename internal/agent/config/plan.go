@@ -1,5 +1,5 @@
-// Package config owns what a logger is told when it is started: the user's
-// settings, the job, and its own part in it. A Plan crosses processes as JSON.
+// Package config defines what a logger is started with: the user's settings, the
+// job, and the logger's role in it. A Plan is passed between processes as JSON.
 package config
 
 import (
@@ -58,7 +58,7 @@ type Plan struct {
 	Launch  *Launch          // of a Launched logger
 }
 
-// Launch is how a launched logger hears from its relay.
+// Launch tells a launched logger where its relay is.
 type Launch struct {
 	Orders    string // the file, beside the manifest
 	RelayHost string

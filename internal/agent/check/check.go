@@ -1,5 +1,5 @@
-// Package check owns "jobmon check": what would be measured here, what would
-// not, and what would fix that. It changes nothing.
+// Package check implements "jobmon check". It reports what would be measured here,
+// what would not, and how to fix that. It changes nothing.
 package check
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 )
 
-// The verdicts of a check.
+// The statuses of a check.
 const (
 	OK      = "ok"
 	Warning = "warning" // something will be missing
@@ -41,8 +41,8 @@ type Check struct {
 
 // Run checks the plan p. listErr is what was wrong with its node list, if anything.
 func Run(p *config.Plan, listErr error, env scheduler.Env) Report {
-	unanswered := p.Ask(env)
-	checks := []Check{checkScheduler(p, unanswered), checkBooking(p), checkNodes(p, listErr, env)}
+	queryErr := p.Ask(env)
+	checks := []Check{checkScheduler(p, queryErr), checkBooking(p), checkNodes(p, listErr, env)}
 	checks = append(checks, checkSources(p.Sampling(os.Getuid()))...)
 	checks = append(checks, checkProbes(p.Probing(env))...)
 	return Report{Hostname: p.Host, LoggerVersion: version.Number, Checks: append(checks, checkOutput(p))}

@@ -18,10 +18,10 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 )
 
-// lenient gives cmd a client, and has it parse its own flags. A parser that
+// newClient gives cmd a client, and makes cmd parse its own flags. A parser that
 // stops at a typo would cost a job its two days in the queue; this one warns,
 // and goes on with the rest. act is given the arguments that are not flags.
-func lenient(cmd *cobra.Command, env []string, syntax syntax, act func(c *client.Client, args []string) error) *client.Client {
+func newClient(cmd *cobra.Command, env []string, syntax syntax, act func(c *client.Client, args []string) error) *client.Client {
 	c := &client.Client{Env: env, Stderr: os.Stderr}
 	cmd.DisableFlagParsing, cmd.DisableFlagsInUseLine = true, true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -32,7 +32,7 @@ func lenient(cmd *cobra.Command, env []string, syntax syntax, act func(c *client
 		}
 		p.readVariables(c)
 		for _, problem := range p.problems {
-			if c.Strict || syntax.exacting {
+			if c.Strict || syntax.alwaysStrict {
 				return errors.New(problem)
 			}
 			c.Warn("%s; ignoring it", problem)
@@ -60,7 +60,7 @@ type syntax struct {
 	wrapsCommand bool // they are a command line
 	interspersed bool // flags may follow them
 	takesJobID   bool // the first is a PBS job's id
-	exacting     bool // no job is at stake, so a mistake is an error
+	alwaysStrict bool // no job is at stake, so a mistake is an error
 }
 
 type parser struct {
@@ -87,7 +87,7 @@ func (p *parser) parse() {
 			p.arguments = append(p.arguments, p.next())
 		case p.wrapsCommand && !first && (strayed || p.nextIsStray()):
 			strayed = true
-			p.complain("unexpected argument %q before --", p.next())
+			p.problemf("unexpected argument %q before --", p.next())
 		default:
 			p.arguments, p.rest = p.rest, nil
 		}
@@ -102,7 +102,7 @@ func (p *parser) parseFlag(word string) {
 		if !hasValue && p.nextIsStrayValue() {
 			p.next()
 		}
-		p.complain("unknown flag %s%s", spelled, p.suggestion(spelled))
+		p.problemf("unknown flag %s%s", spelled, p.suggestion(spelled))
 	case hasValue:
 		p.set(flag, spelled, value)
 	case flag.NoOptDefVal != "" && p.nextIsSwitchValue():
@@ -110,7 +110,7 @@ func (p *parser) parseFlag(word string) {
 	case flag.NoOptDefVal != "":
 		p.set(flag, spelled, flag.NoOptDefVal)
 	case len(p.rest) == 0 || strings.HasPrefix(p.rest[0], "--"):
-		p.complain("%s needs a value", spelled)
+		p.problemf("%s needs a value", spelled)
 	default:
 		p.set(flag, spelled, p.next())
 	}
@@ -184,17 +184,17 @@ func (p *parser) set(flag *pflag.Flag, spelled, value string) {
 	case err == nil:
 		flag.Changed = true
 	case isSecret:
-		p.complain("%s: %v", spelled, err)
+		p.problemf("%s: %v", spelled, err)
 	default:
-		p.complain("%s %q: %v", spelled, value, err)
+		p.problemf("%s %q: %v", spelled, value, err)
 	}
 }
 
-// readVariables sets the policy that no flag has.
+// readVariables sets each flag that was not given from its environment variable.
 func (p *parser) readVariables(c *client.Client) {
 	p.flags.VisitAll(func(flag *pflag.Flag) {
-		_, isPolicy := flag.Annotations[policy]
-		if value := c.Env.Get(variableOf(flag.Name)); isPolicy && !flag.Changed && !flag.Hidden && value != "" {
+		_, hasVariable := flag.Annotations[fromEnv]
+		if value := c.Env.Get(variableOf(flag.Name)); hasVariable && !flag.Changed && !flag.Hidden && value != "" {
 			p.set(flag, variableOf(flag.Name), value)
 		}
 	})
@@ -206,6 +206,6 @@ func (p *parser) next() string {
 	return word
 }
 
-func (p *parser) complain(format string, args ...any) {
+func (p *parser) problemf(format string, args ...any) {
 	p.problems = append(p.problems, fmt.Sprintf(format, args...))
 }

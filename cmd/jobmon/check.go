@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -12,28 +11,6 @@ import (
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
 )
-
-func shellCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "shell",
-		Short: "Print the functions telemetry_start and telemetry_stop",
-		Long: `Print the shell functions that job scripts written for logger-rs call. They are
-jobmon start and stop, with traps that record how the script ended.`,
-		Example: `  eval "$(jobmon shell)"
-  telemetry_start --interval 5
-  srun ./model
-  telemetry_stop`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			self, err := os.Executable()
-			if err != nil {
-				self = "jobmon"
-			}
-			_, err = io.WriteString(cmd.OutOrStdout(), client.Functions(self))
-			return cli.Failed(err)
-		},
-	}
-}
 
 func checkCommand(env []string) *cobra.Command {
 	cmd := &cobra.Command{
@@ -45,7 +22,7 @@ and with --strict also after a warning.`,
 		Example: "  srun jobmon check --dir '/scratch/{user}/jobmon'\n  jobmon check --json",
 	}
 	var asJSON bool
-	c := lenient(cmd, env, syntax{exacting: true}, func(c *client.Client, args []string) error {
+	c := newClient(cmd, env, syntax{alwaysStrict: true}, func(c *client.Client, args []string) error {
 		if len(args) > 0 {
 			return fmt.Errorf("unexpected argument %q", args[0])
 		}
@@ -65,7 +42,7 @@ and with --strict also after a warning.`,
 		return nil
 	})
 	cmd.Flags().BoolFunc("json", "print the findings as JSON", set(&asJSON, parseSwitch))
-	addMeasuring(cmd, c)
-	addManners(cmd, c)
+	addLoggerFlags(cmd, c)
+	addCommonFlags(cmd, c)
 	return cmd
 }
