@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/jobmon/jobmon/internal/agent/client"
+	"github.com/spf13/cobra"
 	"io"
 	"os"
 

@@ -59,6 +59,7 @@ func TestAThirdSchedulerIsOnePackageAndOneFile(t *testing.T) {
 	job := rig.ReadJob(t, b.dir+"/run")
 	m := job.Whole(t, "failed with exit status 3", "n1", "n2")
 	want(t, "the job", fmt.Sprintln(m.Attempts[0].Booking.Scheduler, m.Queue, *m.SUInputs.NCPUs, m.BookedWalltimeSec, job.Nodes[1].Marks), "toy short 6 900 [solve]\n")
+	want(t, "n2's kernel", m.PerNode[1].Inventory.Kernel+"\n", rig.Text("/proc/sys/kernel/osrelease"))
 
 	const asSite = "TOY_HOSTS=n1 TOY_USER=$(id -un) TOY_EXIT=4 on-host n1 jobmon "
 	b.run(asSite + "prolog --dir site").wantMessages()

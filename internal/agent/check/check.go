@@ -43,8 +43,8 @@ type Check struct {
 func Run(p *config.Plan, listErr error, env scheduler.Env) Report {
 	queryErr := p.Ask(env)
 	checks := []Check{checkScheduler(p, queryErr), checkBooking(p), checkNodes(p, listErr, env)}
-	checks = append(checks, checkSources(p.Sampling(os.Getuid()))...)
-	checks = append(checks, checkProbes(p.Probing(env))...)
+	checks = append(checks, checkSources(p.SamplerConfig(os.Getuid()))...)
+	checks = append(checks, checkProbes(p.ProbeConfig(env))...)
 	return Report{Hostname: p.Host, LoggerVersion: version.Number, Checks: append(checks, checkOutput(p))}
 }
 

@@ -1,6 +1,6 @@
-// Package client owns what jobmon's commands do: finding or starting a logger,
-// telling it things, and telling the user. It never touches the output
-// directory, and waits for nothing without a limit.
+// Package client implements jobmon's commands. It finds or starts a logger, sends
+// it requests, and prints its replies. It never touches the output directory, and
+// every wait has a timeout.
 package client
 
 import (
@@ -29,19 +29,19 @@ type Client struct {
 	Quiet    bool
 	Strict   bool
 
-	mu       sync.Mutex
-	troubled bool
+	mu     sync.Mutex
+	warned bool
 }
 
-// Warn tells the user of jobmon's own trouble.
+// Warn prints a problem of jobmon's own.
 func (c *Client) Warn(format string, args ...any) {
 	c.mu.Lock()
-	c.troubled = true
+	c.warned = true
 	c.mu.Unlock()
 	c.say(fmt.Sprintf(format, args...))
 }
 
-// Guard runs work, and turns a bug in it into a warning like any other trouble.
+// Guard runs work, and turns a bug in it into a warning.
 func (c *Client) Guard(work func()) {
 	defer func() {
 		if bug := recover(); bug != nil {
@@ -65,7 +65,7 @@ func (c *Client) finish(work func()) {
 func (c *Client) Status() int {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.Strict && c.troubled {
+	if c.Strict && c.warned {
 		return 1
 	}
 	return 0
@@ -81,8 +81,8 @@ func (c *Client) warnAll(problems []string) {
 	}
 }
 
-// tellResult prints the last reply of a logger. Of many ranks, only the one that is given the result speaks.
-func (c *Client) tellResult(p *config.Plan, reply control.Reply) {
+// printResult prints the last reply of a logger. Of many ranks, only the one that is given the result speaks.
+func (c *Client) printResult(p *config.Plan, reply control.Reply) {
 	c.warnAll(reply.Problems)
 	if reply.Result == nil && reply.Manifest != "" && p.Job.Task == nil {
 		reply.Result = []string{finalize.SeeMore(reply.Manifest)}
@@ -102,7 +102,7 @@ type link struct {
 
 // connect gives request to this job's relay or logger, and starts one if there is none.
 func (c *Client) connect(p *config.Plan, request control.Request) (*link, error) {
-	request.Attempt, request.Probe = p.Job.Lineage.Attempt, p.Wishes(c.Env)
+	request.Attempt, request.Probe = p.Job.Lineage.Attempt, p.ProbeOptions(c.Env)
 	for began, spawns := time.Now(), 0; time.Since(began) < timeout.Connect && spawns < 2; time.Sleep(5 * time.Millisecond) {
 		l, err := c.reach(p)
 		if errors.Is(err, control.ErrInUse) {

@@ -31,7 +31,7 @@ func (c *Client) Stop(status *int) {
 	c.finish(func() {
 		for _, address := range c.discover(p) {
 			if reply, taken := c.ask(address, request, 0); taken {
-				c.tellResult(p, reply)
+				c.printResult(p, reply)
 				return
 			}
 		}

@@ -36,7 +36,7 @@ func (c *Client) Run(argv []string) int {
 		c.Quiet = true
 	}
 	c.finish(func() {
-		c.tellResult(a.plan, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}))
+		c.printResult(a.plan, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}))
 	})
 	outcome.PassOnInterrupt()
 	return cmp.Or(outcome.Status, c.Status())

@@ -21,10 +21,10 @@ func (p *Plan) Ask(env scheduler.Env) error {
 	return err
 }
 
-// Recall completes the job from a manifest of this attempt that was written
+// ReadManifest completes the job from a manifest of this attempt that was written
 // after since, and reports whether there is one. It is how one query serves
 // every node, and every region of a script.
-func (p *Plan) Recall(since time.Time) bool {
+func (p *Plan) ReadManifest(since time.Time) bool {
 	dir, name := p.Expand(p.Dir), manifest.Name(p.Job.Identity.JobID)
 	job := &p.Job
 	m, err := manifest.Read(os.DirFS(dir), name)
@@ -51,10 +51,10 @@ func (p *Plan) Recall(since time.Time) bool {
 	return true
 }
 
-// Book completes the job on the node that leads: from an earlier region's
+// LoadBooking completes the job on the node that leads: from an earlier region's
 // answer if there is one, else from the scheduler.
-func (p *Plan) Book(env scheduler.Env) error {
-	if earlier := *p; p.Job.Lineage.Attempt != 0 && !p.DirNeedsQuery() && earlier.Recall(time.Time{}) &&
+func (p *Plan) LoadBooking(env scheduler.Env) error {
+	if earlier := *p; p.Job.Lineage.Attempt != 0 && !p.DirNeedsQuery() && earlier.ReadManifest(time.Time{}) &&
 		earlier.Job.Booking.Source == schema.SourceScheduler {
 		*p = earlier
 		return nil

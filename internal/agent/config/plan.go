@@ -120,8 +120,8 @@ func (p *Plan) JobVariable() string {
 	return ""
 }
 
-// Sampling returns what to measure, for a job of the user uid.
-func (p *Plan) Sampling(uid int) sampler.Config {
+// SamplerConfig returns what to measure, for a job of the user uid.
+func (p *Plan) SamplerConfig(uid int) sampler.Config {
 	config := sampler.Config{
 		Sysroot: p.Sysroot, CgroupDir: p.CgroupDir, Disabled: p.Disabled, Outside: p.Role == Site, Owner: uid,
 		Job: cgroup.Job{ID: cmp.Or(p.Job.ID, p.Job.Identity.JobID), SLUID: p.Job.SLUID, Node: cmp.Or(p.Job.NodeName, p.Host)},

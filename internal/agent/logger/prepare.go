@@ -107,7 +107,7 @@ func (l *Logger) book(began time.Time) (queryErr, err error) {
 	case asks && l.DropRoot != nil:
 		queryErr = p.Ask(l.Env)
 	case asks:
-		queryErr = p.Book(l.Env)
+		queryErr = p.LoadBooking(l.Env)
 	}
 	if l.DropRoot != nil {
 		if err := l.DropRoot(); err != nil {
@@ -130,13 +130,13 @@ func (l *Logger) awaitBooking(began time.Time) bool {
 		limit = timeout.PublishedBooking
 	}
 	for pause := 10 * time.Millisecond; time.Since(began) < limit; pause = min(2*pause, 500*time.Millisecond) {
-		if l.Plan.Recall(began.Add(-10 * time.Second)) {
+		if l.Plan.ReadManifest(began.Add(-10 * time.Second)) {
 			return true
 		}
 		time.Sleep(pause)
 		finalize.Refresh(l.Plan.Expand(l.Plan.Dir))
 	}
-	return l.Plan.Recall(time.Time{})
+	return l.Plan.ReadManifest(time.Time{})
 }
 
 func (l *Logger) schedulerSource(queryErr error) schema.Source {
@@ -165,7 +165,7 @@ func (l *Logger) claim(dir string, problems *[]string) (writer *control.Conn, er
 	address := control.OfLog(log)
 	attach := control.Request{Op: control.Attach, Attempt: l.Plan.Job.Lineage.Attempt}
 	if l.Plan.Role != config.Site { // a site's logger numbers GPUs differently from the job
-		attach.Probe = l.Plan.Wishes(l.Env)
+		attach.Probe = l.Plan.ProbeOptions(l.Env)
 	}
 	if launch := l.Plan.Launch; launch != nil {
 		attach.RelayFile = filepath.Base(launch.Orders)

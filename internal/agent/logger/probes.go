@@ -15,7 +15,7 @@ import (
 
 // startProbes waits for the output, because by then the job is booked and root has been given up.
 func (r *recorder) startProbes() {
-	config := r.Plan.Probing(r.Env)
+	config := r.Plan.ProbeConfig(r.Env)
 	config.Guard = r.Guard
 	r.needsGPUMask = config.Mask == nil && config.NoGPU == ""
 	r.probes.Start(config)

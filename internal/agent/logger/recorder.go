@@ -41,7 +41,7 @@ type recorder struct {
 // record writes one segment. It returns early, with a connection to that
 // logger, if another one writes the log.
 func (l *Logger) record() (writer *control.Conn, result []string) {
-	source, now := sampler.New(l.Plan.Sampling(l.Owner), time.Now)
+	source, now := sampler.New(l.Plan.SamplerConfig(l.Owner), time.Now)
 	r := &recorder{Logger: l, sampler: source, began: now, sampled: now}
 	defer r.sampler.Close()
 	r.probes = probe.New(r.add, l.Hub.Report)

@@ -48,7 +48,7 @@ func (r *Relay) Run() []string {
 	local := &logger.Logger{Hub: r.Hub, Env: r.Env, Owner: os.Getuid(), Booked: true}
 	warning := logger.LateWarning(r.Plan.Dir, timeout.LoggerStart)
 	late := time.AfterFunc(timeout.LoggerStart, func() { r.Hub.Late(warning) })
-	queryErr := r.Plan.Book(r.Env)
+	queryErr := r.Plan.LoadBooking(r.Env)
 	err := r.publish()
 	if late.Stop(); err != nil {
 		r.Hub.Fail(logger.SuggestDir(err))

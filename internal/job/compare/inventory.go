@@ -2,11 +2,9 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -17,8 +15,8 @@ type InventoryChange struct {
 	// A and B are the distinct values among each run's nodes, sorted.
 	A []string `json:"a"`
 	B []string `json:"b"`
-
-	label string
+	// Label names the key for people.
+	Label string `json:"-"`
 }
 
 // inventoryChanges leaves out what either run did not record.
@@ -41,7 +39,7 @@ func inventoryChanges(a, b *schema.Merged) (changes []InventoryChange) {
 		{"os", "Operating system", func(i *schema.Inventory) string { return i.OS }},
 	} {
 		if inA, inB := distinct(a, item.value), distinct(b, item.value); inA != nil && inB != nil && !slices.Equal(inA, inB) {
-			changes = append(changes, InventoryChange{Key: item.key, A: inA, B: inB, label: item.label})
+			changes = append(changes, InventoryChange{Key: item.key, A: inA, B: inB, Label: item.label})
 		}
 	}
 	return changes
@@ -55,8 +53,4 @@ func distinct(m *schema.Merged, value func(*schema.Inventory) string) (values []
 	}
 	slices.Sort(values)
 	return slices.Compact(values)
-}
-
-func (c InventoryChange) sentence() string {
-	return fmt.Sprintf("%s: A has %s; B has %s.", c.label, human.List(c.A), human.List(c.B))
 }

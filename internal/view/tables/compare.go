@@ -47,7 +47,7 @@ func Comparison(page *text.Page, c compare.Comparison) {
 		page.Line("Phases only in B: " + human.List(c.PhasesOnlyInB))
 	}
 	for _, change := range c.Inventory {
-		page.Line(change.sentence())
+		page.Line(fmt.Sprintf("%s: A has %s; B has %s.", change.Label, human.List(change.A), human.List(change.B)))
 	}
 	for _, note := range c.Notes {
 		page.Line(note)

@@ -10,8 +10,8 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 )
 
-// Probing returns what to probe, once the job is booked. env is the logger's own.
-func (p *Plan) Probing(env scheduler.Env) probe.Config {
+// ProbeConfig returns what to probe, once the job is booked. env is the logger's own.
+func (p *Plan) ProbeConfig(env scheduler.Env) probe.Config {
 	config := probe.Config{
 		Endpoints: p.Endpoints, Withheld: p.Launch != nil && p.Launch.Withheld, Disabled: p.Disabled, Leads: p.Leads(), Env: env,
 		GPUInterval: cmp.Or(p.GPUInterval, max(probe.Every, p.Interval)),
@@ -32,7 +32,7 @@ func (p *Plan) Probing(env scheduler.Env) probe.Config {
 	return config
 }
 
-// Wishes returns what a command with this plan wants of a logger that another has started.
-func (p *Plan) Wishes(env scheduler.Env) *wire.Wishes {
+// ProbeOptions returns what a command with this plan wants of a logger that another has started.
+func (p *Plan) ProbeOptions(env scheduler.Env) *wire.Wishes {
 	return &wire.Wishes{Endpoints: p.Endpoints, Mask: known.GPUMask(env)}
 }
