@@ -39,7 +39,7 @@ func (b *bench) hang(pattern string) hang {
 	return hang{b.T, fd}
 }
 
-func (h hang) awaitVictim() {
+func (h hang) awaitBlockedOpen() {
 	rig.Eventually(h.T, "someone to hang", func() bool {
 		lease, _ := unix.FcntlInt(uintptr(h.fd), unix.F_GETLEASE, 0)
 		return lease != unix.F_WRLCK
@@ -78,7 +78,7 @@ func writesNeverReturn(b *bench) {
 	j.uses(2, 9000)
 	j.awaitFile("out/*.log", `"cgroup_mem_bytes":9000`)
 	h := j.hang("out/*.log")
-	h.awaitVictim()
+	h.awaitBlockedOpen()
 	j.finish().wantMessages("gave up waiting")
 	j.wantNothingLeft()
 	h.clear()
@@ -89,7 +89,7 @@ func writesNeverReturn(b *bench) {
 func writesReturnLate(b *bench) {
 	j := holdJob(b.inSlurmJob("n1"), "--summary-every 0.2")
 	h := j.hang("out/*.log")
-	h.awaitVictim()
+	h.awaitBlockedOpen()
 	// A mark returns once the logger has read the cgroup, and takes a sample unless the last is under 0.1 s old.
 	j.uses(2, 9000)
 	j.run(`sleep 0.15; jobmon mark peak`).wantMessages()
@@ -156,7 +156,7 @@ func noStart(b *bench) {
 func hangingPrologue(b *bench) {
 	h := b.inSlurmJob("n1").hang("psutil_" + b.jobID() + ".manifest.json")
 	b.run(`SLURM_JOB_UID=$(id -u) SLURM_JOB_GID=$(id -g) jobmon prolog --dir $PWD`).wantStatus(0).wantMessages()
-	h.awaitVictim()
+	h.awaitBlockedOpen()
 	b.run(`SLURM_JOB_EXIT_CODE2=3:0 jobmon epilog`).wantStatus(0).wantMessages("nothing was measured")
 	b.wantNothingLeft()
 	h.clear()

@@ -165,14 +165,14 @@ func linesHold(text string, parts []string) bool {
 
 func (s *script) wantSaid(parts ...string) *script {
 	s.Helper()
-	if missing := unsaid(s.stdout, parts); missing != nil {
+	if missing := missingParts(s.stdout, parts); missing != nil {
 		s.Errorf("%s does not say %q:\n%s", s.cmd.Args[2], missing, s.stdout)
 	}
 	return s
 }
 
-// unsaid returns the parts that a text lacks, however it is wrapped or aligned.
-func unsaid(text string, parts []string) (missing []string) {
+// missingParts returns the parts that a text lacks, however it is wrapped or aligned.
+func missingParts(text string, parts []string) (missing []string) {
 	text = strings.Join(strings.Fields(text), " ")
 	for _, part := range parts {
 		if !strings.Contains(text, part) {

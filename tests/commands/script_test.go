@@ -130,7 +130,7 @@ func (s transcript) prints(lines []string) {
 }
 
 func (s transcript) says(parts []string) {
-	if missing := unsaid(s.ReadFile("stdout"), parts); missing != nil {
+	if missing := missingParts(s.ReadFile("stdout"), parts); missing != nil {
 		s.Fatalf("stdout does not say %q", missing)
 	}
 }
