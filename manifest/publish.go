@@ -82,7 +82,7 @@ func enlistAll(dir string, m *schema.Manifest, self sighted) error {
 		if listed[log] || log == self.log {
 			continue
 		}
-		if start := lastStart(os.DirFS(dir), log); start != nil && start.JobID == m.JobID && start.Attempt == self.start.Attempt {
+		if start := logfile.LastStart(os.DirFS(dir), log, m.JobID); start != nil && start.JobID == m.JobID && start.Attempt == self.start.Attempt {
 			started = append(started, sighted{log, start})
 		}
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jobmon/jobmon/internal/logfile"
 
-	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -24,7 +23,7 @@ func Rebuild(fsys fs.FS, jobID string, also ...string) (schema.Manifest, error) 
 	var m schema.Manifest
 	var found []sighted
 	for _, log := range logs {
-		if start := lastStart(fsys, log); start != nil && Safe(start.JobID) == Safe(jobID) {
+		if start := logfile.LastStart(fsys, log, jobID); start != nil && Safe(start.JobID) == Safe(jobID) {
 			found = append(found, sighted{log, start})
 			if m.JobID == "" || start.Attempt > m.Attempt {
 				m = New(start.Identity)
@@ -126,31 +125,4 @@ func listLogs(fsys fs.FS, before, after string) ([]string, error) {
 	}
 	slices.Sort(logs)
 	return slices.Compact(logs), err
-}
-
-// lastStart returns the job_start of a log's last segment, or nil. Where that
-// line is lost, the first sample says whose log it is.
-func lastStart(fsys fs.FS, log string) (start *schema.Start) {
-	text, _, err := logfile.Open(fsys, log, 0)
-	if err != nil {
-		return nil
-	}
-	defer text.Close()
-	for lines := ndjson.NewScanner(text, ndjson.Position{}); ; {
-		line, err := lines.Next()
-		if err != nil {
-			return start
-		}
-		if start != nil && logfile.IsSample(line) {
-			continue
-		}
-		switch r, _ := logfile.Decode(line); r := r.(type) {
-		case *schema.Start:
-			start = r
-		case *schema.Sample:
-			if start == nil {
-				start = &schema.Start{Identity: r.Identity, Hostname: r.Hostname}
-			}
-		}
-	}
 }

@@ -3,15 +3,15 @@ package series
 // A Bucket is the whole job over one stretch of time. Its JSON keys are a
 // contract: they are only ever added to.
 //
-// Each figure is the sum, over the nodes that measured it, of each node's
+// Each value is the sum, over the nodes that measured it, of each node's
 // time-weighted mean over the part of the bucket that it measured. A nil
-// figure was measured by no node.
+// value was measured by no node.
 type Bucket struct {
 	// T is the bucket's end in Unix seconds, a multiple of DtSec.
 	T float64 `json:"t"`
 	// DtSec is its length.
 	DtSec float64 `json:"dt_sec"`
-	// Attempt is the run of the job, from 1. A bucket that holds parts of two has the later one's figures.
+	// Attempt is the run of the job, from 1. A bucket that holds parts of two has the later one's values.
 	Attempt int `json:"attempt"`
 	// Partial is true if the job is running and the bucket may still change.
 	Partial bool `json:"partial,omitempty"`
@@ -32,7 +32,7 @@ type Bucket struct {
 	HostsStarting []string `json:"hosts_starting,omitempty"`
 	HostsSilent   []string `json:"hosts_silent,omitempty"`
 	HostsFinished []string `json:"hosts_finished,omitempty"`
-	// NodesByKey counts the nodes in each figure that only some of the reporting nodes measured.
+	// NodesByKey counts the nodes in each value that only some of the reporting nodes measured.
 	NodesByKey map[string]int `json:"nodes_by_key,omitempty"`
 
 	// CPUPctSum is CPU use; 100 for each busy CPU.
@@ -41,7 +41,8 @@ type Bucket struct {
 	CPUSystemPctSum *float64 `json:"cpu_system_pct_sum,omitempty"`
 	// CPUsAllowed is how many CPUs the job may use.
 	CPUsAllowed *float64 `json:"cpus_allowed,omitempty"`
-	// CPUCoreSeconds is the CPU time in the bucket. It is an amount and no mean, so buckets can be added up.
+	// CPUCoreSeconds is the CPU time in the bucket. It is an amount and no mean, so buckets add up to the job's total.
+	// The CPU time of lost lines is in the bucket of the next sample.
 	CPUCoreSeconds *float64 `json:"cpu_core_seconds,omitempty"`
 
 	// MemBytes is the cgroup's memory, page cache included, else RSS.

@@ -17,13 +17,15 @@ func TestWhatIsWellFormedAndWrongChangesNoBucket(t *testing.T) {
 	for style, line := range map[string]func(to float64) string{
 		"logger-rs": func(to float64) string { return inherited(to, "") },
 		"jobmon": func(to float64) string {
-			return inherited(to, `,"cpu_usage_sec":1,"mem_working_bytes":8,"elapsed_sec":1`)
+			return inherited(to, fmt.Sprintf(`,"cpu_usage_sec":1,"mem_working_bytes":8,"elapsed_sec":%v`, to-t0))
 		},
 	} {
 		third := func(from, to string) string { return strings.Replace(line(t0+3), from, to, 1) }
+		ahead := func(seconds float64) string { return third(fmt.Sprint(t0+3), fmt.Sprint(t0+seconds)) }
+		future := map[string]string{"logger-rs": ":4: its time is far in the future", "jobmon": ":4: the node's clock was stepped"}[style]
 		for _, c := range []struct{ name, text, note string }{
-			{"a day ahead", line(t0 + 86400), ":4: its time is far in the future"},
-			{"a century ahead", line(t0 + 3e9), ":4: its time is far in the future"},
+			{"a day ahead", ahead(86400), future},
+			{"a century ahead", ahead(3e9), future},
 			{"another job", strings.NewReplacer(`"7"`, `"8"`, ":100", ":900").Replace(line(t0+3)+line(t0+9)) + line(t0+3), `:4: this is job "8"`},
 			{"null CPU", third(":100", " : null"), `:4: the key "cpu_pct_sum" is null`},
 			{"null memory", third(":8", ":null"), `:4: the key "rss_bytes_sum" is null`},

@@ -42,11 +42,11 @@ func (r *reader) isOver(now int64) bool {
 	for _, n := range r.nodes {
 		inLastAttempt := n.latest.attempt >= max(r.manifest.Attempt, 1)
 		switch {
-		case n.hasPending(), n.current && inLastAttempt && n.isAlive(now):
+		case n.hasPending(), n.Current && inLastAttempt && n.isAlive(now):
 			return false
 		case r.followedSince > 0 && n.latest.ended && n.latest.attempt == newest && now-n.heard < n.linger:
 			return false
-		case n.current:
+		case n.Current:
 			starting, begun = starting || !inLastAttempt, begun || inLastAttempt
 		}
 	}
@@ -111,7 +111,7 @@ func (w *manifestWatch) look(r *reader) {
 }
 
 func logsOf(m schema.Manifest) (logs []string) {
-	for _, entry := range slices.Concat(m.Files, m.EarlierFiles) {
+	for _, entry := range logfile.Logs(m) {
 		logs = append(logs, entry.Log)
 	}
 	return logs

@@ -92,9 +92,9 @@ func TestFollowWaitsForASlowNodeAndForWholeLines(t *testing.T) {
 		f.want(false, "5 2 2 0 2 0 0 110")
 		f.at(50)
 		f.append("a", sample(t0, t0+11, t0+12, 100)+end(t0+12))
-		f.append("b", strings.TrimSuffix(sample(t0, t0+7, t0+12, 10), "\n"))
+		f.append("b", strings.TrimSuffix(sample(t0, t0+7, t0+12, 10), "}\n"))
 		f.want(false)
-		f.append("b", "\n"+end(t0+12))
+		f.append("b", "}\n"+end(t0+12))
 		f.want(false, "10 2 2 0 2 0 0 110", "15 2 2 0 0 0 2 110")
 		f.at(57)
 		f.want(true)
@@ -119,7 +119,7 @@ func TestFollowDoesNotWaitForASilentNode(t *testing.T) {
 		f.want(false, "90 2 2 0 2 0 0 110")
 		f.at(154) // the job is killed
 		f.want(true, "120 2 2 0 2 0 0 110")
-		if len(f.told) != 2 || !strings.Contains(f.told[0], "psutil_7_a.log: it fell silent") {
+		if len(f.told) != 2 || !strings.Contains(f.told[0], "psutil_7_a.log: the log stops with no job_end") {
 			f.Errorf("told %q", f.told)
 		}
 	})

@@ -41,8 +41,8 @@ func TestTheKeysAreAsPromisedAndDocumented(t *testing.T) {
 	}
 }
 
-// Each figure has a value of its own, so that none can stand in another's place.
-func TestEachFigureComesFromItsOwnKey(t *testing.T) {
+// Each metric has a value of its own, so that none can stand in another's place.
+func TestEachMetricComesFromItsOwnKey(t *testing.T) {
 	log := start(100, 1) + sample(100, 100, 110, 1, `"cpu_system_sec":0.2,"allowed_cpus":[0,1,2],"cgroup_mem_bytes":4,"mem_working_bytes":5`,
 		`"mem_limit_bytes":6,"cgroup_swap_bytes":7,"n_procs":8,"n_threads":9,"io_read_bytes":100,"io_write_bytes":110`,
 		`"net_recv_bytes_total":120,"net_sent_bytes_total":130,"ib_recv_bytes_total":140,"ib_sent_bytes_total":150`,

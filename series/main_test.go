@@ -47,11 +47,27 @@ func manifestOf(hosts ...string) schema.Manifest {
 	return m
 }
 
+// withCPUTotals makes each sample's cpu_usage_sec agree with the cpu_pct_sum of its segment so far.
+func withCPUTotals(log string) string {
+	var out strings.Builder
+	var total, elapsed float64
+	for line := range strings.Lines(log) {
+		var s schema.Sample
+		if _ = json.Unmarshal([]byte(line), &s); s.Event == schema.EventStart {
+			total, elapsed = 0, 0
+		} else if s.ElapsedSec != nil && *s.ElapsedSec > elapsed && s.JobID == "7" {
+			total, elapsed = total+s.CPUPctSum*(*s.ElapsedSec-elapsed)/100, *s.ElapsedSec
+		}
+		out.WriteString(strings.Replace(line, `"cpu_usage_sec":1,`, fmt.Sprintf(`"cpu_usage_sec":%v,`, total), 1))
+	}
+	return out.String()
+}
+
 // files holds a log for each host.
 func files(logs map[string]string) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for host, text := range logs {
-		fsys[manifest.Entry("7", host).Log] = &fstest.MapFile{Data: []byte(text)}
+		fsys[manifest.Entry("7", host).Log] = &fstest.MapFile{Data: []byte(withCPUTotals(text))}
 	}
 	return fsys
 }
@@ -59,7 +75,7 @@ func files(logs map[string]string) fstest.MapFS {
 func read(t *testing.T, m schema.Manifest, logs map[string]string, options series.Options) []series.Bucket {
 	t.Helper()
 	if options.Trouble == nil {
-		options.Trouble = func(err error) { t.Errorf("trouble: %v", err) }
+		options.Trouble = func(err error) { t.Errorf("problem: %v", err) }
 	}
 	return slices.Collect(series.Read(t.Context(), files(logs), m, options))
 }

@@ -1,30 +1,38 @@
 package series
 
 import (
+	"fmt"
+	"io/fs"
 	"math"
+	"slices"
 
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
+// Times in this package are Unix milliseconds.
 const (
 	never = math.MaxInt64
-	// startPatience is how long a bucket waits for a node that is in no segment.
+	// startTimeout is how long a bucket waits for a node that is in no segment.
 	// A log's first lines wait up to 5 s for the scheduler, and 2 s to be written.
-	startPatience = 10_000
+	startTimeout = 10_000
 )
 
 // node is one log, and how far it has been read.
 type node struct {
-	entry   schema.NodeFiles
-	number  int  // its place among all the nodes that were ever listed
-	current bool // listed for the last attempt
+	logfile.Log
+	number int // its place among all the nodes that were ever listed
+	grid   *grid
 
-	log     logFile
-	meter   meter
-	pending window // read, and not yet wholly in a bucket
+	track   logfile.Track
+	reading reading
 	part    part
+	atEnd   bool     // of its log, in this poll
+	polled  bool     // at its end in an earlier poll
+	told    []string // problems that have been reported
 
+	now      int64    // the time of this poll
 	interval float64  // seconds between samples
 	heard    int64    // when it last gave a sign of life, by our clock
 	linger   int64    // how long after its end another segment is waited for
@@ -42,30 +50,67 @@ type change struct {
 
 func (c change) isOpen() bool { return c.attempt > 0 && !c.ended }
 
-func (n *node) hasPending() bool { return n.pending.from < n.pending.to }
+func (n *node) hasPending() bool {
+	_, pending := n.track.Pending()
+	return pending
+}
 
-// take adds a record of the log.
-func (n *node) take(record any) {
-	switch r := record.(type) {
-	case *schema.Start:
-		n.interval = r.IntervalSec
-		n.begin(millis(r.T), max(r.Attempt, 1))
-	case *schema.Sample:
-		if !n.latest.isOpen() && millis(r.T) > n.meter.reached { // its job_start is lost
-			n.begin(millis(r.T-r.DtSec), max(n.latest.attempt, 1))
-		}
-		n.interval, n.pending = metric.Interval(r), n.meter.window(r)
-		n.pending.attempt = n.latest.attempt
-	case *schema.End:
-		n.linger = metric.SequelWithin(r.Exit).Milliseconds()
+// read adds the log to a round, until the log or the round ends.
+func (n *node) read(fsys fs.FS, round logfile.Round, now int64) {
+	if n.atEnd {
+		return
+	}
+	if n.now = now; n.polled { // it can wait for the next line to confirm a time that is yet to come
+		n.track.Now = float64(now) / 1000
+	}
+	n.track.SkipTo(round.Start(round.First))
+	n.atEnd = n.track.Fill(fsys, round, n)
+	n.showUntil(round.Start(round.First))
+}
+
+// Add is for [logfile.Aligned].
+func (n *node) Add(r *logfile.Record) {
+	if n.heard = min(n.track.Reached()+logfile.Millis(n.track.ClockAheadSec()), n.now); n.polled {
+		n.heard = n.now // whatever the node's clock says
+	}
+	if r.Segment == nil {
+		return
+	}
+	if n.interval = r.Segment.IntervalSec; r.Begins {
+		// A start at a bucket's end is in the next one.
+		n.change(change{at: logfile.Millis(r.Segment.Start.T) + 1, attempt: r.Segment.Attempt()})
+	}
+	if r.Window != nil {
+		n.reading.take(r, &n.grid.columns)
+	}
+	if end, ok := r.Value.(*schema.End); ok {
+		n.linger = metric.SequelWithin(end.Exit).Milliseconds()
 		// It is shown with the last window, which may end a moment earlier.
-		n.change(change{at: n.meter.reached, attempt: max(n.latest.attempt, 1), ended: true})
+		n.change(change{at: n.track.Reached(), attempt: r.Segment.Attempt(), ended: true})
 	}
 }
 
-func (n *node) begin(at int64, attempt int) {
-	n.meter.begin(at)
-	n.change(change{at: at + 1, attempt: attempt}) // a start at a bucket's end is in the next one
+// AddSlice is for [logfile.Aligned].
+func (n *node) AddSlice(s logfile.Slice, share float64) {
+	if s.Index != n.part.index {
+		n.grid.take(n)
+		n.part.index = s.Index
+	}
+	n.part.add(&n.reading, float64(s.To-s.From), share)
+}
+
+// newProblems returns those that have not been reported yet.
+func (n *node) newProblems() (problems []error) {
+	all := append(n.track.FirstProblems(), n.track.ClockStep())
+	if skipped, _ := n.track.FirstSkipped(); skipped != nil {
+		all = append(all, fmt.Errorf("%w; skipped it, and any more like it", skipped))
+	}
+	for _, err := range all {
+		if err != nil && !slices.Contains(n.told, err.Error()) {
+			n.told, problems = append(n.told, err.Error()), append(problems, err)
+		}
+	}
+	return problems
 }
 
 func (n *node) change(c change) { n.latest, n.changes = c, append(n.changes, c) }
@@ -77,25 +122,6 @@ func (n *node) showUntil(time int64) {
 	}
 }
 
-// pour shares the pending window out among the buckets of a round, and reports
-// whether that was all of it. What lies before the round is too late, or unwanted.
-func (n *node) pour(g *grid, r round) bool {
-	w := &n.pending
-	w.from = min(max(w.from, r.first*g.width), w.to)
-	for n.hasPending() && w.from/g.width < r.end {
-		index := w.from / g.width
-		if index != n.part.index {
-			g.take(n)
-			n.part.index = index
-		}
-		until := min(w.to, (index+1)*g.width)
-		n.part.add(w, float64(until-w.from))
-		w.from = until
-	}
-	n.showUntil(r.first * g.width)
-	return !n.hasPending()
-}
-
 // isAlive reports whether the node is in a segment, and not silent.
 func (n *node) isAlive(now int64) bool {
 	return n.hasPending() || n.latest.isOpen() && now-n.heard <= metric.SilentAfter(n.interval).Milliseconds()
@@ -103,35 +129,35 @@ func (n *node) isAlive(now int64) bool {
 
 // settled returns the time before which the node has nothing more to add.
 func (n *node) settled(now int64, attempt int) int64 {
-	switch {
-	case n.hasPending():
-		return n.pending.from
-	case !n.current:
+	switch from, pending := n.track.Pending(); {
+	case pending:
+		return from
+	case !n.Current:
 		return never
 	case !n.latest.isOpen() || n.latest.attempt < attempt:
-		return now - startPatience
+		return now - startTimeout
 	case n.isAlive(now):
-		return n.meter.reached
+		return n.track.Reached()
 	}
 	return never
 }
 
 // count adds the node's state at the bucket's end to the bucket.
 func (n *node) count(b *Bucket, reported, lastAttempt bool, now int64) {
-	n.showUntil(millis(b.T))
+	n.showUntil(logfile.Millis(b.T))
 	if reported {
 		b.NodesReporting++
 	}
 	switch {
 	case !reported && n.shown.attempt != b.Attempt:
-		if n.current && lastAttempt { // no file names the nodes that an earlier attempt expected
-			b.HostsStarting = append(b.HostsStarting, n.entry.Hostname)
+		if n.Current && lastAttempt { // no file names the nodes that an earlier attempt expected
+			b.HostsStarting = append(b.HostsStarting, n.Hostname)
 		}
 	case n.shown.ended:
-		b.HostsFinished = append(b.HostsFinished, n.entry.Hostname)
-	case reported, b.Partial && n.isAlive(now) && n.meter.reached < millis(b.T): // it is only slow
+		b.HostsFinished = append(b.HostsFinished, n.Hostname)
+	case reported, b.Partial && n.isAlive(now) && n.track.Reached() < logfile.Millis(b.T): // it is only slow
 		b.NodesRunning++
 	default:
-		b.HostsSilent = append(b.HostsSilent, n.entry.Hostname)
+		b.HostsSilent = append(b.HostsSilent, n.Hostname)
 	}
 }

@@ -66,10 +66,33 @@ func TestRatesSurviveLostLinesResetsAndSegments(t *testing.T) {
 		"t ib_recv_bytes_per_sec", "101 10", "104 20", "105 -", "106 3", "1000001 40")
 }
 
-func TestNothingCountsTwice(t *testing.T) {
-	log := steady(100, 103, 100, 1) + sample(100, 102, 103, 100) + // a repeat
-		sample(97, 100, 101, 900) + sample(97, 101, 105, 100) + end(105) // the clock is set back
-	wantTable(t, read(t, manifestOf("a"), map[string]string{"a": log}, series.Options{}), "t cpu_pct_sum cpu_core_seconds", "105 100 5")
+func TestARepeatedLineCountsOnce(t *testing.T) {
+	log := steady(100, 103, 100, 1) + sample(100, 102, 103, 100) + sample(100, 100, 101, 100) + sample(100, 103, 105, 100) + end(105)
+	for _, text := range []string{log, log + log} {
+		wantTable(t, read(t, manifestOf("a"), map[string]string{"a": text}, series.Options{}), "t cpu_pct_sum cpu_core_seconds", "105 100 5")
+	}
+}
+
+func TestAClockThatIsSetBackLosesNothing(t *testing.T) {
+	log := steady(100, 103, 100, 1) + sample(40, 43, 45, 600) + sample(40, 45, 50, 200) + end(50)
+	var told error
+	buckets := read(t, manifestOf("a"), map[string]string{"a": log}, series.Options{Trouble: func(err error) { told = err }})
+	wantTable(t, buckets, "t cpu_pct_sum cpu_core_seconds", "105 300 15", "110 200 10")
+	if want := "psutil_7_a.log:5: the node's clock was stepped; later times leave the step out"; fmt.Sprint(told) != want {
+		t.Errorf("told %q, want %q", told, want)
+	}
+}
+
+func TestTheCPUTimeOfLostLinesIsNotLost(t *testing.T) {
+	log := start(100, 1) + sample(100, 100, 101, 100) + sample(100, 103, 104, 100) +
+		`{"event":"job_end","t":106,"duration_sec":6,"cpu_core_seconds":6}` + "\n"
+	wantTable(t, read(t, manifestOf("a"), map[string]string{"a": log}, series.Options{Bucket: time.Second}),
+		"t cpu_pct_sum cpu_core_seconds", "101 100 1", "104 100 5")
+}
+
+func TestALastLineNeedsNoNewline(t *testing.T) {
+	log := strings.TrimSpace(steady(100, 102, 100, 1))
+	wantTable(t, read(t, manifestOf("a"), map[string]string{"a": log}, series.Options{}), "cpu_core_seconds", "2")
 }
 
 func TestAttemptsAreNotAddedTogether(t *testing.T) {
@@ -106,11 +129,11 @@ func TestALogOfLoggerRS(t *testing.T) {
 
 func TestBadLinesAreToldOnceAndHalfALineIsNotTaken(t *testing.T) {
 	log := steady(100, 102, 100, 1) + "rubbish\n" + `{"event":"job_future"}` + "\n{\n" + sample(100, 102, 103, 400) +
-		strings.TrimSuffix(sample(100, 103, 104, 9000), "\n")
+		strings.TrimSuffix(sample(100, 103, 104, 9000), "}\n")
 	var told []string
 	buckets := read(t, manifestOf("a"), map[string]string{"a": log}, series.Options{Trouble: func(err error) { told = append(told, err.Error()) }})
 	wantTable(t, buckets, "cpu_pct_sum", "200")
-	want := "psutil_7_a.log:4: the line is not JSON; skipped it, and any more like it\npsutil_7_a.log: the last line has no newline; skipped it"
+	want := "psutil_7_a.log:4: the line is not JSON; skipped it, and any more like it\npsutil_7_a.log:8: the last line is cut short; skipped it"
 	if got := strings.Join(told, "\n"); got != want {
 		t.Errorf("told:\n%s\nwant:\n%s", got, want)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -24,9 +25,6 @@ const (
 	gpuBytes   = 160
 )
 
-// round is the buckets that are filled together, by index.
-type round struct{ first, end int64 }
-
 // reader reads all logs for a round of buckets, hands those out, and goes on to
 // the next. Its memory depends on the nodes and GPUs, and not on the logs' length.
 type reader struct {
@@ -36,6 +34,7 @@ type reader struct {
 	nodes    []*node
 	byLog    map[string]*node
 	grid     grid
+	decoders logfile.Decoders
 
 	next, end int64 // the buckets that are still wanted, by index
 	length    int64 // of the last round, in buckets
@@ -46,7 +45,7 @@ type reader struct {
 func newReader(fsys fs.FS, m schema.Manifest, options Options) *reader {
 	r := &reader{fsys: fsys, options: options, byLog: map[string]*node{}}
 	width := options.width()
-	r.grid.width, r.grid.slots, r.end = width, map[int64]*slot{}, never/width
+	r.grid.Width, r.grid.columns, r.grid.slots, r.end = width, columnsOf(), map[int64]*slot{}, never/width
 	if !options.After.IsZero() {
 		r.next = max(options.After.UnixMilli()/width, 0)
 	}
@@ -61,16 +60,16 @@ func newReader(fsys fs.FS, m schema.Manifest, options Options) *reader {
 func (r *reader) adopt(m schema.Manifest) {
 	r.manifest = m
 	for _, n := range r.nodes {
-		n.current = false
+		n.Current = false
 	}
-	for i, entry := range slices.Concat(m.Files, m.EarlierFiles) {
-		n := r.byLog[entry.Log]
+	for _, log := range logfile.Logs(m) {
+		n := r.byLog[log.Log]
 		if n == nil {
-			n = &node{number: len(r.nodes)}
-			n.log.screen.JobID = m.JobID
-			r.nodes, r.byLog[entry.Log] = append(r.nodes, n), n
+			n = &node{number: len(r.nodes), grid: &r.grid}
+			n.track.Name, n.track.JobID, n.track.Decoders = log.Log, m.JobID, &r.decoders
+			r.nodes, r.byLog[log.Log] = append(r.nodes, n), n
 		}
-		n.entry, n.current = entry, n.current || i < len(m.Files)
+		n.Log = log
 	}
 }
 
@@ -79,7 +78,7 @@ func (r *reader) adopt(m schema.Manifest) {
 func (r *reader) poll(ctx context.Context, all bool, yield func(Bucket) bool) bool {
 	now := time.Now().UnixMilli()
 	for _, n := range r.nodes {
-		n.log.polled, n.log.drained = n.log.polled || n.log.drained, false
+		n.polled, n.atEnd = n.polled || n.atEnd, false
 	}
 	r.fill(ctx, r.next, now) // so that each node's next window is known
 	for first := r.firstHeld(); first != never; first = r.firstHeld() {
@@ -101,7 +100,7 @@ func (r *reader) poll(ctx context.Context, all bool, yield func(Bucket) bool) bo
 		r.tellEnds()
 		return false
 	}
-	return min(r.settled(now), (now-startPatience)/r.grid.width) < r.end
+	return min(r.settled(now), (now-startTimeout)/r.grid.Width) < r.end
 }
 
 // firstHeld returns the first bucket that anything has been read for, or never.
@@ -113,8 +112,8 @@ func (r *reader) firstHeld() int64 {
 	for _, n := range r.nodes {
 		if n.part.attempt > 0 {
 			first = min(first, n.part.index)
-		} else if n.hasPending() {
-			first = min(first, n.pending.from/r.grid.width)
+		} else if from, pending := n.track.Pending(); pending {
+			first = min(first, r.grid.Index(from))
 		}
 	}
 	return first
@@ -122,17 +121,17 @@ func (r *reader) firstHeld() int64 {
 
 // fill reads each log as far as a bucket.
 func (r *reader) fill(ctx context.Context, end, now int64) {
+	round := logfile.Round{Grid: r.grid.Grid, First: r.next, End: end}
 	var workers errgroup.Group
 	workers.SetLimit(min(runtime.GOMAXPROCS(0), mostOpenFiles))
 	for _, n := range r.nodes {
 		if ctx.Err() == nil {
-			workers.Go(func() error { n.read(r.fsys, &r.grid, round{r.next, end}, now); return nil })
+			workers.Go(func() error { n.read(r.fsys, round, now); return nil })
 		}
 	}
 	_ = workers.Wait() // none fails
 	for _, n := range r.nodes {
-		r.tell(n.log.trouble...)
-		n.log.trouble = nil
+		r.tell(n.newProblems()...)
 	}
 }
 
@@ -141,7 +140,7 @@ func (r *reader) fill(ctx context.Context, end, now int64) {
 func (r *reader) nextLength() int64 {
 	bucketBytes := slotBytes + len(r.nodes)/8
 	for _, n := range r.nodes {
-		bucketBytes += gpuBytes * len(n.pending.gpus)
+		bucketBytes += gpuBytes * len(n.reading.gpus)
 	}
 	r.length = max(min(max(2*r.length, firstRoundBuckets), int64(roundBytes/bucketBytes)), 1)
 	return r.length
@@ -156,7 +155,7 @@ func (r *reader) settled(now int64) int64 {
 	for _, n := range r.nodes {
 		earliest = min(earliest, n.settled(now, r.manifest.Attempt))
 	}
-	return earliest / r.grid.width
+	return earliest / r.grid.Width
 }
 
 // emit yields the buckets before until, and reports whether more are wanted.
@@ -182,7 +181,7 @@ func (r *reader) bucket(index int64, partial bool, now int64) Bucket {
 	s := r.grid.slots[index]
 	delete(r.grid.slots, index)
 	b := Bucket{
-		T: float64((index+1)*r.grid.width) / 1000, DtSec: float64(r.grid.width) / 1000,
+		T: float64((index+1)*r.grid.Width) / 1000, DtSec: float64(r.grid.Width) / 1000,
 		Attempt: s.attempt, Partial: partial, NodesExpected: r.manifest.NodesExpected,
 	}
 	for _, n := range r.nodes {
@@ -190,23 +189,23 @@ func (r *reader) bucket(index int64, partial bool, now int64) Bucket {
 	}
 	b.NodesSilent, b.NodesFinished = len(b.HostsSilent), len(b.HostsFinished)
 	b.NodesStarting = max(b.NodesExpected-b.NodesRunning-b.NodesSilent-b.NodesFinished, len(b.HostsStarting))
-	s.fill(&b)
+	s.fill(&b, &r.grid.columns)
 	return b
 }
 
 // tellEnds names the logs that stop short, once the job is over.
 func (r *reader) tellEnds() {
 	for _, n := range r.nodes {
-		if n.log.torn {
-			r.tell(fmt.Errorf("%s: the last line has no newline; skipped it", n.entry.Log))
-		} else if r.followedSince > 0 && n.current && n.latest.isOpen() {
-			r.tell(fmt.Errorf("%s: it fell silent with no job_end; the job was probably killed", n.entry.Log))
+		if _, cutShort := n.track.FirstSkipped(); cutShort != nil {
+			r.tell(fmt.Errorf("%w; skipped it", cutShort))
+		} else if r.followedSince > 0 && n.Current && n.latest.isOpen() {
+			r.tell(fmt.Errorf("%s: the log stops with no job_end", n.track.Name))
 		}
 	}
 }
 
-func (r *reader) tell(trouble ...error) {
-	for _, err := range trouble {
+func (r *reader) tell(problems ...error) {
+	for _, err := range problems {
 		if r.options.Trouble != nil {
 			r.options.Trouble(err)
 		}

@@ -5,11 +5,13 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -33,7 +35,7 @@ func TestTheBucketsAddUpToTheMergedSummary(t *testing.T) {
 		for bucket := range series.Read(t.Context(), os.DirFS(dir), job.Manifest(), series.Options{Bucket: length}) {
 			seconds += *bucket.CPUCoreSeconds
 		}
-		if math.Abs(seconds/merged.CPUCoreSeconds-1) > 1e-4 { // cpu_pct_sum is logged to hundredths
+		if math.Abs(seconds/merged.CPUCoreSeconds-1) > 1e-6 {
 			t.Errorf("buckets of %v hold %v core-seconds, and the summary %v", length, seconds, merged.CPUCoreSeconds)
 		}
 	}
@@ -44,11 +46,11 @@ func TestCompressedLogsGiveTheSameBuckets(t *testing.T) {
 	fsys := files(logs)
 	var gz bytes.Buffer
 	zipper := gzip.NewWriter(&gz)
-	_, _ = zipper.Write([]byte(logs["a"])) // Close tells
+	_, _ = zipper.Write(fsys["psutil_7_a.log"].Data) // Close tells
 	rig.Must(t, zipper.Close())
 	encoder, err := zstd.NewWriter(nil)
 	rig.Must(t, err)
-	fsys["psutil_7_a.log"].Data, fsys["psutil_7_b.log"].Data = gz.Bytes(), encoder.EncodeAll([]byte(logs["b"]), nil)
+	fsys["psutil_7_a.log"].Data, fsys["psutil_7_b.log"].Data = gz.Bytes(), encoder.EncodeAll(fsys["psutil_7_b.log"].Data, nil)
 	fsys["psutil_7_a.log.gz"], fsys["psutil_7_b.log.zst"] = fsys["psutil_7_a.log"], fsys["psutil_7_b.log"]
 	delete(fsys, "psutil_7_a.log")
 	delete(fsys, "psutil_7_b.log")
@@ -98,6 +100,26 @@ func (f watchedFile) ReadAt(p []byte, at int64) (int, error) {
 
 func (f watchedFile) count(n int, err error) (int, error) { f.in.bytes.Add(int64(n)); return n, err }
 
+func TestACompressedLogIsUnpackedOnceHoweverManyRoundsItTakes(t *testing.T) {
+	plain := []byte(withCPUTotals(string(long(100, 6000, 1))))
+	options := series.Options{Bucket: 100 * time.Millisecond}
+	want := read(t, manifestOf("a"), map[string]string{"a": string(plain)}, options)
+	var gz bytes.Buffer
+	zipper := gzip.NewWriter(&gz)
+	_, _ = zipper.Write(plain) // Close tells
+	rig.Must(t, zipper.Close())
+	encoder, err := zstd.NewWriter(nil)
+	rig.Must(t, err)
+	for suffix, packed := range map[string][]byte{".gz": gz.Bytes(), ".zst": encoder.EncodeAll(plain, nil)} {
+		fsys := &watched{StatFS: fstest.MapFS{"psutil_7_a.log" + suffix: {Data: packed}}}
+		if got := slices.Collect(series.Read(t.Context(), fsys, manifestOf("a"), options)); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s gives other buckets than the plain log", suffix)
+		}
+		rig.Between(t, suffix+" bytes read", int(fsys.bytes.Load()), len(packed), len(packed)+100)
+		rig.Between(t, suffix+" files left open", int(fsys.open.Load()), 0, 0)
+	}
+}
+
 // long is a log of many seconds, with a counter that rises by 3 in each.
 func long(from, to float64, attempt int) []byte {
 	text := []byte(start(from, attempt))
@@ -107,7 +129,7 @@ func long(from, to float64, attempt int) []byte {
 	return text
 }
 
-func TestAfterLeapsOverALongLogAndLosesNothing(t *testing.T) {
+func TestAfterSkipsOverALongLogAndLosesNothing(t *testing.T) {
 	log := slices.Concat(long(100, 30_000, 1), long(30_010, 60_000, 2))
 	fsys, m := &watched{StatFS: files(map[string]string{"a": string(log)})}, manifestOf("a")
 	m.Attempt = 2

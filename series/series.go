@@ -1,7 +1,7 @@
-// Package series owns a job's time series: its nodes' logs, cut into buckets of
+// Package series gives a job's time series: its nodes' logs, cut into buckets of
 // equal length and added up. It is the reader behind "jobsum tail".
 //
-// It reads through fs.FS, takes only whole lines, and holds few files open and
+// It reads through fs.FS, takes only whole records, and holds few files open and
 // no more memory for a long log than for a short one. A stretch in which no
 // node has a sample gives no bucket.
 package series

@@ -14,7 +14,7 @@ func (s *segment) describe(n *schema.NodeSummary) {
 	memory, _ := s.source(schema.SourceMemory)
 	cores, _ := s.source(schema.SourceCores)
 	n.Mode, n.CPUAcctPath = "cgroup", cpu.Path
-	n.CgroupVersion = cmp.Or(cpu.CgroupVersion, memory.CgroupVersion, s.start.CgroupVersion, "none")
+	n.CgroupVersion = cmp.Or(cpu.CgroupVersion, memory.CgroupVersion, s.Start.CgroupVersion, "none")
 	n.Sources = slices.SortedFunc(slices.Values(s.sources), func(a, b schema.Source) int { return strings.Compare(a.Name, b.Name) })
 	n.CPUScope, n.MemScope = s.scopeOf(schema.SourceCPU), s.scopeOf(schema.SourceMemory)
 	if n.Samples == 0 && n.CPUCoreSeconds == 0 {
@@ -31,8 +31,8 @@ func (s *segment) describe(n *schema.NodeSummary) {
 		CPUPctSum:         "100 for each busy CPU.",
 		SystemPerCPUPct:   "The job's use of each CPU; empty if not measured.",
 		CpusetAlignment:   "Per-CPU arrays are indexed by the node's CPU id; allowed_cpus lists the job's.",
-		Memory:            "Request memory from mem_working_peak_bytes: the cgroup's figures include page cache.",
-		NodeScopedMetrics: "The net_*, node_*, ib_*, lustre_* and nfs_* figures, CPU energy and temperature cover the whole node.",
+		Memory:            "Request memory from mem_working_peak_bytes: the cgroup's values include page cache.",
+		NodeScopedMetrics: "The net_*, node_*, ib_*, lustre_* and nfs_* values, CPU energy and temperature cover the whole node.",
 	}
 	if cores.Scope == schema.ScopeCpuset {
 		n.Notes.SystemPerCPUPct = "From /proc/stat, for the job's cpuset: whatever else ran on those CPUs is included."
@@ -43,7 +43,7 @@ func (s *segment) scopeOf(name string) string {
 	source, said := s.source(name)
 	switch {
 	case !said:
-		return impliedScope(s.start.CgroupVersion)
+		return impliedScope(s.Start.CgroupVersion)
 	case source.Status == schema.StatusOK:
 		return source.Scope
 	}

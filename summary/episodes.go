@@ -11,51 +11,51 @@ import (
 )
 
 const (
-	// An episode is over once its figure has been clearly lower for calmSec, or
+	// An episode is over once its value has been clearly lower for calmSec, or
 	// has not crossed the threshold for hoverSec. Flapping is then one episode.
 	calmSec  = 30
 	hoverSec = 600
-	// Past mostEpisodes of one trouble on one node, the last one grows instead.
+	// Past mostEpisodes of one condition on one node, the last one grows instead.
 	mostEpisodes = 16
 	mostWarnings = 1000
 )
 
-// trouble is one thing that can go wrong.
-type trouble struct {
+// condition is one thing to warn of.
+type condition struct {
 	kind, unit string
-	// sums is true if an episode's figure is the sum of its readings, and not the highest.
+	// sums is true if an episode's value is the sum of its readings, and not the highest.
 	sums bool
-	// leastSec is how long an episode must be in trouble to be told.
+	// leastSec is how long an episode must last to be reported.
 	leastSec float64
 	say      func(e *episode) string
 }
 
-// episode is one stretch of one trouble.
+// episode is one stretch of one condition.
 type episode struct {
 	subject          string
 	start, end, peak float64
-	troubledSec      float64
-	near             float64 // when the figure was last close to the threshold, or over it
+	activeSec        float64
+	near             float64 // when the value was last close to the threshold, or over it
 	details          []string
 }
 
 type episodeKey struct {
-	trouble troubleID
-	subject string
+	condition conditionID
+	subject   string
 }
 
 // episodes are one node's, in order for each key.
 type episodes map[episodeKey][]*episode
 
-// hit notes trouble from one time to another.
-func (all episodes) hit(id troubleID, subject string, from, to, figure float64, details ...string) {
-	key, t := episodeKey{id, subject}, id.trouble()
+// hit notes that a condition held from one time to another.
+func (all episodes) hit(id conditionID, subject string, from, to, value float64, details ...string) {
+	key, t := episodeKey{id, subject}, id.condition()
 	list := all[key]
 	if list == nil && len(all) >= mostListed {
 		return
 	}
 	if n := len(list); n == 0 || list[n-1].overBy(from) {
-		if n > 0 && list[n-1].troubledSec < t.leastSec {
+		if n > 0 && list[n-1].activeSec < t.leastSec {
 			list = list[:n-1]
 		}
 		if len(list) < mostEpisodes {
@@ -64,18 +64,18 @@ func (all episodes) hit(id troubleID, subject string, from, to, figure float64, 
 		all[key] = list
 	}
 	e := list[len(list)-1]
-	e.end, e.near, e.troubledSec = max(to, e.start), to, e.troubledSec+to-from
+	e.end, e.near, e.activeSec = max(to, e.start), to, e.activeSec+to-from
 	if e.details = including(e.details, details...); t.sums {
-		e.peak += figure
+		e.peak += value
 	} else {
-		e.peak = max(e.peak, figure)
+		e.peak = max(e.peak, value)
 	}
 }
 
 func (e *episode) overBy(t float64) bool { return t-e.near >= calmSec || t-e.end >= hoverSec }
 
-// level notes a percentage that is trouble over a threshold.
-func (all episodes) level(id troubleID, subject string, from, to, pct, threshold float64) {
+// level notes a percentage whose condition holds over a threshold.
+func (all episodes) level(id conditionID, subject string, from, to, pct, threshold float64) {
 	const margin = 5
 	if pct > threshold {
 		all.hit(id, subject, from, to, pct)
@@ -92,7 +92,7 @@ func (all episodes) level(id troubleID, subject string, from, to, pct, threshold
 func (all episodes) warnings(hostname string) (warnings []schema.Warning) {
 	for key, list := range all {
 		for _, e := range list {
-			if t := key.trouble.trouble(); e.troubledSec >= t.leastSec {
+			if t := key.condition.condition(); e.activeSec >= t.leastSec {
 				warnings = append(warnings, t.warning(hostname, e))
 			}
 		}
@@ -100,7 +100,7 @@ func (all episodes) warnings(hostname string) (warnings []schema.Warning) {
 	return warnings
 }
 
-func (t trouble) warning(hostname string, e *episode) schema.Warning {
+func (t condition) warning(hostname string, e *episode) schema.Warning {
 	return schema.Warning{
 		Kind: t.kind, Hostname: hostname, Subject: e.subject, Start: metric.Round(e.start, 3), End: metric.Round(e.end, 3),
 		Peak: metric.Round(e.peak, 2), Unit: t.unit, Message: t.say(e),
@@ -142,17 +142,17 @@ type lastSegment struct {
 }
 
 func (n *node) lastSegment() *lastSegment {
-	s, attempts := n.track.fold.segment, n.summary.Attempts
-	return &lastSegment{max(s.start.Attempt, 1), s.start.T, s.last, max(s.last, attempts[len(attempts)-1].End), n.summary.IntervalSec}
+	s, attempts := n.track.segment, n.summary.Attempts
+	return &lastSegment{s.Attempt(), s.Start.T, s.Last, max(s.Last, attempts[len(attempts)-1].End), n.summary.IntervalSec}
 }
 
-// againstTheOthers warns of a clock that differs, and of a log that stops, unfinished, while the other nodes go on.
-func (n *node) againstTheOthers(job *schema.Merged) (warnings []schema.Warning) {
+// compareWithOthers warns of a clock that differs, and of a log that stops, unfinished, while the other nodes go on.
+func (n *node) compareWithOthers(job *schema.Merged) (warnings []schema.Warning) {
 	if n.log == nil {
 		return nil
 	}
-	warn := func(id troubleID, start, end, peak float64) {
-		warnings = append(warnings, id.trouble().warning(n.report.line.Hostname, &episode{start: start, end: end, peak: peak}))
+	warn := func(id conditionID, start, end, peak float64) {
+		warnings = append(warnings, id.condition().warning(n.report.line.Hostname, &episode{start: start, end: end, peak: peak}))
 	}
 	skew := n.report.skew
 	if skew != 0 {

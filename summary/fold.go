@@ -1,6 +1,6 @@
-// Package summary owns the arithmetic of a job: folding a node's records into
-// its summary, aligning nodes in time, and merging them. The logger runs the
-// fold as it samples and jobsum runs it on the log, with equal results.
+// Package summary folds a node's records into its summary, and merges the nodes
+// of a job. The logger runs the fold as it samples and jobsum runs it on the
+// log, with equal results.
 //
 // It reads through fs.FS, writes nothing, and holds no more for a long log
 // than for a short one. Unless it follows a job, it keeps little of a node that it has read.
@@ -8,7 +8,7 @@ package summary
 
 import (
 	"cmp"
-	"math"
+	"io/fs"
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
@@ -21,141 +21,105 @@ import (
 // and ready to use.
 type Fold struct {
 	options Options
+	log     logfile.Track
 	first   *schema.Start // of the first segment
 	segment *segment      // the last one; it is added to the rest only when another begins
 	earlier tally
 	peaks   peaks
-	skipped uint64
+	refused uint64 // records that Add was given, and that a reader will skip
 
 	burst    burst
-	clock    clock
 	app      appFold
 	host     hostFold
 	gpus     gpuFold
 	programs programs
 	phases   phaseFold
 	steady   steadyFold
-	watch    *watch // nil unless warnings are wanted
+	detector *detector // nil unless warnings are wanted
+}
+
+// Replay folds the log name, or its .zst or .gz. Lines that cannot be read are
+// counted in the summary. With an error, the Fold has what came before it.
+func Replay(fsys fs.FS, name string) (*Fold, error) {
+	f := new(Fold)
+	f.log.Name = name
+	f.log.Read(fsys, func(r *logfile.Record) bool { f.add(r); return true })
+	return f, f.log.Err()
 }
 
 // Add folds in a pointer to a log record of package schema, which must not be
 // changed afterwards. Anything else is ignored. A number that no machine has
 // measured, such as a driver's "all ones", is left out as it is when a log is read.
 func (f *Fold) Add(logged any) {
-	if read, err := logfile.AsRead(logged); err != nil {
-		f.skipped++
-	} else if read != nil {
-		f.add(read)
+	read, err := logfile.AsRead(logged)
+	if sample, isSample := read.(*schema.Sample); err != nil {
+		f.refused++
+	} else if read != nil && (!isSample || !f.log.HasSample(sample)) {
+		f.add(f.log.Add(read))
 	}
 }
 
-// add returns the record with any step of the clock undone.
-func (f *Fold) add(logged any) any {
-	if start, ok := logged.(*schema.Start); ok && f.segment != nil && start.Attempt != f.segment.start.Attempt {
-		f.clock = clock{}
+func (f *Fold) skipped() uint64 { return f.refused + f.log.Skipped() }
+
+func (f *Fold) add(r *logfile.Record) {
+	if r.Segment == nil {
+		return
 	}
-	if f.segment != nil {
-		logged = f.clock.steadied(logged, f.segment.last)
+	if r.Begins {
+		f.begin(r.Segment)
 	}
-	switch r := logged.(type) {
-	case *schema.Start:
-		f.begin(*r)
+	switch event := r.Value.(type) {
 	case *schema.Sample:
-		if f.segment != nil && f.segment.has(r) {
-			return logged
-		}
-		if f.segment == nil || !f.segment.takes(r) {
-			f.begin(f.lostStart(r))
-		}
-		return f.addSample(r)
-	default:
-		if f.segment != nil {
-			f.addEvent(logged)
-		}
-	}
-	return logged
-}
-
-func (f *Fold) addEvent(logged any) {
-	switch r := logged.(type) {
+		f.addSample(r.Window)
 	case *schema.SourceChange:
-		f.segment.note(r.Source)
+		f.segment.note(event.Source)
 	case *schema.Signal:
-		f.segment.signal = r.Signal
-	case *schema.End:
-		f.segment.close(r)
+		f.segment.signal = event.Signal
 	case *schema.Mark:
-		f.phases.mark(r)
+		f.phases.mark(event)
 	case *schema.Programs:
-		f.programs.add(r.Programs)
-		f.phases.last().programs.add(r.Programs)
+		f.programs.add(event.Programs)
+		f.phases.last().programs.add(event.Programs)
 	case *schema.Disk:
-		f.host.addDisk(r)
+		f.host.addDisk(event)
 	case *schema.Fabric:
-		f.host.ports = r.Ports
+		f.host.ports = event.Ports
 	case *schema.GPUHealthReport:
-		f.gpus.addHealth(r)
+		f.gpus.addHealth(event)
 	case *schema.Scrape:
-		f.app.add(r, &f.options)
+		f.app.add(event, &f.options)
 	case *schema.XID:
-		f.gpus.addXID(r)
+		f.gpus.addXID(event)
 	}
-	if f.watch != nil {
-		f.watch.add(logged)
+	if f.detector != nil {
+		f.detector.add(r, f.peaks.interval)
 	}
 }
 
-func (f *Fold) addSample(sample *schema.Sample) *schema.Sample {
-	if sample.ElapsedSec != nil {
-		if step := f.clock.notice(sample.T, f.segment.start.T+*sample.ElapsedSec); step != 0 {
-			sample = changed(sample, func(s *schema.Sample) { s.T = metric.Round(s.T-step, 3) })
-			if f.watch != nil {
-				f.watch.episodes.hit(clockStepped, "", sample.T-sample.DtSec, sample.T, math.Abs(step))
-			}
-		}
-	}
-	before, last := f.segment.usage, f.segment.last
-	dt := f.segment.add(sample)
-	step := f.segment.stepTo(sample, &before, last)
-	f.peaks.add(sample, dt)
-	f.host.add(sample, dt, f.segment.start.AllowedCPUs)
-	f.gpus.add(step.gpus, dt)
+func (f *Fold) addSample(w *logfile.Window) {
+	start, step := &f.segment.Start, stepOf(w, len(f.segment.Start.AllowedCPUs))
+	f.peaks.add(w.Sample, w.DtSec)
+	f.host.add(w, start.AllowedCPUs)
+	f.gpus.add(step.gpus, w.DtSec)
 	f.phases.add(&step)
-	f.burst.add(sample)
+	f.burst.add(w.Sample)
 	if after := f.options.SteadyAfter; after > 0 {
-		f.steady.add(&step, max(f.segment.start.Attempt, 1), after.Seconds())
+		f.steady.add(&step, f.segment.Attempt(), after.Seconds())
 	}
-	if f.watch != nil {
-		f.watch.addStep(&step, f.segment, &before, f.peaks.interval)
-	}
-	return sample
 }
 
-func (f *Fold) begin(start schema.Start) {
+func (f *Fold) begin(s *logfile.Segment) {
 	if f.segment == nil {
-		f.first = &start
+		f.first = &s.Start
 	} else {
 		f.earlier.add(f.segment)
 	}
-	f.segment = newSegment(start)
+	f.segment = &segment{Segment: s}
 	f.host.newSegment()
 	f.gpus.newSegment()
 	f.burst.newSegment()
 	f.app.newSegment()
-	f.phases.newSegment(&start)
-	if f.watch != nil {
-		f.watch.newSegment(&start)
-	}
-}
-
-// lostStart stands in for a job_start line that is missing or damaged.
-func (f *Fold) lostStart(s *schema.Sample) schema.Start {
-	start := schema.Start{Identity: s.Identity, Hostname: s.Hostname, Booked: s.Booked, Topology: s.Topology}
-	if f.segment != nil {
-		start = f.segment.start
-	}
-	start.T = s.T - opt.Or(s.ElapsedSec, s.DtSec)
-	return start
+	f.phases.newSegment(&s.Start)
 }
 
 // tally adds up segments.
@@ -165,18 +129,18 @@ type tally struct {
 }
 
 func (t *tally) add(s *segment) {
-	t.usage.add(&s.usage)
-	number := max(s.start.Attempt, 1)
+	used, number := s.usage(), s.Attempt()
+	t.usage.add(&used)
 	i := slices.IndexFunc(t.attempts, func(a schema.NodeAttempt) bool { return a.Attempt == number })
 	if i < 0 {
 		i = len(t.attempts)
-		t.attempts = append(t.attempts, schema.NodeAttempt{Attempt: number, Span: schema.Span{Start: s.start.T}})
+		t.attempts = append(t.attempts, schema.NodeAttempt{Attempt: number, Span: schema.Span{Start: s.Start.T}})
 	}
 	a := &t.attempts[i]
-	a.End, a.Exit, a.Signal = s.last, s.exit(), s.signal
-	a.OOMKills += opt.Value(s.OOMKills)
-	a.DurationSec = metric.Round(a.DurationSec+s.duration, 3)
-	a.CPUCoreSeconds = metric.Round(a.CPUCoreSeconds+s.CPUCoreSeconds, 6)
-	a.Booking, a.BookedCPUs = cmp.Or(s.start.Booking, a.Booking), s.start.BookedCPUs
-	a.CPUs = cmp.Or(len(s.start.AllowedCPUs), a.CPUs, opt.Value(a.BookedCPUs))
+	a.End, a.Exit, a.Signal = s.Last, s.exit(), s.signal
+	a.OOMKills += opt.Value(used.OOMKills)
+	a.DurationSec = metric.Round(a.DurationSec+s.Seconds, 3)
+	a.CPUCoreSeconds = metric.Round(a.CPUCoreSeconds+used.CPUCoreSeconds, 6)
+	a.Booking, a.BookedCPUs = cmp.Or(s.Start.Booking, a.Booking), s.Start.BookedCPUs
+	a.CPUs = cmp.Or(len(s.Start.AllowedCPUs), a.CPUs, opt.Value(a.BookedCPUs))
 }

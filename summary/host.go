@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -19,13 +20,13 @@ const (
 	mostCPUs   = 8192 // that Linux can have
 )
 
-// hostFold is the figures of the whole node, and of how the job is spread over its CPUs.
+// hostFold sums up the whole node, and how the job is spread over its CPUs.
 type hostFold struct {
 	user, system, iowait, steal, busiest, load mean
 	threads, busyCPUs, idleCPUs                mean
 	loadPeak, temperature                      *float64
 	memory, memoryUsed                         *uint64
-	// CPU time by the per-CPU figures and by the job's own, over the same windows.
+	// CPU time by the per-CPU values and by the job's own, over the same windows.
 	byCPUSeconds, jobSeconds float64
 	secondsByCPUsInUse       []float64
 
@@ -33,7 +34,8 @@ type hostFold struct {
 	ports, earlierPorts []schema.FabricPort
 }
 
-func (h *hostFold) add(s *schema.Sample, dt float64, allowed []int) {
+func (h *hostFold) add(w *logfile.Window, allowed []int) {
+	s, dt := w.Sample, w.DtSec
 	h.user.add(s.NodeCPUUserPct, dt)
 	h.system.add(s.NodeCPUSystemPct, dt)
 	h.iowait.add(s.NodeCPUIOWaitPct, dt)
@@ -47,7 +49,7 @@ func (h *hostFold) add(s *schema.Sample, dt float64, allowed []int) {
 	if threads := float64(s.NThreads); threads > 0 {
 		h.threads.add(&threads, dt)
 	}
-	if metric.CPUPct(s) != nil {
+	if !math.IsNaN(w.Value(metric.CPU)) {
 		cpus := int(min(max(math.Round(s.CPUPctSum/100), 0), mostCPUs))
 		h.secondsByCPUsInUse = grow(h.secondsByCPUsInUse, cpus+1)
 		h.secondsByCPUsInUse[cpus] += dt
@@ -92,7 +94,7 @@ func (h *hostFold) cpusInUseFor(share float64) *int {
 
 // perCPUIsTheJobs allows for the kernel's own work, which is on the job's CPUs but not in its cgroup.
 func (h *hostFold) perCPUIsTheJobs(cpus int) bool {
-	return math.Abs(h.byCPUSeconds-h.jobSeconds) <= 0.15*h.jobSeconds+0.01*float64(cpus)*h.busyCPUs.seconds
+	return math.Abs(h.byCPUSeconds-h.jobSeconds) <= 0.15*h.jobSeconds+0.01*float64(cpus)*h.busyCPUs.Weight
 }
 
 func (h *hostFold) addDisk(disk *schema.Disk) {

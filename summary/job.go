@@ -21,10 +21,10 @@ const fromSummaries, fromLogs = "summaries", "logs"
 
 // node is one entry of a manifest, and what is known of it.
 type node struct {
-	entry   schema.NodeFiles
-	jobID   string
-	current bool // listed for the last attempt
-	trouble []error
+	entry    schema.NodeFiles
+	jobID    string
+	current  bool // listed for the last attempt
+	problems []error
 
 	// These are large, and are held only until the node is merged.
 	summary *schema.NodeSummary // nil if there is neither log nor summary
@@ -41,33 +41,29 @@ type node struct {
 // give the keys that need the logs.
 //
 // A file that cannot be read does not stop the merge: each is named, with the
-// cause, in trouble. A file that does not exist is a missing node and no trouble.
-func FromSummaries(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble []error) {
+// cause, in problems. A file that does not exist is a missing node and no problem.
+func FromSummaries(fsys fs.FS, m schema.Manifest) (merged schema.Merged, problems []error) {
 	nodes, job := nodesOf(m), newMerger(m)
 	for n := range forEach(nodes, func(n *node) *node { n.readSummary(fsys); return n }) {
 		job.add(n)
 	}
 	merged = job.finish(nodes)
 	merged.MergedFrom = fromSummaries
-	return merged, troubleOf(nodes)
+	return merged, problemsOf(nodes)
 }
 
 // FromLogs is [FromSummaries] from the logs. It rebuilds a killed node up to
 // its last sample, and finds the peaks that the nodes reached together. A
 // node's summary is used only where it knows more than the log.
-func FromLogs(fsys fs.FS, m schema.Manifest) (merged schema.Merged, trouble []error) {
+func FromLogs(fsys fs.FS, m schema.Manifest) (merged schema.Merged, problems []error) {
 	return NewReader(fsys, Options{}).Read(m)
 }
 
 // nodesOf is in order of rank. Nodes are merged in that order, so that sums of floats come out alike.
 func nodesOf(m schema.Manifest) []*node {
 	var nodes []*node
-	listed := map[string]bool{}
-	for i, entry := range slices.Concat(m.Files, m.EarlierFiles) {
-		if !listed[entry.Log] {
-			nodes = append(nodes, &node{entry: entry, jobID: m.JobID, current: i < len(m.Files)})
-		}
-		listed[entry.Log] = true
+	for _, log := range logfile.Logs(m) {
+		nodes = append(nodes, &node{entry: log.NodeFiles, jobID: m.JobID, current: log.Current})
 	}
 	slices.SortStableFunc(nodes, func(a, b *node) int {
 		return cmp.Or(cmp.Compare(a.entry.NodeRank, b.entry.NodeRank), cmp.Compare(a.entry.Hostname, b.entry.Hostname))
@@ -84,9 +80,9 @@ func forEach[T any](nodes []*node, do func(*node) T) iter.Seq[T] {
 	return parallel.MapOn(min(len(nodes), workers()), slices.Values(nodes), ahead, do)
 }
 
-func troubleOf(nodes []*node) (all []error) {
+func problemsOf(nodes []*node) (all []error) {
 	for _, n := range nodes {
-		all = append(all, n.trouble...)
+		all = append(all, n.problems...)
 	}
 	return all
 }
@@ -102,7 +98,7 @@ func (n *node) readSummary(fsys fs.FS) {
 	if err == nil {
 		n.summary = &s
 	} else if !errors.Is(err, fs.ErrNotExist) {
-		n.trouble = append(n.trouble, err)
+		n.problems = append(n.problems, err)
 	}
 }
 

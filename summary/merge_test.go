@@ -239,7 +239,7 @@ func TestMergeProperties(t *testing.T) {
 		}
 		j.Files = rapid.Permutation(j.Files).Draw(t, "order")
 		reader := NewReader(j.files, Options{})
-		reader.aligner.buckets = rapid.Int64Range(1, 7).Draw(t, "buckets")
+		reader.peaks.buckets = rapid.Int64Range(1, 7).Draw(t, "buckets")
 		if inRounds, _ := reader.Read(j.Manifest); !cmp.Equal(m, inRounds) {
 			t.Fatalf("the order of nodes or the size of a round matters:\n%s", cmp.Diff(m, inRounds))
 		}

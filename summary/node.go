@@ -19,13 +19,13 @@ func (f *Fold) Summary() (schema.NodeSummary, bool) {
 	}
 	all := tally{usage: f.earlier.usage, attempts: slices.Clone(f.earlier.attempts)}
 	all.add(f.segment)
-	start := &f.segment.start
+	start := &f.segment.Start
 	n := schema.NodeSummary{
 		Identity: start.Identity, Lineage: start.Lineage, Hostname: start.Hostname, NodeRank: start.NodeRank,
 		NumNodesAllocated: start.NumNodes, Topology: start.Topology, TreePID: start.TreePID,
-		TStart: timeString(f.first.T, zoneOf(f.first)), TEnd: timeString(f.segment.last, zoneOf(start)),
+		TStart: timeString(f.first.T, zoneOf(f.first)), TEnd: timeString(f.segment.Last, zoneOf(start)),
 		DurationSec: all.duration, IntervalSec: max(f.peaks.interval, start.IntervalSec), Samples: all.samples,
-		Exit: f.segment.exit(), Partial: f.segment.end == nil, Attempts: all.attempts, LinesSkipped: f.skipped,
+		Exit: f.segment.exit(), Partial: f.segment.End == nil, Attempts: all.attempts, LinesSkipped: f.skipped(),
 		AllowedCPUs: copyOf(start.AllowedCPUs), Booked: start.Booked, MemOrigin: start.MemOrigin,
 
 		Totals: all.Totals, IOReadOpsTotal: all.readOps, IOWriteOpsTotal: all.writeOps,

@@ -2,13 +2,10 @@ package summary
 
 import (
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
-
-// shortestRateWindow keeps noise out of the peaks: the kernel charges CPU time
-// in steps of up to 10 ms, which would double the rate of a window that short.
-const shortestRateWindow = 0.05
 
 // peaks is everything that a node's summary takes across its segments as it goes.
 type peaks struct {
@@ -30,7 +27,7 @@ func (p *peaks) add(s *schema.Sample, dt float64) {
 	} else if p.interval == 0 {
 		p.interval = metric.Round(dt, 1) // logger-rs does not log its interval
 	}
-	if dt >= shortestRateWindow {
+	if dt >= logfile.ShortestRateSec {
 		p.cpuPct = max(p.cpuPct, s.CPUPctSum)
 		p.perCPUPct = raiseEach(p.perCPUPct, s.SystemPerCPUPct)
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -14,53 +15,55 @@ const mostCoresForALog = 4
 
 // Options say how logs are read. The zero value gives what the logger itself does.
 type Options struct {
-	// SteadyAfter, if not zero, adds the figures of the job without that much of its start.
+	// SteadyAfter, if not zero, adds a summary of the job without that much of its start.
 	SteadyAfter time.Duration
 	// WarmupCounter is the application's counter that ends its warm-up; vLLM's if empty.
 	WarmupCounter string
 	// WarmupSkip is how far that counter rises in warm-up; 1 if nil.
 	WarmupSkip *float64
 	// Follow is for logs that grow. Each Read goes on from the one before, which
-	// takes some memory for each node, and a last line waits for its newline.
+	// takes some memory for each node, and half a line at the end of a log is no damage.
 	Follow bool
 	// Observe is given a pointer to each record of package schema that is read, which it
-	// must not change. Steps of the node's clock are undone in it. One log's records come in order; several logs' come at once.
+	// must not change. Steps of the node's clock are taken out of it, and repeated lines are left out.
+	// One log's records come in order; several logs' come at once.
 	Observe func(node schema.NodeFiles, record any)
 }
 
 // A Reader merges a job from its logs, and can do so again as they grow. It is
 // not safe for concurrent use, and holds no file open between calls.
 type Reader struct {
-	fsys    fs.FS
-	options Options
-	tracks  sync.Map // of *track by log, if they are followed
-	aligner aligner
+	fsys     fs.FS
+	options  Options
+	tracks   sync.Map // of *track by log, if they are followed
+	peaks    peakFinder
+	decoders logfile.Decoders
 }
 
 // NewReader returns a Reader of the job in the top directory of fsys.
 func NewReader(fsys fs.FS, options Options) *Reader {
-	return &Reader{fsys: fsys, options: options, aligner: aligner{buckets: roundBuckets}}
+	return &Reader{fsys: fsys, options: options, peaks: peakFinder{buckets: roundBuckets}}
 }
 
 // Read is [FromLogs] with the Reader's options. The manifest may have gained
 // nodes since the last call.
-func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, trouble []error) {
+func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, problems []error) {
 	if !r.options.Follow {
-		r.aligner = aligner{buckets: r.aligner.buckets}
+		r.peaks = peakFinder{buckets: r.peaks.buckets}
 	}
 	nodes, job := nodesOf(m), newMerger(m)
 	var steady phaseMerger
 	var warnings []schema.Warning
 	everyLog, anyLog := true, false
 	r.replay(nodes, func(n *node) {
-		fold := &n.track.fold
+		fold := n.track
 		hasLog := fold.segment != nil
 		everyLog, anyLog = everyLog && (hasLog || n.summary == nil), anyLog || hasLog
 		if hasLog {
-			warnings, n.log = append(warnings, fold.watch.episodes.warnings(n.hostname())...), n.lastSegment()
+			warnings, n.log = append(warnings, fold.detector.episodes.warnings(n.hostname())...), n.lastSegment()
 			steady.add(fold.steady.result())
 		} else if n.summary == nil {
-			job.LinesSkipped += fold.skipped
+			job.LinesSkipped += fold.skipped()
 		}
 		job.add(n)
 	})
@@ -70,16 +73,16 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, trouble []error)
 		merged.MergedFrom = fromSummaries
 	}
 	if everyLog && merged.SamplesTotal > 0 {
-		r.aligner.result().fill(&merged)
+		r.peaks.result().fill(&merged)
 	}
 	for _, n := range nodes {
-		warnings = append(warnings, n.againstTheOthers(&merged)...)
+		warnings = append(warnings, n.compareWithOthers(&merged)...)
 	}
 	merged.Warnings, merged.WarningsOmitted = chooseWarnings(warnings)
 	if after := r.options.SteadyAfter; after > 0 && anyLog {
 		merged.Steady = steadyOf(steady.result(), after.Seconds())
 	}
-	return merged, troubleOf(nodes)
+	return merged, problemsOf(nodes)
 }
 
 // replay reads the logs in rounds. It hands each node to take, in order, as soon as
@@ -87,10 +90,10 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, trouble []error)
 func (r *Reader) replay(nodes []*node, take func(*node)) {
 	finished := make(map[*node]bool)
 	for left := slices.Clone(nodes); len(left) > 0; left = slices.DeleteFunc(left, func(n *node) bool { return finished[n] }) {
-		r.aligner.prepare(r.fsys, left)
+		r.peaks.prepare(r.fsys, left)
 		cores := min(workers()/len(left), mostCoresForALog)
 		for n := range forEach(left, func(n *node) *node { return r.advance(n, cores) }) {
-			finished[n] = n.track.finished()
+			finished[n] = n.track.done
 			for ; len(nodes) > 0 && finished[nodes[0]]; nodes = nodes[1:] {
 				take(nodes[0])
 				nodes[0].track = nil
@@ -104,12 +107,12 @@ func (r *Reader) advance(n *node, cores int) *node {
 	if n.track == nil {
 		n.track = r.track(n)
 		// The summary is read first, so that a running job's log is never the older.
-		if n.track.fold.segment == nil {
-			n.glanceAtSummary(r.fsys)
+		if n.track.segment == nil {
+			n.readSummaryExtent(r.fsys)
 		}
 	}
-	n.track.cores = cores
-	if r.aligner.fill(r.fsys, n.track); n.track.finished() {
+	n.track.log.Cores = cores
+	if r.peaks.fill(r.fsys, n.track); n.track.done {
 		n.takeReplay(r.fsys)
 	}
 	return n
@@ -119,17 +122,18 @@ func (r *Reader) track(n *node) *track {
 	kept, _ := r.tracks.Load(n.entry.Log)
 	t, known := kept.(*track)
 	if !known {
-		t = &track{replay: replay{entry: n.entry, fold: Fold{options: r.options, watch: newWatch()}}}
+		t = &track{entry: n.entry, Fold: Fold{options: r.options, detector: newDetector()}}
+		t.log.Name, t.log.Growing, t.log.Decoders = n.entry.Log, r.options.Follow, &r.decoders
 		if r.options.Follow {
 			r.tracks.Store(n.entry.Log, t)
 		}
 	}
-	t.screen.JobID, t.done, t.err = n.jobID, false, nil
+	t.log.JobID = n.jobID
 	return t
 }
 
-// glanceAtSummary keeps only how much the saved summary knows: it is seldom needed.
-func (n *node) glanceAtSummary(fsys fs.FS) {
+// readSummaryExtent keeps only how much the saved summary knows: it is seldom needed.
+func (n *node) readSummaryExtent(fsys fs.FS) {
 	if n.readSummary(fsys); n.summary != nil {
 		n.saved, n.summary = &extent{n.summary.Samples, n.summary.Partial}, nil
 	}
@@ -147,8 +151,8 @@ func (e *extent) exceeds(s *schema.NodeSummary) bool {
 
 // takeReplay makes the log's summary the node's, unless the saved one knows more.
 func (n *node) takeReplay(fsys fs.FS) {
-	n.trouble = append(n.trouble, n.track.trouble()...)
-	replayed, hasLog := n.track.fold.Summary()
+	n.problems = append(n.problems, n.track.log.Problems()...)
+	replayed, hasLog := n.track.Summary()
 	if hasLog {
 		n.summary = &replayed
 	}
@@ -156,6 +160,6 @@ func (n *node) takeReplay(fsys fs.FS) {
 		n.readSummary(fsys)
 	}
 	if n.summary != nil {
-		n.summary.LinesSkipped = n.track.fold.skipped
+		n.summary.LinesSkipped = n.track.skipped()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -51,6 +52,39 @@ func (a *amounts) bytes(kind int) *uint64 {
 		return nil
 	}
 	return new(uint64(math.Round(a[kind].value)))
+}
+
+// step is a window as the parts of a job share it out. After lost lines it is longer than its sample's own.
+type step struct {
+	*schema.Sample
+	gpus    []schema.GPU
+	seconds float64
+	amounts amounts
+}
+
+func (s *step) start() float64 { return s.T - s.seconds }
+
+func stepOf(w *logfile.Window, cpus int) step {
+	s := step{Sample: w.Sample, gpus: metric.NamedGPUs(w.Sample), seconds: w.Seconds}
+	take := func(kind int, id metric.ID) {
+		if increase := w.Increase(id); !math.IsNaN(increase) {
+			s.amounts.add(kind, increase)
+		}
+	}
+	take(cpuUsed, metric.CPUTime)
+	take(storageRead, metric.StorageRead)
+	take(storageWritten, metric.StorageWrite)
+	take(callsRead, metric.CallRead)
+	take(callsWritten, metric.CallWrite)
+	take(cpuEnergy, metric.CPUEnergy)
+	take(gpuEnergy, metric.GPUEnergy)
+	if s.amounts[cpuUsed].measured {
+		s.amounts.add(cpuAllowed, s.seconds*float64(cpus))
+	}
+	if len(s.gpus) > 0 {
+		s.amounts.add(gpuSeconds, s.seconds*float64(len(s.gpus)))
+	}
+	return s
 }
 
 // stretch is the usage in one part of a job, on one node or on many.

@@ -1,6 +1,8 @@
 package summary
 
 import (
+	"math"
+
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -16,21 +18,36 @@ type usage struct {
 	recvPackets, sentPackets uint64
 }
 
-// observe takes a sample's cumulative keys. It keeps the highest, since those
-// of logger-rs fall when a process ends.
-func (u *usage) observe(s *schema.Sample) {
-	zipCounters(&u.Counters, &s.Counters, raise, raise)
-	u.MajorFaultsTotal, u.MinorFaultsTotal = max(u.MajorFaultsTotal, s.MajorFaults), max(u.MinorFaultsTotal, s.MinorFaults)
-	u.IOReadBytesTotal, u.IOWriteBytesTotal = max(u.IOReadBytesTotal, s.IOReadBytes), max(u.IOWriteBytesTotal, s.IOWriteBytes)
-	u.readOps, u.writeOps = max(u.readOps, s.IOReadOps), max(u.writeOps, s.IOWriteOps)
-	raise(&u.CgroupIOReadBytesTotal, s.CgroupIOReadBytes)
-	raise(&u.CgroupIOWriteBytesTotal, s.CgroupIOWriteBytes)
-	raise(&u.blockReads, s.CgroupIOReadOps)
-	raise(&u.blockWrites, s.CgroupIOWriteOps)
-	u.NetRecvBytesTotal = opt.Or(s.NetRecvBytesTotal, u.NetRecvBytesTotal+s.NetRecvBytes)
-	u.NetSentBytesTotal = opt.Or(s.NetSentBytesTotal, u.NetSentBytesTotal+s.NetSentBytes)
-	u.recvPackets = opt.Or(s.NetRecvPacketsTotal, u.recvPackets+s.NetRecvPackets)
-	u.sentPackets = opt.Or(s.NetSentPacketsTotal, u.sentPackets+s.NetSentPackets)
+func (s *segment) usage() usage {
+	count := func(id metric.ID) *uint64 {
+		if total := s.Total(id); !math.IsNaN(total) {
+			return new(uint64(total))
+		}
+		return nil
+	}
+	orZero := func(id metric.ID) uint64 { return opt.Value(count(id)) }
+	u := usage{
+		Totals: schema.Totals{
+			CPUCoreSeconds:   opt.Value(metric.Optional(s.Total(metric.CPUTime))),
+			MajorFaultsTotal: orZero(metric.MajorFaults), MinorFaultsTotal: orZero(metric.MinorFaults),
+			IOReadBytesTotal: orZero(metric.ProcessRead), IOWriteBytesTotal: orZero(metric.ProcessWrite),
+			CgroupIOReadBytesTotal: count(metric.BlockRead), CgroupIOWriteBytesTotal: count(metric.BlockWrite),
+			NetRecvBytesTotal: orZero(metric.NetRecv), NetSentBytesTotal: orZero(metric.NetSent),
+			LinesDropped: opt.Value(s.End).LinesDropped,
+		},
+		samples: s.Samples, duration: s.Seconds,
+		readOps: orZero(metric.ReadCalls), writeOps: orZero(metric.WriteCalls),
+		blockReads: count(metric.BlockReads), blockWrites: count(metric.BlockWrites),
+		recvPackets: orZero(metric.PacketsRecv), sentPackets: orZero(metric.PacketsSent),
+	}
+	for _, m := range metric.All() {
+		if m.Count != nil {
+			*m.Count(&u.Counters) = count(m.ID)
+		} else if m.Amount != nil {
+			*m.Amount(&u.Counters) = metric.Optional(s.Total(m.ID))
+		}
+	}
+	return u
 }
 
 func (u *usage) add(other *usage) {
@@ -58,38 +75,16 @@ func addTotals(sum, part *schema.Totals) {
 	sum.NetRecvBytesTotal += part.NetRecvBytesTotal
 	sum.NetSentBytesTotal += part.NetSentBytesTotal
 	sum.LinesDropped += part.LinesDropped
-	zipCounters(&sum.Counters, &part.Counters, addAmount, add)
+	for _, m := range metric.All() {
+		if m.Count != nil {
+			add(m.Count(&sum.Counters), *m.Count(&part.Counters))
+		} else if m.Amount != nil {
+			addAmount(m.Amount(&sum.Counters), *m.Amount(&part.Counters))
+		}
+	}
 }
 
-// zipCounters is the one list of the counters: a new one is added here.
-func zipCounters(to, from *schema.Counters, amount func(**float64, *float64), count func(**uint64, *uint64)) {
-	amount(&to.CPUUserSec, from.CPUUserSec)
-	amount(&to.CPUSystemSec, from.CPUSystemSec)
-	amount(&to.CPUThrottledSec, from.CPUThrottledSec)
-	count(&to.CPUThrottledPeriods, from.CPUThrottledPeriods)
-	amount(&to.CPUPressureSomeSec, from.CPUPressureSomeSec)
-	amount(&to.MemPressureSomeSec, from.MemPressureSomeSec)
-	amount(&to.MemPressureFullSec, from.MemPressureFullSec)
-	amount(&to.IOPressureSomeSec, from.IOPressureSomeSec)
-	amount(&to.IOPressureFullSec, from.IOPressureFullSec)
-	count(&to.IOReadSyscallBytes, from.IOReadSyscallBytes)
-	count(&to.IOWriteSyscallBytes, from.IOWriteSyscallBytes)
-	count(&to.OOMKills, from.OOMKills)
-	count(&to.NodeDiskReadBytesTotal, from.NodeDiskReadBytesTotal)
-	count(&to.NodeDiskWriteBytesTotal, from.NodeDiskWriteBytesTotal)
-	count(&to.IBRecvBytesTotal, from.IBRecvBytesTotal)
-	count(&to.IBSentBytesTotal, from.IBSentBytesTotal)
-	count(&to.IBErrorsTotal, from.IBErrorsTotal)
-	count(&to.LustreReadBytesTotal, from.LustreReadBytesTotal)
-	count(&to.LustreWriteBytesTotal, from.LustreWriteBytesTotal)
-	count(&to.NFSReadBytesTotal, from.NFSReadBytesTotal)
-	count(&to.NFSWriteBytesTotal, from.NFSWriteBytesTotal)
-	amount(&to.CPUEnergyJoules, from.CPUEnergyJoules)
-	amount(&to.DRAMEnergyJoules, from.DRAMEnergyJoules)
-	amount(&to.GPUEnergyJoules, from.GPUEnergyJoules)
-}
-
-// The operations on optional figures never write through a pointer, so a
+// The operations on optional values never write through a pointer, so a
 // summary that has been handed out does not change. Absent stays absent.
 
 func raise[N uint64 | float64](highest **N, n *N) {
@@ -115,3 +110,15 @@ func percent(part, whole float64) float64 {
 }
 
 func gib(bytes uint64) float64 { return float64(bytes) / (1 << 30) }
+
+// mean is an average that is weighted by time.
+type mean struct{ metric.Mean }
+
+func (m *mean) add(value *float64, seconds float64) {
+	if value != nil {
+		m.Add(*value, seconds)
+	}
+}
+
+// value is nil if nothing was measured.
+func (m mean) value() *float64 { return metric.Optional(metric.Round(m.Value(), 2)) }

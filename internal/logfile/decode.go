@@ -16,9 +16,9 @@ import (
 
 const samplePrefix = `{"event":"` + schema.EventSample + `"`
 
-// Decode returns a pointer to the line's record, or nil for an event that it
+// decodeLine returns a pointer to the line's record, or nil for an event that it
 // does not know. Records share lists, so one must never be changed.
-func Decode(line ndjson.Line) (any, error) {
+func decodeLine(line ndjson.Line) (any, error) {
 	if line.TooLong {
 		return nil, errors.New("the line is longer than the limit of 1 MiB")
 	}
@@ -44,9 +44,6 @@ func Decode(line ndjson.Line) (any, error) {
 	return decodeAs(head.Event, line)
 }
 
-// IsSample is a quick test that can miss a sample, but takes nothing else for one.
-func IsSample(line ndjson.Line) bool { return bytes.HasPrefix(line.Text, []byte(samplePrefix)) }
-
 // likelyEvent saves parsing a line twice. It is wrong if an inner object has the key too.
 func likelyEvent(text []byte) []byte {
 	_, rest, _ := bytes.Cut(text, []byte(`"event"`))
@@ -57,6 +54,19 @@ func likelyEvent(text []byte) []byte {
 
 // eventOf relies on each record's having its event first.
 func eventOf(record any) string { return reflect.ValueOf(record).Elem().Field(0).String() }
+
+// timeOf returns a pointer to a record's t.
+func timeOf(record any) *float64 {
+	switch r := record.(type) {
+	case *schema.Sample:
+		return &r.T
+	case *schema.Start:
+		return &r.T
+	case *schema.End:
+		return &r.T
+	}
+	return reflect.ValueOf(record).Elem().Field(1).Addr().Interface().(*float64) // every other event has it second
+}
 
 func decodeAs(event string, line ndjson.Line) (any, error) {
 	record := recordFor(event)

@@ -29,7 +29,7 @@ func TestTheFastDecoderAgreesWithTheStandardOne(t *testing.T) {
 	for _, text := range releasedLines(t) {
 		line := ndjson.Line{Text: []byte(text)}
 		want := recordFor(string(likelyEvent(line.Text)))
-		got, err := Decode(line)
+		got, err := decodeLine(line)
 		if err != nil || json.Unmarshal(line.Text, want) != nil || !cmp.Equal(want, got) {
 			t.Fatalf("%v\n%s", err, cmp.Diff(want, got))
 		}
@@ -47,7 +47,7 @@ func TestWhatIsNotARecord(t *testing.T) {
 		`{"event":"job_disk","t":1,"filesystems":[{"used_pct":-1e300}]}`:                  `"used_pct" is out of range`,
 		`{"event":"job_log","t":1,"gpus":[` + strings.Repeat("{},", longestList) + `{}]}`: "longer than the limit",
 	} {
-		if _, err := Decode(ndjson.Line{Text: []byte(text)}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := decodeLine(ndjson.Line{Text: []byte(text)}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s: %v; want %q", text, err, want)
 		}
 	}
@@ -68,7 +68,7 @@ func TestWhatALineMeans(t *testing.T) {
 		},
 		`{"event":"job_app","t":5,"series":[{"value":1e30}]}`: &schema.Scrape{Event: "job_app", T: 5, Series: []schema.ScrapedSeries{{Value: new(1e30)}}},
 	} {
-		if got, err := Decode(ndjson.Line{Text: []byte(text)}); err != nil || !cmp.Equal(want, got) {
+		if got, err := decodeLine(ndjson.Line{Text: []byte(text)}); err != nil || !cmp.Equal(want, got) {
 			t.Errorf("%s: %v\n%s", text, err, cmp.Diff(want, got))
 		}
 	}
@@ -77,7 +77,7 @@ func TestWhatALineMeans(t *testing.T) {
 func TestEveryEventIsKnown(t *testing.T) {
 	for _, event := range strings.Fields(`job_log job_start job_source job_mark job_signal job_disk job_fabric job_programs
 		job_gpu_health job_gpu_xid job_app job_end`) {
-		if got, err := Decode(ndjson.Line{Text: []byte(`{"event":"` + event + `","t":5}`)}); got == nil || eventOf(got) != event || *TimeOf(got) != 5 {
+		if got, err := decodeLine(ndjson.Line{Text: []byte(`{"event":"` + event + `","t":5}`)}); got == nil || eventOf(got) != event || *timeOf(got) != 5 {
 			t.Errorf("%s: %v, %v", event, got, err)
 		}
 	}
@@ -88,7 +88,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(line))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if record, err := Decode(ndjson.Line{Text: text}); err == nil {
+		if record, err := decodeLine(ndjson.Line{Text: text}); err == nil {
 			if _, err := json.Marshal(record); err != nil {
 				t.Errorf("what was read cannot be written: %v", err)
 			}

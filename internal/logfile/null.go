@@ -7,7 +7,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// checkNulls refuses a sample in whose text a required figure is null, as JSON
+// checkNulls refuses a sample in whose text a required number is null, as JSON
 // writers spell NaN. Decoding has made that a zero, which would pass for a reading.
 func checkNulls(text []byte, decoded any) error {
 	s, isSample := decoded.(*schema.Sample)
@@ -16,7 +16,7 @@ func checkNulls(text []byte, decoded any) error {
 		if !found {
 			break
 		}
-		if key := lastKey(before); isZeroFigure(s, key) {
+		if key := lastKey(before); isZeroValue(s, key) {
 			return fmt.Errorf("the key %q is null", key)
 		}
 		text = after
@@ -35,8 +35,8 @@ func lastKey(text []byte) []byte {
 	return text[bytes.LastIndexByte(text, '"')+1:]
 }
 
-// isZeroFigure looks at the value too, since an inner object may have a key of the same name.
-func isZeroFigure(s *schema.Sample, key []byte) bool {
+// isZeroValue looks at the value too, since an inner object may have a key of the same name.
+func isZeroValue(s *schema.Sample, key []byte) bool {
 	switch string(key) {
 	case "cpu_pct_sum":
 		return s.CPUPctSum == 0

@@ -1,5 +1,3 @@
-// Package logfile owns opening a job's files as they are found on disk: logs
-// that may have been compressed, and documents of bounded size.
 package logfile
 
 import (
@@ -64,27 +62,29 @@ func open(fsys fs.FS, name string) (fs.File, error) {
 // decoded is the text of a file that is compressed.
 type decoded struct {
 	io.ReadCloser
-	file fs.File
+	file   *reopenable
+	memory int64 // that the decoder takes
 }
 
-func (d decoded) Close() error { return errors.Join(d.ReadCloser.Close(), d.file.Close()) }
+func (d *decoded) Close() error { return errors.Join(d.ReadCloser.Close(), d.file.Close()) }
 
 // decode goes by a file's first bytes too, since names get changed.
 func decode(file fs.File, name string) (io.ReadCloser, error) {
-	var head [4]byte
+	var head [zstd.HeaderMaxSize]byte
 	if at, ok := file.(io.ReaderAt); ok {
-		_, _ = at.ReadAt(head[:], 0) // reading the text will meet any fault again
+		_, _ = at.ReadAt(head[:], 0) // reading the text will meet any error again
 	}
+	packed := &reopenable{File: file}
 	switch {
-	case string(head[:]) == "\x28\xb5\x2f\xfd" || strings.HasSuffix(name, ".zst"):
-		text, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	case string(head[:4]) == "\x28\xb5\x2f\xfd" || strings.HasSuffix(name, ".zst"):
+		text, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
 			return nil, err
 		}
-		return decoded{text.IOReadCloser(), file}, nil
+		return &decoded{text.IOReadCloser(), packed, decoderBytes(head[:])}, nil
 	case string(head[:2]) == "\x1f\x8b" || strings.HasSuffix(name, ".gz"):
-		text, err := gzip.NewReader(file)
-		return decoded{text, file}, err
+		text, err := gzip.NewReader(packed)
+		return &decoded{text, packed, decoderBytes(head[:])}, err
 	case isUTF16(head[:]):
 		return nil, errUTF16
 	}
@@ -100,7 +100,7 @@ func skip(text io.Reader, offset int64) (err error) {
 	return err
 }
 
-// errUTF16 is the fault of a file that a Windows tool has saved again.
+// errUTF16 is the error of a file that a Windows tool has saved again.
 var errUTF16 = errors.New("the file is UTF-16; convert it with iconv -f UTF-16 -t UTF-8")
 
 // isUTF16 reports whether text begins with that encoding's byte order mark.

@@ -41,7 +41,7 @@ func checkRanges(record any) error {
 	case *schema.Mark:
 		plausible = r.T > 0 && within(r.T, latestTime)
 	default:
-		plausible = within(*TimeOf(record), latestTime)
+		plausible = within(*timeOf(record), latestTime)
 	}
 	if !plausible {
 		return errors.New("a time or a rate is missing or out of range")
@@ -53,14 +53,14 @@ func checkRanges(record any) error {
 // as a driver's "all ones". An optional key is made absent, so that one bad source
 // does not cost every sample. A key that cannot be absent is an error.
 func Sanitize(pointer any) error {
-	if key, ok := tame(reflect.ValueOf(pointer).Elem()); !ok {
+	if key, ok := sanitize(reflect.ValueOf(pointer).Elem()); !ok {
 		return fmt.Errorf("the key %q is out of range", key)
 	}
 	return nil
 }
 
-// tame returns the innermost key that holds an absurd number, if that is within v.
-func tame(v reflect.Value) (key string, ok bool) {
+// sanitize returns the innermost key that holds an absurd number, if that is within v.
+func sanitize(v reflect.Value) (key string, ok bool) {
 	switch v.Kind() {
 	case reflect.Float64:
 		if x := math.Abs(v.Float()); x > 0 && x < 1/largest {
@@ -72,7 +72,7 @@ func tame(v reflect.Value) (key string, ok bool) {
 	case reflect.Int:
 		return "", v.Int() <= largestInt && v.Int() >= -largestInt
 	case reflect.Pointer:
-		if _, ok := tame(v.Elem()); !ok {
+		if _, ok := sanitize(v.Elem()); !ok {
 			v.SetZero()
 		}
 	case reflect.Map:
@@ -85,23 +85,23 @@ func tame(v reflect.Value) (key string, ok bool) {
 			*all = slices.DeleteFunc(*all, func(f schema.Filesystem) bool { return f.TotalBytes > largest || f.AvailableBytes > largest })
 		}
 		for i := range v.Len() {
-			if key, ok := tame(v.Index(i)); !ok {
+			if key, ok := sanitize(v.Index(i)); !ok {
 				return key, false
 			}
 		}
 	case reflect.Struct:
-		return tameFields(v)
+		return sanitizeFields(v)
 	}
 	return "", true
 }
 
-func tameFields(v reflect.Value) (key string, ok bool) {
+func sanitizeFields(v reflect.Value) (key string, ok bool) {
 	t := v.Type()
 	if t == reflect.TypeFor[schema.ScrapedSeries]() || t == reflect.TypeFor[schema.AppMetric]() {
 		return "", true // an application may count in any unit, and its fold allows for that
 	}
 	for i := range v.NumField() {
-		if key, ok = tame(v.Field(i)); ok {
+		if key, ok = sanitize(v.Field(i)); ok {
 			continue
 		}
 		own, _, _ := strings.Cut(t.Field(i).Tag.Get("json"), ",")

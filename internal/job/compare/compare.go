@@ -72,13 +72,13 @@ func Runs(a, b *schema.Merged) Comparison {
 	whole := c.addNotes("A", a)
 	whole = c.addNotes("B", b) && whole
 
-	c.Part = c.part(jobFigures(a), jobFigures(b), whole)
+	c.Part = c.part(jobValues(a), jobValues(b), whole)
 	switch {
 	case a.Steady == nil || b.Steady == nil:
 	case a.Steady.DurationSec == 0 || b.Steady.DurationSec == 0:
 		c.Notes = append(c.Notes, "A run ended before its steady state began, so those are not compared.")
 	default:
-		c.Steady = new(c.part(stretchFigures(a.Steady.Stretch), stretchFigures(b.Steady.Stretch), whole))
+		c.Steady = new(c.part(stretchValues(a.Steady.Stretch), stretchValues(b.Steady.Stretch), whole))
 	}
 	c.addPhases(a, b)
 	return c

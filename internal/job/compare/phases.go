@@ -37,7 +37,7 @@ func (c *Comparison) addPhases(runA, runB *schema.Merged) {
 			continue
 		}
 		whole := once && a.whole(name, b) && b.whole(name, a)
-		c.Phases = append(c.Phases, Phase{name, c.part(stretchFigures(a.stretches[name]...), stretchFigures(b.stretches[name]...), whole)})
+		c.Phases = append(c.Phases, Phase{name, c.part(stretchValues(a.stretches[name]...), stretchValues(b.stretches[name]...), whole)})
 	}
 	for _, name := range b.names {
 		if a.stretches[name] == nil {

@@ -1,6 +1,10 @@
 package compare
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/metric"
+)
 
 // Row is one metric of both runs, with what a table needs to show it.
 type Row struct {
@@ -15,9 +19,9 @@ func (p Part) Changes() []Row { return p.rows(nil) }
 
 // MainChanges returns the few rows that are shown for a phase or the steady state.
 func (c Comparison) MainChanges(p Part) []Row {
-	keys := []string{keyTime, keyEfficiency, keyWorking, keyGPUBusy}
-	if working := c.Metrics[keyWorking]; working.A == nil || working.B == nil {
-		keys = append(keys, keyMemory)
+	keys := []string{keyTime, keyEfficiency, keyOf(metric.MemWorking), keyOf(metric.GPUBusy)}
+	if working := c.Metrics[keyOf(metric.MemWorking)]; working.A == nil || working.B == nil {
+		keys = append(keys, keyOf(metric.MemTotal))
 	}
 	return p.rows(keys)
 }

@@ -2,25 +2,18 @@ package live
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
-	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// The end of a log is read in a stretch that grows until it holds all that is
-// fresh. The first holds a minute of most logs.
-const (
-	firstStretch   = 64 << 10
-	longestStretch = 16 << 20
-)
-
-// ending is the latest record of each kind in a stretch of a log.
+// ending is the latest record of each kind near the end of a log. Its times
+// are as they were logged, since they are compared with this machine's clock.
 type ending struct {
+	job         *Job
 	first, last float64 // times
 	start       *schema.Start
 	sample      *schema.Sample
@@ -33,25 +26,13 @@ type ending struct {
 }
 
 func (j Job) readNode(fsys fs.FS, entry schema.NodeFiles) Node {
-	n := Node{Hostname: entry.Hostname, State: Starting}
-	text, found, err := logfile.Open(fsys, entry.Log, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return n
-	}
-	if err != nil {
-		n.State, n.Err = Silent, err
-		return n
-	}
-	defer text.Close()
-	file, seekable := text.(io.ReadSeeker)
-	if found != entry.Log || !seekable { // only a log that is done with is compressed
+	n, end := Node{Hostname: entry.Hostname, State: Starting}, ending{job: &j}
+	switch err := logfile.ReadEnd(fsys, entry.Log, j.Manifest.JobID, &end); {
+	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, logfile.ErrCompressed): // only a log that is finished is compressed
 		n.State = Finished
-		return n
-	}
-	end, err := j.readEnding(file)
-	switch {
 	case err != nil:
-		n.State, n.Err = Silent, logfile.FileError(found, err)
+		n.State, n.Err = Silent, err
 	case end.last > 0 && !j.isOfEarlierAttempt(end):
 		j.describe(&n, end)
 	}
@@ -66,57 +47,20 @@ func (j Job) isOfEarlierAttempt(end ending) bool {
 	return j.Manifest.Attempt > 1 && end.last < j.created()
 }
 
-func (j Job) readEnding(file io.ReadSeeker) (ending, error) {
-	size, err := file.Seek(0, io.SeekEnd)
-	for stretch := int64(firstStretch); err == nil; stretch *= 4 {
-		from := max(size-stretch, 0)
-		if _, err = file.Seek(from, io.SeekStart); err != nil {
-			break
-		}
-		var end ending
-		err = end.scan(io.LimitReader(file, size-from))
-		enough := end.start != nil || end.sample != nil && (end.ended || !j.IsFresh(end.first))
-		if enough || from == 0 || stretch >= longestStretch {
-			return end, err
-		}
-	}
-	return ending{}, err
+// Reset is for [logfile.EndFold].
+func (e *ending) Reset() { *e = ending{job: e.job} }
+
+// Enough is true once the records cover all that is fresh.
+func (e *ending) Enough() bool {
+	return e.start != nil || e.sample != nil && (e.ended || !e.job.IsFresh(e.first))
 }
 
-// scan decodes few samples, since nearly all of a log is samples. A stretch may
-// begin in the middle of a line, which is then no record.
-func (e *ending) scan(text io.Reader) error {
-	var latest, before []byte // samples; the one before stands in if the latest is damaged
-	takeSample := func() {
-		if len(latest) > 0 && !e.take(latest) {
-			e.take(before)
-		}
-		latest, before = latest[:0], before[:0]
-	}
-	for lines := ndjson.NewScanner(text, ndjson.Position{}); ; {
-		line, err := lines.Next()
-		if err != nil || line.Torn {
-			if takeSample(); errors.Is(err, io.EOF) {
-				return nil
-			}
-			return err
-		}
-		if e.first > 0 && logfile.IsSample(line) {
-			latest, before = before[:0], latest
-			latest = append(latest, line.Text...)
-			continue
-		}
-		takeSample()
-		e.take(line.Text)
-	}
-}
-
-func (e *ending) take(line []byte) (readable bool) {
-	decoded, err := logfile.Decode(ndjson.Line{Text: line})
+// Add is for [logfile.EndFold].
+func (e *ending) Add(record *logfile.Record) {
 	var t float64
-	switch r := decoded.(type) {
+	switch r := record.Logged.(type) {
 	case *schema.Start:
-		*e, t = ending{first: e.first, start: r}, r.T
+		*e, t = ending{job: e.job, first: e.first, start: r}, r.T
 	case *schema.Sample:
 		e.sample, e.ended, t = r, false, r.T
 	case *schema.End:
@@ -137,7 +81,6 @@ func (e *ending) take(line []byte) (readable bool) {
 			e.first = t
 		}
 	}
-	return err == nil
 }
 
 func (j Job) describe(n *Node, end ending) {

@@ -3,11 +3,12 @@ package timeline
 import (
 	"testing"
 
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
 func TestLostLinesMakeNoSpikeInALogWithNoMonotonicClock(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: Of(StorageRead)})
+	picture := New(manifestOf(1), Want{Metrics: []metric.ID{StorageRead}})
 	play(picture.log(0), 0, 30, 1, func(at float64, s *schema.Sample) bool {
 		s.ElapsedSec, s.NProcs, s.IOReadBytes = nil, 1, uint64(1000*at)
 		return at <= 10 || at > 20

@@ -1,6 +1,7 @@
 package timeline
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/jobmon/jobmon/internal/metric"
@@ -20,13 +21,13 @@ func (n *Node) EachGPU() (gpus []GPU) {
 		return nil
 	}
 	for _, id := range n.parts.gpus {
-		of := func(m Metric) *Series {
+		of := func(m metric.ID) *Series {
 			if p := n.parts.byKey[partKey{m, gpuKey(id)}]; p != nil {
 				return p.Series
 			}
 			return nil
 		}
-		gpus = append(gpus, GPU{id, of(GPUBusy), of(GPUWork), of(GPUMemory), of(GPUPower)})
+		gpus = append(gpus, GPU{id, of(metric.GPUBusy), of(metric.GPUWork), of(metric.GPUMemory), of(metric.GPUPower)})
 	}
 	return gpus
 }
@@ -38,32 +39,25 @@ func gpuKey(id schema.GPUIdentity) string {
 	return id.UUID
 }
 
-func (n *Node) readGPUs(t *Timeline, w window, s *schema.Sample, all *readings) {
-	gpus := s.GPUs
-	if metric.Inherited(s) {
-		gpus = metric.GPUs(s)
-	}
-	n.GPUs = max(n.GPUs, len(gpus))
+// readGPUs keeps each GPU's reading of a metric, and returns their mean.
+func (n *Node) readGPUs(m *metric.Metric, w window, s *schema.Sample, gpus []schema.GPU) (mean reading) {
 	for i := range gpus {
 		g := &gpus[i]
-		size := gauge(g.MemTotalBytes, 0).value
-		if size == 0 && len(s.GPUMemoryTotal) == len(gpus) { // the inherited arrays are in the same order
-			size = float64(s.GPUMemoryTotal[i])
+		r := reading{value: m.GPU(g), weight: 1}
+		switch {
+		case m.Unit == metric.Percent:
+			r.limit = 100
+		case m.ID == metric.GPUMemory && g.MemTotalBytes == nil && len(s.GPUMemoryTotal) == len(gpus): // in the same order
+			r.limit = float64(s.GPUMemoryTotal[i])
+		case m.Limit != 0 && !math.IsNaN(m.Limit.Metric().GPU(g)):
+			r.limit = m.Limit.Metric().GPU(g)
 		}
-		n.parts.noteGPU(g.GPUIdentity)
-		for j, r := range [...]reading{
-			gauge(g.UtilPct, 100), gauge(g.SMActivePct, 100),
-			gauge(g.MemUsedBytes, size), gauge(g.PowerWatts, gauge(g.PowerLimitWatts, 0).value),
-		} {
-			m := GPUBusy + Metric(j)
-			if !r.usable() {
-				continue
-			}
-			mean := &all[m]
+		if r.usable() {
 			mean.weight++
 			mean.value += (r.value - mean.value) / mean.weight
 			mean.limit += (r.limit - mean.limit) / mean.weight
-			n.keepPart(t, m, Part{Key: gpuKey(g.GPUIdentity), Name: g.Name, Index: g.Index}, w, r)
+			n.keepPart(m.ID, Part{Key: gpuKey(g.GPUIdentity), Name: g.Name, Index: g.Index}, w, r)
 		}
 	}
+	return mean
 }

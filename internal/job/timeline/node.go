@@ -2,9 +2,10 @@ package timeline
 
 import (
 	"cmp"
-	"math"
+	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -22,70 +23,78 @@ type Node struct {
 	// GPUs is the most GPUs in one sample.
 	GPUs int
 
-	series   [metricCount]*Series
+	timeline *Timeline
+	meter    *logfile.Meter // nil between segments
+	series   []*Series
 	parts    *parts // nil in a big job
 	kept     int    // series, those of parts too
 	interval float64
 	memLimit float64
-	booked   bool // BookedCPUs is from the booking
-	counters counters
+	memPeak  uint64 // the kernel's, at the last sample
+	booked   bool   // BookedCPUs is from the booking
 	diskAt   float64
 }
 
 // Series returns the node's own series of a metric, or nil.
-func (n *Node) Series(m Metric) *Series {
-	if n == nil {
+func (n *Node) Series(id metric.ID) *Series {
+	if n == nil || !n.timeline.wants(id) {
 		return nil
 	}
-	return n.series[m]
+	return n.series[slices.Index(n.timeline.want.Metrics, id)]
 }
 
 // Silent reports whether, at that time, the node has not ended and has logged
 // nothing for three intervals, and a minute at least.
-func (n *Node) Silent(now float64) bool { return !n.Ended && now-n.Last > n.patience() }
+func (n *Node) Silent(now float64) bool { return !n.Ended && now-n.Last > n.silentAfter() }
 
-func (n *Node) patience() float64 { return metric.SilentAfter(n.interval).Seconds() }
+func (n *Node) silentAfter() float64 { return metric.SilentAfter(n.interval).Seconds() }
 
 func (n *Node) isCalled(name string) bool {
 	return name != "" && (name == n.Hostname || name == n.Entry.Hostname || name == n.Entry.NodeName)
 }
 
 // weight is the node's share in a total.
-func (n *Node) weight(m Metric) float64 {
-	switch m {
-	case CPU, CPUUser, CPUSystem:
+func (n *Node) weight(m *metric.Metric) float64 {
+	switch {
+	case m.Limit == metric.CPUsAllowed:
 		return n.BookedCPUs
-	case GPUBusy, GPUWork, GPUMemory, GPUPower:
+	case m.Scope == metric.OfGPU:
 		return float64(n.GPUs)
 	}
 	return 1
 }
 
-func (n *Node) observe(t *Timeline, record any) {
-	if !t.Detailed() {
+func (n *Node) observe(record any) {
+	if !n.timeline.Detailed() {
 		n.dropParts()
 	} else if n.parts == nil {
 		n.parts = &parts{}
 	}
-	switch r := record.(type) {
-	case *schema.Start:
-		n.begin(t.manifest, r)
+	if n.meter == nil {
+		n.meter = new(logfile.Meter)
+	}
+	r := n.meter.Add(record)
+	defer n.meter.Release()
+	if r.Begins {
+		n.begin(n.timeline.manifest, &r.Segment.Start)
+	}
+	switch event := r.Value.(type) {
 	case *schema.Sample:
-		n.addSample(t, r)
+		n.First, n.Last, n.interval = min(n.First, event.T), event.T, r.Segment.IntervalSec
+		n.addWindow(r.Window)
 	case *schema.Disk:
-		n.addDisk(t, r)
+		n.addDisk(event)
 	case *schema.Scrape:
-		n.addScrape(t, r)
+		n.addScrape(event)
 	case *schema.End:
-		n.Ended, n.Last = true, max(n.Last, r.T)
+		n.Ended, n.Last, n.meter = true, max(n.Last, event.T), nil
 	}
 }
 
 func (n *Node) begin(m schema.Manifest, start *schema.Start) {
-	n.Hostname, n.First, n.Last, n.Ended = cmp.Or(start.Hostname, n.Hostname), min(cmp.Or(n.First, start.T), start.T), start.T, false
-	n.interval, n.diskAt = start.IntervalSec, start.T
-	// jobmon's counters begin at zero; logger-rs's, which logs no interval, do not.
-	n.counters = counters{fromZero: start.IntervalSec > 0}
+	began := max(start.T, 0.001) // a lost job_start's time is worked out, and may be anything
+	n.Hostname, n.First, n.Last, n.Ended = cmp.Or(start.Hostname, n.Hostname), min(cmp.Or(n.First, began), began), began, false
+	n.interval, n.diskAt, n.memPeak = start.IntervalSec, began, 0
 	if n.parts != nil {
 		n.parts.scrapedAt = 0
 	}
@@ -101,61 +110,4 @@ func (n *Node) begin(m schema.Manifest, start *schema.Start) {
 	if n.memLimit = float64(start.BookedMemBytes); !start.BookedMemIsPerNode {
 		n.memLimit = float64(opt.Or(booking.MemBytes, start.BookedMemBytes)) / max(nodes, 1)
 	}
-}
-
-// A reading is one metric in one window.
-type reading struct {
-	value, limit float64
-	peak         float64 // between samples, where that is known
-	weight       float64 // in the total; 0 if not measured
-}
-
-type readings [metricCount]reading
-
-// usable keeps damage out of the sums, which are of float32.
-func (r reading) usable() bool { return r.weight > 0 && math.Abs(r.value) < 1e24 }
-
-// keep adds what is wanted of the readings to the node's series, and to the totals.
-func (n *Node) keep(t *Timeline, w window, all *readings) {
-	for m, r := range all {
-		if !t.want.Metrics.has(Metric(m)) || !r.usable() {
-			all[m] = reading{}
-			continue
-		}
-		if n.series[m] == nil {
-			n.series[m] = &Series{}
-			n.kept++
-		}
-	}
-	most := n.mostCells(t)
-	for m, r := range all {
-		if r.weight > 0 {
-			r.peak = cmp.Or(r.peak, r.value)
-			n.series[m].add(w, r, most)
-		}
-	}
-	t.addToTotals(w, all, n.interval)
-}
-
-func (n *Node) mostCells(t *Timeline) int {
-	affordable := (budgetBytes/t.size()/max(n.kept, 1) - seriesBytes) / cellBytes
-	return max(min(affordable, t.want.Cells), fewestCells)
-}
-
-func (n *Node) addDisk(t *Timeline, disk *schema.Disk) {
-	const longestWait = 90 // three readings
-	if !t.want.Metrics.has(Disk) || disk.T <= 0 {
-		return
-	}
-	w := windowOf(disk.T, min(disk.T-n.diskAt, max(longestWait, n.patience())))
-	n.diskAt = disk.T
-	var all readings
-	for _, f := range disk.Filesystems {
-		r := reading{value: f.UsedPct, limit: 100, weight: 1}
-		if r.value >= all[Disk].value {
-			all[Disk] = r
-		}
-		n.keepPart(t, Disk, Part{Key: f.Path, Name: f.Path}, w, r)
-	}
-	n.keep(t, w, &all)
 }

@@ -14,11 +14,11 @@ import (
 )
 
 const (
-	// A figure stands out if it is this many points from the median, and this many times the usual distance.
+	// A value stands out if it is this many points from the median, and this many times the usual distance.
 	leastDistance = 10
 	leastSpreads  = 4
 
-	// Trouble outranks any distance, which is 100 points at most.
+	// A warning outranks any distance, which is 100 points at most.
 	scoreWarning = 100
 	scoreStopped = 200
 	scoreKilled  = 300
@@ -64,7 +64,7 @@ func (t *Timeline) Outliers(m schema.Merged) []Outlier {
 			}
 		}
 	}
-	for _, host := range silent { // their figures are of another stretch of the job
+	for _, host := range silent { // their values are of another stretch of the job
 		delete(cpu, host)
 		delete(gpu, host)
 		delete(memory, host)
@@ -151,12 +151,12 @@ func kindsCut(m schema.Merged) map[string]bool {
 }
 
 // findFar goes by the median and the median distance from it, which the outliers themselves do not move.
-func findFar(found map[string][]finding, name string, figures map[string]float64, full float64, spell func(float64) string) {
-	if len(figures) < 3 || full <= 0 {
+func findFar(found map[string][]finding, name string, byHost map[string]float64, full float64, spell func(float64) string) {
+	if len(byHost) < 3 || full <= 0 {
 		return
 	}
-	values := make([]float64, 0, len(figures))
-	for _, value := range figures {
+	values := make([]float64, 0, len(byHost))
+	for _, value := range byHost {
 		values = append(values, value)
 	}
 	middle := median(values)
@@ -164,7 +164,7 @@ func findFar(found map[string][]finding, name string, figures map[string]float64
 		values[i] = math.Abs(value - middle)
 	}
 	least := max(leastDistance*full/100, leastSpreads*median(values))
-	for host, value := range figures {
+	for host, value := range byHost {
 		if distance := math.Abs(value - middle); distance >= least {
 			reason := fmt.Sprintf("%s %s (median %s)", name, spell(value), spell(middle))
 			found[host] = append(found[host], finding{reason, min(100*distance/full, scoreWarning-1)})

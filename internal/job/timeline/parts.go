@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -34,20 +36,20 @@ type Part struct {
 type scraped struct{ at, value, count float64 }
 
 type partKey struct {
-	metric Metric
+	metric metric.ID
 	key    string
 }
 
 type parts struct {
 	byKey     map[partKey]*Part
-	inOrder   [metricCount][]*Part
+	inOrder   [metric.Count][]*Part
 	gpus      []schema.GPUIdentity
 	scrapedAt float64
 }
 
 // Parts returns the node's parts of a metric, in the order in which they were
 // first logged. There are none unless the Timeline is [Timeline.Detailed].
-func (n *Node) Parts(m Metric) []*Part {
+func (n *Node) Parts(m metric.ID) []*Part {
 	if n == nil || n.parts == nil {
 		return nil
 	}
@@ -70,8 +72,8 @@ func (p *parts) noteGPU(id schema.GPUIdentity) {
 }
 
 // part returns the part like this one, which it adds if need be, or nil if it is not kept.
-func (n *Node) part(t *Timeline, m Metric, like Part) *Part {
-	if n.parts == nil || !t.want.Metrics.has(m) {
+func (n *Node) part(m metric.ID, like Part) *Part {
+	if n.parts == nil || !n.timeline.wants(m) {
 		return nil
 	}
 	key := partKey{m, like.Key}
@@ -87,36 +89,36 @@ func (n *Node) part(t *Timeline, m Metric, like Part) *Part {
 	return p
 }
 
-func (n *Node) keepPart(t *Timeline, m Metric, like Part, w window, r reading) {
-	if p := n.part(t, m, like); p != nil && r.usable() {
+func (n *Node) keepPart(m metric.ID, like Part, w window, r reading) {
+	if p := n.part(m, like); p != nil && r.usable() {
 		if p.Series == nil {
 			p.Series = &Series{}
 		}
 		r.peak = r.value
-		p.Series.add(w, r, n.mostCells(t))
+		p.Series.add(w, r, n.mostCells())
 	}
 }
 
-func (n *Node) addScrape(t *Timeline, scrape *schema.Scrape) {
-	if n.parts == nil || !t.want.Metrics.has(App) || scrape.T <= 0 {
+func (n *Node) addScrape(scrape *schema.Scrape) {
+	if n.parts == nil || !n.timeline.wants(metric.App) || scrape.T <= 0 {
 		return
 	}
 	previous := n.parts.scrapedAt
 	n.parts.scrapedAt = scrape.T
 	since := scrape.T - previous
-	follows := previous > 0 && since > 0 && since <= 2*n.patience()
+	follows := previous > 0 && since > 0 && since <= 2*n.silentAfter()
 	if !follows {
 		since = n.interval
 	}
 	w := windowOf(scrape.T, since)
 	for _, s := range scrape.Series {
 		like := Part{Key: appKey(s.SeriesIdentity), Name: s.Name, App: new(s.SeriesIdentity)}
-		p := n.part(t, App, like)
+		p := n.part(metric.App, like)
 		if p == nil {
 			continue
 		}
-		was, value := p.scraped, gauge(cmp.Or(s.Value, s.Sum), 0)
-		p.scraped = scraped{scrape.T, value.value, gauge(s.Count, 0).value}
+		was, value := p.scraped, reading{value: metric.Value(cmp.Or(s.Value, s.Sum)), weight: 1}
+		p.scraped = scraped{scrape.T, value.value, opt.Value(s.Count)}
 		rise, observations := value.value-was.value, p.scraped.count-was.count
 		switch {
 		case s.Type == schema.MetricGauge:
@@ -129,7 +131,7 @@ func (n *Node) addScrape(t *Timeline, scrape *schema.Scrape) {
 		default:
 			continue
 		}
-		n.keepPart(t, App, like, w, value)
+		n.keepPart(metric.App, like, w, value)
 	}
 }
 

@@ -9,7 +9,7 @@ const (
 	seriesBytes   = 112
 )
 
-// A Series is one figure over time. A nil Series was never measured: its
+// A Series is one metric over time. A nil Series was never measured: its
 // methods may be called, and find nothing.
 type Series struct {
 	strip    strip[bin]
@@ -77,7 +77,7 @@ func (s *Series) LatestOf() float64 {
 	return s.latestOf
 }
 
-// Whole returns the series as one cell. Where the merged summary has the same figure, show that one.
+// Whole returns the series as one cell. Where the merged summary has the same value, show that one.
 func (s *Series) Whole() Cell {
 	var all gathered
 	if s != nil {

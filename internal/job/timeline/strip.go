@@ -1,6 +1,10 @@
 package timeline
 
-import "math"
+import (
+	"math"
+
+	"github.com/jobmon/jobmon/internal/logfile"
+)
 
 // A strip is abutting cells on a grid that begins at the epoch, so that where a
 // moment falls does not depend on what was read first. Times are in milliseconds.
@@ -45,10 +49,8 @@ func (s *strip[C]) regrid(width, first int64, cells []C) {
 
 // spread calls add for each cell that a covered window overlaps.
 func (s *strip[C]) spread(from, to int64, add func(cell *C, seconds float64)) {
-	for at := from / s.width; from < to; at++ {
-		until := min(to, (at+1)*s.width)
-		add(&s.cells[at-s.first], float64(until-from)/1000)
-		from = until
+	for slice := range (logfile.Grid{Width: s.width}).Slices(from, to) {
+		add(&s.cells[slice.Index-s.first], float64(slice.To-slice.From)/1000)
 	}
 }
 

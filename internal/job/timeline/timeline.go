@@ -1,11 +1,11 @@
-// Package timeline owns the downsampled picture of a job over time, which the
-// terminal and the page draw. It is fed in the same pass as the merge:
+// Package timeline downsamples a job over time, for the terminal and the
+// page to draw. It is fed in the same pass as the merge:
 //
-//	picture := timeline.New(found.Manifest, timeline.Want{Metrics: timeline.Of(timeline.CPU, timeline.GPUBusy)})
+//	picture := timeline.New(found.Manifest, timeline.Want{Metrics: []metric.ID{metric.CPU, metric.GPUBusy}})
 //	settings.Reading.Observe = picture.Observe
 //	job, err := settings.Load(found)
 //	from, to := picture.Span()
-//	cells := picture.Total(timeline.CPU).Cells(from, to, 80)
+//	cells := picture.Total(metric.CPU).Cells(from, to, 80)
 //
 // Its memory does not depend on the job's length, since cells double in width
 // as a series grows, and hardly on its size, since nodes share a budget: in a
@@ -22,6 +22,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -35,7 +36,10 @@ const (
 
 // Want says what to keep. What is not wanted costs nothing.
 type Want struct {
-	Metrics Metrics
+	// Metrics are kept as in the log, except that a counter becomes a rate, and CPU use and CPU
+	// time become percent of the node's booked CPUs. A node's series of a GPU metric is the mean of
+	// its GPUs, and that of Disk is its fullest file system. Core and App have only parts.
+	Metrics []metric.ID
 	// Hosts are the nodes to keep, by host name or the scheduler's name; all if empty. Totals are of these.
 	Hosts []string
 	// Cells is the most cells in a node's series; 512 if zero. A series has
@@ -52,13 +56,13 @@ type Timeline struct {
 	nodes     map[string]*Node // by log; nil for a node that is not wanted
 
 	totalsLock sync.Mutex
-	totals     [metricCount]total
+	totals     []total // in the order of want.Metrics, as are a node's series
 }
 
 // New returns an empty Timeline of the job that m describes.
 func New(m schema.Manifest, want Want) *Timeline {
 	want.Cells = max(cmp.Or(want.Cells, defaultCells), fewestCells)
-	return &Timeline{want: want, manifest: m, nodes: map[string]*Node{}}
+	return &Timeline{want: want, manifest: m, nodes: map[string]*Node{}, totals: make([]total, len(want.Metrics))}
 }
 
 // Expect takes a manifest that may have grown, before the job is read further.
@@ -67,7 +71,7 @@ func (t *Timeline) Expect(m schema.Manifest) { t.manifest = m }
 // Observe is for [summary.Options.Observe].
 func (t *Timeline) Observe(entry schema.NodeFiles, record any) {
 	if n := t.nodeFor(entry, record); n != nil {
-		n.observe(t, record)
+		n.observe(record)
 	}
 }
 
@@ -78,7 +82,7 @@ func (t *Timeline) nodeFor(entry schema.NodeFiles, record any) *Node {
 	if known {
 		return n
 	}
-	n = &Node{Entry: entry, Hostname: entry.Hostname}
+	n = &Node{Entry: entry, Hostname: entry.Hostname, timeline: t, series: make([]*Series, len(t.want.Metrics))}
 	if start, ok := record.(*schema.Start); ok {
 		n.Hostname = cmp.Or(start.Hostname, n.Hostname)
 	}
@@ -90,6 +94,8 @@ func (t *Timeline) nodeFor(entry schema.NodeFiles, record any) *Node {
 	t.nodes[entry.Log] = n
 	return n
 }
+
+func (t *Timeline) wants(id metric.ID) bool { return slices.Contains(t.want.Metrics, id) }
 
 // size is the number of nodes that share the budget.
 func (t *Timeline) size() int {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -56,7 +57,7 @@ func wantCells(t *testing.T, s *Series, seconds float64, want ...Cell) {
 
 func TestOneSampleInTwoDaysKeepsItsHeight(t *testing.T) {
 	const days = 48 * 3600
-	picture := New(manifestOf(2), Want{Metrics: Of(CPU)})
+	picture := New(manifestOf(2), Want{Metrics: []metric.ID{CPU}})
 	for node := range 2 {
 		play(picture.log(node), 0, days, 5, func(at float64, s *schema.Sample) bool {
 			// Both spike at once in the first half, and in turn in the second.
@@ -78,7 +79,7 @@ func TestOneSampleInTwoDaysKeepsItsHeight(t *testing.T) {
 func TestAMissingNodeIsNoDipAndNoNodeIsAGap(t *testing.T) {
 	m := manifestOf(3)
 	m.Files[1].BookedCPUs = new(12)
-	picture := New(m, Want{Metrics: Of(CPU)})
+	picture := New(m, Want{Metrics: []metric.ID{CPU}})
 	play(picture.log(0), 0, 200, 1, busy(400))
 	play(picture.log(1), 0, 100, 1, busy(600))
 	play(picture.log(0), 300, 400, 1, busy(0))
@@ -95,9 +96,9 @@ func TestAMissingNodeIsNoDipAndNoNodeIsAGap(t *testing.T) {
 }
 
 func TestPlaceholdersAreGaps(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: All})
+	picture := New(manifestOf(1), Want{Metrics: Drawn()})
 	play(picture.log(0), 0, 10, 1, func(_ float64, s *schema.Sample) bool { s.CPUUsageSec = nil; return true })
-	for m := range metricCount {
+	for m := range metric.Count {
 		if picture.Total(m) != nil {
 			t.Errorf("metric %d has a series", m)
 		}
@@ -105,7 +106,7 @@ func TestPlaceholdersAreGaps(t *testing.T) {
 }
 
 func TestALostLineOrAResetMakesNoSpike(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: All})
+	picture := New(manifestOf(1), Want{Metrics: Drawn()})
 	play(picture.log(0), 0, 6, 1, func(at float64, s *schema.Sample) bool {
 		s.IBRecvBytesTotal, s.CPUUserSec = new(uint64(1000*math.Mod(at, 5))), new(at)
 		s.LustreReadBytesTotal, s.NFSReadBytesTotal = new(uint64(10*at)), new(uint64(at))
@@ -119,7 +120,7 @@ func TestALostLineOrAResetMakesNoSpike(t *testing.T) {
 func TestALogOfLoggerRS(t *testing.T) {
 	m := manifestOf(1)
 	m.Files[0].BookedCPUs = nil
-	picture := New(m, Want{Metrics: All})
+	picture := New(m, Want{Metrics: Drawn()})
 	take := picture.log(0)
 	take(&schema.Start{T: epoch, AllowedCPUs: []int{0, 1}, Booked: schema.Booked{BookedMemBytes: 800}})
 	for at := range uint64(2) {
@@ -143,7 +144,7 @@ func TestALogOfLoggerRS(t *testing.T) {
 }
 
 func TestPartsOfANode(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: All})
+	picture := New(manifestOf(1), Want{Metrics: Drawn()})
 	take := picture.log(0)
 	play(take, 0, 3, 1, func(at float64, s *schema.Sample) bool {
 		s.AllowedCPUs, s.SystemPerCPUPct = []int{1, 9}, []float64{5, 80}
@@ -168,7 +169,7 @@ func TestPartsOfANode(t *testing.T) {
 
 func TestABigJobHasPartsOnlyWhereItIsOpened(t *testing.T) {
 	m := manifestOf(MostDetailed + 1)
-	picture, opened := New(m, Want{Metrics: All}), New(m, Want{Metrics: All, Hosts: []string{"n7"}})
+	picture, opened := New(m, Want{Metrics: Drawn()}), New(m, Want{Metrics: Drawn(), Hosts: []string{"n7"}})
 	play(func(record any) {
 		opened.log(7)(record)
 		picture.log(7)(record)
@@ -214,7 +215,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	gpus := slices.Repeat([]schema.GPU{{UtilPct: new(1.0), MemUsedBytes: one, PowerWatts: new(1.0), GPUWork: schema.GPUWork{SMActivePct: new(1.0)}}}, 8)
 	for _, nodes := range []int{500, 10_000} {
 		before := heap()
-		picture := New(manifestOf(nodes), Want{Metrics: All})
+		picture := New(manifestOf(nodes), Want{Metrics: Drawn()})
 		for node := range nodes {
 			// A few short samples spread over two days fill as many cells as all of them would.
 			play(picture.log(node), 0, 48*3600, 4*3600, func(_ float64, s *schema.Sample) bool {

@@ -1,6 +1,11 @@
 package timeline
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/metric"
+)
 
 // totalCells is 1 MiB for each metric. The peak of a sum needs cells no longer
 // than a sample, and these hold 18 hours of 1 s samples or 91 hours of 5 s ones.
@@ -32,7 +37,7 @@ func totalWidth(interval float64) int64 {
 	return 100
 }
 
-func (t *Timeline) addToTotals(w window, readings *readings, interval float64) {
+func (t *Timeline) addToTotals(w window, readings []reading, interval float64) {
 	width := totalWidth(interval)
 	t.totalsLock.Lock()
 	defer t.totalsLock.Unlock()
@@ -56,7 +61,7 @@ func (t *Timeline) addToTotals(w window, readings *readings, interval float64) {
 // mean node's; so is the limit. A cell's peak is one that the nodes reached
 // together. The latest value is of the nodes that are neither ended nor silent,
 // if there are any. Core and App have no total.
-func (t *Timeline) Total(m Metric) *Series {
+func (t *Timeline) Total(m metric.ID) *Series {
 	var nodes []*Node
 	for _, n := range t.Nodes() {
 		if n.Series(m) != nil {
@@ -69,7 +74,7 @@ func (t *Timeline) Total(m Metric) *Series {
 	case 1:
 		return nodes[0].Series(m)
 	}
-	sum := &t.totals[m]
+	sum := &t.totals[slices.Index(t.want.Metrics, m)]
 	s := &Series{strip: strip[bin]{width: sum.width, first: sum.first, cells: make([]bin, len(sum.cells))}}
 	for i, p := range sum.cells {
 		if p.weight > 0 {
@@ -77,16 +82,16 @@ func (t *Timeline) Total(m Metric) *Series {
 		}
 	}
 	for _, n := range nodes {
-		s.latestAt = max(s.latestAt, n.series[m].latestAt)
+		s.latestAt = max(s.latestAt, n.Series(m).latestAt)
 	}
 	var limit, live, all pool
 	for _, n := range nodes {
-		own, weight := n.series[m], n.weight(m)
+		own, weight := n.Series(m), n.weight(m.Metric())
 		if own.limit > 0 {
 			limit = limit.plus(pool{own.limit * weight, weight})
 		}
 		all = all.plus(pool{own.latest * weight, weight})
-		if !n.Ended && s.latestAt-own.latestAt <= n.patience() {
+		if !n.Ended && s.latestAt-own.latestAt <= n.silentAfter() {
 			live = live.plus(pool{own.latest * weight, weight})
 		}
 	}

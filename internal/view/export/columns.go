@@ -1,5 +1,5 @@
-// Package export owns jobs and their samples as tables: the columns, which
-// come from the types of package schema, and CSV, Parquet and Hive's layout.
+// Package export writes jobs and their samples as tables, in CSV or Parquet.
+// The columns come from the types of package schema.
 package export
 
 import (
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -24,11 +25,12 @@ const (
 
 // column is one key of a row's type.
 type column struct {
-	name  string
-	kind  kind
-	list  bool
-	path  []int // of fields
-	needs lack  // it is null in a row that lacks any of these
+	name    string
+	kind    kind
+	list    bool
+	path    []int            // of fields
+	needs   lack             // it is null in a row that lacks any of these
+	metrics []*metric.Metric // and in a sample in which any of these was not measured
 }
 
 // columnsOf lists a struct's keys. Those of an object in it have its key before
@@ -67,8 +69,9 @@ func columnsOf(t reflect.Type, prefix string, path []int) (columns []column) {
 
 // row is a struct of a table's type, and what was not measured in it.
 type row struct {
-	of    reflect.Value
-	lacks lack
+	of     reflect.Value
+	lacks  lack
+	sample *schema.Sample
 }
 
 // cell is one value that is not null.
@@ -82,6 +85,11 @@ type cell struct {
 func (c *column) in(r row) (field reflect.Value, ok bool) {
 	if c.needs&r.lacks != 0 {
 		return field, false
+	}
+	for _, m := range c.metrics {
+		if math.IsNaN(m.Of(r.sample)) {
+			return field, false
+		}
 	}
 	field = r.of
 	for _, i := range c.path {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/parallel"
@@ -89,45 +90,40 @@ func (e *Exporter) write(ctx context.Context, w io.Writer, columns []column, job
 	} else if file, err = newCSV(w, columns, e.ForTerminal); err != nil {
 		return 0, err
 	}
-	type result struct {
-		batch
-		after func()
-	}
-	do := func(piece work) result {
+	do := func(piece work) batch {
 		rows := file.batch()
-		return result{rows, piece(rows)}
+		piece(rows)
+		return rows
 	}
-	results := parallel.Map(e.cut(jobs), 2, do)
+	const mostCoresDecoding = 4 // more would decode faster than rows are encoded
+	batches := parallel.Map(e.cut(jobs, min(runtime.GOMAXPROCS(0)/2, mostCoresDecoding)), 2, do)
 	if !allCores {
-		results = func(yield func(result) bool) { e.cut(jobs)(func(piece work) bool { return yield(do(piece)) }) }
+		batches = func(yield func(batch) bool) { e.cut(jobs, 1)(func(piece work) bool { return yield(do(piece)) }) }
 	}
-	for r := range results {
-		if r.after != nil {
-			r.after()
-		}
+	for b := range batches {
 		if err := context.Cause(ctx); err != nil {
 			return rows, err
 		}
-		if err := file.write(r.batch); err != nil {
+		if err := file.write(b); err != nil {
 			return rows, err
 		}
-		rows += r.rows()
+		rows += b.rows()
 	}
 	return rows, file.close()
 }
 
-func (e *Exporter) cut(jobs []Job) iter.Seq[work] {
+func (e *Exporter) cut(jobs []Job, cores int) iter.Seq[work] {
 	return func(yield func(work) bool) {
 		if e.Table != Jobs {
 			for _, job := range jobs {
-				if !e.cutJob(job, yield) {
+				if !e.cutJob(job, cores, yield) {
 					return
 				}
 			}
 			return
 		}
 		for some := range slices.Chunk(jobs, jobsInChunk) {
-			if !yield(func(to batch) func() { e.addJobs(to, some); return nil }) {
+			if !yield(func(to batch) { e.addJobs(to, some) }) {
 				return
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
@@ -77,7 +79,11 @@ func TestAnyKeyBecomesAColumn(t *testing.T) {
 	same(t, "columns", got, []string{"depth integer", "pool_depth integer", "rates float list", "on boolean", "when timestamp", "name text"})
 
 	all := slices.Concat(Samples.columns(), GPUs.columns(), Jobs.columns())
-	for name := range needs() {
+	names := slices.Collect(maps.Keys(needs(Jobs)))
+	for _, m := range metric.All() {
+		names = append(names, strings.Fields(m.Placeholders)...)
+	}
+	for _, name := range names {
 		if !slices.ContainsFunc(all, func(c column) bool { return c.name == name }) {
 			t.Errorf("the placeholder %s is no column's", name)
 		}
@@ -92,7 +98,7 @@ func TestTheTablesOwnColumnsAreAsPromised(t *testing.T) {
 		records []reflect.Type
 		own     string
 	}{
-		{Samples, []reflect.Type{reflect.TypeFor[schema.Sample](), reflect.TypeFor[schema.Lineage]()}, "time"},
+		{Samples, []reflect.Type{reflect.TypeFor[schema.Sample](), reflect.TypeFor[schema.Lineage]()}, "time cpu_core_seconds"},
 		{GPUs, []reflect.Type{reflect.TypeFor[schema.GPU](), reflect.TypeFor[schema.Identity](), reflect.TypeFor[schema.Lineage]()}, "time hostname dt_sec read_t gpu_is_node_scoped"},
 		{Jobs, []reflect.Type{reflect.TypeFor[schema.Merged]()}, "state idle_core_hours gpu_hours gpu_util_pct_avg covers_booking path"},
 	} {

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -8,8 +10,17 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// The keys that are inherited from logger-rs are always written, and hold a
-// placeholder where nothing was measured. This file is the one list of them.
+// The keys that are inherited from logger-rs are always written, and hold a placeholder
+// where nothing was measured. The metric table lists those of a sample's metrics. The rest are here.
+
+func placeholdersIn(key string) (metrics []*metric.Metric) {
+	for id := range metric.Count {
+		if slices.Contains(strings.Fields(id.Metric().Placeholders), key) {
+			metrics = append(metrics, id.Metric())
+		}
+	}
+	return metrics
+}
 
 // lack is a set of things that a row may be without.
 type lack uint
@@ -18,7 +29,6 @@ const (
 	cpu lack = 1 << iota
 	cpuset
 	memory
-	swap
 	processes
 	processIO
 	network
@@ -31,27 +41,29 @@ const (
 	name  // "unknown" is
 )
 
-func needs() map[string]lack {
+func needs(t Table) map[string]lack {
+	keysByNeed := map[lack]string{
+		walltime:           `booked_walltime booked_walltime_sec`,
+		bookedMemory:       `booked_mem booked_mem_bytes`,
+		processes | jobmon: `n_procs_unreadable`,
+		value:              `dt_sec interval_sec read_t attempt total_cpus system_percpu_pct tree_percpu_pct`,
+		name:               `user_id project queue job_name hostname su_inputs_queue uuid name`,
+	}
+	if t == Jobs {
+		maps.Copy(keysByNeed, map[lack]string{
+			cpu:                   `cpu_core_seconds cpu_core_hours cpu_pct_sum_peak_max_node cpu_pct_sum_peak_sum_of_nodes`,
+			cpu | cpuset:          `cpu_efficiency_pct_avg`,
+			memory:                `mem_peak_bytes_max_node mem_peak_bytes_sum_of_nodes`,
+			processes:             `n_procs_peak_max_node n_threads_peak_max_node major_faults_total minor_faults_total`,
+			processes | processIO: `io_read_bytes_total io_write_bytes_total`,
+			nodes | jobmon:        `lines_dropped`,
+			nodes:                 `duration_sec`,
+			walltime | nodes:      `walltime_efficiency_pct`,
+			network:               `net_recv_bytes_total net_sent_bytes_total`,
+		})
+	}
 	all := map[string]lack{}
-	for need, keys := range map[lack]string{
-		cpu: `cpu_pct_sum system_cpu_efficiency cpu_core_seconds cpu_core_hours
-			cpu_pct_sum_peak_max_node cpu_pct_sum_peak_sum_of_nodes`,
-		cpu | cpuset: `cpu_efficiency_pct cpu_efficiency_pct_avg`,
-		memory:       `mem_peak_bytes_max_node mem_peak_bytes_sum_of_nodes`,
-		swap:         `swap_bytes`,
-		processes: `rss_bytes_sum n_procs n_threads n_open_fds major_faults minor_faults
-			n_procs_peak_max_node n_threads_peak_max_node major_faults_total minor_faults_total`,
-		processes | processIO: `io_read_bytes io_write_bytes io_read_ops io_write_ops io_read_bytes_total io_write_bytes_total`,
-		processes | jobmon:    `n_procs_unreadable`,
-		nodes | jobmon:        `lines_dropped`,
-		nodes:                 `duration_sec`,
-		walltime | nodes:      `walltime_efficiency_pct`,
-		walltime:              `booked_walltime booked_walltime_sec`,
-		bookedMemory:          `booked_mem booked_mem_bytes`,
-		network:               `net_recv_bytes net_sent_bytes net_recv_packets net_sent_packets net_recv_bytes_total net_sent_bytes_total`,
-		value:                 `dt_sec interval_sec read_t attempt total_cpus allowed_cpus system_percpu_pct tree_percpu_pct`,
-		name:                  `user_id project queue job_name hostname su_inputs_queue uuid name`,
-	} {
+	for need, keys := range keysByNeed {
 		for key := range strings.FieldsSeq(keys) {
 			all[key] = need
 		}
@@ -66,18 +78,10 @@ func (l *lack) when(lacking bool, what lack) {
 }
 
 func sampleLacks(s *schema.Sample) (l lack) {
-	l.when(len(s.AllowedCPUs) == 0, cpuset)
 	l.when(s.BookedWalltimeSec == 0, walltime)
 	l.when(s.BookedMemBytes == 0, bookedMemory)
-	if metric.Inherited(s) { // logger-rs reads the processes' I/O only if it cannot read the cgroup's
-		l |= jobmon
-		l.when(s.CgroupIOReadBytes != nil && s.IOReadBytes|s.IOWriteBytes|s.IOReadOps|s.IOWriteOps == 0, processIO)
-		return l
-	}
-	l.when(s.CPUUsageSec == nil, cpu)
-	l.when(s.IOReadSyscallBytes == nil && s.NProcs == 0, processes)
-	l.when(s.NetRecvBytesTotal == nil, network)
-	l.when(s.CgroupSwapBytes == nil && (l&processes != 0 || s.MemWorkingBytes == nil && s.CgroupMemBytes == nil), swap)
+	l.when(metric.Inherited(s), jobmon)
+	l.when(math.IsNaN(metric.Processes.Metric().Of(s)), processes)
 	return l
 }
 

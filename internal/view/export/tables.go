@@ -1,14 +1,12 @@
 package export
 
 import (
-	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/history"
-	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -27,6 +25,8 @@ type sampleRow struct {
 	Time time.Time `json:"time"`
 	*schema.Sample
 	schema.Lineage
+	// CPUCoreSeconds is the CPU time since the row before, so a job's rows add up to its total.
+	CPUCoreSeconds *float64 `json:"cpu_core_seconds"`
 }
 
 type gpuRow struct {
@@ -62,10 +62,12 @@ func (t Table) columns(without ...string) (columns []column) {
 			without = append(without, c.name)
 		}
 	}
-	needs := needs()
+	needs := needs(t)
 	for _, c := range columnsOf(of, "", nil) {
 		if !slices.Contains(without, c.name) && !strings.HasPrefix(c.name, "notes_") {
-			c.needs = needs[c.name]
+			if c.needs = needs[c.name]; t == Samples {
+				c.metrics = placeholdersIn(c.name)
+			}
 			columns, without = append(columns, c), append(without, c.name)
 		}
 	}
@@ -75,17 +77,17 @@ func (t Table) columns(without ...string) (columns []column) {
 func rowOfJob(job history.Job, path string) row {
 	amounts := history.AmountsOf(job.Merged)
 	fields := &jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, metric.GPUBusyPct(job.Merged), history.CoversBooking(job.Merged), path}
-	return row{reflect.ValueOf(fields).Elem(), jobLacks(job.Merged)}
+	return row{of: reflect.ValueOf(fields).Elem(), lacks: jobLacks(job.Merged)}
 }
 
 // addSample adds the rows that a sample gives.
-func (t Table) addSample(to batch, s *schema.Sample, lineage schema.Lineage) {
-	at := time.UnixMilli(int64(math.Round(s.T * 1000)))
+func (t Table) addSample(to batch, r *sampleRow) {
+	s, at, lineage := r.Sample, r.Time, r.Lineage
 	if t == Samples {
-		to.add(row{reflect.ValueOf(&sampleRow{at, s, lineage}).Elem(), sampleLacks(s)})
+		to.add(row{reflect.ValueOf(r).Elem(), sampleLacks(s), s})
 		return
 	}
-	gpus := logfile.GPUs(s)
+	gpus := metric.NamedGPUs(s)
 	for i := range gpus {
 		to.add(row{of: reflect.ValueOf(&gpuRow{at, s.Identity, s.Hostname, s.T, s.DtSec, gpus[i].T, &gpus[i], lineage, s.GPUIsNodeScoped}).Elem()})
 	}

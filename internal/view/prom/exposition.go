@@ -1,11 +1,12 @@
-// Package prom owns the Prometheus metrics of running jobs: their names,
-// units and labels, which are a contract. It reads no file.
+// Package prom writes the Prometheus metrics of running jobs. Their names,
+// units and labels are a contract. It reads no file.
 package prom
 
 import (
 	"bufio"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,8 @@ import (
 
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
+
+	"github.com/jobmon/jobmon/internal/metric"
 )
 
 // ContentType is that of what [Exposition.Write] writes.
@@ -81,6 +84,20 @@ func (e *Exposition) add(name, help string, l labels, value *float64) {
 	family.Metric = append(family.Metric, series)
 }
 
+// addMetric adds a metric of the table, in the base units that Prometheus's conventions ask for.
+func (e *Exposition) addMetric(prefix string, m *metric.Metric, l labels, value float64) {
+	if m.Prometheus == "" || math.IsNaN(value) {
+		return
+	}
+	switch m.Unit {
+	case metric.Percent: // rounded, or 33.3 would be 0.33299999999999996
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value/100, 'g', 12, 64), 64)
+	case metric.Megahertz:
+		value *= 1e6
+	}
+	e.add(prefix+m.Prometheus, m.Help, l.with("mode", m.Mode), &value)
+}
+
 // labels are shared among series, and never changed.
 type labels struct {
 	pairs []*dto.LabelPair
@@ -114,22 +131,4 @@ func truth(is *bool) *float64 {
 		return new(1.0)
 	}
 	return new(0.0)
-}
-
-// times changes a figure's unit.
-func times(x *float64, factor float64) *float64 {
-	if x == nil {
-		return nil
-	}
-	return new(*x * factor)
-}
-
-// ratio turns a percentage into the share that Prometheus's conventions ask for.
-func ratio(pct *float64) *float64 {
-	if pct == nil {
-		return nil
-	}
-	// Without this, 33.3 would be 0.33299999999999996.
-	share, _ := strconv.ParseFloat(strconv.FormatFloat(*pct/100, 'g', 12, 64), 64)
-	return &share
 }

@@ -43,28 +43,14 @@ func (e *Exposition) addGPUs(node labels, job live.Job, n live.Node) {
 }
 
 func (e *Exposition) addReading(l labels, g schema.GPU) {
-	e.add("gpu_busy_ratio", "Time in which any kernel ran, however small.", l, ratio(g.UtilPct))
-	e.add("gpu_memory_used_bytes", "GPU memory in use.", l, metric.Float(g.MemUsedBytes))
-	e.add("gpu_memory_size_bytes", "The GPU's memory.", l, metric.Float(g.MemTotalBytes))
-	e.add("gpu_memory_busy_ratio", "Time in which memory was read or written.", l, ratio(g.MemBusyPct))
-	e.add("gpu_sm_clock_hertz", "The SMs' clock.", l, times(g.SMClockMHz, 1e6))
-	e.add("gpu_temperature_celsius", "The chip's temperature.", l, g.TempC)
-	e.add("gpu_memory_temperature_celsius", "The memory's temperature.", l, g.MemTempC)
-	e.add("gpu_power_watts", "The card's power.", l, g.PowerWatts)
-	e.add("gpu_power_limit_watts", "The power limit that is enforced.", l, g.PowerLimitWatts)
-	e.add("gpu_energy_joules_total", "The card's energy.", l, g.EnergyJoules)
+	for id := range metric.Count {
+		if m := id.Metric(); m.Scope == metric.OfGPU {
+			e.addMetric("", m, l, m.GPU(&g))
+		}
+	}
 	for _, reason := range g.ThrottleReasons {
 		e.add("gpu_throttled", "1 for each reason that holds the GPU's clocks down.", l.with("reason", reason), count(1))
 	}
-
-	e.add("gpu_sm_active_ratio", "The share of SMs with work.", l, ratio(g.SMActivePct))
-	e.add("gpu_sm_occupancy_ratio", "Resident warps, as a share of the most that fit.", l, ratio(g.SMOccupancyPct))
-	e.add("gpu_tensor_active_ratio", "Time in which the tensor cores worked.", l, ratio(g.TensorActivePct))
-	e.add("gpu_dram_active_ratio", "Use of the memory's bandwidth.", l, ratio(g.DRAMActivePct))
-	e.add("gpu_nvlink_receive_bytes_per_second", "Traffic received over NVLink.", l, g.NVLinkRecvBytesPerSec)
-	e.add("gpu_nvlink_transmit_bytes_per_second", "Traffic sent over NVLink.", l, g.NVLinkSentBytesPerSec)
-	e.add("gpu_pcie_receive_bytes_per_second", "Traffic received over PCIe.", l, g.PCIeRecvBytesPerSec)
-	e.add("gpu_pcie_transmit_bytes_per_second", "Traffic sent over PCIe.", l, g.PCIeSentBytesPerSec)
 }
 
 func (e *Exposition) addHealth(l labels, h schema.GPUHealth) {

@@ -105,9 +105,9 @@ func outcomeFromLogs(j *job) string {
 
 func pulseRow(j *job, p live.Job) row {
 	now := &rowNow{
-		cpuPct:     p.Sum(metric.CPUPct),
-		cpus:       p.Sum(func(s *schema.Sample) *float64 { return metric.Float(metric.CPUs(s)) }),
-		memory:     p.Sum(func(s *schema.Sample) *float64 { return metric.Float(cmp.Or(s.MemWorkingBytes, metric.Memory(s))) }),
+		cpuPct:     p.Sum(metric.CPU),
+		cpus:       p.Sum(metric.CPUsAllowed),
+		memory:     cmp.Or(p.Sum(metric.MemWorking), p.Sum(metric.MemTotal)),
 		gpuBusyPct: p.GPUBusyPct(),
 	}
 	return row{

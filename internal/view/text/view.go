@@ -11,6 +11,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -24,13 +25,13 @@ type View struct {
 
 // NewView returns a view of the job that m describes, or of one node of it if node is not empty.
 func NewView(m schema.Manifest, node string) *View {
-	drawn := timeline.Of(timeline.CPU, timeline.MemWorking, timeline.MemTotal, timeline.GPUBusy, timeline.GPUWork, timeline.GPUMemory)
+	drawn := []metric.ID{metric.CPU, metric.MemWorking, metric.MemTotal, metric.GPUBusy, metric.GPUWork, metric.GPUMemory}
 	if node == "" {
 		return &View{manifest: m, picture: timeline.New(m, timeline.Want{Metrics: drawn})}
 	}
 	return &View{
 		manifest: m, picture: timeline.New(m, timeline.Want{}),
-		node: node, opened: timeline.New(m, timeline.Want{Metrics: drawn | timeline.Of(timeline.Core), Hosts: []string{node}}),
+		node: node, opened: timeline.New(m, timeline.Want{Metrics: append(drawn, metric.Core), Hosts: []string{node}}),
 	}
 }
 

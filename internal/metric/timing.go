@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -19,4 +20,14 @@ func SequelWithin(exit schema.Exit) time.Duration {
 		return time.Hour
 	}
 	return 5 * time.Second
+}
+
+// Interval returns the seconds between samples. logger-rs does not log them.
+func Interval(s *schema.Sample) float64 { return cmp.Or(s.IntervalSec, s.DtSec) }
+
+// SilentAfter returns how long a node may log nothing before it is silent:
+// three intervals, and a minute at least.
+func SilentAfter(intervalSec float64) time.Duration {
+	const longestIntervalSec = 86400 // beyond it, a number is damage
+	return max(time.Duration(3*min(intervalSec, longestIntervalSec)*float64(time.Second)), time.Minute)
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// troubleID names a trouble. Several share a kind of warning.
-type troubleID int
+// conditionID names a condition. Several share a kind of warning.
+type conditionID int
 
 const (
-	memoryFull troubleID = iota
+	memoryFull conditionID = iota
 	memoryFullWithCache
 	diskFull
 	stolen
@@ -32,13 +32,13 @@ const (
 
 const sustainedSec = 30
 
-// trouble gives each trouble's unit and wording.
-func (id troubleID) trouble() trouble {
-	level := func(kind string, leastSec float64, say func(*episode) string) trouble {
-		return trouble{kind: kind, unit: "pct", leastSec: leastSec, say: say}
+// condition gives each condition's unit and wording.
+func (id conditionID) condition() condition {
+	level := func(kind string, leastSec float64, say func(*episode) string) condition {
+		return condition{kind: kind, unit: "pct", leastSec: leastSec, say: say}
 	}
-	count := func(kind string, say func(*episode) string) trouble {
-		return trouble{kind: kind, unit: "count", sums: true, say: say}
+	count := func(kind string, say func(*episode) string) condition {
+		return condition{kind: kind, unit: "count", sums: true, say: say}
 	}
 	switch id {
 	case memoryFull:
@@ -54,7 +54,7 @@ func (id troubleID) trouble() trouble {
 	case oomKilled:
 		return count(schema.WarningOOM, func(e *episode) string { return e.count("OOM kill") + ": the job ran out of memory" })
 	case swapping:
-		return trouble{kind: schema.WarningSwap, unit: "bytes", say: func(e *episode) string {
+		return condition{kind: schema.WarningSwap, unit: "bytes", say: func(e *episode) string {
 			return "up to " + human.Bytes(uint64(e.peak)) + " of the job was in swap"
 		}}
 	case pressure:
@@ -62,7 +62,7 @@ func (id troubleID) trouble() trouble {
 			return "tasks waited for " + strings.NewReplacer("cpu", "a CPU", "io", "I/O").Replace(e.subject) + " up to " + e.percent() + " of the time"
 		})
 	case gpuThrottled:
-		return trouble{kind: schema.WarningGPU, unit: "sec", sums: true, say: func(e *episode) string {
+		return condition{kind: schema.WarningGPU, unit: "sec", sums: true, say: func(e *episode) string {
 			return "a GPU was throttled for " + human.Seconds(e.peak) + " (" + e.list() + ")"
 		}}
 	case gpuXID:
@@ -72,25 +72,25 @@ func (id troubleID) trouble() trouble {
 			return "a GPU had " + e.count("uncorrected ECC error") + "; its results may be wrong"
 		})
 	case gpuBroken:
-		return trouble{kind: schema.WarningGPU, unit: "count", say: func(e *episode) string { return "a GPU needs the site's attention: " + e.list() }}
+		return condition{kind: schema.WarningGPU, unit: "count", say: func(e *episode) string { return "a GPU needs the site's attention: " + e.list() }}
 	case fabricErrors:
 		return count(schema.WarningFabric, func(e *episode) string { return "the node's fabric ports counted " + e.count("error") })
 	case fabricDown:
-		return trouble{kind: schema.WarningFabric, unit: "count", say: func(e *episode) string { return "the port " + e.subject + " went " + e.list() }}
+		return condition{kind: schema.WarningFabric, unit: "count", say: func(e *episode) string { return "the port " + e.subject + " went " + e.list() }}
 	case clockStepped:
-		return trouble{kind: schema.WarningClock, unit: "sec", say: func(e *episode) string {
+		return condition{kind: schema.WarningClock, unit: "sec", say: func(e *episode) string {
 			return "the node's clock was stepped by " + human.Seconds(e.peak) + "; the summary's times leave the step out"
 		}}
 	case clockDiffers:
-		return trouble{kind: schema.WarningClock, unit: "sec", say: func(e *episode) string {
+		return condition{kind: schema.WarningClock, unit: "sec", say: func(e *episode) string {
 			return "the node's clock differs from the first node's by about " + human.Seconds(e.peak) + "; peaks over nodes may be off"
 		}}
 	case loggerPaused:
-		return trouble{kind: schema.WarningSilent, unit: "sec", say: func(e *episode) string {
+		return condition{kind: schema.WarningSilent, unit: "sec", say: func(e *episode) string {
 			return "no sample for " + human.Seconds(e.peak) + ": lines were lost, or the job was suspended; that time counts as elapsed"
 		}}
 	}
-	return trouble{kind: schema.WarningSilent, unit: "sec", say: func(e *episode) string {
+	return condition{kind: schema.WarningSilent, unit: "sec", say: func(e *episode) string {
 		return "the log stops " + human.Seconds(e.peak) + " before the other nodes' do; what ran here since is in no total"
 	}}
 }

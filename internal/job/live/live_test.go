@@ -29,7 +29,7 @@ func samples(from, to int) string {
 
 func readOne(fsys fs.FS, attempt int) Node {
 	m := schema.Manifest{Files: []schema.NodeFiles{{Log: "a.log"}}, Created: time.Unix(now-10, 0).Format(schema.TimeLayout)}
-	m.Attempt = attempt
+	m.JobID, m.Attempt = "7", attempt
 	return Read(fsys, m, time.Unix(now, 0)).Nodes[0]
 }
 
@@ -49,7 +49,10 @@ func TestStates(t *testing.T) {
 		"slow, and not fresh": {start + line("job_log", now-100, `,"interval_sec":120`), 1, "running 9900 -"},
 		"finished":            {start + samples(now-2, now-1) + line("job_end", now-1, ""), 1, "finished 9999 -"},
 		"a second segment":    {start + samples(now-4, now-3) + line("job_end", now-3, "") + line("job_start", now-1, ""), 1, "running 9999 -"},
-		"half a line":         {start + strings.TrimSuffix(samples(now-3, now-1), "\n"), 1, "running 9998 9998"},
+		"half a line":         {start + strings.TrimSuffix(samples(now-3, now-1), "}\n"), 1, "running 9998 9998"},
+		"no last newline":     {start + strings.TrimSpace(samples(now-3, now-1)), 1, "running 9999 9999"},
+		"another job's lines": {start + samples(now-4, now-2) + line("job_log", now-1, `,"job_id":"8"`) + line("job_end", now, `,"job_id":"8"`), 1, "running 9998 9998"},
+		"repeated lines":      {start + samples(now-4, now-2) + start + samples(now-4, now-3), 1, "running 9998 9998"},
 		"a damaged line":      {start + samples(now-3, now-2) + `{"event":"job_log","t":"x"}` + "\n", 1, "running 9998 9998"},
 		"a long line last":    {start + samples(now-3, now-2) + line("job_app", now, `,"x":"`+strings.Repeat("x", 300_000)+`"`), 1, "running 9998 9998"},
 		"requeued, short":     {start + samples(now-22, now-20), 2, "starting 0 -"},

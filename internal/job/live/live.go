@@ -1,10 +1,11 @@
-// Package live owns what a job is doing now, as the ends of its logs tell it.
+// Package live tells what a job is doing now, from the ends of its logs.
 // It keeps nothing between readings, and a long log costs no more than a short one.
 package live
 
 import (
 	"cmp"
 	"io/fs"
+	"math"
 	"runtime"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// freshFor is the age past which a figure is left out.
+// freshFor is the age past which a value is left out.
 const freshFor = time.Minute
 
 // State is a node's or a job's.
@@ -83,7 +84,7 @@ func (j *Job) identify(log schema.Identity) {
 	id.Queue, id.Project = cmp.Or(id.Queue, log.Queue), cmp.Or(id.Project, log.Project)
 }
 
-// IsFresh reports whether a figure of that time may be shown.
+// IsFresh reports whether a value of that time may be shown.
 func (j Job) IsFresh(t float64) bool { return j.At-t <= freshFor.Seconds() }
 
 // HasFresh reports whether a GPU in a fresh sample is fresh too. It may have been read long before.
@@ -136,48 +137,37 @@ func (j Job) created() float64 {
 	return float64(created.Unix())
 }
 
-// Sum adds up a figure of the fresh samples. It is nil if none has it.
-func (j Job) Sum(figure func(*schema.Sample) *float64) (sum *float64) {
+// Sum adds up a metric over the nodes, or returns nil if none has it. A gauge is of the
+// fresh samples. A counter has finished nodes at their last value, and is nil while the
+// value of a node that has one is stale, since a counter must not fall.
+func (j Job) Sum(id metric.ID) (sum *float64) {
+	m := id.Metric()
 	for _, n := range j.Nodes {
-		sum = add(sum, n.Sample, figure)
+		s := n.Sample
+		if m.Kind == metric.Counter {
+			if s = n.Last; n.Err != nil || n.State != Finished && n.Sample == nil && s != nil && !math.IsNaN(m.Of(s)) {
+				return nil
+			}
+		}
+		if s != nil {
+			sum = opt.Sum(sum, metric.Optional(m.Of(s)))
+		}
 	}
 	return sum
 }
 
-// Total adds up a counter, with finished nodes at their last value. It is nil
-// while the value of a node that has one is stale, since a counter must not fall.
-func (j Job) Total(counter func(*schema.Sample) *float64) (total *float64) {
-	for _, n := range j.Nodes {
-		if n.Err != nil || n.State != Finished && n.Sample == nil && n.Last != nil && counter(n.Last) != nil {
-			return nil
-		}
-		total = add(total, n.Last, counter)
-	}
-	return total
-}
-
 // GPUBusyPct is the mean of the GPUs' fresh util_pct, or nil.
 func (j Job) GPUBusyPct() *float64 {
-	var sum, gpus float64
+	var mean metric.Mean
 	for _, n := range j.Nodes {
 		if n.Sample == nil {
 			continue
 		}
 		for _, gpu := range metric.GPUs(n.Sample) {
-			if gpu.UtilPct != nil && j.HasFresh(gpu) {
-				sum, gpus = sum+*gpu.UtilPct, gpus+1
+			if j.HasFresh(gpu) {
+				mean.Add(metric.Value(gpu.UtilPct), 1)
 			}
 		}
 	}
-	if gpus == 0 {
-		return nil
-	}
-	return new(sum / gpus)
-}
-
-func add(sum *float64, s *schema.Sample, figure func(*schema.Sample) *float64) *float64 {
-	if s == nil {
-		return sum
-	}
-	return opt.Sum(sum, figure(s))
+	return metric.Optional(mean.Value())
 }

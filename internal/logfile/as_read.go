@@ -19,7 +19,7 @@ func AsRead(record any) (any, error) {
 		return nil, nil
 	}
 	v := reflect.ValueOf(record).Elem()
-	if checkRanges(record) == nil && isTame(v) {
+	if checkRanges(record) == nil && isSane(v) {
 		return record, nil
 	}
 	read := reflect.New(v.Type()).Interface()
@@ -35,32 +35,32 @@ func AsRead(record any) (any, error) {
 	return read, nil
 }
 
-// isTame is true only if Sanitize would leave v as it is.
-func isTame(v reflect.Value) bool {
+// isSane is true only if Sanitize would leave v as it is.
+func isSane(v reflect.Value) bool {
 	switch v.Kind() {
 	case reflect.Float64:
 		x := math.Abs(v.Float())
 		return x == 0 || x >= 1/largest && x <= largest
 	case reflect.Uint64, reflect.Int:
-		_, ok := tame(v)
+		_, ok := sanitize(v)
 		return ok
 	case reflect.Pointer:
-		return isTame(v.Elem())
+		return isSane(v.Elem())
 	case reflect.Map:
 		for entry := v.MapRange(); entry.Next(); {
-			if !isTame(entry.Value()) {
+			if !isSane(entry.Value()) {
 				return false
 			}
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
-			if !isTame(v.Index(i)) {
+			if !isSane(v.Index(i)) {
 				return false
 			}
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			if !isTame(v.Field(i)) {
+			if !isSane(v.Field(i)) {
 				return false
 			}
 		}

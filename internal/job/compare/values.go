@@ -1,0 +1,123 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// The keys of what is worked out from a job's metrics. The metric table has the rest.
+const (
+	keyTime       = "duration_sec"
+	keyBookingPct = "cpu_booking_used_pct"
+	keyEfficiency = "cpu_efficiency_pct_avg"
+	keySU         = "su"
+	keyIdleSU     = "idle_su"
+)
+
+func keyOf(id metric.ID) string { return id.Metric().Compare }
+
+// values are one side's, by key.
+type values map[string]*float64
+
+type measure struct {
+	key, label string
+	spell      func(float64) string
+	percentage bool
+}
+
+// measures are in the order that they are shown.
+func measures() []measure {
+	all := []measure{{keyTime, "Time", human.Seconds, false}}
+	for _, m := range compared() {
+		if all = append(all, measure{m.Compare, m.Label, formatOf(m.Unit), m.Unit == metric.Percent}); m.ID == metric.CPUTime {
+			all = append(all, measure{keyBookingPct, "CPU booking used", human.Percent, true}, measure{keyEfficiency, "CPU efficiency", human.Percent, true})
+		}
+	}
+	return append(all, measure{keySU, "Cost", billing.SU, false}, measure{keyIdleSU, "Cost of idleness", billing.SU, false})
+}
+
+// compared lists CPU time, then the gauges, and then the other counters.
+func compared() []metric.Metric {
+	all := metric.All()
+	all = slices.Concat(all[:metric.CPUTime+1], all[metric.Counters:], all[metric.CPUTime+1:metric.Counters])
+	return slices.DeleteFunc(all, func(m metric.Metric) bool { return m.Compare == "" })
+}
+
+func formatOf(unit metric.Unit) func(float64) string {
+	switch unit {
+	case metric.Seconds:
+		return human.CoreTime
+	case metric.Percent:
+		return human.Percent
+	case metric.Bytes:
+		return func(x float64) string { return human.Bytes(uint64(x)) }
+	case metric.Joules:
+		return energy
+	}
+	return human.Number
+}
+
+func energy(joules float64) string {
+	if wattHours := joules / 3600; wattHours < 1000 {
+		return human.Number(wattHours) + " Wh"
+	}
+	return human.Number(joules/3.6e6) + " kWh"
+}
+
+func jobValues(m *schema.Merged) values {
+	if m.NumNodesReporting == 0 {
+		return nil
+	}
+	v := values{keyTime: &m.DurationSec, keyBookingPct: m.CPUBookingUsedPct}
+	for _, row := range compared() {
+		v[row.Compare] = row.InJob(m)
+	}
+	if m.CPUScope != "" {
+		v[keyEfficiency] = &m.CPUEfficiencyPctAvg
+	}
+	if m.Cost != nil {
+		v[keySU], v[keyIdleSU] = &m.Cost.SU, m.Cost.IdleSU
+	}
+	return v
+}
+
+// stretchValues adds stretches up: a name can come more than once.
+func stretchValues(stretches ...schema.Stretch) values {
+	v := values{}
+	for _, m := range compared() {
+		v[m.Compare] = overTime(&m, stretches)
+	}
+	var allowed *float64
+	for _, s := range stretches {
+		v[keyTime], allowed = opt.Sum(v[keyTime], &s.DurationSec), opt.Sum(allowed, s.CPUAllowedCoreSeconds)
+	}
+	if used := v[keyOf(metric.CPUTime)]; used != nil && opt.Value(allowed) > 0 {
+		v[keyEfficiency] = new(100 * *used / *allowed)
+	}
+	return v
+}
+
+func overTime(m *metric.Metric, stretches []schema.Stretch) (value *float64) {
+	var mean metric.Mean
+	for i := range stretches {
+		s := &stretches[i]
+		switch x, seconds := m.InStretch(s), s.DurationSec; m.Kind {
+		case metric.Counter:
+			value = opt.Sum(value, x)
+		case metric.Peak:
+			value = opt.Max(value, x)
+		default:
+			if m.Scope == metric.OfGPU {
+				seconds = opt.Value(s.GPUMeasuredSec)
+			}
+			mean.Add(metric.Value(x), seconds)
+			value = metric.Optional(mean.Value())
+		}
+	}
+	return value
+}
