@@ -80,7 +80,7 @@ func TestEveryViewAgreesOnDamagedLogs(t *testing.T) {
 				"report": b.run("jobsum report -o - jobs/" + j.id).wantStatus(0).stdout, "served page": get(t, address, "/jobs/"+j.id),
 			} {
 				read := human.Bytes(shown.IOReadBytesTotal) + " read"
-				if missing := unsaid(html.UnescapeString(page), []string{human.CoreTime(shown.CPUCoreSeconds), read}); missing != nil {
+				if missing := missingParts(html.UnescapeString(page), []string{human.CoreTime(shown.CPUCoreSeconds), read}); missing != nil {
 					t.Errorf("the %s does not say %q", name, missing)
 				}
 			}

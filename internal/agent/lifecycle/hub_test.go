@@ -73,13 +73,13 @@ func (s served) wantEnd(reply control.Reply, exit schema.Exit, final bool) {
 
 func status(n int) *schema.Exit { return new(schema.ExitOf(&n)) }
 
-var attach = control.Request{Op: control.Attach}
+func attach() control.Request { return control.Request{Op: control.Attach} }
 
 func TestTheLastToLeaveGetsTheFirstFailure(t *testing.T) {
 	s := serve(t, config.Local).run()
 	var conns []*control.Conn
 	for range 4 {
-		conn, _ := s.call(attach)
+		conn, _ := s.call(attach())
 		conns = append(conns, conn)
 	}
 	for i, n := range []int{0, 3, 4} {
@@ -130,7 +130,7 @@ func TestAnEpilogue(t *testing.T) {
 func TestClientsDoNotWaitForABackendThatIsLate(t *testing.T) {
 	s := serve(t, config.Local)
 	s.Late("it is late")
-	if _, reply := s.call(attach); !reply.Holding || !slices.Equal(reply.Problems, []string{"it is late"}) || (<-s.Requests()).Op != control.Follow {
+	if _, reply := s.call(attach()); !reply.Holding || !slices.Equal(reply.Problems, []string{"it is late"}) || (<-s.Requests()).Op != control.Follow {
 		t.Errorf("got %+v", reply)
 	}
 	s.Fail(errors.New("no directory"))
@@ -143,7 +143,7 @@ func TestAnEndingHubTakesNoHold(t *testing.T) {
 	h := New(&config.Plan{Role: config.Site}, 0)
 	h.End(nil)
 	h.End(status(1))
-	if held, _ := h.admit(attach); held != nil || len(h.requests) != 1 {
+	if held, _ := h.admit(attach()); held != nil || len(h.requests) != 1 {
 		t.Errorf("it admitted %v, and queued %d requests", held, len(h.requests))
 	}
 }
