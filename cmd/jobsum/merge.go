@@ -3,10 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -55,9 +55,6 @@ func noteCoverage(cmd *cobra.Command, m schema.Merged) {
 // saveMerged writes the merged summary. One that knew of nodes whose files have since
 // gone, to a purge of scratch space perhaps, is the only record of them.
 func saveMerged(cmd *cobra.Command, j load.Job, path string) error {
-	// Reading the old summary and encoding the new one each take tens of MiB for
-	// 10,000 nodes. Neither should come on top of the garbage of the step before.
-	debug.FreeOSMemory()
 	old, err := summary.ReadMerged(os.DirFS(j.Dir), j.Manifest.MergedSummary)
 	if err == nil && hostsIn(old) > hostsIn(j.Merged) {
 		if err := os.Rename(path, path+".before"); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -65,8 +62,7 @@ func saveMerged(cmd *cobra.Command, j load.Job, path string) error {
 		}
 		cli.Note(cmd, "the earlier summary had more nodes, and is kept as %s.before", path)
 	}
-	debug.FreeOSMemory()
-	return atomicfile.WriteJSON(path, j.Merged)
+	return atomicfile.WriteFunc(path, func(w io.Writer) error { return streamJSON(w, &j.Merged) })
 }
 
 func hostsIn(m schema.Merged) (hosts int) {

@@ -3,12 +3,10 @@ package main
 import (
 	"errors"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/timeline"
@@ -66,8 +64,7 @@ func showJSON(cmd *cobra.Command, source *source, found locate.Job) error {
 	if err != nil {
 		return err
 	}
-	debug.FreeOSMemory() // encoding 10,000 nodes takes tens of MiB, which should not come on top of the reading's garbage
-	return atomicfile.Encode(cmd.OutOrStdout(), job.Merged)
+	return streamJSON(cmd.OutOrStdout(), &job.Merged)
 }
 
 func show(cmd *cobra.Command, source *source, found locate.Job, node string) error {

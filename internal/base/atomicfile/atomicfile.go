@@ -24,18 +24,19 @@ func Encode(w io.Writer, document any) error {
 
 // WriteJSON replaces path with document.
 func WriteJSON(path string, document any) error {
-	return replace(path, func(w io.Writer) error { return Encode(w, document) })
+	return WriteFunc(path, func(w io.Writer) error { return Encode(w, document) })
 }
 
 // Write replaces path with text.
 func Write(path string, text []byte) error {
-	return replace(path, func(w io.Writer) error {
+	return WriteFunc(path, func(w io.Writer) error {
 		_, err := w.Write(text)
 		return err
 	})
 }
 
-func replace(path string, write func(io.Writer) error) error {
+// WriteFunc replaces path with what write produces. It may call write twice.
+func WriteFunc(path string, write func(io.Writer) error) error {
 	// The dot hides the file from dashboards' globs. The random part keeps
 	// writers on different nodes apart.
 	temp := filepath.Join(filepath.Dir(path), ".jobmon-"+rand.Text()+".tmp")
