@@ -59,7 +59,7 @@ func (b *bench) logger() (err error) {
 			perSecond(cost.ours), perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
 		fmt.Printf("              jobmon's dearest second took %.1f ms\n", 1000*cost.dearest.Seconds())
 		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= mostMiB, fmt.Sprint("at most ", mostMiB)))
-		fmt.Printf("    log       %.1f MB an hour\n", float64(cost.logBytes)/b.window.Hours()/1e6)
+		fmt.Printf("    log       %.1f MiB an hour\n", float64(cost.logBytes)/b.window.Hours()/(1<<20))
 	}
 	return nil
 }

@@ -63,7 +63,7 @@ func (b *bench) probe() (err error) {
 	}
 	fmt.Println("  CPU     ", b.verdict(cpu[0] <= cpu[1], "no more than its logger's"))
 	fmt.Println("  peak RSS", b.verdict(statusMiB(pids[0], "VmHWM:") <= probeTargetMiB, fmt.Sprint("at most ", probeTargetMiB, " MiB")))
-	fmt.Printf("  log      %.1f MB an hour\n", float64(len(jobs[0].log())-logged)/b.window.Hours()/1e6)
+	fmt.Printf("  log      %.1f MiB an hour\n", float64(len(jobs[0].log())-logged)/b.window.Hours()/(1<<20))
 	return nil
 }
 

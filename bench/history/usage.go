@@ -83,7 +83,7 @@ func readSummaries(dir string) error {
 			return err
 		}
 	}
-	fmt.Printf("%d summaries of %.1f MB", len(paths), float64(size.Load())/1e6)
+	fmt.Printf("%d summaries of %.1f MiB", len(paths), float64(size.Load())/(1<<20))
 	return nil
 }
 

@@ -73,7 +73,7 @@ func job(nodes int, duration, interval time.Duration) synth.Job {
 type files struct {
 	dir, manifest string
 	logs          []string
-	megabytes     float64
+	mebibytes     float64
 }
 
 // write replaces the last job.
@@ -94,7 +94,7 @@ func (b *bench) write(j synth.Job) (f files, err error) {
 		if statErr != nil {
 			return f, statErr
 		}
-		f.logs, f.megabytes = append(f.logs, log), f.megabytes+float64(info.Size())/1e6
+		f.logs, f.mebibytes = append(f.logs, log), f.mebibytes+float64(info.Size())/(1<<20)
 	}
 	return f, err
 }
@@ -105,7 +105,7 @@ func (b *bench) race(title string, j synth.Job) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\n%s: %.0f MB\n\n| Reader | CPU s | Wall s | MB per CPU-second | Against Python | Peak RSS, MiB |\n|---|---|---|---|---|---|\n", title, f.megabytes)
+	fmt.Printf("\n%s: %.0f MiB\n\n| Reader | CPU s | Wall s | MiB per CPU-second | Against Python | Peak RSS, MiB |\n|---|---|---|---|---|---|\n", title, f.mebibytes)
 	var python result
 	for _, r := range []reader{pythonLoop(f), duckDB(b.duckdb, f), jobsum(b.jobsum, f)} {
 		got, err := r.measure(b.runs)
@@ -119,14 +119,14 @@ func (b *bench) race(title string, j synth.Job) error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.2f | %.2f | %.0f | %.1f | %.0f |\n", r.name, got.cpu, got.wall, f.megabytes/got.cpu, python.cpu/got.cpu, got.peakMiB)
+		fmt.Printf("| %s | %.2f | %.2f | %.0f | %.1f | %.0f |\n", r.name, got.cpu, got.wall, f.mebibytes/got.cpu, python.cpu/got.cpu, got.peakMiB)
 	}
 	return nil
 }
 
 func (b *bench) growth() error {
 	fmt.Print("\njobsum as a job grows, at 5 s, under 1,024 descriptors\n\n")
-	fmt.Print("| Nodes | Length | MB | CPU s | Wall s | MB per CPU-second | Peak RSS, MiB |\n|---|---|---|---|---|---|---|\n")
+	fmt.Print("| Nodes | Length | MiB | CPU s | Wall s | MiB per CPU-second | Peak RSS, MiB |\n|---|---|---|---|---|---|---|\n")
 	const interval = 5 * time.Second
 	for _, j := range []synth.Job{
 		job(100, 15*time.Minute, interval), job(1000, 15*time.Minute, interval),
@@ -144,7 +144,7 @@ func (b *bench) growth() error {
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %d | %v | %.0f | %.2f | %.2f | %.0f | %.0f |\n", j.Nodes, j.Duration, f.megabytes, got.cpu, got.wall, f.megabytes/got.cpu, got.peakMiB)
+		fmt.Printf("| %d | %v | %.0f | %.2f | %.2f | %.0f | %.0f |\n", j.Nodes, j.Duration, f.mebibytes, got.cpu, got.wall, f.mebibytes/got.cpu, got.peakMiB)
 	}
 	return nil
 }
