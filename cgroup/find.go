@@ -29,7 +29,7 @@ func Own(sysroot, jobID string) (Group, error) {
 		}
 		named = level
 		if dir, shown := m.dirOf(level); shown {
-			g.adopt(dir, m.v2)
+			g.addControllers(dir, m.v2)
 		}
 	}
 	switch {
@@ -42,7 +42,7 @@ func Own(sysroot, jobID string) (Group, error) {
 		ErrNotFound, cmp.Or(v1Paths["cpuacct"], v1Paths["memory"], v2Path))
 }
 
-// pathOf picks the line of /proc/PID/cgroup that is about m.
+// pathOf returns this process's cgroup in the hierarchy m, as /proc/PID/cgroup gives it.
 func (m mount) pathOf(v1Paths map[string]string, v2Path string) string {
 	if m.v2 {
 		return v2Path

@@ -1,10 +1,9 @@
-// Package cgroup owns finding a batch job's cgroup and reading it, on v1, v2
-// and hybrid hosts. It reports the kernel's own counters: baselines and rates
-// are the caller's.
+// Package cgroup finds a batch job's cgroup and reads its counters, on v1, v2 and hybrid hosts. It
+// returns the kernel's raw values. The caller takes baselines and computes rates.
 //
-// Each controller is resolved on its own, because on v1 some can name the job
-// while others name the scheduler's daemon. A cgroup that is not a job's is
-// never returned.
+// Each controller is looked up separately, because on v1 a process can be in the job's cgroup for some
+// controllers and in the scheduler daemon's for others. A cgroup that is not a job's is never
+// returned.
 package cgroup
 
 import (
@@ -44,7 +43,7 @@ type Dir struct {
 // Group is a job's cgroup. Its zero value has no controller.
 type Group struct {
 	dirs [controllers]Dir
-	// fromOutside is true if this process is not in the job, which may end before it does.
+	// fromOutside is true if this process is not in the job. The cgroup may then be removed while it is being read.
 	fromOutside bool
 }
 
@@ -57,28 +56,28 @@ func At(dir string) (Group, error) {
 		return Group{}, fmt.Errorf("%w: %w", ErrNotFound, err)
 	}
 	var g Group
-	g.adopt(dir, !holdsAny(dir, "cpuacct.usage", "memory.usage_in_bytes"))
+	g.addControllers(dir, !hasAnyFile(dir, "cpuacct.usage", "memory.usage_in_bytes"))
 	if g == (Group{}) {
 		return g, fmt.Errorf("%w: %s holds no cgroup files", ErrNotFound, dir)
 	}
 	return g, nil
 }
 
-// adopt gives g each controller that dir has files for and g still lacks.
-func (g *Group) adopt(dir string, v2 bool) {
+// addControllers adds to g each controller that has files in dir, unless g has it already.
+func (g *Group) addControllers(dir string, v2 bool) {
 	var info syscall.Stat_t
 	if syscall.Stat(dir, &info) != nil {
 		return
 	}
 	for c := range controllers {
-		if g.dirs[c].Path == "" && holdsAny(dir, c.telltales(v2)...) {
+		if g.dirs[c].Path == "" && hasAnyFile(dir, c.markerFiles(v2)...) {
 			g.dirs[c] = Dir{Path: dir, V2: v2, ID: info.Ino}
 		}
 	}
 }
 
-// telltales returns the files, any of which shows that a directory has c.
-func (c Controller) telltales(v2 bool) []string {
+// markerFiles returns the files that show that a directory has the controller c. Any one is enough.
+func (c Controller) markerFiles(v2 bool) []string {
 	if v2 {
 		return [controllers][]string{
 			CPU:      {"cpu.stat"},
@@ -100,7 +99,7 @@ func (c Controller) telltales(v2 bool) []string {
 	}[c]
 }
 
-func holdsAny(dir string, names ...string) bool {
+func hasAnyFile(dir string, names ...string) bool {
 	for _, name := range names {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 			return true

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// jobLevel returns the part of a cgroup path that is a batch job's own level.
-// The schedulers' usual layouts are known by their shape, since the name need
-// not be the id that the job sees: a heterogeneous component has another, and
-// Slurm 26.05 uses a SLUID. jobID finds a job under a prefix of a site's own.
+// jobLevel returns the start of a cgroup path, up to the directory of the batch job. It recognises the
+// schedulers' usual layouts by their shape, because the directory's name need not be the id that the
+// job sees: a heterogeneous component has another id, and Slurm 26.05 uses a SLUID. jobID is for sites
+// that have their own prefix.
 func jobLevel(cgroupPath, jobID string) (string, bool) {
 	parts := strings.Split(strings.Trim(cgroupPath, "/"), "/")
 	for i, name := range parts {

@@ -15,8 +15,8 @@ type mount struct {
 	options []string // v1's controllers are among them
 }
 
-// readMounts returns the hierarchies with v1 first: a hybrid host lists v2
-// too, but accounts in v1. Freezer leads, as Slurm tracks processes there.
+// readMounts returns the hierarchies with v1 first, because a hybrid host mounts v2 too but keeps its
+// counters in v1. The freezer comes first of all, because Slurm tracks processes there.
 func readMounts(sysroot string) ([]mount, error) {
 	text, err := os.ReadFile(filepath.Join("/", sysroot, "proc/self/mountinfo"))
 	if err != nil {

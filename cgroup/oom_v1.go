@@ -13,30 +13,30 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
-// oomTally counts OOM kills below a v1 job cgroup. v1 counts a kill only in the
-// victim's own cgroup, which Slurm removes moments later with the step. So the
-// tally asks the kernel for word of each OOM, and counts at once.
-type oomTally struct {
+// oomCounter counts OOM kills below a v1 job cgroup. v1 counts a kill only in the victim's own cgroup,
+// which Slurm removes moments later with the step. So the counter subscribes to the kernel's OOM
+// events, and reads the counts as soon as one arrives.
+type oomCounter struct {
 	top string
 	dir *kernelfile.File // top, or nil
 
 	mu      sync.Mutex
 	buffer  kernelfile.Buffer
-	kills   map[string]uint64 // by directory; it outlives the directory
+	kills   map[string]uint64 // by directory; an entry stays after its directory is removed
 	atLeast uint64
-	alarms  map[string]*os.File
-	links   uint64 // of top when alarms were last set; 0 if its steps may have changed since
+	eventFiles  map[string]*os.File
+	links   uint64 // top's link count when it was last listed; 0 forces a new listing
 }
 
-func newOOMTally(top string) *oomTally {
-	t := &oomTally{top: top, kills: map[string]uint64{}, alarms: map[string]*os.File{}}
-	t.dir, _ = kernelfile.OpenPrompt(top) // it is then listed at each reading
+func newOOMCounter(top string) *oomCounter {
+	t := &oomCounter{top: top, kills: map[string]uint64{}, eventFiles: map[string]*os.File{}}
+	t.dir, _ = kernelfile.OpenPrompt(top) // if this fails, top is listed at each reading
 	t.count()
 	return t
 }
 
 // count reads every cgroup below the job's.
-func (t *oomTally) count() {
+func (t *oomCounter) count() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.links = 0
@@ -51,52 +51,52 @@ func (t *oomTally) count() {
 	})
 }
 
-// total returns the kills so far, and sets alarms on steps that have begun.
-func (t *oomTally) total() uint64 {
+// total returns the kills so far, and subscribes to the events of new steps.
+func (t *oomCounter) total() uint64 {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if links := t.dir.Links(); links < leafLinks || links != t.links {
 		t.links = links
 		for _, name := range subdirs(t.top) {
 			if strings.HasPrefix(name, "step_") {
-				t.setAlarm(t.top)
-				t.setAlarm(filepath.Join(t.top, name))
+				t.subscribe(t.top)
+				t.subscribe(filepath.Join(t.top, name))
 			}
 		}
 	}
 	return max(t.counted(), t.atLeast)
 }
 
-func (t *oomTally) counted() (sum uint64) {
+func (t *oomCounter) counted() (sum uint64) {
 	for _, n := range t.kills {
 		sum += n
 	}
 	return sum
 }
 
-func (t *oomTally) setAlarm(dir string) {
-	if _, tried := t.alarms[dir]; tried {
+func (t *oomCounter) subscribe(dir string) {
+	if _, tried := t.eventFiles[dir]; tried {
 		return
 	}
-	alarm, err := subscribeToOOM(dir)
-	t.alarms[dir] = alarm
-	if err == nil { // without an alarm, kills are still counted at each process scan
-		go t.answer(alarm, dir, t.counted())
+	eventFile, err := subscribeToOOM(dir)
+	t.eventFiles[dir] = eventFile
+	if err == nil { // without events, kills are still counted at each process scan
+		go t.countOnEvents(eventFile, dir, t.counted())
 	}
 }
 
-// answer counts after each alarm. The kernel rings before it kills, and also
+// countOnEvents counts the kills after each event. The kernel sends an event before it kills, and also
 // when the cgroup is removed.
-func (t *oomTally) answer(alarm *os.File, dir string, before uint64) {
-	defer alarm.Close()
+func (t *oomCounter) countOnEvents(eventFile *os.File, dir string, before uint64) {
+	defer eventFile.Close()
 	defer func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.links = 0 // another step may have taken this one's place in the count
+		t.links = 0 // a new step may have replaced this one, leaving the link count unchanged
 	}()
-	var rings [8]byte
+	var event [8]byte
 	for {
-		if _, err := alarm.Read(rings[:]); err != nil || !holdsAny(dir, "memory.oom_control") {
+		if _, err := eventFile.Read(event[:]); err != nil || !hasAnyFile(dir, "memory.oom_control") {
 			return
 		}
 		t.mu.Lock()
@@ -109,12 +109,12 @@ func (t *oomTally) answer(alarm *os.File, dir string, before uint64) {
 	}
 }
 
-func (t *oomTally) close() {
+func (t *oomCounter) close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.dir.Close()
-	for _, alarm := range t.alarms {
-		_ = alarm.Close() // it may be nil, or closed already
+	for _, eventFile := range t.eventFiles {
+		_ = eventFile.Close() // it may be nil, or closed already
 	}
 }
 
@@ -134,10 +134,10 @@ func subscribeToOOM(dir string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	alarm := os.NewFile(uintptr(fd), "eventfd")
+	eventFile := os.NewFile(uintptr(fd), "eventfd")
 	if _, err := fmt.Fprintf(requests, "%d %d", fd, control.Descriptor()); err != nil {
-		_ = alarm.Close()
+		_ = eventFile.Close()
 		return nil, err
 	}
-	return alarm, nil
+	return eventFile, nil
 }

@@ -2,14 +2,14 @@ package cgroup
 
 import "path/filepath"
 
-// keepLastOOMKills lets the last reading of a cgroup that has gone count the
-// kill that ended it: Slurm removes the cgroup moments later. The parent counts
-// its children's kills, and outlives them. Its rise since the last reading is
-// taken for this job's, unless a job beside it can account for that.
-func (r *Reader) keepLastOOMKills() {
+// trackFinalOOMKills counts an OOM kill that happens just before Slurm removes the job's cgroup. The
+// parent cgroup counts its children's kills, and stays after they are gone. An increase in the
+// parent's count since the last reading is attributed to this job, unless another job's cgroup shows a
+// kill.
+func (r *Reader) trackFinalOOMKills() {
 	parent := filepath.Dir(r.group.dirs[Memory].Path)
 	var own, all Value
-	r.keepIn(parent, r.buffer.Read, func(text []byte, s *Stats) {
+	r.addFileIn(parent, r.buffer.Read, func(text []byte, s *Stats) {
 		now := keyed(text, "oom_kill")
 		if s.OOMKills.OK {
 			own, all = s.OOMKills, now

@@ -14,7 +14,7 @@ import (
 // ErrGone means that the cgroup has been removed since the Reader was opened.
 var ErrGone = errors.New("the cgroup is gone")
 
-// noLimit is where v1's "unlimited" begins; its value depends on the page size.
+// noLimit is the lowest value that means "unlimited" on v1. The exact value depends on the page size.
 const noLimit = 1 << 62
 
 // A Reader reads a Group through files that it keeps open. It is not safe for
@@ -24,8 +24,8 @@ type Reader struct {
 	buffer kernelfile.Buffer
 	files  []*kernelfile.File
 	limits map[string]*kernelfile.File // by name
-	parts  []func(*Stats)
-	oom    *oomTally
+	readers  []func(*Stats)
+	oom    *oomCounter
 	gone   bool
 
 	hasCPUStat bool
@@ -52,7 +52,7 @@ func (g Group) Open(wanted ...Controller) *Reader {
 func (r *Reader) Read(s *Stats) error {
 	*s = Stats{PerCPUNsec: s.PerCPUNsec[:0]}
 	r.gone = false
-	for _, read := range r.parts {
+	for _, read := range r.readers {
 		read(s)
 	}
 	if r.gone {
@@ -65,7 +65,7 @@ func (r *Reader) Read(s *Stats) error {
 func (r *Reader) Limits() Limits {
 	var limits Limits
 	if dir := r.group.dirs[Cpuset]; dir.Path != "" {
-		for _, name := range Cpuset.telltales(dir.V2) {
+		for _, name := range Cpuset.markerFiles(dir.V2) {
 			if limits.CPUs = kernelfile.CPUList(r.readLimit(dir.Path, name)); limits.CPUs != nil {
 				break
 			}
@@ -83,7 +83,7 @@ func (r *Reader) Limits() Limits {
 	return limits
 }
 
-// readLimit keeps the file open once it is there. What cannot be read is empty.
+// readLimit reads a file and keeps it open. It returns nothing for a file that cannot be read.
 func (r *Reader) readLimit(dir, name string) []byte {
 	if r.limits[name] == nil {
 		f, err := kernelfile.Open(filepath.Join(dir, name))
@@ -127,24 +127,24 @@ func (r *Reader) Close() {
 	}
 }
 
-// keep has parse called with the text of the first of names that opens, at each
-// Read. It reports whether one did.
-func (r *Reader) keep(c Controller, parse func(text []byte, s *Stats), names ...string) bool {
+// addFile opens the first of names that exists, and passes its text to parse at each Read. It reports
+// whether any of them could be opened.
+func (r *Reader) addFile(c Controller, parse func(text []byte, s *Stats), names ...string) bool {
 	read := r.buffer.Read
 	if c == IO {
 		read = r.buffer.ReadLines // a line for each device
 	}
-	return r.keepIn(r.group.dirs[c].Path, read, parse, names...)
+	return r.addFileIn(r.group.dirs[c].Path, read, parse, names...)
 }
 
-func (r *Reader) keepIn(dir string, read func(*kernelfile.File) ([]byte, error), parse func([]byte, *Stats), names ...string) bool {
+func (r *Reader) addFileIn(dir string, read func(*kernelfile.File) ([]byte, error), parse func([]byte, *Stats), names ...string) bool {
 	for _, name := range names {
 		f, err := kernelfile.OpenPrompt(filepath.Join(dir, name))
 		if err != nil {
 			continue
 		}
 		r.files = append(r.files, f)
-		r.parts = append(r.parts, func(s *Stats) {
+		r.readers = append(r.readers, func(s *Stats) {
 			text, err := read(f)
 			if err == nil {
 				parse(text, s)
@@ -156,10 +156,11 @@ func (r *Reader) keepIn(dir string, read func(*kernelfile.File) ([]byte, error),
 	return false
 }
 
-// unless spares the file that was last kept its reading, whenever known can fill in its figures.
-func (r *Reader) unless(known func(s *Stats) bool) {
-	read := r.parts[len(r.parts)-1]
-	r.parts[len(r.parts)-1] = func(s *Stats) {
+// skipLastFileIf skips the file that was added last in each Read for which known returns true. known
+// must then have filled in that file's values.
+func (r *Reader) skipLastFileIf(known func(s *Stats) bool) {
+	read := r.readers[len(r.readers)-1]
+	r.readers[len(r.readers)-1] = func(s *Stats) {
 		if !known(s) {
 			read(s)
 		}
@@ -174,5 +175,5 @@ func keyed(text []byte, key string) Value { return valueOf(kernelfile.Keyed(text
 // to the working set: it cannot be dropped as cache can.
 func (s *Stats) splitMemory(anon, cache, shared Value) {
 	s.WorkingBytes = Value{N: anon.N + shared.N, OK: anon.OK}
-	s.CacheBytes = cache.less(shared)
+	s.CacheBytes = cache.minus(shared)
 }

@@ -24,7 +24,7 @@ func Find(sysroot string, job Job) (Group, error) {
 	var g Group
 	for _, m := range mounts {
 		if dir, ok := job.search(m.dir); ok {
-			g.adopt(dir, m.v2)
+			g.addControllers(dir, m.v2)
 		}
 	}
 	if g == (Group{}) {
@@ -34,8 +34,8 @@ func Find(sysroot string, job Job) (Group, error) {
 	return g, nil
 }
 
-// search looks only where schedulers put jobs. It compares names and uses no
-// glob, since an array subjob's id holds brackets.
+// search looks only where schedulers put jobs. It compares names instead of using a glob, because an
+// array subjob's id contains brackets.
 func (j Job) search(top string) (string, bool) {
 	if !startsWithDigit(j.ID) || strings.Contains(j.ID+j.SLUID+j.Node, "/") {
 		return "", false
@@ -78,8 +78,8 @@ func (j Job) candidates(dir, name string) []string {
 	case strings.HasSuffix(name, ".service"):
 		add("jobid", j.ID)
 		add("jobs", j.ID)
-		// PBS Professional on v2 leaves the server out. How it numbers
-		// subjobs is not known for sure, so none is guessed at.
+		// PBS Professional on v2 leaves the server's name out. We do not know how it names array subjobs, so
+		// those are not looked for.
 		if number, _, _ := strings.Cut(j.ID, "."); isNumber(number) {
 			add("jobs", number)
 			add("jobs", number+".1")

@@ -1,6 +1,6 @@
 package cgroup
 
-// Value is a reading that may be absent.
+// Value is a reading. OK is false if it could not be read.
 type Value struct {
 	N  uint64
 	OK bool
@@ -10,8 +10,8 @@ func valueOf(n uint64, ok bool) Value { return Value{N: n, OK: ok} }
 
 func (v Value) times(factor uint64) Value { return Value{N: v.N * factor, OK: v.OK} }
 
-// less is v-other, and no less than zero: the two are not read at one instant.
-func (v Value) less(other Value) Value { return Value{N: v.N - min(v.N, other.N), OK: v.OK} }
+// minus returns v-other, or zero if that is negative, as it can be because the two are not read at the same instant.
+func (v Value) minus(other Value) Value { return Value{N: v.N - min(v.N, other.N), OK: v.OK} }
 
 // Stats is one reading of a Group. Counters run from the cgroup's creation.
 type Stats struct {

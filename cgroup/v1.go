@@ -12,13 +12,13 @@ const nsecPerTick = 10_000_000
 func (r *Reader) openV1(c Controller) {
 	switch c {
 	case CPU:
-		r.keep(c, func(text []byte, s *Stats) { s.CPUNsec = number(text) }, "cpuacct.usage")
-		r.keep(c, parsePerCPU, "cpuacct.usage_percpu")
-		r.keep(c, func(text []byte, s *Stats) {
+		r.addFile(c, func(text []byte, s *Stats) { s.CPUNsec = number(text) }, "cpuacct.usage")
+		r.addFile(c, parsePerCPU, "cpuacct.usage_percpu")
+		r.addFile(c, func(text []byte, s *Stats) {
 			s.UserNsec, s.SystemNsec = keyed(text, "user").times(nsecPerTick), keyed(text, "system").times(nsecPerTick)
 		}, "cpuacct.stat")
 	case Quota:
-		r.keep(c, func(text []byte, s *Stats) {
+		r.addFile(c, func(text []byte, s *Stats) {
 			s.ThrottledNsec, s.ThrottledPeriods = keyed(text, "throttled_time"), keyed(text, "nr_throttled")
 		}, "cpu.stat")
 	case Memory:
@@ -30,13 +30,13 @@ func (r *Reader) openV1(c Controller) {
 
 func (r *Reader) openBlkio() {
 	var noDevice bool // both files list the same ones, and most jobs on a shared file system touch none
-	r.keep(IO, func(text []byte, s *Stats) {
+	r.addFile(IO, func(text []byte, s *Stats) {
 		s.ReadBytes, s.WriteBytes = parseBlkio(text)
 		noDevice = bytes.HasPrefix(text, []byte("Total"))
-	}, IO.telltales(false)...)
+	}, IO.markerFiles(false)...)
 	parseOps := func(text []byte, s *Stats) { s.ReadOps, s.WriteOps = parseBlkio(text) }
-	if r.keep(IO, parseOps, "blkio.throttle.io_serviced_recursive", "blkio.throttle.io_serviced") {
-		r.unless(func(s *Stats) bool {
+	if r.addFile(IO, parseOps, "blkio.throttle.io_serviced_recursive", "blkio.throttle.io_serviced") {
+		r.skipLastFileIf(func(s *Stats) bool {
 			if noDevice {
 				parseOps(nil, s)
 			}
@@ -46,19 +46,19 @@ func (r *Reader) openBlkio() {
 }
 
 func (r *Reader) openMemoryV1() {
-	r.keep(Memory, func(text []byte, s *Stats) { s.MemoryBytes = number(text) }, "memory.usage_in_bytes")
-	r.keep(Memory, func(text []byte, s *Stats) { s.PeakBytes = number(text) }, "memory.max_usage_in_bytes")
+	r.addFile(Memory, func(text []byte, s *Stats) { s.MemoryBytes = number(text) }, "memory.usage_in_bytes")
+	r.addFile(Memory, func(text []byte, s *Stats) { s.PeakBytes = number(text) }, "memory.max_usage_in_bytes")
 	var countsSwap bool // without memsw's files, memory.stat may still show a swap of 0
-	r.keep(Memory, func(text []byte, s *Stats) { parseMemoryStatV1(text, s, countsSwap) }, "memory.stat")
-	parseMemsw := func(text []byte, s *Stats) { s.SwapBytes = number(text).less(s.MemoryBytes) }
-	if countsSwap = r.keep(Memory, parseMemsw, "memory.memsw.usage_in_bytes"); countsSwap {
-		// memory.stat's figure is exact, where this is two batched counters read apart.
-		r.unless(func(s *Stats) bool { return s.SwapBytes.OK })
+	r.addFile(Memory, func(text []byte, s *Stats) { parseMemoryStatV1(text, s, countsSwap) }, "memory.stat")
+	parseMemsw := func(text []byte, s *Stats) { s.SwapBytes = number(text).minus(s.MemoryBytes) }
+	if countsSwap = r.addFile(Memory, parseMemsw, "memory.memsw.usage_in_bytes"); countsSwap {
+		// memory.stat's swap is exact, while this is the difference of two approximate counters.
+		r.skipLastFileIf(func(s *Stats) bool { return s.SwapBytes.OK })
 	}
-	r.keep(Memory, func(text []byte, s *Stats) { s.OOMKills = keyed(text, "oom_kill") }, "memory.oom_control")
+	r.addFile(Memory, func(text []byte, s *Stats) { s.OOMKills = keyed(text, "oom_kill") }, "memory.oom_control")
 
-	r.oom = newOOMTally(r.group.dirs[Memory].Path)
-	r.parts = append(r.parts, func(s *Stats) {
+	r.oom = newOOMCounter(r.group.dirs[Memory].Path)
+	r.readers = append(r.readers, func(s *Stats) {
 		if below := r.oom.total(); below > 0 {
 			s.OOMKills = Value{N: s.OOMKills.N + below, OK: true}
 		}

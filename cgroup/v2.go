@@ -12,28 +12,28 @@ func (r *Reader) openV2(c Controller) {
 		// One file serves both.
 		if !r.hasCPUStat {
 			r.hasCPUStat = true
-			r.keep(c, parseCPUStatV2, "cpu.stat")
+			r.addFile(c, parseCPUStatV2, "cpu.stat")
 		}
 	case Memory:
-		r.keep(c, func(text []byte, s *Stats) { s.MemoryBytes = number(text) }, "memory.current")
-		r.keep(c, func(text []byte, s *Stats) { s.PeakBytes = number(text) }, "memory.peak")
-		r.keep(c, func(text []byte, s *Stats) { s.SwapBytes = number(text) }, "memory.swap.current")
-		r.keep(c, func(text []byte, s *Stats) { s.OOMKills = keyed(text, "oom_kill") }, "memory.events")
+		r.addFile(c, func(text []byte, s *Stats) { s.MemoryBytes = number(text) }, "memory.current")
+		r.addFile(c, func(text []byte, s *Stats) { s.PeakBytes = number(text) }, "memory.peak")
+		r.addFile(c, func(text []byte, s *Stats) { s.SwapBytes = number(text) }, "memory.swap.current")
+		r.addFile(c, func(text []byte, s *Stats) { s.OOMKills = keyed(text, "oom_kill") }, "memory.events")
 		if r.group.fromOutside {
-			r.keepLastOOMKills()
+			r.trackFinalOOMKills()
 		}
-		r.keep(c, func(text []byte, s *Stats) {
+		r.addFile(c, func(text []byte, s *Stats) {
 			s.splitMemory(keyed(text, "anon"), keyed(text, "file"), keyed(text, "shmem"))
 		}, "memory.stat")
 	case IO:
-		r.keep(c, parseIOStat, "io.stat")
+		r.addFile(c, parseIOStat, "io.stat")
 	case Pressure:
-		r.keep(c, func(text []byte, s *Stats) { s.CPUSomeUsec = stalled(text, "some") }, "cpu.pressure")
-		r.keep(c, func(text []byte, s *Stats) {
-			s.MemorySomeUsec, s.MemoryFullUsec = stalled(text, "some"), stalled(text, "full")
+		r.addFile(c, func(text []byte, s *Stats) { s.CPUSomeUsec = stallTime(text, "some") }, "cpu.pressure")
+		r.addFile(c, func(text []byte, s *Stats) {
+			s.MemorySomeUsec, s.MemoryFullUsec = stallTime(text, "some"), stallTime(text, "full")
 		}, "memory.pressure")
-		r.keep(c, func(text []byte, s *Stats) {
-			s.IOSomeUsec, s.IOFullUsec = stalled(text, "some"), stalled(text, "full")
+		r.addFile(c, func(text []byte, s *Stats) {
+			s.IOSomeUsec, s.IOFullUsec = stallTime(text, "some"), stallTime(text, "full")
 		}, "io.pressure")
 	}
 }
@@ -59,7 +59,7 @@ func parseIOStat(text []byte, s *Stats) {
 	s.ReadBytes, s.WriteBytes, s.ReadOps, s.WriteOps = total("rbytes"), total("wbytes"), total("rios"), total("wios")
 }
 
-func stalled(text []byte, kind string) Value {
+func stallTime(text []byte, kind string) Value {
 	line, _ := kernelfile.After(text, kind)
 	return valueOf(kernelfile.Assigned(line, "total"))
 }

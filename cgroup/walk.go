@@ -6,8 +6,8 @@ import (
 	"syscall"
 )
 
-// A directory has leafLinks links and one more for each subdirectory, in cgroupfs
-// and most other file systems; the rest say 1. Asking is far cheaper than listing.
+// In cgroupfs and most other file systems, a directory has leafLinks links plus one for each
+// subdirectory. Others always report 1. Reading the link count is far cheaper than listing.
 const leafLinks = 2
 
 func subdirs(dir string) []string {

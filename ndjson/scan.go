@@ -1,5 +1,5 @@
-// Package ndjson owns the line discipline of a log: appending without ever
-// blocking the caller, and reading back whole lines. It knows no record type.
+// Package ndjson appends JSON lines to a log without blocking the caller, and reads whole lines back.
+// It does not depend on the types of the records.
 package ndjson
 
 import (
@@ -19,8 +19,8 @@ type Line struct {
 	Text []byte
 	// TooLong is true for a line of more than MaxLine bytes.
 	TooLong bool
-	// Torn is true for a last line with no newline. Its writer may still be
-	// at work, so a follower reads it again from Position.
+	// Torn is true for a last line with no newline. The writer may not have finished it, so a follower
+	// reads it again from Position.
 	Torn bool
 }
 
@@ -32,9 +32,8 @@ type Position struct {
 
 // A Scanner reads a log line by line, in bounded memory.
 //
-// It returns each record as a line of its own, whatever has been done to the
-// file: an object that was indented over many lines is joined, and records that
-// have lost the newline between them are parted.
+// It returns each record as one line, even from an edited file: an object that was indented over many
+// lines is joined, and records that have lost the newline between them are split.
 type Scanner struct {
 	in      splitter
 	held    piece // read, and not yet returned
@@ -45,7 +44,7 @@ type Scanner struct {
 	torn    bool
 }
 
-// NewScanner returns a Scanner for r, which stands at from in its file.
+// NewScanner returns a Scanner for r. from is the position in the file at which r begins.
 func NewScanner(r io.Reader, from Position) *Scanner {
 	return &Scanner{in: splitter{in: r, at: from}, pos: from}
 }
@@ -69,7 +68,7 @@ func (s *Scanner) Next() (Line, error) {
 		return Line{}, err
 	}
 	s.number = p.start.Line + 1
-	if at := p.gluedAt(); at > 0 {
+	if at := p.secondRecordAt(); at > 0 {
 		p = s.cut(p, at)
 	} else if opensObject(p.Text) {
 		if p, err = s.join(p); err != nil {
@@ -103,9 +102,9 @@ func (s *Scanner) cut(p piece, n int) piece {
 
 const recordStart = `{"event"`
 
-// gluedAt finds a record that begins within the line, as one does after a
-// writer that was killed, or after cat has joined a file with no last newline.
-func (p *piece) gluedAt() int {
+// secondRecordAt returns the offset of a record that begins in the middle of the line, or 0. That
+// happens after a writer was killed, or after cat has joined a file that has no last newline.
+func (p *piece) secondRecordAt() int {
 	for at := 1; at < len(p.Text); at++ {
 		i := bytes.IndexByte(p.Text[at:], '{')
 		if i < 0 {
@@ -115,7 +114,7 @@ func (p *piece) gluedAt() int {
 		if !bytes.HasPrefix(p.Text[at:], []byte(recordStart)) && !bytes.HasSuffix(trimEnd(p.Text[:at]), []byte("}")) {
 			continue
 		}
-		// What looks like a record may be within one, be that whole or still being written.
+		// This may be a nested object of a valid record, or of one that is still being written.
 		if !p.broken && (json.Valid(p.Text) || p.Torn && p.Text[len(p.Text)-1] != '}') {
 			break
 		}
@@ -133,14 +132,14 @@ func opensObject(text []byte) bool {
 	return last == '{' || last == '[' || last == ','
 }
 
-// join gathers the lines of an indented object. One that never closes ends
-// before the next record, and so is one bad line and not many.
+// join joins the lines of an indented object. An object that never closes ends before the next record,
+// so that it counts as one bad line.
 func (s *Scanner) join(p piece) (piece, error) {
 	whole := piece{start: p.start}
 	s.joined = s.joined[:0]
 	for depth := 0; ; {
 		var length int
-		if length, depth = closeOf(p.Text, depth); depth == 0 && len(p.Text) > length && string(p.Text[length:]) != "," {
+		if length, depth = matchBrackets(p.Text, depth); depth == 0 && len(p.Text) > length && string(p.Text[length:]) != "," {
 			p = s.cut(p, length)
 		}
 		whole.end, whole.Torn = p.end, p.Torn
@@ -169,8 +168,8 @@ func (s *Scanner) join(p piece) (piece, error) {
 	return whole, nil
 }
 
-// closeOf follows the brackets of one line, until all are closed or it ends.
-func closeOf(text []byte, depth int) (length, depthAfter int) {
+// matchBrackets scans one line until all brackets are closed or the line ends.
+func matchBrackets(text []byte, depth int) (length, depthAfter int) {
 	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {

@@ -10,12 +10,12 @@ const (
 	firstBuffer = 16 << 10 // a reader often wants only the first lines
 	usualBuffer = 64 << 10
 
-	// padding is what may surround a record. The byte order mark is among it, as
-	// logs get joined with cat. A decoder would shift the offsets that followers resume from.
+	// padding is what may surround a record. It includes the byte order mark, which can begin any line
+	// once logs are joined with cat. A decoding reader would shift the offsets that followers resume from.
 	padding = " \t\ufeff"
 )
 
-// piece is a line, or part of one, and where it lies.
+// piece is a line, or part of one, with its position in the file.
 type piece struct {
 	Line
 	start, end Position // of its text, and after its ending
@@ -70,7 +70,7 @@ func (s *splitter) read() (p piece, err error) {
 				s.at.Line++
 			}
 		case s.err == nil:
-			if ending > 1 { // a hole, of which one NUL is enough to keep
+			if ending > 1 { // a run of NULs; one is enough to keep
 				dropped, s.unread = dropped+int64(ending-1), s.unread[:length+1]
 			}
 			continue
@@ -83,12 +83,12 @@ func (s *splitter) read() (p piece, err error) {
 	}
 }
 
-// textLength finds the first LF, CR or NUL. IndexByte three times over a short
-// stretch is many times as quick as IndexAny.
+// textLength returns the offset of the first LF, CR or NUL. Three calls of IndexByte on a short chunk
+// are many times faster than IndexAny.
 func textLength(data []byte) int {
-	const stretch = 4096
-	for from := 0; from < len(data); from += stretch {
-		part := data[from:min(from+stretch, len(data))]
+	const chunk = 4096
+	for from := 0; from < len(data); from += chunk {
+		part := data[from:min(from+chunk, len(data))]
 		size := len(part)
 		for _, c := range [...]byte{'\n', '\r', 0} {
 			if i := bytes.IndexByte(part, c); i >= 0 {
@@ -102,7 +102,8 @@ func textLength(data []byte) int {
 	return len(data)
 }
 
-// endingOf measures the ending that data begins with, which is not whole if more of it may follow.
+// endingOf returns the length of the line ending at the start of data. whole is false if the ending
+// may continue past data.
 func endingOf(data []byte, last bool) (size int, whole bool) {
 	switch {
 	case len(data) == 0:

@@ -48,8 +48,8 @@ func NewWriter(path string) *Writer {
 // less the newline.
 func (w *Writer) Append(record any) error { return w.append(record, maxPending) }
 
-// AppendVital is Append for the few lines that give the others their meaning.
-// It has room of its own, which other lines cannot use up.
+// AppendVital is Append for the few lines that a reader needs to interpret the others. It has extra
+// room in the queue, which other lines cannot use up.
 func (w *Writer) AppendVital(record any) error { return w.append(record, 2*maxPending) }
 
 // AppendHead is AppendVital for the line that the others cannot be read without.
@@ -83,8 +83,8 @@ func (w *Writer) append(record any, limit int) error {
 	return err
 }
 
-// Flush writes the queued lines. What it cannot write stays queued, and the
-// next Flush opens the file anew, which also mends a stale NFS handle.
+// Flush writes the queued lines. What it cannot write stays queued, and the next Flush reopens the
+// file, which also recovers from a stale NFS handle.
 func (w *Writer) Flush() error {
 	w.flushing.Lock()
 	defer w.flushing.Unlock()
@@ -98,8 +98,8 @@ func (w *Writer) Flush() error {
 	return w.send()
 }
 
-// Release closes the file, so that the next Flush finds it anew. Writes to a
-// removed file succeed, and network file systems may report a full quota only here.
+// Release closes the file, so that the next Flush reopens it by name. This matters because writes to a
+// removed file succeed, and network file systems may report a full quota only on close.
 func (w *Writer) Release() (err error) {
 	w.flushing.Lock()
 	defer w.flushing.Unlock()
@@ -135,8 +135,8 @@ func (w *Writer) send() error {
 	return err
 }
 
-// open makes the unsent bytes fit the end of the file: they finish a line that
-// this Writer tore, and leave alone one that another did.
+// open opens the file and adjusts the unsent bytes to its end. They complete a partial line that this
+// Writer left, and start a new line after one that another writer left.
 func (w *Writer) open() error {
 	file, err := os.OpenFile(w.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o666)
 	if err != nil {

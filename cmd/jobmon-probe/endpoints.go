@@ -18,7 +18,7 @@ func scraper(first wire.Request) func(wire.Request) wire.Reply {
 	return func(wire.Request) wire.Reply {
 		series, note, err := s.Read(context.Background())
 		if err != nil {
-			return trouble(err)
+			return errorReply(err)
 		}
 		return wire.Reply{Status: schema.StatusOK, Reason: note, Series: series}
 	}
@@ -27,12 +27,12 @@ func scraper(first wire.Request) func(wire.Request) wire.Reply {
 func readDCGM(request wire.Request) wire.Reply {
 	work, err := scrape.DCGM(context.Background(), request.URL)
 	if err != nil {
-		return trouble(err)
+		return errorReply(err)
 	}
 	return wire.Reply{Status: schema.StatusOK, Work: work}
 }
 
-func trouble(err error) wire.Reply {
+func errorReply(err error) wire.Reply {
 	if errors.Is(err, scrape.ErrNotUp) {
 		return wire.Reply{Status: schema.StatusUnavailable, Reason: err.Error()}
 	}

@@ -1,5 +1,5 @@
-// Jobmon-probe takes, for a jobmon logger, the readings that can hang or crash
-// (NVML) or that are heavy to link (HTTP). Each source gets a process of its own.
+// Jobmon-probe takes readings for a jobmon logger: those that can hang or crash (NVML), and those that
+// need large libraries (HTTP). Each source gets its own process.
 package main
 
 import (

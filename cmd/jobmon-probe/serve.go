@@ -45,7 +45,7 @@ func serve() error {
 	return nil
 }
 
-// claimOutput keeps what a library prints out of the replies.
+// claimOutput returns a private copy of standard output, so that what a library prints cannot corrupt the replies.
 func claimOutput() (*os.File, error) {
 	fd, err := unix.FcntlInt(uintptr(syscall.Stdout), unix.F_DUPFD_CLOEXEC, 3)
 	if err != nil {
@@ -65,11 +65,11 @@ func readerFor(request wire.Request) func(wire.Request) wire.Reply {
 			return readDCGM
 		}
 	}
-	return refuse("jobmon-probe " + version.Number + " is of another release than jobmon")
+	return refuse("jobmon-probe " + version.Number + " is from a different release than jobmon")
 }
 
 func refuse(reason string) func(wire.Request) wire.Reply {
 	return func(wire.Request) wire.Reply {
-		return wire.Reply{Status: schema.StatusUnavailable, Reason: reason, Spent: true}
+		return wire.Reply{Status: schema.StatusUnavailable, Reason: reason, Final: true}
 	}
 }

@@ -1,5 +1,4 @@
-// Package cli owns what jobmon and jobsum share as programs: how errors are
-// printed, and what the exit status means.
+// Package cli runs the commands of jobmon and jobsum, prints their errors and chooses the exit status.
 package cli
 
 import (
@@ -19,7 +18,7 @@ const (
 	Misuse  = 2
 )
 
-// Status is an error that has been told already, and is only an exit status.
+// Status is an error that only sets the exit status. Its message has been printed already.
 type Status int
 
 func (s Status) Error() string { return "exit status " + strconv.Itoa(int(s)) }
@@ -32,10 +31,10 @@ func Exit(status int) error {
 	return Status(status)
 }
 
-// failure is an error of a command that was called rightly.
+// failure is an error from a command whose arguments were valid.
 type failure struct{ error }
 
-// Failed marks err, which may be nil, as a failure. Any other error is misuse.
+// Failed marks err, which may be nil, as a failure (status 1). Any other error is a usage error (status 2).
 func Failed(err error) error {
 	if err == nil {
 		return nil
@@ -49,7 +48,7 @@ func Execute(root *cobra.Command, args []string) int {
 	// Giving cobra a template would link text/template, and with it every method
 	// of every type: 1.3 MB more in each logger's memory.
 	if len(args) == 1 && (args[0] == "--version" || args[0] == "-v") {
-		_, _ = fmt.Fprintln(root.OutOrStdout(), root.Name(), root.Version) // there is nowhere else
+		_, _ = fmt.Fprintln(root.OutOrStdout(), root.Name(), root.Version) // a failed write cannot be reported anywhere
 		return 0
 	}
 	root.SetArgs(args)
@@ -57,7 +56,7 @@ func Execute(root *cobra.Command, args []string) int {
 	if err == nil {
 		return 0
 	}
-	if status, told := errors.AsType[Status](err); told {
+	if status, reported := errors.AsType[Status](err); reported {
 		return int(status)
 	}
 	if _, failed := errors.AsType[failure](err); failed {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// AtHome expands a path's leading ~. A shell leaves it alone after "=" and in
-// quotes, and a directory called ~ is a trap for rm.
+// AtHome expands a path's leading ~. A shell does not expand it after "=" or in quotes, and a
+// directory named ~ is dangerous to remove.
 func AtHome(path string) (string, error) {
 	if !strings.HasPrefix(path+"/", "~/") {
 		return path, nil

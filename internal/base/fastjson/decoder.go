@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// fail is returned in place of a position by whatever cannot go on.
+// fail is returned instead of a position when the fast decoder cannot continue.
 const fail = -1
 
 // decoder's methods take the position of a value in text, store the value
@@ -59,7 +59,7 @@ func (d *decoder) value(i int, s *shape, p unsafe.Pointer, r *recent) int {
 		return d.string(i, (*string)(p), r)
 	case structKind:
 		return d.object(i, s, p)
-	case unusual:
+	case unsupportedKind:
 		return fail
 	}
 	if *(*unsafe.Pointer)(p) != nil {
@@ -72,7 +72,7 @@ func (d *decoder) value(i int, s *shape, p unsafe.Pointer, r *recent) int {
 }
 
 func (d *decoder) null(i int, s *shape, p unsafe.Pointer) int {
-	if s.kind == unusual || s.kind >= numberPointerKind && s.kind <= mapKind && *(*unsafe.Pointer)(p) != nil {
+	if s.kind == unsupportedKind || s.kind >= numberPointerKind && s.kind <= mapKind && *(*unsafe.Pointer)(p) != nil {
 		return fail
 	}
 	d.extreme = d.extreme || s.kind.isNumber()
@@ -105,11 +105,11 @@ func (d *decoder) object(i int, s *shape, p unsafe.Pointer) int {
 	return i
 }
 
-// field reads a key that was not expected. It returns nil for one that s does not have.
+// field reads a key other than the predicted one. It returns nil for a key that s does not have.
 func (d *decoder) field(i int, s *shape) (*field, int) {
 	name, i := key(d.text, i)
 	f := s.fields[string(name)]
-	if f == nil && s.mayMean(string(name)) {
+	if f == nil && s.matchesIgnoringCase(string(name)) {
 		return nil, fail
 	}
 	return f, i

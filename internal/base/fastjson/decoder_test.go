@@ -51,11 +51,11 @@ func agree(t interface{ Fatalf(string, ...any) }, text []byte, of any) (quick bo
 	err := json.Unmarshal(text, want)
 	if _, mismatch := err.(*json.UnmarshalTypeError); mismatch { //nolint:errorlint // it is not wrapped
 		want = reflect.New(reflect.TypeOf(of)).Interface()
-		err = slowly(text, want)
+		err = decodeStandard(text, want)
 	}
 	for _, share := range []bool{true, true, false} { // the second time, it expects what it finds
 		got := reflect.New(reflect.TypeOf(of)).Interface()
-		if quick, _ = quickly(text, got, share); quick && (err != nil || !reflect.DeepEqual(got, want)) {
+		if quick, _ = decodeFast(text, got, share); quick && (err != nil || !reflect.DeepEqual(got, want)) {
 			t.Fatalf("%s\n got %+v\nwant %+v, %v", text, got, want, err)
 		}
 	}

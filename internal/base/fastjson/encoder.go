@@ -10,10 +10,10 @@ import (
 	"unsafe"
 )
 
-// A Plan writes values of the struct type T exactly as encoding/json does with
-// HTML escaping off. It looks at the type once: a logger wakes to cold caches,
-// so what counts is how little code and memory a line touches. The keys of T and of the structs
-// embedded in it must all differ, and omitempty is the only option of a tag.
+// A Plan encodes values of the struct type T exactly as encoding/json does with HTML escaping off. It
+// inspects the type only once. A logger wakes with cold CPU caches, so the cost of a line is the
+// amount of code and memory that it touches. The keys of T and its embedded structs must all differ,
+// and omitempty is the only tag option allowed.
 type Plan[T any] struct{ root value }
 
 // NewPlan returns the Plan for T.
@@ -110,7 +110,7 @@ func (v *value) append(text []byte, at unsafe.Pointer) ([]byte, error) {
 	case reflect.Struct:
 		return v.appendStruct(text, at)
 	}
-	return v.appendSlowly(text, at)
+	return v.appendStandard(text, at)
 }
 
 // appendList takes a slice of v's type, whose header is that of any other.
@@ -164,7 +164,7 @@ func (v *value) isEmpty(at unsafe.Pointer) bool {
 	}
 }
 
-func (v *value) appendSlowly(text []byte, at unsafe.Pointer) ([]byte, error) {
+func (v *value) appendStandard(text []byte, at unsafe.Pointer) ([]byte, error) {
 	buffer := bytes.NewBuffer(text)
 	encoder := json.NewEncoder(buffer)
 	encoder.SetEscapeHTML(false)

@@ -74,7 +74,7 @@ func numberEnd(text []byte, i int) int {
 	return i
 }
 
-// plainInteger spells a valid JSON number in digits alone, if it is whole and has no more of them than a uint64.
+// plainInteger rewrites a valid JSON number with digits only, if it is whole and has no more digits than a uint64.
 func plainInteger(literal string) string {
 	unsigned, negative := strings.CutPrefix(literal, "-")
 	mantissa, power, hasPower := strings.Cut(strings.ToLower(unsigned), "e")
@@ -97,8 +97,8 @@ func plainInteger(literal string) string {
 	return digits + strings.Repeat("0", zeros)
 }
 
-// plainIntegers spells each whole number of a JSON text as encoding/json wants
-// an integer. Strings and line breaks stay as they are.
+// plainIntegers rewrites each whole number of a JSON text with digits only, as encoding/json requires
+// for an integer. Strings and line breaks are unchanged.
 func plainIntegers(text []byte) []byte {
 	var plain []byte
 	copied := 0

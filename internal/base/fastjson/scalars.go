@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// appendFloat takes the numbers that samples hold, which have been rounded. A
-// decimal of at most 15 digits that reads back as f is the shortest that does.
+// appendFloat formats the rounded numbers that samples hold, and reports false for others. A decimal
+// of at most 15 digits that parses back to f is the shortest one that does.
 func appendFloat(text []byte, f float64) (_ []byte, ok bool) {
 	scale := uint64(1e6)
 	switch {

@@ -11,7 +11,7 @@ import (
 type kind uint8
 
 const (
-	unusual kind = iota // left to encoding/json
+	unsupportedKind kind = iota // left to encoding/json
 
 	// A number of any of these kinds is one word of 64 bits.
 	floatKind
@@ -37,7 +37,7 @@ type shape struct {
 	elem *shape
 
 	fields map[string]*field
-	start  field // stands before the first key
+	start  field // a dummy field whose next is the first key
 	words  int   // how many optional numbers the last whole text of this shape had
 	length int   // of the last list of this shape
 	recent recent
@@ -108,10 +108,10 @@ func (d *decoder) describe(s *shape) kind {
 			return structKind
 		}
 	}
-	return unusual
+	return unsupportedKind
 }
 
-// addFields reports false for a struct that needs encoding/json's finer rules.
+// addFields reports false for a struct that needs encoding/json's full rules.
 func (d *decoder) addFields(s *shape, t reflect.Type, offset uintptr) bool {
 	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
@@ -135,8 +135,8 @@ func (d *decoder) addFields(s *shape, t reflect.Type, offset uintptr) bool {
 	return true
 }
 
-// mayMean reports whether encoding/json, which ignores case, would take name for a key.
-func (s *shape) mayMean(name string) bool {
+// matchesIgnoringCase reports whether encoding/json, which ignores case, would match name to a key.
+func (s *shape) matchesIgnoringCase(name string) bool {
 	if !strings.ContainsFunc(name, func(r rune) bool { return r >= 'A' && r <= 'Z' || r > '~' }) {
 		return false
 	}

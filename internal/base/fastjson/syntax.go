@@ -90,7 +90,7 @@ func stringEnd(text []byte, i int) (end int, plain bool) {
 	return fail, false
 }
 
-// skipValue passes the value of an unknown key, up to the comma or brace after it.
+// skipValue skips the value of an unknown key, up to the comma or brace after it.
 func skipValue(text []byte, start int) int {
 	const deepest = 100
 	for i, depth := start, 0; i != fail && i < len(text) && depth < deepest; {

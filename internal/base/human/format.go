@@ -1,5 +1,5 @@
-// Package human owns how figures and text are spelled for people, and how
-// people spell sizes and times. Both commands use it, so they speak alike.
+// Package human formats numbers, sizes and text for people, and parses the sizes and times that people
+// type. Both commands use it, so their output is consistent.
 package human
 
 import (
@@ -10,7 +10,8 @@ import (
 	"unicode"
 )
 
-// Bytes spells a size in binary units, with about three figures.
+// Bytes formats a size in binary units, with about three significant digits. Every size that is shown
+// to a user goes through it.
 func Bytes(n uint64) string {
 	if n < 1024 {
 		return fmt.Sprintf("%d B", n)
@@ -23,7 +24,7 @@ func Bytes(n uint64) string {
 	return fmt.Sprintf("%s %ciB", Number(size), "KMGTPE"[unit])
 }
 
-// Number spells x with about three figures, and never with an exponent.
+// Number formats x with about three significant digits, and never with an exponent.
 func Number(x float64) string {
 	decimals := 0
 	if x > 0 && x < 100 {
@@ -36,7 +37,7 @@ func Number(x float64) string {
 	return text
 }
 
-// Percent spells a percentage. One that is small but not zero stays visible.
+// Percent formats a percentage. One that is small but not zero is shown as "<1%".
 func Percent(pct float64) string {
 	if pct > 0 && pct <= 0.5 { // a half is rounded to even
 		return "<1%"
@@ -44,7 +45,7 @@ func Percent(pct float64) string {
 	return fmt.Sprintf("%.0f%%", pct)
 }
 
-// Seconds spells a length of time in its two largest units.
+// Seconds formats a duration in its two largest units.
 func Seconds(sec float64) string {
 	whole := int64(math.Round(sec))
 	switch {
@@ -57,7 +58,7 @@ func Seconds(sec float64) string {
 	return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
 }
 
-// CoreTime spells CPU time in core-hours, or in core-seconds if it is short.
+// CoreTime formats CPU time in core-hours, or in core-seconds if it is short.
 func CoreTime(sec float64) string {
 	if sec < 360 {
 		return Amount(sec, "core-second")
@@ -65,7 +66,7 @@ func CoreTime(sec float64) string {
 	return Amount(sec/3600, "core-hour")
 }
 
-// Count spells "1 node" and "2 nodes".
+// Count formats a number with its noun: "1 node" and "2 nodes".
 func Count[N int | uint64](n N, noun string) string {
 	if n == 1 {
 		return "1 " + noun
@@ -73,7 +74,7 @@ func Count[N int | uint64](n N, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Amount is Count for a figure that need not be whole: "1 CPU" and "1.5 CPUs".
+// Amount is Count for a number that need not be whole: "1 CPU" and "1.5 CPUs".
 func Amount(x float64, noun string) string {
 	if Number(x) == "1" {
 		return "1 " + noun
@@ -81,7 +82,7 @@ func Amount(x float64, noun string) string {
 	return Number(x) + " " + noun + "s"
 }
 
-// List spells the first few names, and says how many more there are.
+// List joins the first few names, and says how many more there are.
 func List(names []string) string {
 	const most = 6
 	if len(names) <= most {

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// ParseMoment reads a date or a time, in now's zone unless it has its own; Unix
-// seconds; or a time before now, such as 7d or -7d.
+// ParseMoment parses a date or a time (in now's zone unless it names one), Unix seconds, or a time
+// before now such as 7d or -7d.
 func ParseMoment(text string, now time.Time) (moment time.Time, ok bool) {
 	text = strings.TrimSpace(text)
 	for _, layout := range []string{"2006-01", time.DateOnly, "2006-01-02T15:04", "2006-01-02T15:04:05"} {

@@ -25,7 +25,7 @@ func ParseSize(text string) (uint64, error) {
 	}
 	scale, known := sizeUnit(unit)
 	if !ok || !known || value*scale >= 1<<63 {
-		return 0, unreadable(text, "not a size; write one such as 512M or 16GB")
+		return 0, parseError(text, "not a size; write one such as 512M or 16GB")
 	}
 	return uint64(math.Round(value * scale)), nil
 }
@@ -53,7 +53,7 @@ func ParseWalltime(text string) (time.Duration, error) {
 	if d, ok := parseTime(text); ok {
 		return d, nil
 	}
-	return 0, unreadable(text, "not a time; write one such as 02:30:00, 2-12 or 90m")
+	return 0, parseError(text, "not a time; write one such as 02:30:00, 2-12 or 90m")
 }
 
 // ParseInterval reads a short time. A bare number is seconds.
@@ -65,7 +65,7 @@ func ParseInterval(text string) (time.Duration, error) {
 	if d, ok := parseTime(text); ok {
 		return d, nil
 	}
-	return 0, unreadable(text, "not a time; write one such as 5, 0.5 or 500ms")
+	return 0, parseError(text, "not a time; write one such as 5, 0.5 or 500ms")
 }
 
 func parseTime(text string) (time.Duration, bool) {
@@ -137,8 +137,8 @@ func timeUnit(unit string) (sec float64) {
 	return 0
 }
 
-// unreadable says why text is refused, where that is for having two meanings.
-func unreadable(text, advice string) error {
+// parseError returns advice as an error, and adds a hint if text has a comma between digits.
+func parseError(text, advice string) error {
 	if before, after, found := strings.Cut(text, ","); found && strings.TrimRight(before, "0123456789") != before && strings.TrimLeft(after, "0123456789") != after {
 		advice += ", with no comma: that could mark decimals or thousands"
 	}
@@ -150,7 +150,7 @@ func splitUnit(text string) (number, unit string) {
 	return text[:len(text)-len(unit)], strings.TrimSpace(unit)
 }
 
-// decimal takes digits and a point only, where ParseFloat also takes "inf".
+// decimal parses digits and a point only. ParseFloat alone would also accept "inf".
 func decimal(text string) (float64, bool) {
 	value, err := strconv.ParseFloat(text, 64)
 	return value, err == nil && strings.Trim(text, "0123456789.") == ""

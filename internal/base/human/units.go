@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Energy spells joules in watt-hours or their multiples, or as they are if they are few.
+// Energy formats joules as Wh, kWh or MWh, or as J if there are few.
 func Energy(joules float64) string {
 	switch hours := joules / 3600; {
 	case hours < 1:
@@ -19,8 +19,8 @@ func Energy(joules float64) string {
 	}
 }
 
-// Figure is [Number] for a value of any sign and size, such as an application's.
-func Figure(x float64) string {
+// AnyNumber is [Number] for a value of any sign and size, such as an application's metric.
+func AnyNumber(x float64) string {
 	switch size := math.Abs(x); {
 	case size >= 1e15 || size > 0 && size < 1e-4:
 		return strconv.FormatFloat(x, 'g', 3, 64)

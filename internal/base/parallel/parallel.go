@@ -1,5 +1,5 @@
-// Package parallel owns doing many pieces of work on every core, with the
-// results in order and few of them in memory.
+// Package parallel runs a function over many items on all cores. It returns the results in order, and
+// keeps few of them in memory.
 package parallel
 
 import (
@@ -8,14 +8,13 @@ import (
 	"sync"
 )
 
-// Map yields do of each item, in the items' order. At most ahead results for
-// each core are waiting or being made. If the loop ends early, Map returns
-// once the work that has begun is over.
+// Map yields do(item) for each item, in the items' order. At most ahead results per core are waiting
+// or in progress. If the loop ends early, Map returns when the calls in progress have finished.
 func Map[In, Out any](items iter.Seq[In], ahead int, do func(In) Out) iter.Seq[Out] {
 	return MapOn(runtime.GOMAXPROCS(0), items, ahead, do)
 }
 
-// MapOn is [Map] on so many cores.
+// MapOn is [Map] on the given number of cores.
 func MapOn[In, Out any](cores int, items iter.Seq[In], ahead int, do func(In) Out) iter.Seq[Out] {
 	type task struct {
 		item   In

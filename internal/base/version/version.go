@@ -1,4 +1,4 @@
-// Package version owns the version that the commands print and the files carry.
+// Package version holds the version that the commands print and write into their files.
 package version
 
 // Number is the release that this source is, or is working towards.

@@ -1,5 +1,5 @@
-// Package gpumask owns which of the GPUs that the driver shows are a job's. It
-// reads CUDA_VISIBLE_DEVICES as CUDA does, since NVML itself ignores it.
+// Package gpumask decides which of the driver's GPUs belong to a job. It interprets
+// CUDA_VISIBLE_DEVICES as CUDA does, because NVML ignores that variable.
 package gpumask
 
 import (
@@ -10,7 +10,7 @@ import (
 
 // Mask is what one process's environment says of its GPUs.
 type Mask struct {
-	// Visible is CUDA_VISIBLE_DEVICES, where Set.
+	// Visible is the value of CUDA_VISIBLE_DEVICES, if Set is true.
 	Visible string `json:"visible,omitempty"`
 	Set     bool   `json:"set,omitempty"`
 	// Allocated is the scheduler's list. Its numbers are the whole node's, whatever a device cgroup hides.
@@ -29,10 +29,10 @@ func From(environ []string) (m Mask) {
 	return m
 }
 
-// Narrows reports whether the mask says anything. One that does not admits every GPU.
+// Narrows reports whether the mask restricts the GPUs. A mask that does not selects every GPU.
 func (m Mask) Narrows() bool { return m.Set || m.Allocated != "" }
 
-// AdmitsNone reports whether there is no need to ask the driver.
+// AdmitsNone reports whether the mask selects no GPU, so that there is no need to ask the driver.
 func (m Mask) AdmitsNone() bool {
 	if !m.Set || m.Allocated != "" {
 		return false
@@ -45,14 +45,14 @@ func (m Mask) AdmitsNone() bool {
 // Unit is what a job can be given: a card, or a MIG instance of one.
 type Unit struct {
 	UUID string // empty for a card that is lost
-	// Card is the card's place among those that may be opened, and CardUUID its name.
+	// Card is the card's index among those that may be opened, and CardUUID is its UUID.
 	Card     int
 	CardUUID string
 	// Instance is "GI/CI" for a MIG instance.
 	Instance string
 }
 
-// Pick returns the places in units of those that the mask admits.
+// Pick returns the indices in units of those that the mask selects.
 func (m Mask) Pick(units []Unit) (picked []int) {
 	list := words(m.Visible)
 	allocated := words(m.Allocated)
@@ -114,7 +114,7 @@ func matching(units []Unit, match func(Unit) bool) (places []int) {
 	return places
 }
 
-// words never returns an empty list.
+// words splits a list at commas. It never returns an empty list.
 func words(list string) []string {
 	all := strings.Split(list, ",")
 	for i, word := range all {

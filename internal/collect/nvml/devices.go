@@ -23,61 +23,61 @@ type device struct {
 	chosen     bool
 	profile    profile
 	linkErrors map[linkCounter]uint64
-	// trouble is an answer, in this reading, after which the card is asked no more.
-	trouble nvml.Return
+	// fatal is an error after which the card is not queried again in this reading.
+	fatal nvml.Return
 	wasLost bool
 }
 
 func (d *device) isMIG() bool { return d.identity.ParentUUID != "" }
 
-// got reports whether a call gave field, and notes why if not.
-func (d *device) got(field string, answer nvml.Return) bool {
+// succeeded reports whether the call for field succeeded, and records the reason if it did not.
+func (d *device) succeeded(field string, answer nvml.Return) bool {
 	switch answer {
 	case nvml.SUCCESS:
 		return true
 	case nvml.ERROR_GPU_IS_LOST, nvml.ERROR_DRIVER_NOT_LOADED, nvml.ERROR_UNINITIALIZED:
-		d.trouble = answer
+		d.fatal = answer
 	default:
 		d.gaps.note(field, explain(answer))
 	}
 	return false
 }
 
-// can reports whether the calls for field may be made.
-func (d *device) can(field string, symbols ...string) bool {
-	return d.trouble == nvml.SUCCESS && d.needs(field, symbols...)
+// canCall reports whether the calls for field may be made.
+func (d *device) canCall(field string, symbols ...string) bool {
+	return d.fatal == nvml.SUCCESS && d.needs(field, symbols...)
 }
 
-// ask makes one call, if it can be made, and returns nil unless that succeeds.
-func ask[T any](d *device, field, symbol string, call func() (T, nvml.Return)) *T {
-	if d.can(field, symbol) {
-		if value, answer := call(); d.got(field, answer) {
+// query makes one call, if it can be made, and returns nil unless it succeeds.
+func query[T any](d *device, field, symbol string, call func() (T, nvml.Return)) *T {
+	if d.canCall(field, symbol) {
+		if value, answer := call(); d.succeeded(field, answer) {
 			return &value
 		}
 	}
 	return nil
 }
 
-// either joins two calls for one figure. The second is made where the driver
-// lacks the first, or still exports it and no longer answers it.
-func either[T any](d *device, symbol string, call func() (T, nvml.Return), spareSymbol string, spare func() (T, nvml.Return)) (string, func() (T, nvml.Return)) {
+// withFallback combines two calls for one value. The second is made if the driver lacks the first, or
+// exports it but no longer supports it.
+func withFallback[T any](d *device, symbol string, call func() (T, nvml.Return), fallbackSymbol string, fallback func() (T, nvml.Return)) (string, func() (T, nvml.Return)) {
 	switch {
-	case !d.has(spareSymbol):
+	case !d.has(fallbackSymbol):
 		return symbol, call
 	case !d.has(symbol):
-		return spareSymbol, spare
+		return fallbackSymbol, fallback
 	}
 	return symbol, func() (T, nvml.Return) {
 		value, answer := call()
 		if answer == nvml.ERROR_DEPRECATED || answer == nvml.ERROR_FUNCTION_NOT_FOUND || answer == nvml.ERROR_NOT_SUPPORTED {
-			return spare()
+			return fallback()
 		}
 		return value, answer
 	}
 }
 
-// list returns the devices in NVML's order. fenced is true if the node has more:
-// under a device cgroup, the driver either leaves those out or refuses them.
+// list returns the devices in NVML's order. fenced is true if the node has more devices than that:
+// under a device cgroup, the driver either omits them or refuses access.
 func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
 	count, answer := nvml.DeviceGetCount()
 	if answer != nvml.SUCCESS {
@@ -93,7 +93,7 @@ func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
 			continue
 		}
 		if answer != nvml.SUCCESS {
-			card.identity.UUID, card.trouble = "", answer // it keeps its place, or the next would take its number
+			card.identity.UUID, card.fatal = "", answer // keep the card in the list, or the next one would get its index
 		}
 		card.own, card.Unit = card.card, gpumask.Unit{UUID: card.identity.UUID, CardUUID: card.identity.UUID, Card: places}
 		places++
@@ -109,7 +109,7 @@ func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
 }
 
 func (d *device) name() {
-	if name := ask(d, "name", "nvmlDeviceGetName", d.own.GetName); name != nil {
+	if name := query(d, "name", "nvmlDeviceGetName", d.own.GetName); name != nil {
 		d.identity.Name = *name
 	}
 }
@@ -122,11 +122,11 @@ func (d *device) isSplit() bool {
 	return answer == nvml.SUCCESS && mode == nvml.DEVICE_MIG_ENABLE
 }
 
-// instances returns those of a card's that the probe may open.
+// instances returns the card's MIG instances that the probe may open.
 func (d *device) instances() (found []*device) {
 	const field = "MIG instances"
-	slots := ask(d, field, "nvmlDeviceGetMaxMigDeviceCount", d.card.GetMaxMigDeviceCount)
-	if slots == nil || !d.can(field, "nvmlDeviceGetMigDeviceHandleByIndex") {
+	slots := query(d, field, "nvmlDeviceGetMaxMigDeviceCount", d.card.GetMaxMigDeviceCount)
+	if slots == nil || !d.canCall(field, "nvmlDeviceGetMigDeviceHandleByIndex") {
 		return nil
 	}
 	for slot := range *slots {
@@ -140,10 +140,10 @@ func (d *device) instances() (found []*device) {
 		}
 		instance.identity.UUID, instance.identity.ParentUUID, instance.instanceID = instance.UUID, d.UUID, -1
 		instance.name()
-		if gi := ask(&instance, "MIG ids", "nvmlDeviceGetGpuInstanceId", instance.own.GetGpuInstanceId); gi != nil {
+		if gi := query(&instance, "MIG ids", "nvmlDeviceGetGpuInstanceId", instance.own.GetGpuInstanceId); gi != nil {
 			instance.instanceID = *gi
 		}
-		if ci := ask(&instance, "MIG ids", "nvmlDeviceGetComputeInstanceId", instance.own.GetComputeInstanceId); ci != nil {
+		if ci := query(&instance, "MIG ids", "nvmlDeviceGetComputeInstanceId", instance.own.GetComputeInstanceId); ci != nil {
 			instance.Instance = fmt.Sprintf("%d/%d", instance.instanceID, *ci)
 		}
 		found = append(found, &instance)

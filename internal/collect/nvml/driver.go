@@ -25,15 +25,15 @@ type driver struct {
 func openDriver() (*driver, wire.Reply) {
 	d := &driver{library: dl.New("libnvidia-ml.so.1", dl.RTLD_LAZY|dl.RTLD_GLOBAL), symbols: map[string]bool{}}
 	if err := d.library.Open(); err != nil {
-		return nil, spent(schema.StatusUnavailable, "NVIDIA's library cannot be loaded: "+err.Error())
+		return nil, finalReply(schema.StatusUnavailable, "NVIDIA's library cannot be loaded: "+err.Error())
 	}
 	for _, symbol := range []string{"nvmlInit", "nvmlDeviceGetCount", "nvmlDeviceGetHandleByIndex"} {
 		if !d.hasEither(symbol) {
-			return nil, spent(schema.StatusUnavailable, lacks(symbol))
+			return nil, finalReply(schema.StatusUnavailable, lacks(symbol))
 		}
 	}
 	if !d.has("nvmlDeviceGetUUID") {
-		return nil, spent(schema.StatusUnavailable, lacks("nvmlDeviceGetUUID"))
+		return nil, finalReply(schema.StatusUnavailable, lacks("nvmlDeviceGetUUID"))
 	}
 	status, answer := schema.StatusFailed, nvml.Init()
 	if answer == nvml.SUCCESS {
@@ -42,11 +42,11 @@ func openDriver() (*driver, wire.Reply) {
 	if slices.Contains([]nvml.Return{nvml.ERROR_DRIVER_NOT_LOADED, nvml.ERROR_LIB_RM_VERSION_MISMATCH, nvml.ERROR_NO_PERMISSION}, answer) {
 		status = schema.StatusUnavailable
 	}
-	return nil, spent(status, "NVML cannot start: "+explain(answer))
+	return nil, finalReply(status, "NVML cannot start: "+explain(answer))
 }
 
-func spent(status, reason string) wire.Reply {
-	return wire.Reply{Status: status, Reason: reason, Spent: true}
+func finalReply(status, reason string) wire.Reply {
+	return wire.Reply{Status: status, Reason: reason, Final: true}
 }
 
 func (d *driver) has(symbol string) bool {
@@ -58,10 +58,10 @@ func (d *driver) has(symbol string) bool {
 	return found
 }
 
-// hasEither is for the functions of which the binding calls the _v2 where there is one.
+// hasEither is has for a function whose _v2 form the binding calls if the driver has one.
 func (d *driver) hasEither(symbol string) bool { return d.has(symbol+"_v2") || d.has(symbol) }
 
-// needs is has, for symbols without which field is left out.
+// needs reports whether the driver has all the symbols, and records that field is left out if it does not.
 func (d *driver) needs(field string, symbols ...string) bool {
 	for _, symbol := range symbols {
 		if !d.has(symbol) {
@@ -74,7 +74,7 @@ func (d *driver) needs(field string, symbols ...string) bool {
 
 func lacks(symbol string) string { return "the driver lacks " + symbol }
 
-// explain stands in for Return.Error, which is itself a call into the library.
+// explain replaces Return.Error, which would itself call into the library.
 func explain(answer nvml.Return) string {
 	switch answer {
 	case nvml.ERROR_NOT_SUPPORTED:

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// gaps remembers each figure that could not be read, under the reason. It only
-// grows, so that a call that fails now and then does not fill the log.
+// gaps lists the fields that could not be read, grouped by reason. Entries are never removed, so that
+// a call that fails now and then does not fill the log.
 type gaps struct {
 	reasons []string
 	fields  map[string][]string

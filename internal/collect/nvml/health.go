@@ -11,22 +11,22 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// mostEvents bounds one reading: a sick card can raise XIDs without end.
-const mostEvents = 256
+// maxEvents limits the events in one reading, because a faulty card can raise XIDs without end.
+const maxEvents = 256
 
-// health gives a card's counts only to the device that stands for it.
-func (d *device) health(standsForCard bool) schema.GPUHealth {
+// health returns a card's error counts only for the device that represents the card.
+func (d *device) health(representsCard bool) schema.GPUHealth {
 	h := schema.GPUHealth{UUID: d.UUID, Lost: d.wasLost}
-	if !standsForCard {
+	if !representsCard {
 		return h
 	}
-	h.ECCUncorrected = ask(d, "ecc_uncorrected", "nvmlDeviceGetTotalEccErrors", func() (uint64, nvml.Return) {
+	h.ECCUncorrected = query(d, "ecc_uncorrected", "nvmlDeviceGetTotalEccErrors", func() (uint64, nvml.Return) {
 		return d.card.GetTotalEccErrors(nvml.MEMORY_ERROR_TYPE_UNCORRECTED, nvml.VOLATILE_ECC)
 	})
-	if replays := ask(d, "pcie_replays", "nvmlDeviceGetPcieReplayCounter", d.card.GetPcieReplayCounter); replays != nil {
+	if replays := query(d, "pcie_replays", "nvmlDeviceGetPcieReplayCounter", d.card.GetPcieReplayCounter); replays != nil {
 		h.PCIeReplays = new(uint64(*replays))
 	}
-	h.RetiredPages = ask(d, "retired_pages", "nvmlDeviceGetRetiredPages", func() (uint64, nvml.Return) {
+	h.RetiredPages = query(d, "retired_pages", "nvmlDeviceGetRetiredPages", func() (uint64, nvml.Return) {
 		single, answer := d.card.GetRetiredPages(nvml.PAGE_RETIREMENT_CAUSE_MULTIPLE_SINGLE_BIT_ECC_ERRORS)
 		if answer != nvml.SUCCESS {
 			return 0, answer
@@ -34,8 +34,8 @@ func (d *device) health(standsForCard bool) schema.GPUHealth {
 		double, answer := d.card.GetRetiredPages(nvml.PAGE_RETIREMENT_CAUSE_DOUBLE_BIT_ECC_ERROR)
 		return uint64(len(single) + len(double)), answer
 	})
-	if d.can("remapped_rows", "nvmlDeviceGetRemappedRows") {
-		if corrected, uncorrected, pending, failed, answer := d.card.GetRemappedRows(); d.got("remapped_rows", answer) {
+	if d.canCall("remapped_rows", "nvmlDeviceGetRemappedRows") {
+		if corrected, uncorrected, pending, failed, answer := d.card.GetRemappedRows(); d.succeeded("remapped_rows", answer) {
 			h.RemappedRows, h.RemapPending, h.RemapFailed = new(uint64(corrected+uncorrected)), &pending, &failed
 		}
 	}
@@ -47,7 +47,7 @@ type linkCounter struct{ link, counter int }
 
 // nvlinkErrors keeps each counter's last value, so that the sum does not fall when a link goes down.
 func (d *device) nvlinkErrors() *uint64 {
-	if d.trouble != nvml.SUCCESS {
+	if d.fatal != nvml.SUCCESS {
 		return nil
 	}
 	if d.linkErrors == nil {
@@ -59,7 +59,7 @@ func (d *device) nvlinkErrors() *uint64 {
 		}
 	}
 	if len(d.linkErrors) == 0 {
-		d.got("nvlink_errors", nvml.ERROR_NOT_SUPPORTED)
+		d.succeeded("nvlink_errors", nvml.ERROR_NOT_SUPPORTED)
 		return nil
 	}
 	var sum uint64
@@ -71,7 +71,7 @@ func (d *device) nvlinkErrors() *uint64 {
 
 func (d *device) hasLink(link int) bool {
 	if !d.has("nvmlDeviceGetNvLinkState") {
-		return true // its counters will say
+		return true // reading its counters will show whether it exists
 	}
 	state, answer := d.card.GetNvLinkState(link)
 	return answer == nvml.SUCCESS && state == nvml.FEATURE_ENABLED
@@ -108,10 +108,10 @@ func (d *device) readLinkFields(link int) {
 	}
 }
 
-// watchXIDs has the driver queue a card's XIDs. Earlier ones are lost.
+// watchXIDs asks the driver to queue a card's XIDs. Earlier ones are lost.
 func (r *Reader) watchXIDs(d *device) {
 	const field = "XID events"
-	if !d.can(field, "nvmlEventSetCreate", "nvmlDeviceRegisterEvents") {
+	if !d.canCall(field, "nvmlEventSetCreate", "nvmlDeviceRegisterEvents") {
 		return
 	}
 	if !d.hasEither("nvmlEventSetWait") {
@@ -120,17 +120,17 @@ func (r *Reader) watchXIDs(d *device) {
 	}
 	if r.events == nil {
 		events, answer := nvml.EventSetCreate()
-		if !d.got(field, answer) {
+		if !d.succeeded(field, answer) {
 			return
 		}
 		r.events = events
 	}
-	d.got(field, d.card.RegisterEvents(nvml.EventTypeXidCriticalError, r.events))
+	d.succeeded(field, d.card.RegisterEvents(nvml.EventTypeXidCriticalError, r.events))
 }
 
 // takeXIDs empties the queue without waiting. A number that repeats within one reading is given once.
 func (r *Reader) takeXIDs(devices []*device) (xids []schema.XID) {
-	for i := 0; r.events != nil && i < mostEvents; i++ {
+	for i := 0; r.events != nil && i < maxEvents; i++ {
 		event, answer := r.events.Wait(0)
 		if answer != nvml.SUCCESS {
 			break

@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	workFields = "sm_active_pct and the other work figures"
+	workFields = "sm_active_pct and the other work metrics"
 	// shortestProfile is a little over the 100 ms that GPM needs between samples.
 	shortestProfile = 120 * time.Millisecond
 )
 
-// profile is a device's GPU performance monitoring (GPM), whose figures are
-// means over the time between two samples.
+// profile is a device's GPU performance monitoring (GPM) state. GPM's metrics are means over the time
+// between two samples.
 type profile struct {
 	last, next nvml.GpmSample // nil without GPM
 	taken      time.Time      // of last
@@ -31,7 +31,7 @@ func (d *device) openProfile() {
 	if d.isMIG() {
 		sampler = "nvmlGpmMigSampleGet"
 	}
-	if !d.can(workFields, "nvmlGpmQueryDeviceSupport", "nvmlGpmSampleAlloc", sampler, "nvmlGpmMetricsGet") || d.instanceID < 0 {
+	if !d.canCall(workFields, "nvmlGpmQueryDeviceSupport", "nvmlGpmSampleAlloc", sampler, "nvmlGpmMetricsGet") || d.instanceID < 0 {
 		return
 	}
 	support, answer := d.card.GpmQueryDeviceSupport()
@@ -39,19 +39,19 @@ func (d *device) openProfile() {
 		d.gaps.note(workFields, "no GPM before Hopper")
 		return
 	}
-	if !d.got(workFields, answer) {
+	if !d.succeeded(workFields, answer) {
 		return
 	}
 	last, first := nvml.GpmSampleAlloc()
 	next, second := nvml.GpmSampleAlloc()
-	if d.got(workFields, first) && d.got(workFields, second) {
+	if d.succeeded(workFields, first) && d.succeeded(workFields, second) {
 		d.profile = profile{last: last, next: next}
 	}
 }
 
 func (d *device) work() schema.GPUWork {
 	p := &d.profile
-	if p.next == nil || d.trouble != nvml.SUCCESS {
+	if p.next == nil || d.fatal != nvml.SUCCESS {
 		return schema.GPUWork{}
 	}
 	if time.Since(p.taken) < shortestProfile {
@@ -63,7 +63,7 @@ func (d *device) work() schema.GPUWork {
 	} else {
 		answer = d.card.GpmSampleGet(p.next)
 	}
-	if p.work = (schema.GPUWork{}); d.got(workFields, answer) {
+	if p.work = (schema.GPUWork{}); d.succeeded(workFields, answer) {
 		taken := time.Now()
 		if p.samples++; p.samples > 1 {
 			d.compare(&p.work)
@@ -97,11 +97,11 @@ func (d *device) compare(w *schema.GPUWork) {
 	for i, m := range metrics {
 		get.Metrics[i].MetricId = uint32(m.id)
 	}
-	if !d.got(workFields, nvml.GpmMetricsGet(&get)) {
+	if !d.succeeded(workFields, nvml.GpmMetricsGet(&get)) {
 		return
 	}
 	for i, m := range metrics {
-		if result := &get.Metrics[i]; d.got(m.field, nvml.Return(result.NvmlReturn)) {
+		if result := &get.Metrics[i]; d.succeeded(m.field, nvml.Return(result.NvmlReturn)) {
 			if *m.into = d.valid(m.field, m.convert(result.Value)); *m.into != nil {
 				w.WorkSource = "gpm"
 			}

@@ -28,8 +28,8 @@ type Reader struct {
 // Read takes one reading.
 func (r *Reader) Read(request wire.Request) wire.Reply {
 	if r.driver == nil {
-		if refusal := r.open(); refusal.Spent {
-			return refusal
+		if failure := r.open(); failure.Final {
+			return failure
 		}
 	}
 	r.choose(request)
@@ -40,9 +40,9 @@ func (r *Reader) Read(request wire.Request) wire.Reply {
 		if !d.chosen {
 			continue
 		}
-		gpu := d.read(d.standsForCard(read))
-		if d.trouble != nvml.SUCCESS && !gpu.Lost {
-			return spent(schema.StatusFailed, explain(d.trouble))
+		gpu := d.read(d.representsCard(read))
+		if d.fatal != nvml.SUCCESS && !gpu.Lost {
+			return finalReply(schema.StatusFailed, explain(d.fatal))
 		}
 		changed, d.wasLost = changed || gpu.Lost != d.wasLost, gpu.Lost
 		read, reply.GPUs = append(read, d), append(reply.GPUs, gpu)
@@ -53,7 +53,7 @@ func (r *Reader) Read(request wire.Request) wire.Reply {
 	reply.XIDs = r.takeXIDs(read)
 	if request.Health || changed || reply.XIDs != nil {
 		for i, d := range read {
-			reply.Health = append(reply.Health, d.health(d.standsForCard(read[:i])))
+			reply.Health = append(reply.Health, d.health(d.representsCard(read[:i])))
 		}
 	}
 	reply.Reason = r.gaps.String()
@@ -61,13 +61,13 @@ func (r *Reader) Read(request wire.Request) wire.Reply {
 }
 
 func (r *Reader) open() wire.Reply {
-	driver, refusal := openDriver()
+	driver, failure := openDriver()
 	if driver == nil {
-		return refusal
+		return failure
 	}
 	var answer nvml.Return
 	if r.devices, r.fenced, answer = driver.list(); answer != nvml.SUCCESS {
-		return spent(schema.StatusFailed, "the GPUs cannot be counted: "+explain(answer))
+		return finalReply(schema.StatusFailed, "the GPUs cannot be counted: "+explain(answer))
 	}
 	r.driver = driver
 	return wire.Reply{}
@@ -76,7 +76,7 @@ func (r *Reader) open() wire.Reply {
 func (r *Reader) choose(request wire.Request) {
 	for _, d := range r.devices {
 		if !d.chosen && slices.Contains(request.Known, d.UUID) {
-			r.adopt(d)
+			r.startReading(d)
 		}
 	}
 	for _, mask := range request.Masks {
@@ -86,15 +86,15 @@ func (r *Reader) choose(request wire.Request) {
 		}
 		for _, i := range mask.Pick(units) {
 			if d := r.devices[i]; d.UUID == "" {
-				r.gaps.note(fmt.Sprintf("GPU %d", d.identity.Index), explain(d.trouble))
+				r.gaps.note(fmt.Sprintf("GPU %d", d.identity.Index), explain(d.fatal))
 			} else if !d.chosen {
-				r.adopt(d)
+				r.startReading(d)
 			}
 		}
 	}
 }
 
-func (r *Reader) adopt(d *device) {
+func (r *Reader) startReading(d *device) {
 	if !slices.ContainsFunc(r.devices, func(other *device) bool { return other.chosen && other.Card == d.Card }) {
 		r.watchXIDs(d)
 	}
@@ -102,8 +102,8 @@ func (r *Reader) adopt(d *device) {
 	d.openProfile()
 }
 
-// standsForCard reports whether d carries the figures that must count once for each card.
-func (d *device) standsForCard(before []*device) bool {
+// representsCard reports whether d reports the values that must be counted once for each card.
+func (d *device) representsCard(before []*device) bool {
 	return len(before) == 0 || before[len(before)-1].Card != d.Card
 }
 
@@ -111,14 +111,14 @@ func (r *Reader) noneChosen(request wire.Request) wire.Reply {
 	why := "the driver shows the job no GPU"
 	switch {
 	case len(request.Known) > 0:
-		return wire.Reply{Status: schema.StatusOK, Spent: true} // the logger finds them missing
+		return wire.Reply{Status: schema.StatusOK, Final: true} // the logger finds them missing
 	case slices.ContainsFunc(r.devices, func(d *device) bool { return d.UUID == "" }):
-		return spent(schema.StatusFailed, cmp.Or(r.gaps.String(), "a GPU is lost, and no other is the job's"))
+		return finalReply(schema.StatusFailed, cmp.Or(r.gaps.String(), "a GPU is lost, and no other is the job's"))
 	case len(r.devices) > 0:
 		why = fmt.Sprintf("CUDA_VISIBLE_DEVICES names none of the %d that the driver shows", len(r.devices))
 	}
 	if gaps := r.gaps.String(); gaps != "" {
 		why += "; " + gaps
 	}
-	return spent(schema.StatusUnavailable, why)
+	return finalReply(schema.StatusUnavailable, why)
 }

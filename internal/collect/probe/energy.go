@@ -15,12 +15,12 @@ const (
 	fromPower   = "power"
 )
 
-// mostWatts stands for the limit of a card that does not tell it.
-const mostWatts = 2000.0
+// maxWatts is assumed as the power limit of a card that does not report one.
+const maxWatts = 2000.0
 
 // energyMeter is a card's energy since its first reading.
 type energyMeter struct {
-	longestGap  time.Duration // over which power is interpolated
+	maxGap  time.Duration // over which power is interpolated
 	millijoules float64
 	source      string // empty until there is a baseline
 	measured    bool   // some time has been counted, and not only a baseline taken
@@ -29,13 +29,13 @@ type energyMeter struct {
 	at          time.Time
 }
 
-// observe returns nil for a reading that says nothing of energy, as the first does.
+// observe returns the energy so far. It returns nil for the first reading, and for one with neither energy nor power.
 func (m *energyMeter) observe(r *wire.GPU, at time.Time) (joules *float64, source string) {
 	gap := at.Sub(m.at)
 	switch {
 	case r.Millijoules != nil:
 		if m.source == fromCounter {
-			m.millijoules, m.measured = m.millijoules+m.rise(r, gap), true
+			m.millijoules, m.measured = m.millijoules+m.increase(r, gap), true
 		} else {
 			m.integrate(r.PowerWatts, gap)
 		}
@@ -59,21 +59,21 @@ func (m *energyMeter) total() (joules *float64, source string) {
 	return new(math.Round(m.millijoules) / 1000), m.source
 }
 
-// rise takes a fall for a reloaded driver, whose counter began again from zero,
-// unless the card cannot have used that much since.
-func (m *energyMeter) rise(r *wire.GPU, gap time.Duration) float64 {
+// increase treats a decrease as a driver reload, which restarts the counter from zero, unless the card
+// cannot have used that much energy in the time.
+func (m *energyMeter) increase(r *wire.GPU, gap time.Duration) float64 {
 	now := *r.Millijoules
 	if now >= m.counter {
 		return float64(now - m.counter)
 	}
-	if float64(now) <= cmp.Or(opt.Value(r.PowerLimitWatts), mostWatts)*gap.Seconds()*1000 {
+	if float64(now) <= cmp.Or(opt.Value(r.PowerLimitWatts), maxWatts)*gap.Seconds()*1000 {
 		return float64(now)
 	}
 	return 0
 }
 
 func (m *energyMeter) integrate(watts *float64, gap time.Duration) {
-	if m.source == fromPower && watts != nil && gap > 0 && gap <= m.longestGap {
+	if m.source == fromPower && watts != nil && gap > 0 && gap <= m.maxGap {
 		m.millijoules += (m.watts + *watts) / 2 * gap.Seconds() * 1000
 		m.measured = true
 	}

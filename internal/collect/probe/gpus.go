@@ -19,7 +19,7 @@ type gpus struct {
 	assigned []gpumask.Mask
 	masks    []gpumask.Mask // those that no probe has resolved yet
 	known    []string
-	// ofNode is true if nothing says that these are the job's.
+	// ofNode is true if these are all of the node's GPUs, which may belong to other jobs.
 	ofNode bool
 
 	latest []wire.GPU
@@ -61,7 +61,7 @@ func (g *gpus) take(a Arrival, config *Config) {
 		r.T, g.known = sampler.UnixSeconds(a.at), append(g.known, r.UUID)
 		card := cmp.Or(r.ParentUUID, r.UUID)
 		if g.energy[card] == nil {
-			g.energy[card] = &energyMeter{longestGap: max(stale, 2*config.GPUInterval)}
+			g.energy[card] = &energyMeter{maxGap: max(stale, 2*config.GPUInterval)}
 		}
 		r.EnergyJoules, r.EnergySource = g.energy[card].observe(r, a.at)
 	}
@@ -114,7 +114,7 @@ func (s *Set) Fill(sample *schema.Sample, now time.Time) {
 	}
 }
 
-// joules is a total, and so does not go stale.
+// joules returns the energy of all cards. It is a total, so it stays valid when readings stop.
 func (g *gpus) joules() *float64 {
 	var millijoules float64
 	measured := false

@@ -11,14 +11,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// token is a capability that allows next to nothing: setting a timer that wakes a sleeping machine.
+// token is a nearly harmless capability: it allows setting a timer that wakes a sleeping machine.
 const token = unix.CAP_WAKE_ALARM
 
-// A Guard keeps a job's user from tracing the probes of a site's logger. They
-// run as that user but outside the job, so whoever took one over would escape
-// the job's limits, and a program is traceable from its exec until it says
-// otherwise. But no process may trace one that has a capability that it lacks.
-// So one thread keeps a token, and hands it to each probe.
+// A Guard stops a job's user from tracing the probes of a site's logger. The probes run as that user
+// but outside the job, so a user who took one over would escape the job's limits. A program can be
+// traced from its exec until it turns tracing off. However, no process may trace one that has a
+// capability that the tracer lacks. So one thread keeps the token capability, and passes it to each
+// probe.
 type Guard struct {
 	starts chan func()
 	holds  atomic.Bool
@@ -48,7 +48,7 @@ func (g *Guard) DropRoot(become func() error) error {
 func (g *Guard) keepToken(become func() error) error {
 	header, had := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
 	const word, bit = token / 32, 1 << (token % 32)
-	// Root in a container may lack the token. The probe then has only its own first step to guard it.
+	// Root in a container may lack the capability. The probe is then protected only from when it turns tracing off.
 	if unix.Capget(&header, &had[0]) != nil || had[word].Permitted&bit == 0 || unix.Prctl(unix.PR_SET_KEEPCAPS, 1, 0, 0, 0) != nil {
 		return become()
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// healthEvery is a little short, so that a reading that comes early still counts.
+// healthEvery is a little under 30 s, so that a reading that comes early still counts.
 const healthEvery = 29 * time.Second
 
 // healthLog takes the baseline off the GPUs' error counts, and decides when they are logged.
@@ -27,7 +27,7 @@ type errorCount struct {
 	known       bool
 }
 
-// observe takes a fall for a reset. With fromZero, what is counted after one is new.
+// observe treats a decrease as a reset. With fromZero, the value after a reset is added to the total.
 func (c *errorCount) observe(count *uint64, fromZero bool) *uint64 {
 	switch {
 	case count == nil:
@@ -43,7 +43,7 @@ func (c *errorCount) observe(count *uint64, fromZero bool) *uint64 {
 
 // report returns nil if there is nothing to log.
 func (h *healthLog) report(a Arrival, gpus []wire.GPU, last bool) *schema.GPUHealthReport {
-	if a.reply.Health == nil && (a.reply.Status != schema.StatusOK || !a.reply.Spent) {
+	if a.reply.Health == nil && (a.reply.Status != schema.StatusOK || !a.reply.Final) {
 		return nil
 	}
 	if h.counts == nil {

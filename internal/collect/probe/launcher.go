@@ -71,7 +71,7 @@ func (l launcher) environment() []string {
 	// With the job's id, another logger would take the probe for a process of the job.
 	jobIDs := known.Each(func(t scheduler.Traits) string { return t.JobVariable + "=" })
 	return append(l.env.Without(jobIDs...).Without(
-		// The binding needs its symbols bound late, and a job's profilers have no business here.
+		// The NVML binding needs lazy symbol binding, and the job's profilers must not be loaded into the probe.
 		"LD_BIND_NOW=", "LD_PRELOAD=", "LD_AUDIT=", "LD_DEBUG=",
 		"GODEBUG=", "GOGC=", "GOMEMLIMIT=", "GOMAXPROCS=", "GOTRACEBACK=",
 	), "GOMAXPROCS=1")

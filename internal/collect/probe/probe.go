@@ -1,6 +1,6 @@
-// Package probe owns the logger's side of jobmon-probe: whether to start one,
-// keeping it going, and turning its raw readings into records. Each source has
-// a process of its own, so one that hangs or dies costs only its own readings.
+// Package probe is the logger's side of jobmon-probe. It decides whether to start a probe, restarts
+// one that fails, and turns raw readings into records. Each source has its own process, so one that
+// hangs or dies does not affect the others.
 package probe
 
 import (
@@ -47,8 +47,8 @@ type Config struct {
 	Guard *Guard // nil but for a site's logger
 }
 
-// A Set is one segment's probes. It is not safe for concurrent use, and only
-// Finish ever waits: its owner passes it what comes from Arrivals.
+// A Set is the probes of one segment. It is not safe for concurrent use. Its owner receives from
+// Arrivals and passes each value to Take. Only Finish blocks.
 type Set struct {
 	log  func(record any)
 	warn func(problems ...string)
@@ -62,21 +62,21 @@ type Set struct {
 	ending   chan struct{}
 	end      time.Time // zero until Finish
 	ctx      context.Context
-	abandon  context.CancelFunc
+	cancel  context.CancelFunc
 }
 
-// source is what is known of one of Names.
+// source is the state of one of Names.
 type source struct {
-	said          schema.Source
+	logged          schema.Source
 	supervisor    *supervisor // nil unless it is running
-	begun, worked bool
+	wasStarted, worked bool
 	warned        bool
 }
 
-// New returns a Set that gives its records to log, and what the user should be told to warn.
+// New returns a Set that passes its records to log, and its warnings for the user to warn.
 func New(log func(record any), warn func(problems ...string)) *Set {
 	s := &Set{log: log, warn: warn, sources: map[string]*source{}, arrivals: make(chan Arrival, 8), ending: make(chan struct{})}
-	s.ctx, s.abandon = context.WithCancel(context.Background())
+	s.ctx, s.cancel = context.WithCancel(context.Background())
 	for _, name := range Names() {
 		s.sources[name] = &source{}
 	}
@@ -104,7 +104,7 @@ func (s *Set) Wish(e wire.Endpoints) {
 	s.reconcile()
 }
 
-// Arrivals is where the probes' readings come.
+// Arrivals returns the channel on which the probes' readings arrive.
 func (s *Set) Arrivals() <-chan Arrival { return s.arrivals }
 
 // Take records one of Arrivals.
@@ -113,7 +113,7 @@ func (s *Set) Take(a Arrival) {
 		a.at = s.end // no record is later than the segment's end
 	}
 	switch {
-	case a.over:
+	case a.ended:
 		s.sources[a.source].supervisor = nil
 	case a.source == schema.SourceGPU:
 		s.takeGPUs(a)
@@ -128,25 +128,25 @@ func (s *Set) Take(a Arrival) {
 // Finish takes a last reading of each source, for a segment that ends at end, and ends the probes.
 func (s *Set) Finish(end time.Time) { s.finish(end, lastReadingWait) }
 
-func (s *Set) finish(end time.Time, patience time.Duration) {
-	defer s.abandon()
+func (s *Set) finish(end time.Time, timeout time.Duration) {
+	defer s.cancel()
 	s.end = end
 	close(s.ending)
-	if !s.await(patience) {
+	if !s.await(timeout) {
 		for _, name := range Names() {
 			if p := s.sources[name].supervisor; p != nil && p.asking.Load() {
-				s.Take(Arrival{source: name, at: end, reply: failure("jobmon-probe gave no last reading in %v", patience)})
+				s.Take(Arrival{source: name, at: end, reply: failure("jobmon-probe gave no last reading in %v", timeout)})
 			}
 		}
-		s.abandon()
+		s.cancel()
 		s.await(reapWait)
 	}
-	s.sumUp()
+	s.finishSources()
 }
 
 // await reports whether every supervisor has ended in time.
-func (s *Set) await(patience time.Duration) bool {
-	deadline := time.After(patience)
+func (s *Set) await(timeout time.Duration) bool {
+	deadline := time.After(timeout)
 	for slices.ContainsFunc(Names(), func(name string) bool { return s.sources[name].supervisor != nil }) {
 		select {
 		case a := <-s.arrivals:
@@ -171,28 +171,28 @@ func Try(config Config) (sources map[string]schema.Source, gpus []schema.GPU, se
 		}
 	}, func(...string) {})
 	s.Start(config)
-	s.finish(time.Now(), usualPace().patience)
+	s.finish(time.Now(), defaultTiming().timeout)
 	var sample schema.Sample
 	s.Fill(&sample, time.Now())
 	return sources, sample.GPUs, series
 }
 
-// say logs a source's state, if that has changed.
-func (s *Set) say(state schema.Source) {
+// setState logs a source's state, if it has changed.
+func (s *Set) setState(state schema.Source) {
 	known := s.sources[state.Name]
-	if known.worked = known.worked || state.Status == schema.StatusOK; state == known.said {
+	if known.worked = known.worked || state.Status == schema.StatusOK; state == known.logged {
 		return
 	}
 	at := s.end
 	if at.IsZero() {
 		at = time.Now()
 	}
-	known.said = state
+	known.logged = state
 	s.log(&schema.SourceChange{Event: schema.EventSource, T: sampler.UnixSeconds(at), Source: state})
 }
 
 func (s *Set) unavailable(name, reason string) {
-	s.say(schema.Source{Name: name, Status: schema.StatusUnavailable, Reason: reason})
+	s.setState(schema.Source{Name: name, Status: schema.StatusUnavailable, Reason: reason})
 }
 
 func (s *Set) warnOnce(name, problem string) {

@@ -10,7 +10,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// reconcile starts each probe that is wanted and not running, and says why not of the others.
+// reconcile starts each probe that is wanted and not running, and logs why the others are not started.
 func (s *Set) reconcile() {
 	if !s.started || s.ctx.Err() != nil {
 		return
@@ -18,7 +18,7 @@ func (s *Set) reconcile() {
 	s.config.Endpoints = s.config.Or(s.wishes)
 	for i, reconcile := range []func(){s.reconcileGPUs, s.reconcileDCGM, s.reconcileScrape} {
 		if name := Names()[i]; slices.Contains(s.config.Disabled, name) {
-			s.say(schema.Source{Name: name, Status: schema.StatusDisabled})
+			s.setState(schema.Source{Name: name, Status: schema.StatusDisabled})
 		} else {
 			reconcile()
 		}
@@ -30,11 +30,11 @@ func (s *Set) reconcileGPUs() {
 	switch {
 	case running != nil:
 		running.request.Store(g.request())
-	case len(g.masks) > 0 && (s.end.IsZero() || !s.sources[schema.SourceGPU].begun):
-		pace := usualPace()
-		pace.every = s.config.GPUInterval
-		s.supervise(g.request(), pace)
-	case s.sources[schema.SourceGPU].begun:
+	case len(g.masks) > 0 && (s.end.IsZero() || !s.sources[schema.SourceGPU].wasStarted):
+		timing := defaultTiming()
+		timing.every = s.config.GPUInterval
+		s.supervise(g.request(), timing)
+	case s.sources[schema.SourceGPU].wasStarted:
 	case g.assigned != nil:
 		s.unavailable(schema.SourceGPU, "CUDA_VISIBLE_DEVICES names no GPU")
 	case s.config.NoGPU != "":
@@ -43,12 +43,12 @@ func (s *Set) reconcileGPUs() {
 }
 
 func (s *Set) reconcileDCGM() {
-	switch gpu := s.sources[schema.SourceGPU].said; {
-	case s.sources[schema.SourceDCGM].begun:
+	switch gpu := s.sources[schema.SourceGPU].logged; {
+	case s.sources[schema.SourceDCGM].wasStarted:
 	case s.config.DCGM == "":
-		s.notAskedFor(schema.SourceDCGM)
+		s.setNotRequested(schema.SourceDCGM)
 	case len(s.gpus.known) > 0:
-		s.supervise(&wire.Request{Source: schema.SourceDCGM, URL: string(s.config.DCGM)}, usualPace())
+		s.supervise(&wire.Request{Source: schema.SourceDCGM, URL: string(s.config.DCGM)}, defaultTiming())
 	case gpu.Status != "":
 		s.unavailable(schema.SourceDCGM, "no GPU is measured")
 	}
@@ -56,56 +56,56 @@ func (s *Set) reconcileDCGM() {
 
 func (s *Set) reconcileScrape() {
 	switch url := s.config.Scrape; {
-	case s.sources[schema.SourceScrape].begun:
+	case s.sources[schema.SourceScrape].wasStarted:
 	case url == "":
-		s.notAskedFor(schema.SourceScrape)
+		s.setNotRequested(schema.SourceScrape)
 	case !s.config.Leads && !url.IsLoopback():
 		s.unavailable(schema.SourceScrape, "only the job's first node scrapes a URL that is not loopback")
 	default:
-		s.supervise(&wire.Request{Source: schema.SourceScrape, URL: string(url), Match: s.config.ScrapeMatch}, usualPace())
+		s.supervise(&wire.Request{Source: schema.SourceScrape, URL: string(url), Match: s.config.ScrapeMatch}, defaultTiming())
 	}
 }
 
-func (s *Set) notAskedFor(name string) {
+func (s *Set) setNotRequested(name string) {
 	if !s.config.Withheld {
 		s.unavailable(name, "--"+name+" was not given")
 	}
 }
 
-// sumUp leaves no source unexplained, and tells of an endpoint that was of no use.
-func (s *Set) sumUp() {
+// finishSources logs a state for each source that has none yet, and warns about an endpoint that never gave a reading.
+func (s *Set) finishSources() {
 	if !s.started {
 		return
 	}
 	for _, name := range Names() {
 		switch known := s.sources[name]; {
-		case known.said.Status == "" && name == schema.SourceGPU && !known.begun:
-			s.unavailable(name, "no process of the job was seen, to tell its GPUs by")
-		case known.said.Status == "" && name == schema.SourceDCGM && s.config.DCGM != "":
+		case known.logged.Status == "" && name == schema.SourceGPU && !known.wasStarted:
+			s.unavailable(name, "no process of the job was seen, so its GPUs are unknown")
+		case known.logged.Status == "" && name == schema.SourceDCGM && s.config.DCGM != "":
 			s.unavailable(name, "no GPU is measured")
-		case known.said.Status == "":
+		case known.logged.Status == "":
 			s.unavailable(name, "--"+name+" was not given")
-		case name != schema.SourceGPU && !known.worked && (known.said.Status == schema.StatusFailed || BlamesProbe(known.said)):
-			s.warnOnce(name, "--"+name+" gave nothing: "+known.said.Reason)
+		case name != schema.SourceGPU && !known.worked && (known.logged.Status == schema.StatusFailed || BlamesProbe(known.logged)):
+			s.warnOnce(name, "--"+name+" gave nothing: "+known.logged.Reason)
 		}
 	}
 }
 
-// sayOfEndpoint keeps quiet about a last reading that failed: by then an application has usually gone.
-func (s *Set) sayOfEndpoint(a Arrival, url wire.Endpoint) {
+// setEndpointState ignores a failure of the last reading, because the application has usually ended by then.
+func (s *Set) setEndpointState(a Arrival, url wire.Endpoint) {
 	state := schema.Source{Name: a.source, Status: a.reply.Status, Path: url.Public(), Reason: a.reply.Reason}
 	if state.Status == schema.StatusOK {
 		state.Scope = schema.ScopeJob
 	} else if !s.end.IsZero() && s.sources[a.source].worked {
 		return
 	}
-	s.say(state)
+	s.setState(state)
 }
 
 func (s *Set) takeScrape(a Arrival) {
 	// The first answer is logged even if it is empty: it shows that what comes later began at zero.
 	first := a.reply.Status == schema.StatusOK && !s.sources[a.source].worked
-	s.sayOfEndpoint(a, s.config.Scrape)
+	s.setEndpointState(a, s.config.Scrape)
 	if first || len(a.reply.Series) > 0 {
 		s.log(&schema.Scrape{Event: schema.EventApp, T: sampler.UnixSeconds(a.at), Series: append([]schema.ScrapedSeries{}, a.reply.Series...)})
 	}
@@ -118,7 +118,7 @@ func (s *Set) takeWork(a Arrival) {
 			a.reply.Status, a.reply.Reason = schema.StatusUnavailable, "it lists none of the job's GPUs; is it this node's?"
 		}
 	}
-	s.sayOfEndpoint(a, s.config.DCGM)
+	s.setEndpointState(a, s.config.DCGM)
 }
 
 func (s *Set) takeGPUs(a Arrival) {
@@ -135,7 +135,7 @@ func (s *Set) takeGPUs(a Arrival) {
 	default:
 		s.warnOnce(schema.SourceGPU, "some GPU readings are missing: "+state.Reason)
 	}
-	s.say(state)
+	s.setState(state)
 	for _, xid := range a.reply.XIDs {
 		xid.Event, xid.T = schema.EventXID, sampler.UnixSeconds(a.at)
 		s.log(&xid)

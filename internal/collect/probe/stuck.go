@@ -9,18 +9,18 @@ import (
 	"time"
 )
 
-// awaitStuck waits while a probe that an earlier logger killed is still in the
-// driver, or each region of a script would leave one more that cannot be killed.
-// It reports false if the job ends first.
+// awaitStuck waits while a probe that an earlier logger killed is still stuck in the driver. Otherwise
+// each region of a script would leave another process that cannot be killed. It reports false if the
+// job ends first.
 func (p *supervisor) awaitStuck(ctx context.Context) bool {
-	began, told := time.Now(), false
+	began, reported := time.Now(), false
 	for pid := findStuck("/proc"); pid != ""; {
-		if time.Since(began) > p.patience && !told { // a healthy driver can take some seconds to let go
-			told = true
+		if time.Since(began) > p.timeout && !reported { // a healthy driver can take some seconds to release a process
+			reported = true
 			p.asking.Store(false)
 			p.send(ctx, Arrival{reply: failure("an earlier jobmon-probe (process %s) is stuck in the GPU driver", pid)})
 		}
-		if told && !p.sleep(p.patience) {
+		if reported && !p.sleep(p.timeout) {
 			return false
 		}
 		select {
@@ -36,7 +36,7 @@ func (p *supervisor) awaitStuck(ctx context.Context) bool {
 }
 
 func findStuck(proc string) (pid string) {
-	entries, _ := os.ReadDir(proc) // without /proc there is no telling
+	entries, _ := os.ReadDir(proc) // without /proc, none can be found
 	for _, entry := range entries {
 		if name := entry.Name(); name[0] >= '1' && name[0] <= '9' && isStuck(proc, name) {
 			return name
@@ -57,7 +57,7 @@ func isStuck(proc, pid string) bool {
 			field[words[0]] = words[1]
 		}
 	}
-	pending, _ := strconv.ParseUint(field["ShdPnd:"], 16, 64) // without the line, nothing is
+	pending, _ := strconv.ParseUint(field["ShdPnd:"], 16, 64) // without the line, no signal is pending
 	killed, ended := pending&(1<<(syscall.SIGKILL-1)) != 0, field["State:"] == "Z" && field["Threads:"] == "1"
 	return field["Uid:"] == strconv.Itoa(os.Getuid()) && killed && !ended
 }

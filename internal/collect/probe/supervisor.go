@@ -14,38 +14,38 @@ import (
 const (
 	// reapWait is how long a probe that has been killed is waited for at the end.
 	reapWait = 200 * time.Millisecond
-	// In a job's first seconds readings come faster, or a short one would have only its two ends.
+	// Readings come faster in a job's first seconds. Otherwise a short job would have only its first and last.
 	earlyEvery = time.Second
-	earlySpell = 5 * time.Second
-	// readingsPerHealth makes health as much more frequent as a short --gpu-interval makes readings.
+	earlyPeriod = 5 * time.Second
+	// Health is read at least once in readingsPerHealth readings, so a short --gpu-interval speeds it up too.
 	readingsPerHealth = 6
 )
 
-// Arrival is a reading, or the news that there is none.
+// Arrival is a reading, or the reason that there is none.
 type Arrival struct {
 	source string
 	reply  wire.Reply
 	at     time.Time
 	masks  []gpumask.Mask // that the request had
-	over   bool           // the supervisor has ended
+	ended   bool           // the supervisor has ended
 }
 
-// pace is a supervisor's times.
-type pace struct {
+// timing holds a supervisor's intervals and timeouts.
+type timing struct {
 	every time.Duration
 	// A probe that takes longer has hung. NVML can take many seconds to start.
-	patience, firstPatience time.Duration
-	// The wait before a restart doubles from backOff, until a probe has run well for longestBackOff.
-	backOff, longestBackOff time.Duration
+	timeout, firstTimeout time.Duration
+	// The wait before a restart doubles from backOff, until a probe has run well for maxBackOff.
+	backOff, maxBackOff time.Duration
 }
 
-func usualPace() pace {
-	return pace{every: Every, patience: 10 * time.Second, firstPatience: 30 * time.Second, backOff: time.Second, longestBackOff: 5 * time.Minute}
+func defaultTiming() timing {
+	return timing{every: Every, timeout: 10 * time.Second, firstTimeout: 30 * time.Second, backOff: time.Second, maxBackOff: 5 * time.Minute}
 }
 
 // supervisor runs one source's probes, one after another and never two at once.
 type supervisor struct {
-	pace
+	timing
 	request atomic.Pointer[wire.Request]
 	asking  atomic.Bool // an answer is awaited
 
@@ -56,14 +56,14 @@ type supervisor struct {
 	answered bool
 }
 
-func (s *Set) supervise(request *wire.Request, pace pace) {
-	p := &supervisor{pace: pace, launcher: launcher{s.config.Env, s.config.Guard}, arrivals: s.arrivals, ending: s.ending, began: time.Now()}
+func (s *Set) supervise(request *wire.Request, timing timing) {
+	p := &supervisor{timing: timing, launcher: launcher{s.config.Env, s.config.Guard}, arrivals: s.arrivals, ending: s.ending, began: time.Now()}
 	p.request.Store(request)
 	p.asking.Store(true)
-	s.sources[request.Source].supervisor, s.sources[request.Source].begun = p, true
+	s.sources[request.Source].supervisor, s.sources[request.Source].wasStarted = p, true
 	go func() {
 		p.run(s.ctx)
-		p.send(s.ctx, Arrival{over: true})
+		p.send(s.ctx, Arrival{ended: true})
 	}()
 }
 
@@ -78,16 +78,16 @@ func (p *supervisor) run(ctx context.Context) {
 	if request.Source == schema.SourceGPU && !p.awaitStuck(ctx) {
 		return
 	}
-	for wait := p.backOff; ; wait = min(2*wait, p.longestBackOff) {
+	for wait := p.backOff; ; wait = min(2*wait, p.maxBackOff) {
 		began := time.Now()
 		c, err := p.launcher.start(ctx, path)
 		if err != nil {
 			p.asking.Store(false)
 			p.send(ctx, Arrival{reply: failure("%s cannot be started: %v", path, err)})
-		} else if again := p.converse(ctx, c); !p.bury(c) || !again {
+		} else if again := p.poll(ctx, c); !p.stop(c) || !again {
 			return
 		}
-		if time.Since(began) > p.longestBackOff {
+		if time.Since(began) > p.maxBackOff {
 			wait = p.backOff
 		}
 		if !p.sleep(wait) {
@@ -96,18 +96,18 @@ func (p *supervisor) run(ctx context.Context) {
 	}
 }
 
-// converse takes readings from one process, and reports whether another is worth starting.
-func (p *supervisor) converse(ctx context.Context, c *child) (again bool) {
+// poll takes readings from one process, and reports whether another process is worth starting after it.
+func (p *supervisor) poll(ctx context.Context, c *child) (again bool) {
 	var health time.Time
-	for n, patience := 0, p.firstPatience; ; n, patience = n+1, p.patience {
+	for n, timeout := 0, p.firstTimeout; ; n, timeout = n+1, p.timeout {
 		request, last, asked := *p.request.Load(), p.isEnding(), time.Now()
 		if request.Health = last || n%readingsPerHealth == 0 || asked.Sub(health) >= healthEvery; request.Health {
 			health = asked
 		}
 		p.asking.Store(true)
-		reply := c.ask(request, patience)
+		reply := c.ask(request, timeout)
 		p.asking.Store(false)
-		if reply.Spent && reply.Status == schema.StatusUnavailable && p.answered {
+		if reply.Final && reply.Status == schema.StatusUnavailable && p.answered {
 			reply.Status = schema.StatusFailed // what worked once may again, as after a driver's reload
 		}
 		p.answered = p.answered || reply.Status == schema.StatusOK
@@ -115,11 +115,11 @@ func (p *supervisor) converse(ctx context.Context, c *child) (again bool) {
 			return false
 		}
 		p.send(ctx, Arrival{reply: reply, masks: request.Masks})
-		if last || reply.Spent {
+		if last || reply.Final {
 			return !last && reply.Status != schema.StatusUnavailable
 		}
 		every := p.every
-		if time.Since(p.began) < earlySpell && (request.Source == schema.SourceGPU || !p.answered) {
+		if time.Since(p.began) < earlyPeriod && (request.Source == schema.SourceGPU || !p.answered) {
 			every = min(every, earlyEvery)
 		}
 		p.sleep(untilReading(time.Now(), every, time.Since(asked)))
@@ -137,9 +137,9 @@ func untilReading(now time.Time, every, took time.Duration) time.Duration {
 	return wait
 }
 
-// bury reports whether the process has gone. One that is stuck in the driver
-// cannot be killed, and no other is started beside it.
-func (p *supervisor) bury(c *child) bool {
+// stop kills the process and reports whether it has ended. One that is stuck in the driver cannot be
+// killed, and no other is started while it exists.
+func (p *supervisor) stop(c *child) bool {
 	c.kill()
 	select {
 	case <-c.gone():
@@ -185,5 +185,5 @@ func (p *supervisor) send(ctx context.Context, a Arrival) {
 }
 
 func failure(format string, args ...any) wire.Reply {
-	return wire.Reply{Status: schema.StatusFailed, Reason: fmt.Sprintf(format, args...), Spent: true}
+	return wire.Reply{Status: schema.StatusFailed, Reason: fmt.Sprintf(format, args...), Final: true}
 }

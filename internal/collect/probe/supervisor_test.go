@@ -15,19 +15,19 @@ import (
 
 // withScript supervises a script in the probe's place. It notes in the file
 // "piled" if it finds its predecessor alive.
-func withScript(t *testing.T, script string, p pace) (*bed, string) {
+func withScript(t *testing.T, script string, p timing) (*bed, string) {
 	dir := t.TempDir()
 	rig.WriteFiles(t, dir, map[string]string{Program: "#!/bin/sh\ncd " + dir +
 		"\n[ -s pid ] && kill -0 $(cat pid) 2>/dev/null && echo $$ >>piled\necho $$ >pid\n" + script})
 	b := newBed()
 	b.config.Env = scheduler.Env{"PATH=" + dir + ":/usr/bin:/bin"}
 	b.supervise(&wire.Request{Source: schema.SourceScrape}, p)
-	t.Cleanup(b.abandon)
+	t.Cleanup(b.cancel)
 	return b, dir
 }
 
-func brisk() pace {
-	return pace{every: 20 * time.Millisecond, patience: time.Minute, firstPatience: time.Minute, backOff: 20 * time.Millisecond, longestBackOff: time.Hour}
+func brisk() timing {
+	return timing{every: 20 * time.Millisecond, timeout: time.Minute, firstTimeout: time.Minute, backOff: 20 * time.Millisecond, maxBackOff: time.Hour}
 }
 
 func TestAProbeThatDiesIsRestartedWithBackOff(t *testing.T) {
@@ -45,7 +45,7 @@ func TestAProbeThatDiesIsRestartedWithBackOff(t *testing.T) {
 
 func TestAProbeThatHangsIsKilledBeforeTheNextStarts(t *testing.T) {
 	p := brisk()
-	p.patience = 50 * time.Millisecond
+	p.timeout = 50 * time.Millisecond
 	b, dir := withScript(t, `read -r _; echo '{"status":"ok"}'; exec sleep 600`, p)
 	for range 3 {
 		same(t, "the first reading", (<-b.Arrivals()).reply.Status, schema.StatusOK)
@@ -62,16 +62,16 @@ func TestNoProbeFollowsOneThatCannotBeKilled(t *testing.T) {
 	defer func() { _ = c.cmd.Wait() }()
 	time.AfterFunc(3*reapWait, func() { close(ending) })
 	p := &supervisor{ending: ending}
-	same(t, "gone, and the job over", []bool{p.bury(c), p.isEnding()}, []bool{false, true})
+	same(t, "gone, and the job over", []bool{p.stop(c), p.isEnding()}, []bool{false, true})
 }
 
 func TestTheEndDoesNotWaitOutAHungProbe(t *testing.T) {
 	p := brisk()
-	p.firstPatience = time.Hour
+	p.firstTimeout = time.Hour
 	b, dir := withScript(t, "exec sleep 3600", p)
 	rig.Eventually(t, "the probe", func() bool { return rig.Text(dir, "pid") != "" })
 	b.finish(time.Now(), 50*time.Millisecond)
-	same(t, "reason", b.sources[schema.SourceScrape].said.Reason, "jobmon-probe gave no last reading in 50ms")
+	same(t, "reason", b.sources[schema.SourceScrape].logged.Reason, "jobmon-probe gave no last reading in 50ms")
 	rig.Eventually(t, "the probe to go", func() bool {
 		_, err := os.Stat("/proc/" + strings.TrimSpace(rig.Text(dir, "pid")))
 		return err != nil
@@ -92,7 +92,7 @@ func TestAnswersThatAreNotReplies(t *testing.T) {
 		if reply := (<-b.Arrivals()).reply; reply.Status != schema.StatusFailed || !strings.Contains(reply.Reason, want) {
 			t.Errorf("%s: %+v", script, reply)
 		}
-		b.abandon()
+		b.cancel()
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// DCGM reads a dcgm-exporter, and returns how hard each GPU works, by UUID.
-// An exporter that has no such figure is an error.
+// DCGM reads a dcgm-exporter, and returns each GPU's profiling metrics, by UUID. It is an error if the
+// exporter has none.
 func DCGM(ctx context.Context, url string) (map[string]schema.GPUWork, error) {
 	e, err := newEndpoint(url)
 	if err != nil {
@@ -25,7 +25,7 @@ func DCGM(ctx context.Context, url string) (map[string]schema.GPUWork, error) {
 	}
 	work := workOf(families)
 	if len(work) == 0 {
-		return nil, fmt.Errorf("%s: has no DCGM_FI_PROF_ figure of a whole GPU; enable them in the exporter's list of counters", e.url.Host)
+		return nil, fmt.Errorf("%s: has no DCGM_FI_PROF_ metric for a whole GPU; enable them in the exporter's list of counters", e.url.Host)
 	}
 	return work, nil
 }
@@ -48,8 +48,8 @@ func workOf(families map[string]*dto.MetricFamily) map[string]schema.GPUWork {
 	return all
 }
 
-// gpuOf returns the UUID of what a line measures. The exporter labels a MIG
-// instance's lines with its card's UUID, and those are nobody's that we can name.
+// gpuOf returns the UUID of the GPU that a line is about. It returns "" for a MIG instance's line that
+// has only its card's UUID, because the instance cannot be identified.
 func gpuOf(labels map[string]string) string {
 	uuid := cmp.Or(labels["UUID"], labels["uuid"])
 	if instance := labels["GPU_I_ID"] != "" || labels["GPU_I_PROFILE"] != ""; instance && !strings.HasPrefix(uuid, "MIG-") {
@@ -80,7 +80,8 @@ func setWork(w *schema.GPUWork, name string, value float64) {
 	}
 }
 
-// percentOf takes a ratio. One that is a little over 1 is rounding; one far over is a blank.
+// percentOf converts a ratio. A value slightly over 1 is a rounding error, and one far over is DCGM's
+// marker for no data.
 func percentOf(ratio float64) *float64 {
 	if ratio < 0 || ratio > 1.1 {
 		return nil
@@ -88,7 +89,7 @@ func percentOf(ratio float64) *float64 {
 	return new(math.Round(min(ratio, 1)*1e6) / 1e4)
 }
 
-// rateOf leaves out DCGM's blanks, which are a few numbers upward of these for each type.
+// rateOf returns nil for DCGM's markers for no data, which are the first few numbers from these constants.
 func rateOf(value float64) *float64 {
 	const blankInt32, blankFloat = 0x7ffffff0, 1 << 47
 	if value < 0 || value >= blankFloat || value >= blankInt32 && value <= blankInt32+3 {

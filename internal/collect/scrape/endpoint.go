@@ -20,8 +20,8 @@ import (
 var ErrNotUp = errors.New("not up")
 
 const (
-	patience      = 4 * time.Second // less than the time between scrapes
-	mostRedirects = 3
+	timeout      = 4 * time.Second // less than the time between scrapes
+	maxRedirects = 3
 )
 
 type endpoint struct {
@@ -47,19 +47,19 @@ func newEndpoint(address string) (endpoint, error) {
 	return endpoint{url: u, client: &http.Client{Transport: transport, CheckRedirect: stayOnHost}}, nil
 }
 
-// stayOnHost lets /metrics lead to /metrics/, as some servers have it.
+// stayOnHost allows redirects within one server, such as from /metrics to /metrics/.
 func stayOnHost(next *http.Request, before []*http.Request) error {
 	if first := before[0].URL; next.URL.Host != first.Host || next.URL.Scheme != first.Scheme {
 		return errors.New("redirects to another host, port or scheme; give the final URL")
 	}
-	if len(before) > mostRedirects {
+	if len(before) > maxRedirects {
 		return errors.New("redirects too often; give the final URL")
 	}
 	return nil
 }
 
 func (e endpoint) read(ctx context.Context, f filter) (map[string]*dto.MetricFamily, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	families, err := e.get(ctx, f)
 	if err != nil {
@@ -72,7 +72,7 @@ func (e endpoint) get(ctx context.Context, f filter) (map[string]*dto.MetricFami
 	header := http.Header{"Accept": {"text/plain;version=0.0.4"}, "User-Agent": {"jobmon"}}
 	response, err := e.client.Do((&http.Request{Method: http.MethodGet, URL: e.url, Header: header}).WithContext(ctx))
 	if err != nil {
-		return nil, plainly(err)
+		return nil, stableError(err)
 	}
 	defer response.Body.Close()
 	switch code := response.StatusCode; code {
@@ -82,15 +82,15 @@ func (e endpoint) get(ctx context.Context, f filter) (map[string]*dto.MetricFami
 	default:
 		return nil, fmt.Errorf("answers HTTP %d %s; check the URL", code, http.StatusText(code))
 	}
-	text, err := sift(response.Body, f)
+	text, err := filterLines(response.Body, f)
 	if err != nil {
-		return nil, plainly(err)
+		return nil, stableError(err)
 	}
 	return parse(text)
 }
 
-// plainly strips an error of the URL, and of the local port, which differs each time.
-func plainly(err error) error {
+// stableError removes the URL from an error, and the local port, which differs each time.
+func stableError(err error) error {
 	for _, absent := range []error{syscall.ECONNREFUSED, syscall.EHOSTUNREACH} {
 		if errors.Is(err, absent) {
 			return fmt.Errorf("%w (%w)", ErrNotUp, absent)

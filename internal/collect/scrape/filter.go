@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// filter is patterns of names. With none, every name matches.
+// filter is a list of name patterns. An empty one matches every name.
 type filter []string
 
 func newFilter(patterns []string) (filter, error) {

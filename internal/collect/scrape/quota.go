@@ -11,14 +11,13 @@ import (
 
 // The limits of one job_app line.
 const (
-	mostSeries       = 1000
-	mostSeriesOfName = 200
-	mostLoggedBytes  = 256 << 10
+	maxSeries       = 1000
+	maxSeriesPerName = 200
+	maxLoggedBytes  = 256 << 10
 )
 
-// quota chooses the series that are logged. A series keeps its place once it
-// has one, even while it is absent: another that took it would look new to a
-// reader of the log, and be counted from zero.
+// quota chooses the series that are logged. A chosen series keeps its place even while it is absent. A
+// series that replaced it would look new to a reader of the log, and be counted from zero.
 type quota struct {
 	sizes  map[string]int // by the identity's JSON
 	ofName map[string]int
@@ -29,7 +28,7 @@ type quota struct {
 type candidate struct {
 	schema.ScrapedSeries
 	key     string
-	kindred int // the series of its name
+	familySize int // the series of its name
 }
 
 func (q *quota) choose(families [][]schema.ScrapedSeries) (series []schema.ScrapedSeries, note string) {
@@ -45,20 +44,20 @@ func (q *quota) choose(families [][]schema.ScrapedSeries) (series []schema.Scrap
 	}
 	if q.cut {
 		note = fmt.Sprintf("some series are left out, past the limit of %d, %d of one name, or %d KiB; choose with --scrape-match",
-			mostSeries, mostSeriesOfName, mostLoggedBytes>>10)
+			maxSeries, maxSeriesPerName, maxLoggedBytes>>10)
 	}
 	return series, note
 }
 
-// candidatesOf puts small families first, so that one with a label for each request crowds out no other.
+// candidatesOf sorts small families first, so that a family with a label for each request cannot use up the quota.
 func candidatesOf(families [][]schema.ScrapedSeries) (all []candidate) {
 	for _, family := range families {
 		for _, s := range family {
 			key, _ := json.Marshal(s.SeriesIdentity) // strings cannot fail
-			all = append(all, candidate{ScrapedSeries: s, key: string(key), kindred: len(family)})
+			all = append(all, candidate{ScrapedSeries: s, key: string(key), familySize: len(family)})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.kindred, b.kindred), cmp.Compare(a.key, b.key)) })
+	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.familySize, b.familySize), cmp.Compare(a.key, b.key)) })
 	return slices.CompactFunc(all, func(a, b candidate) bool { return a.key == b.key })
 }
 
@@ -67,8 +66,8 @@ func (q *quota) admit(c candidate) bool {
 	const numberBytes, keyBytes = 26, 48
 	had := q.sizes[c.key]
 	size := max(had, len(c.key)+keyBytes+numberBytes*(2+2*len(c.Bounds)))
-	full := len(q.sizes) >= mostSeries || q.ofName[c.Name] >= mostSeriesOfName
-	if had == 0 && full || q.bytes+size-had > mostLoggedBytes {
+	full := len(q.sizes) >= maxSeries || q.ofName[c.Name] >= maxSeriesPerName
+	if had == 0 && full || q.bytes+size-had > maxLoggedBytes {
 		q.cut = true
 		return false
 	}

@@ -1,6 +1,5 @@
-// Package scrape owns reading Prometheus endpoints: an application's, and a
-// dcgm-exporter's. It reports what an endpoint says and subtracts nothing;
-// warm-up is worked out from the log, in package summary.
+// Package scrape reads Prometheus endpoints: an application's, and a dcgm-exporter's. It returns the
+// raw values. Package summary removes the warm-up later, from the log.
 package scrape
 
 import (
@@ -38,9 +37,9 @@ func New(c Config) (*Scraper, error) {
 	return &Scraper{endpoint: e, filter: f}, nil
 }
 
-// Read scrapes once, and returns the series in order of name and labels. The
-// note says what was left out, if anything, in words that change only when the
-// cause does. So do the errors, which hold no more of the URL than its host.
+// Read scrapes once, and returns the series in order of name and labels. The note says what was left
+// out, if anything. The text of a note or an error changes only when its cause does, and contains no
+// more of the URL than the host.
 func (s *Scraper) Read(ctx context.Context) (series []schema.ScrapedSeries, note string, err error) {
 	families, err := s.endpoint.read(ctx, s.filter)
 	if err != nil {

@@ -137,8 +137,8 @@ func lines(format string, from, to int) string {
 
 func TestSeriesKeepTheirPlacesPastTheLimits(t *testing.T) {
 	for format, want := range map[string]int{
-		`a{id="%05d"} 1`: mostSeriesOfName + 1,
-		`a%05d 1`:        mostSeries,
+		`a{id="%05d"} 1`: maxSeriesPerName + 1,
+		`a%05d 1`:        maxSeries,
 		`a%05d{text="` + strings.Repeat("<", 500) + `"} 1`: 83 + 1, // JSON spells each < in 6 bytes
 	} {
 		const first = "A 1\n"
@@ -146,7 +146,7 @@ func TestSeriesKeepTheirPlacesPastTheLimits(t *testing.T) {
 		before, note := read(t, s)
 		after, noteAfter := read(t, s)
 		line, _ := json.Marshal(before)
-		if len(before) != want || before[0].Name != "A" || len(line) > mostLoggedBytes {
+		if len(before) != want || before[0].Name != "A" || len(line) > maxLoggedBytes {
 			t.Errorf("%.20s: %d series in %d bytes, want %d", format, len(before), len(line), want)
 		}
 		if !cmp.Equal(before, after) || note != noteAfter || !strings.Contains(note, "left out") {
@@ -156,7 +156,7 @@ func TestSeriesKeepTheirPlacesPastTheLimits(t *testing.T) {
 }
 
 func TestAFilterMakesALargeEndpointReadable(t *testing.T) {
-	url := serveText(t, lines("noise%d 1", 0, 2*mostParsedLines)+"wanted 5\n")
+	url := serveText(t, lines("noise%d 1", 0, 2*maxParsedLines)+"wanted 5\n")
 	if _, _, err := scraper(t, url).Read(t.Context()); err == nil || !strings.Contains(err.Error(), "--scrape-match") {
 		t.Errorf("without a filter: %v", err)
 	}
@@ -254,7 +254,7 @@ func FuzzExposition(f *testing.F) {
 	}
 	f.Add(exporterText)
 	f.Fuzz(func(t *testing.T, text string) {
-		sifted, err := sift(strings.NewReader(text), nil)
+		sifted, err := filterLines(strings.NewReader(text), nil)
 		if err != nil {
 			return
 		}

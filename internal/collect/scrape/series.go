@@ -47,7 +47,7 @@ func typeOf(family *dto.MetricFamily) string {
 	return ""
 }
 
-// isCreationTime knows the gauge that Python's client puts beside each counter and histogram.
+// isCreationTime recognises the gauge that Python's client adds for each counter and histogram.
 func isCreationTime(family *dto.MetricFamily, families map[string]*dto.MetricFamily) bool {
 	of, found := strings.CutSuffix(family.GetName(), "_created")
 	return found && typeOf(family) == schema.MetricGauge && (families[of] != nil || families[of+"_total"] != nil)

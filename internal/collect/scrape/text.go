@@ -19,16 +19,16 @@ import (
 
 // Parsing takes tens of times the text's size in memory, so less is parsed than is read.
 const (
-	mostBodyBytes   = 32 << 20
-	mostParsedBytes = 2 << 20
-	mostParsedLines = 20_000
-	mostLineBytes   = 64 << 10
+	maxBodyBytes   = 32 << 20
+	maxParsedBytes = 2 << 20
+	maxParsedLines = 20_000
+	maxLineBytes   = 64 << 10
 )
 
-// sieve gathers the lines that are worth parsing. It also evens out what a
-// Prometheus server takes and expfmt does not: CRLF, no last newline, and TYPE
-// lines that are repeated, late or OpenMetrics's.
-type sieve struct {
+// lineFilter collects the lines that are worth parsing. It also repairs input that a Prometheus server
+// accepts and expfmt does not: CRLF, a missing last newline, and TYPE lines that are repeated, late or
+// in the OpenMetrics form.
+type lineFilter struct {
 	filter  filter
 	samples bytes.Buffer
 	types   map[string]string // by family
@@ -40,29 +40,29 @@ type sieve struct {
 	wanted   bool
 }
 
-// sift returns the part of an exposition that f may match.
-func sift(body io.Reader, f filter) (io.Reader, error) {
-	s := sieve{filter: f, types: map[string]string{}, names: map[string]bool{}, wanted: true}
-	limited := &io.LimitedReader{R: body, N: mostBodyBytes + 1}
+// filterLines returns the part of an exposition that f may match.
+func filterLines(body io.Reader, f filter) (io.Reader, error) {
+	s := lineFilter{filter: f, types: map[string]string{}, names: map[string]bool{}, wanted: true}
+	limited := &io.LimitedReader{R: body, N: maxBodyBytes + 1}
 	lines := bufio.NewScanner(limited)
-	lines.Buffer(nil, mostLineBytes)
+	lines.Buffer(nil, maxLineBytes)
 	for lines.Scan() {
-		if s.add(bytes.TrimSpace(lines.Bytes())); s.bytes > mostParsedBytes || s.lines > mostParsedLines {
-			return nil, fmt.Errorf("has over %d lines or %d MiB of metrics; choose some with --scrape-match", mostParsedLines, mostParsedBytes>>20)
+		if s.add(bytes.TrimSpace(lines.Bytes())); s.bytes > maxParsedBytes || s.lines > maxParsedLines {
+			return nil, fmt.Errorf("has over %d lines or %d MiB of metrics; choose some with --scrape-match", maxParsedLines, maxParsedBytes>>20)
 		}
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("has a line of over %d KiB; check the URL", mostLineBytes>>10)
+		return nil, fmt.Errorf("has a line of over %d KiB; check the URL", maxLineBytes>>10)
 	case err != nil:
 		return nil, err
 	case limited.N == 0:
-		return nil, fmt.Errorf("sends over %d MiB; check the URL", mostBodyBytes>>20)
+		return nil, fmt.Errorf("sends over %d MiB; check the URL", maxBodyBytes>>20)
 	}
 	return io.MultiReader(s.typeLines(), &s.samples), nil
 }
 
-func (s *sieve) add(line []byte) {
+func (s *lineFilter) add(line []byte) {
 	if len(line) == 0 {
 		return
 	}
@@ -83,7 +83,7 @@ func (s *sieve) add(line []byte) {
 	}
 }
 
-func (s *sieve) addComment(line []byte) {
+func (s *lineFilter) addComment(line []byte) {
 	words := strings.Fields(string(line[1:]))
 	if len(words) != 3 || words[0] != "TYPE" {
 		return
@@ -95,8 +95,8 @@ func (s *sieve) addComment(line []byte) {
 	}
 }
 
-// wants errs on the side of keeping, since the name's type may not be known yet.
-func (s *sieve) wants(name string) bool {
+// wants keeps a name when in doubt, because its type may not be known yet.
+func (s *lineFilter) wants(name string) bool {
 	family, _ := splitPart(name)
 	return name == "" || s.filter.matchesHistogram(name) || s.filter.matchesHistogram(family)
 }
@@ -113,8 +113,9 @@ func sampleName(line []byte) []byte {
 	return line
 }
 
-// typeLines declares each family. One that came with no type is known by its parts.
-func (s *sieve) typeLines() io.Reader {
+// typeLines returns a TYPE line for each family. A missing type is inferred from the family's _bucket,
+// _count and _sum lines.
+func (s *lineFilter) typeLines() io.Reader {
 	for name := range s.names {
 		family, part := splitPart(name)
 		_, hasSum := s.names[family+"_sum"]
@@ -142,9 +143,9 @@ func parse(text io.Reader) (families map[string]*dto.MetricFamily, err error) {
 	}()
 	parser := expfmt.NewTextParser(model.UTF8Validation)
 	families, err = parser.TextToMetricFamilies(text)
-	if fault, ok := errors.AsType[expfmt.ParseError](err); ok {
+	if parseErr, ok := errors.AsType[expfmt.ParseError](err); ok {
 		// Its line numbers are not the endpoint's, and what it quotes may change or be secret.
-		cause, _, _ := strings.Cut(fault.Msg, `"`)
+		cause, _, _ := strings.Cut(parseErr.Msg, `"`)
 		cause, _, _ = strings.Cut(cause, ", ")
 		return nil, fmt.Errorf("does not send Prometheus text (%s); check the URL", strings.TrimRight(cause, " '"))
 	}

@@ -36,8 +36,8 @@ type Wishes struct {
 	Mask gpumask.Mask `json:"mask,omitzero"`
 }
 
-// ParseEndpoint supplies the scheme and the path that people leave out. Its
-// errors do not repeat the text.
+// ParseEndpoint parses a URL, and adds the scheme and the path if they are missing. Its errors do not
+// quote the text, which may hold a secret.
 func ParseEndpoint(text string) (Endpoint, error) {
 	if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
 		text = "http://" + text

@@ -1,6 +1,6 @@
-// Package wire owns what a logger and a jobmon-probe say to each other: a line
-// of JSON that asks for a reading, and one that answers. Baselines and all else
-// that must outlast a crash stay with the logger.
+// Package wire defines the messages between a logger and jobmon-probe: one line of JSON requests a
+// reading, and one line answers. The logger keeps baselines and all other state that must survive a
+// crash of the probe.
 package wire
 
 import (
@@ -15,7 +15,7 @@ const Version = 1
 // ServeFlag is the argument with which a logger starts a probe.
 const ServeFlag = "--serve"
 
-// Request asks for one reading. All that one probe is sent name the same source.
+// Request asks for one reading. All requests to one probe name the same source.
 type Request struct {
 	Version int    `json:"version"`
 	Source  string `json:"source"`
@@ -23,11 +23,11 @@ type Request struct {
 	URL   string   `json:"url,omitempty"`
 	Match []string `json:"match,omitempty"`
 
-	// Known are GPUs that have been found to be the job's, and Masks pick more.
-	// Indices are resolved only once, as they can shift when a card is lost.
+	// Known lists the GPUs that are known to be the job's, and Masks select more. Indices are resolved
+	// only once, because they can shift when a card is lost.
 	Known []string       `json:"known,omitempty"`
 	Masks []gpumask.Mask `json:"masks,omitempty"`
-	// Health asks for the figures that are slow to read.
+	// Health asks for the error counts, which are slow to read.
 	Health bool `json:"health,omitempty"`
 }
 
@@ -35,8 +35,8 @@ type Request struct {
 type Reply struct {
 	Status string `json:"status"`
 	Reason string `json:"reason,omitempty"`
-	// Spent means that this process will do no better if it is asked again.
-	Spent bool `json:"spent,omitempty"`
+	// Final means that asking this process again will not help.
+	Final bool `json:"spent,omitempty"`
 
 	GPUs []GPU `json:"gpus,omitempty"`
 	// Fenced is true if the node has GPUs that a device cgroup keeps from the probe.
@@ -54,7 +54,7 @@ type GPU struct {
 	schema.GPU
 	// Millijoules is the card's counter, which runs from when the driver was loaded.
 	Millijoules *uint64 `json:"millijoules,omitempty"`
-	// Priming is true if GPM has its first sample, and so will have figures next time.
+	// Priming is true if GPM has taken its first sample, and so will have values in the next reading.
 	Priming bool `json:"priming,omitempty"`
 	Lost    bool `json:"lost,omitempty"`
 }

@@ -12,14 +12,14 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// read gives a MIG instance the clock and the temperatures that it shares with
-// its card, and the card's power only if it stands for the card.
-func (d *device) read(standsForCard bool) wire.GPU {
-	d.trouble = nvml.SUCCESS // a card can come back
+// read takes one reading. A MIG instance gets its card's clock and temperatures, and gets the card's
+// power only if it represents the card.
+func (d *device) read(representsCard bool) wire.GPU {
+	d.fatal = nvml.SUCCESS // a card can come back
 	g := wire.GPU{GPU: schema.GPU{GPUIdentity: d.identity}}
 	if d.isMIG() {
 		d.gaps.note("util_pct, mem_busy_pct", "a MIG instance has none")
-	} else if busy := ask(d, "util_pct, mem_busy_pct", "nvmlDeviceGetUtilizationRates", d.own.GetUtilizationRates); busy != nil {
+	} else if busy := query(d, "util_pct, mem_busy_pct", "nvmlDeviceGetUtilizationRates", d.own.GetUtilizationRates); busy != nil {
 		g.UtilPct, g.MemBusyPct = d.valid("util_pct", percent(float64(busy.Gpu))), d.valid("mem_busy_pct", percent(float64(busy.Memory)))
 	}
 	g.MemUsedBytes, g.MemTotalBytes = d.memory()
@@ -28,14 +28,14 @@ func (d *device) read(standsForCard bool) wire.GPU {
 	})
 	g.TempC, g.MemTempC = d.temperature(), d.memoryTemperature()
 	g.ThrottleReasons = d.throttleReasons()
-	if standsForCard {
+	if representsCard {
 		g.PowerWatts = d.scaled(1000, "power_watts", "nvmlDeviceGetPowerUsage", d.card.GetPowerUsage)
 		g.PowerLimitWatts = d.powerLimit()
-		g.Millijoules = ask(d, "the energy counter", "nvmlDeviceGetTotalEnergyConsumption", d.card.GetTotalEnergyConsumption)
+		g.Millijoules = query(d, "the energy counter", "nvmlDeviceGetTotalEnergyConsumption", d.card.GetTotalEnergyConsumption)
 	}
 	g.GPUWork = d.work()
 	g.Priming = d.profile.samples == 1
-	if d.trouble == nvml.ERROR_GPU_IS_LOST {
+	if d.fatal == nvml.ERROR_GPU_IS_LOST {
 		return wire.GPU{GPU: schema.GPU{GPUIdentity: d.identity}, Lost: true}
 	}
 	return g
@@ -51,7 +51,7 @@ func (d *device) memory() (used, total *uint64) {
 		}
 	}
 	if memory.Total == 0 {
-		older := ask(d, field, "nvmlDeviceGetMemoryInfo", d.own.GetMemoryInfo)
+		older := query(d, field, "nvmlDeviceGetMemoryInfo", d.own.GetMemoryInfo)
 		if older == nil {
 			return nil, nil
 		}
@@ -59,7 +59,7 @@ func (d *device) memory() (used, total *uint64) {
 	}
 	// A chip that shares the host's memory may answer with zeros, or with -1.
 	if memory.Total == 0 || memory.Total == math.MaxUint64 || memory.Used > memory.Total {
-		d.got(field, nvml.ERROR_NOT_SUPPORTED)
+		d.succeeded(field, nvml.ERROR_NOT_SUPPORTED)
 		return nil, nil
 	}
 	return &memory.Used, &memory.Total
@@ -67,7 +67,7 @@ func (d *device) memory() (used, total *uint64) {
 
 // powerLimit prefers the limit that is enforced, which may be under the one that was set.
 func (d *device) powerLimit() *float64 {
-	symbol, call := either(d, "nvmlDeviceGetEnforcedPowerLimit", d.card.GetEnforcedPowerLimit,
+	symbol, call := withFallback(d, "nvmlDeviceGetEnforcedPowerLimit", d.card.GetEnforcedPowerLimit,
 		"nvmlDeviceGetPowerManagementLimit", d.card.GetPowerManagementLimit)
 	return d.scaled(1000, "power_limit_watts", symbol, call)
 }
@@ -78,20 +78,20 @@ func (d *device) temperature() *float64 {
 		reading, answer := d.card.GetTemperatureV().V1()
 		return uint32(max(reading.Temperature, -1)), answer
 	}
-	symbol, call := either(d, "nvmlDeviceGetTemperature", older, "nvmlDeviceGetTemperatureV", newer)
+	symbol, call := withFallback(d, "nvmlDeviceGetTemperature", older, "nvmlDeviceGetTemperatureV", newer)
 	return d.scaled(1, "temp_c", symbol, call)
 }
 
 func (d *device) memoryTemperature() *float64 {
 	const field = "mem_temp_c"
 	fields := []nvml.FieldValue{{FieldId: nvml.FI_DEV_MEMORY_TEMP}}
-	if !d.can(field, "nvmlDeviceGetFieldValues") || !d.got(field, d.card.GetFieldValues(fields)) || !d.got(field, nvml.Return(fields[0].NvmlReturn)) {
+	if !d.canCall(field, "nvmlDeviceGetFieldValues") || !d.succeeded(field, d.card.GetFieldValues(fields)) || !d.succeeded(field, nvml.Return(fields[0].NvmlReturn)) {
 		return nil
 	}
 	if degrees := valueOf(fields[0]); degrees > 0 {
 		return new(float64(degrees))
 	}
-	d.got(field, nvml.ERROR_NOT_SUPPORTED) // memory with no sensor can read 0
+	d.succeeded(field, nvml.ERROR_NOT_SUPPORTED) // memory with no sensor can read 0
 	return nil
 }
 
@@ -109,9 +109,9 @@ func valueOf(f nvml.FieldValue) uint64 {
 }
 
 func (d *device) throttleReasons() (reasons []string) {
-	symbol, call := either(d, "nvmlDeviceGetCurrentClocksEventReasons", d.card.GetCurrentClocksEventReasons,
+	symbol, call := withFallback(d, "nvmlDeviceGetCurrentClocksEventReasons", d.card.GetCurrentClocksEventReasons,
 		"nvmlDeviceGetCurrentClocksThrottleReasons", d.card.GetCurrentClocksThrottleReasons) // before driver 535
-	bits := ask(d, "throttle_reasons", symbol, call)
+	bits := query(d, "throttle_reasons", symbol, call)
 	if bits == nil {
 		return nil
 	}
@@ -136,7 +136,7 @@ func (d *device) throttleReasons() (reasons []string) {
 }
 
 func (d *device) scaled(divisor float64, field, symbol string, call func() (uint32, nvml.Return)) *float64 {
-	switch n := ask(d, field, symbol, call); {
+	switch n := query(d, field, symbol, call); {
 	case n == nil:
 		return nil
 	case *n == math.MaxUint32: // NVML's "not available"
@@ -146,15 +146,15 @@ func (d *device) scaled(divisor float64, field, symbol string, call func() (uint
 	}
 }
 
-// valid notes a figure that is missing although its call succeeded.
-func (d *device) valid(field string, figure *float64) *float64 {
-	if figure == nil {
+// valid records a value that is missing although its call succeeded.
+func (d *device) valid(field string, value *float64) *float64 {
+	if value == nil {
 		d.gaps.note(field, "the driver gave no valid value")
 	}
-	return figure
+	return value
 }
 
-// percent drops what is no percentage, such as NaN, and evens out a little overshoot.
+// percent returns nil for what is not a percentage, such as NaN, and clamps a value slightly over 100.
 func percent(x float64) *float64 {
 	if x >= 0 && x <= 110 {
 		return new(math.Round(min(x, 100)*100) / 100)
