@@ -20,8 +20,8 @@ import (
 
 const enduranceSamples = 1_000_000
 
-// endure returns what asLogger prints.
-func (b *bench) endure() ([]byte, error) {
+// runEndurance runs asLogger in a child process, and returns its output.
+func (b *bench) runEndurance() ([]byte, error) {
 	group := filepath.Join(b.scratch, "cgroup")
 	if err := linkCgroup(group); err != nil {
 		return nil, err
@@ -32,8 +32,8 @@ func (b *bench) endure() ([]byte, error) {
 }
 
 func (b *bench) endurance() error {
-	const mostGrowthMiB = 0.5
-	out, err := b.endured()
+	const maxGrowthMiB = 0.5
+	out, err := b.enduranceOutput()
 	if err != nil {
 		return err
 	}
@@ -47,12 +47,12 @@ func (b *bench) endurance() error {
 	}
 	growth := slices.Max(peaks) - peaks[0]
 	fmt.Printf("  peak RSS after each tenth, in MiB: %.2f\n  it grew by %.2f MiB after the first %s\n",
-		peaks, growth, b.verdict(growth <= mostGrowthMiB, fmt.Sprint("at most ", mostGrowthMiB)))
+		peaks, growth, b.verdict(growth <= maxGrowthMiB, fmt.Sprint("at most ", maxGrowthMiB)))
 	return nil
 }
 
-// asLogger does a logger's work with a clock that does not wait: a million
-// samples would take a real one twelve days. It prints its peak RSS ten times.
+// asLogger does a logger's work with a simulated clock, because a million samples would take twelve
+// days. It prints its peak RSS ten times.
 func asLogger(args []string) error {
 	if err := os.WriteFile(filepath.Join(args[0], "cgroup.procs"), fmt.Appendln(nil, os.Getppid()), 0o600); err != nil {
 		return err

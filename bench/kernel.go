@@ -44,7 +44,7 @@ func linkCgroup(dir string) error {
 	return os.WriteFile(filepath.Join(dir, "cgroup.procs"), nil, 0o600)
 }
 
-// statusMiB returns a figure of /proc/PID/status, such as "VmHWM:", or 0 once the process has ended.
+// statusMiB returns a field of /proc/PID/status, such as "VmHWM:", or 0 if the process has ended.
 func statusMiB(pid int, key string) float64 {
 	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	kib, _ := kernelfile.Keyed(text, key)

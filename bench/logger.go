@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// warmUp passes over what a logger does only once: the early scans, and its first summary.
-	warmUp  = 32 * time.Second
-	mostMiB = 10
+	// warmUp skips what a logger does only once: the early scans, and its first summary.
+	warmUp          = 32 * time.Second
+	loggerTargetMiB = 10
 )
 
-// logger warms all its loggers up together, and then lets one run at a time:
-// they would tick at one instant, and warm the caches for each other.
+// logger warms up all its loggers together, and then lets one run at a time. Otherwise they would
+// sample at the same instant, and warm the caches for each other.
 func (b *bench) logger() (err error) {
 	cases := []struct {
 		workload
@@ -40,8 +40,8 @@ func (b *bench) logger() (err error) {
 		defer cases[i].job.abandon()
 	}
 	warm := time.After(warmUp)
-	if b.endured != nil {
-		_, _ = b.endured() // its own part reports it
+	if b.enduranceOutput != nil {
+		_, _ = b.enduranceOutput() // its own part reports it
 	}
 	<-warm
 	for _, c := range cases {
@@ -57,18 +57,18 @@ func (b *bench) logger() (err error) {
 		fmt.Printf("  %v\n", c.workload)
 		fmt.Printf("    CPU       jobmon %.3f ms/s, pidstat %.2f ms/s: 1/%.1f %s\n",
 			perSecond(cost.ours), perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
-		fmt.Printf("              jobmon's dearest second took %.1f ms\n", 1000*cost.dearest.Seconds())
-		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= mostMiB, fmt.Sprint("at most ", mostMiB)))
+		fmt.Printf("              jobmon's busiest second took %.1f ms\n", 1000*cost.busiestSecond.Seconds())
+		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= loggerTargetMiB, fmt.Sprint("at most ", loggerTargetMiB)))
 		fmt.Printf("    log       %.1f MiB an hour\n", float64(cost.logBytes)/b.window.Hours()/(1<<20))
 	}
 	return nil
 }
 
 type cost struct {
-	ours, peer time.Duration
-	dearest    time.Duration // of our seconds
-	logBytes   int
-	peakMiB    float64
+	ours, peer    time.Duration
+	busiestSecond time.Duration // the most CPU time that jobmon used in one second
+	logBytes      int
+	peakMiB       float64
 }
 
 // measure runs the logger and pidstat on the same processes at the same time.
@@ -89,16 +89,16 @@ func (b *bench) measure(j *job, w workload) (c cost, err error) {
 	time.Sleep(2 * time.Second)
 	sleepUntil(300 * time.Millisecond)
 	from := read()
-	var dearest time.Duration
+	var busiestSecond time.Duration
 	for before, until := from.ours, time.Now().Add(b.window-time.Second/2); time.Now().Before(until); {
 		sleepUntil(300 * time.Millisecond)
 		now := procfs.CPUClock(j.logger)
-		dearest, before = max(dearest, now-before), now
+		busiestSecond, before = max(busiestSecond, now-before), now
 	}
 	to := read()
 	_, _ = peer.Process.Kill(), peer.Wait() // it ends in no other way
 
-	c = cost{dearest: dearest, ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
+	c = cost{busiestSecond: busiestSecond, ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
 	if c.ours <= 0 || c.peer <= 0 {
 		err = errors.New("the logger or pidstat ended early")
 	} else if last := j.lastSample(); last.NProcs < uint64(w.processes) || w.cgroup != (last.CgroupMemBytes != nil) {

@@ -1,5 +1,5 @@
-// Bench measures what jobmon costs, beside its peers and on this machine's own
-// kernel. docs/performance.md has the method and the figures.
+// Bench measures what jobmon costs on this machine's kernel, and compares it with similar tools.
+// docs/performance.md has the method and the results.
 //
 // Usage, from the top of the repository:
 //
@@ -41,9 +41,9 @@ type bench struct {
 	scratch      string
 	window       time.Duration
 	restless     bool
-	// endured times nothing, so it can fill the loggers' warm-up. It is nil if it is not wanted.
-	endured func() ([]byte, error)
-	missed  int
+	// enduranceOutput measures no time, so it can run while the loggers warm up. It is nil if that part was not chosen.
+	enduranceOutput func() ([]byte, error)
+	missed          int
 }
 
 func main() {
@@ -56,7 +56,7 @@ func main() {
 		return
 	}
 	bin := flag.String("bin", "", "take jobmon from `DIR`, in place of building it")
-	window := flag.Duration("window", 30*time.Second, "how long each logger is measured; 30s holds one of each periodic chore")
+	window := flag.Duration("window", 30*time.Second, "how long each logger is measured; 30s includes each periodic task once")
 	restless := flag.Bool("restless", false, "measure processes that run between samples, in place of sleeping ones")
 	flag.Usage = usage
 	flag.Parse()
@@ -76,7 +76,7 @@ func main() {
 	}
 }
 
-// children are what this program is started again as.
+// children are the roles in which this program starts itself.
 func children() map[string]func(args []string) error {
 	return map[string]func([]string) error{"as-job": asJob, "as-worker": asWorker, "as-logger": asLogger}
 }
@@ -109,7 +109,7 @@ func run(b *bench, bin string, chosen []string) (err error) {
 		return err
 	}
 	if len(chosen) == 0 || slices.Contains(chosen, "endurance") {
-		b.endured = sync.OnceValues(b.endure)
+		b.enduranceOutput = sync.OnceValues(b.runEndurance)
 	}
 	for _, p := range parts() {
 		if len(chosen) == 0 || slices.Contains(chosen, p.name) {
@@ -125,7 +125,7 @@ func run(b *bench, bin string, chosen []string) (err error) {
 	return nil
 }
 
-// verdict counts a miss, and words the outcome.
+// verdict says whether a target was met, and counts it if it was missed.
 func (b *bench) verdict(met bool, target string) string {
 	if met {
 		return "(" + target + ": met)"

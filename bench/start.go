@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// start takes turns between the two commands, so that both meet the same load.
+// start alternates between the two commands, so that both run under the same load.
 func (b *bench) start() error {
 	const runs, most = 101, 30 * time.Millisecond
 	var bare, wrapped []time.Duration

@@ -20,12 +20,12 @@ type oomCounter struct {
 	top string
 	dir *kernelfile.File // top, or nil
 
-	mu      sync.Mutex
-	buffer  kernelfile.Buffer
-	kills   map[string]uint64 // by directory; an entry stays after its directory is removed
-	atLeast uint64
-	eventFiles  map[string]*os.File
-	links   uint64 // top's link count when it was last listed; 0 forces a new listing
+	mu         sync.Mutex
+	buffer     kernelfile.Buffer
+	kills      map[string]uint64 // by directory; an entry stays after its directory is removed
+	atLeast    uint64
+	eventFiles map[string]*os.File
+	links      uint64 // top's link count when it was last listed; 0 forces a new listing
 }
 
 func newOOMCounter(top string) *oomCounter {

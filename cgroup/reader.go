@@ -20,13 +20,13 @@ const noLimit = 1 << 62
 // A Reader reads a Group through files that it keeps open. It is not safe for
 // concurrent use.
 type Reader struct {
-	group  Group
-	buffer kernelfile.Buffer
-	files  []*kernelfile.File
-	limits map[string]*kernelfile.File // by name
-	readers  []func(*Stats)
-	oom    *oomCounter
-	gone   bool
+	group   Group
+	buffer  kernelfile.Buffer
+	files   []*kernelfile.File
+	limits  map[string]*kernelfile.File // by name
+	readers []func(*Stats)
+	oom     *oomCounter
+	gone    bool
 
 	hasCPUStat bool
 }

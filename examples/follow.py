@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Iterator, TypedDict
 
 BUCKET_MS = 5000
-START_PATIENCE_MS = 10_000
+START_TIMEOUT_MS = 10_000
 
 
 class Entry(TypedDict):
@@ -104,9 +104,9 @@ def follow(manifest_path: Path) -> Iterator[Bucket]:
             log.reached_ms for log in logs.values() if log.is_open and now_ms - log.reached_ms < log.silent_after_ms
         ]
         newest_ms = max((log.reached_ms for log in logs.values()), default=0)
-        is_over = not waits and 0 < newest_ms < now_ms - START_PATIENCE_MS  # a late node or region has had its time
+        is_over = not waits and 0 < newest_ms < now_ms - START_TIMEOUT_MS  # a late node or region has had its time
         if not all(logs[name].is_open for name in names):
-            waits.append(now_ms - START_PATIENCE_MS)
+            waits.append(now_ms - START_TIMEOUT_MS)
         settled_ms = math.inf if is_over else min(waits, default=0)
         for printed_ms in sorted(edge for edge in buckets if edge <= settled_ms):
             means = buckets.pop(printed_ms).values()

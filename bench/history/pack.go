@@ -14,10 +14,10 @@ import (
 	"github.com/jobmon/jobmon/tests/synth"
 )
 
-const leastShrink = 8
+const targetRatio = 8
 
-// script keeps CPU, memory, I/O and the number of processes changing, since a
-// job that does nothing would flatter the result.
+// script keeps CPU, memory, I/O and the number of processes changing, because an idle job's log would
+// compress unrealistically well.
 const script = `while [ $SECONDS -lt 40 ]; do
 	workload spin 0.$((RANDOM % 4 + 1)) $((RANDOM % 2 + 1)) & workload hold $((RANDOM % 200 + 1)) 0.$((RANDOM % 9))
 	workload write scratch $((RANDOM % 8 + 1)); workload read scratch; wait
@@ -41,15 +41,15 @@ func measurePack(bin, dir string) error {
 	}
 	fmt.Printf("\n%-32s %8s %10s %10s %8s %8s %8s %9s\n", "log", "samples", "bytes", "packed", "smaller", "wall", "CPU", "peak RSS")
 	for i, log := range logs {
-		shrink, failed := packOne(bin, dirOf(i), log.name)
-		if err = errors.Join(err, failed); failed == nil && log.run != nil && shrink < leastShrink {
-			err = errors.Join(err, fmt.Errorf("%s: missed the target of %d times smaller", log.name, leastShrink))
+		ratio, failed := packOne(bin, dirOf(i), log.name)
+		if err = errors.Join(err, failed); failed == nil && log.run != nil && ratio < targetRatio {
+			err = errors.Join(err, fmt.Errorf("%s: missed the target of %d times smaller", log.name, targetRatio))
 		}
 	}
 	return err
 }
 
-func packOne(bin, dir, name string) (shrink float64, err error) {
+func packOne(bin, dir, name string) (ratio float64, err error) {
 	paths, _ := filepath.Glob(filepath.Join(dir, "*.log"))
 	if len(paths) != 1 {
 		return 0, fmt.Errorf("%s: %d logs", name, len(paths))
@@ -58,7 +58,7 @@ func packOne(bin, dir, name string) (shrink float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	pack := &contender{name: name, argv: []string{"sh", "-c", `exec "$0" pack "$1" 2>/dev/null`, filepath.Join(bin, "jobsum"), dir}}
+	pack := &command{name: name, argv: []string{"sh", "-c", `exec "$0" pack "$1" 2>/dev/null`, filepath.Join(bin, "jobsum"), dir}}
 	if err := pack.run(); err != nil {
 		return 0, err
 	}
@@ -69,10 +69,10 @@ func packOne(bin, dir, name string) (shrink float64, err error) {
 	defer func() { _ = archive.Close() }()
 	for _, member := range archive.File {
 		if member.Name == filepath.Base(paths[0])+".zst" {
-			shrink = float64(len(text)) / float64(member.CompressedSize64)
+			ratio = float64(len(text)) / float64(member.CompressedSize64)
 			fmt.Printf("%-32s %8d %10d %10d %7.1fx %6.2f s %6.2f s %5d MiB\n", name, bytes.Count(text, []byte(`"job_log"`)), len(text),
-				member.CompressedSize64, shrink, pack.wall[0].Seconds(), pack.cpu[0].Seconds(), pack.peak>>20)
+				member.CompressedSize64, ratio, pack.wall[0].Seconds(), pack.cpu[0].Seconds(), pack.peak>>20)
 		}
 	}
-	return shrink, nil
+	return ratio, nil
 }

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	rounds     = 7
-	users      = 20
-	mostTimes  = 3
-	mostMemory = 100 << 20
+	rounds       = 7
+	users        = 20
+	maxTimesPeer = 3
+	maxMemory    = 100 << 20
 )
 
 // writeJobs makes a directory for each user. Of ten jobs one has four nodes,
@@ -87,8 +87,8 @@ func readSummaries(dir string) error {
 	return nil
 }
 
-// contender is a command, and what its runs took.
-type contender struct {
+// command is a program to measure, and what its runs took.
+type command struct {
 	name      string
 	argv      []string
 	wall, cpu []time.Duration
@@ -96,7 +96,7 @@ type contender struct {
 	output    []byte
 }
 
-func (c *contender) run() (err error) {
+func (c *command) run() (err error) {
 	cmd := exec.Command(c.argv[0], c.argv[1:]...)
 	cmd.Stderr = os.Stderr
 	began := time.Now()
@@ -120,15 +120,15 @@ func measureUsage(bin, dir string, jobs int) error {
 		return err
 	}
 	if _, err := os.Stat(dir); err != nil {
-		if err := (&contender{name: "writing jobs", argv: []string{self, "-write", dir, "-jobs", strconv.Itoa(jobs)}}).run(); err != nil {
+		if err := (&command{name: "writing jobs", argv: []string{self, "-write", dir, "-jobs", strconv.Itoa(jobs)}}).run(); err != nil {
 			return err
 		}
 		syscall.Sync()
 	}
 	jobsum := filepath.Join(bin, "jobsum")
-	peer := &contender{name: "peer: list and read, all cores", argv: []string{self, "-read", dir}}
-	usage := &contender{name: "jobsum usage --rates nci-gadi", argv: []string{jobsum, "usage", dir, "--rates", "nci-gadi", "--json"}}
-	all := []*contender{
+	peer := &command{name: "peer: list and read, all cores", argv: []string{self, "-read", dir}}
+	usage := &command{name: "jobsum usage --rates nci-gadi", argv: []string{jobsum, "usage", dir, "--rates", "nci-gadi", "--json"}}
+	all := []*command{
 		peer, {name: "find | xargs cat", argv: []string{"sh", "-c", `find "$0" -name '*.summary.json' ! -name '*.log.summary.json' -print0 | xargs -0 cat >/dev/null`, dir}},
 		usage, {name: "jobsum ls --sort waste --limit 10", argv: []string{jobsum, "ls", dir, "--rates", "nci-gadi", "--sort", "waste", "--limit", "10"}},
 	}
@@ -147,8 +147,8 @@ func measureUsage(bin, dir string, jobs int) error {
 		fmt.Printf("%-36s %6.2f s %6.2f s %5d MiB %10.2f %5.2f\n", c.name, median(c.wall), median(c.cpu), c.peak>>20,
 			median(c.wall)/median(peer.wall), median(c.cpu)/median(peer.cpu))
 	}
-	if median(usage.wall) >= mostTimes*median(peer.wall) || usage.peak >= mostMemory {
-		return fmt.Errorf("usage missed its target of under %d times the peer's time, in under %d MiB", mostTimes, mostMemory>>20)
+	if median(usage.wall) >= maxTimesPeer*median(peer.wall) || usage.peak >= maxMemory {
+		return fmt.Errorf("usage missed its target of under %d times the peer's time, in under %d MiB", maxTimesPeer, maxMemory>>20)
 	}
 	return nil
 }

@@ -50,8 +50,8 @@ func (b *bench) run() (err error) {
 	}
 	fmt.Printf("%d cores; CPU is user and system time; the median of %d runs, from the page cache\n", runtime.NumCPU(), b.runs)
 	return errors.Join(
-		b.race("16 nodes, 2 h at 1 s", job(16, 2*time.Hour, time.Second)),
-		b.race("1 node, 24 h at 1 s", job(1, 24*time.Hour, time.Second)),
+		b.compare("16 nodes, 2 h at 1 s", job(16, 2*time.Hour, time.Second)),
+		b.compare("1 node, 24 h at 1 s", job(1, 24*time.Hour, time.Second)),
 		b.growth(),
 	)
 }
@@ -99,8 +99,8 @@ func (b *bench) write(j synth.Job) (f files, err error) {
 	return f, err
 }
 
-// race sets the readers side by side, and checks that they find the same job.
-func (b *bench) race(title string, j synth.Job) error {
+// compare measures each reader on one job, and checks that they all get the same result.
+func (b *bench) compare(title string, j synth.Job) error {
 	f, err := b.write(j)
 	if err != nil {
 		return err

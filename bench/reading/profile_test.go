@@ -17,7 +17,7 @@ func BenchmarkFromLogs(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			b.SetBytes(int64(f.megabytes * 1e6))
+			b.SetBytes(int64(f.mebibytes * (1 << 20)))
 			b.ReportAllocs()
 			for b.Loop() {
 				if _, trouble := summary.FromLogs(os.DirFS(f.dir), j.Manifest()); trouble != nil {

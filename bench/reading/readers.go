@@ -58,14 +58,14 @@ func pythonLoop(f files) reader {
 
 // duckDB is told its columns, which is its quickest way.
 func duckDB(program string, f files) reader {
-	var columns, figures string
+	var columns, aggregates string
 	for key := range strings.FieldsSeq(peerKeys) {
 		columns += fmt.Sprintf(", %s: 'DOUBLE'", key)
-		figures += fmt.Sprintf(", sum(%[1]s) AS sum_%[1]s, max(%[1]s) AS max_%[1]s", key)
+		aggregates += fmt.Sprintf(", sum(%[1]s) AS sum_%[1]s, max(%[1]s) AS max_%[1]s", key)
 	}
 	query := fmt.Sprintf(`SELECT count(*) AS samples_total, max(mem_working_bytes) AS mem_working_peak_bytes_max_node %s
 		FROM read_json('%s', format = 'newline_delimited', columns = {event: 'VARCHAR' %s}) WHERE event = 'job_log'`,
-		figures, strings.ReplaceAll(filepath.Join(f.dir, "*.log"), "'", "''"), columns)
+		aggregates, strings.ReplaceAll(filepath.Join(f.dir, "*.log"), "'", "''"), columns)
 	return reader{"DuckDB `read_json`", []string{program, "-json", "-c", query}}
 }
 
@@ -85,7 +85,7 @@ func (r reader) measure(runs int) (result, error) {
 }
 
 func (r reader) run(into *result) error {
-	if err := forgetPeak(); err != nil {
+	if err := resetPeakRSS(); err != nil {
 		return err
 	}
 	cmd := exec.Command(r.command[0], r.command[1:]...)
@@ -100,8 +100,8 @@ func (r reader) run(into *result) error {
 	return json.Unmarshal(bytes.Trim(out, "[]\n"), &into.found)
 }
 
-// forgetPeak makes this process small, since Linux starts a child's peak RSS at its parent's.
-func forgetPeak() error {
+// resetPeakRSS makes this process small, because Linux starts a child's peak RSS at its parent's.
+func resetPeakRSS() error {
 	debug.FreeOSMemory()
 	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }

@@ -14,11 +14,16 @@ func ShareOfCPUs(m schema.Merged) string {
 	if m.CPUBookingUsedPct == nil {
 		return ""
 	}
+	return fmt.Sprintf(", %s %s", human.Percent(*m.CPUBookingUsedPct), OfCPUs(m))
+}
+
+// OfCPUs says what cpu_booking_used_pct is a share of, such as "of 8 CPUs".
+func OfCPUs(m schema.Merged) string {
 	whole := m.NumNodesAllocated != nil && *m.NumNodesAllocated == m.NumNodesReporting && len(m.Attempts) == 1
 	if !whole || m.SUInputs == nil || m.SUInputs.NCPUs == nil {
-		return fmt.Sprintf(", %s of the CPUs measured", human.Percent(*m.CPUBookingUsedPct))
+		return "of the CPUs measured"
 	}
-	return fmt.Sprintf(", %s of %s", human.Percent(*m.CPUBookingUsedPct), human.Count(*m.SUInputs.NCPUs, "CPU"))
+	return "of " + human.Count(*m.SUInputs.NCPUs, "CPU")
 }
 
 // Reserved words the core-time that a job reserved, which must be known. As its

@@ -1,5 +1,4 @@
-// Package browser owns headless Chromium for tests: starting it, and the few
-// things that they ask of a page.
+// Package browser starts headless Chromium for tests, and lets them inspect and operate a page.
 //
 //	tab := browser.Start(t)
 //	tab.Open("file://" + path)
@@ -55,7 +54,7 @@ func Start(t *testing.T) *Tab {
 	tab := &Tab{t: t}
 	ctx, stopWaiting := context.WithTimeout(context.Background(), timeout)
 	ctx, endBrowser := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(tab.hear))
+	ctx, closeTab := chromedp.NewContext(ctx, chromedp.WithListener(tab.onEvent))
 	t.Cleanup(func() { closeTab(); endBrowser(); stopWaiting() })
 	tab.ctx = ctx
 	tab.Resize(1280, 900)
@@ -63,7 +62,7 @@ func Start(t *testing.T) *Tab {
 	return tab
 }
 
-func (tab *Tab) hear(event any) {
+func (tab *Tab) onEvent(event any) {
 	tab.mu.Lock()
 	defer tab.mu.Unlock()
 	switch e := event.(type) {

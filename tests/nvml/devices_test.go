@@ -71,7 +71,7 @@ func TestWhyThereIsNoReading(t *testing.T) {
 		"gpu\n" + V100(1, "temp=unloaded"): "failed: the driver is not loaded",
 	} {
 		reply := open(t, nil, scene).read("CUDA_VISIBLE_DEVICES=1")
-		if got := reply.Status + ": " + reply.Reason; !strings.HasPrefix(got, want) || !reply.Spent {
+		if got := reply.Status + ": " + reply.Reason; !strings.HasPrefix(got, want) || !reply.Final {
 			t.Errorf("%s: %q, want %q", scene, got, want)
 		}
 	}

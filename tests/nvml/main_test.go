@@ -99,7 +99,7 @@ func (s *session) read(env ...string) wire.Reply {
 // readTwice leaves GPM the time that it needs between samples.
 func (s *session) readTwice(env ...string) wire.Reply {
 	s.Helper()
-	if first := s.read(env...); first.Spent {
+	if first := s.read(env...); first.Final {
 		return first
 	}
 	time.Sleep(130 * time.Millisecond)

@@ -1,5 +1,5 @@
-// Package nvml owns a stand-in for NVIDIA's libnvidia-ml.so.1, which lets the
-// real probe and the real binding run where there is no GPU.
+// Package nvml builds a stand-in for NVIDIA's libnvidia-ml.so.1, so that the real probe and the real
+// binding can run where there is no GPU.
 //
 // The library shows the scene in the file $NVML_SCENE, and reads it again when
 // it is replaced. A line is "gpu", "mig" (an instance of the card above) or
@@ -34,7 +34,7 @@ import (
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
-// Library is the stand-in, compiled and yet to be linked.
+// Library is the stand-in, compiled but not yet linked.
 type Library struct{ object string }
 
 // Compile compiles the stand-in in dir, against the binding's own nvml.h.
@@ -99,11 +99,11 @@ func Show(dir string, lines ...string) error {
 }
 
 func run(cmd *exec.Cmd) (string, error) {
-	var complaints strings.Builder
-	cmd.Dir, cmd.Stderr = rig.Top(), &complaints
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = rig.Top(), &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &complaints)
+		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	return strings.TrimSpace(string(out)), nil
 }

@@ -49,8 +49,8 @@ func Unavailable(t *testing.T, why string) {
 	t.Skip(why)
 }
 
-// Eventually waits for something that must happen. Its limit only keeps a
-// failure from hanging, and says nothing of speed.
+// Eventually waits for something that must happen. Its timeout only stops a failing test from hanging,
+// and is not a test of speed.
 func Eventually(t *testing.T, what string, happened func() bool) {
 	t.Helper()
 	for began := time.Now(); !happened(); time.Sleep(10 * time.Millisecond) {

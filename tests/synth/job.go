@@ -1,6 +1,6 @@
-// Package synth owns made-up jobs, for tests, pictures and benchmarks that need
-// a size or a machine that is not at hand. It writes the files that jobmon
-// would, and the same Job always gives the same bytes.
+// Package synth writes made-up jobs, for tests, pictures and benchmarks that need a larger job or
+// other hardware than is available. It writes the files that jobmon would write, and the same Job
+// always gives the same bytes.
 //
 //	manifest := synth.Job{Nodes: 2, GPUs: 8, Duration: time.Hour, Interval: 5 * time.Second}.Make(t, dir)
 package synth

@@ -145,17 +145,17 @@ func (n *node) sources() (records []any) {
 	return slices.Clip(records)
 }
 
-// vary adds a swell that all nodes share, as a parallel job's do, and each node's own noise.
+// vary adds a slow wave that all nodes share, as in a parallel job, and each node's own noise.
 func (n *node) vary(l Load, at time.Duration) Load {
 	step := float64(at) / float64(n.Interval)
-	swell := 1 + 0.03*math.Sin(step/9) + 0.02*math.Sin(step/31)
+	wave := 1 + 0.03*math.Sin(step/9) + 0.02*math.Sin(step/31)
 	if factor, ok := n.Outliers[n.rank]; ok {
-		swell *= factor
+		wave *= factor
 	}
-	l.CPU, l.GPUBusy, l.GPUWork = n.share(l.CPU*swell, 0.03), n.share(l.GPUBusy*swell, 0.02), n.share(l.GPUWork*swell, 0.04)
+	l.CPU, l.GPUBusy, l.GPUWork = n.share(l.CPU*wave, 0.03), n.share(l.GPUBusy*wave, 0.02), n.share(l.GPUWork*wave, 0.04)
 	l.Memory, l.IOWait, l.Steal = n.share(l.Memory*(1+0.02*math.Sin(step/17)), 0.004), n.share(l.IOWait, 0.3), n.share(l.Steal, 0.2)
 	l.Read, l.Write, l.Net = n.noisy(l.Read, 0.2), n.noisy(l.Write, 0.2), n.noisy(l.Net, 0.3)
-	l.Fabric, l.Requests = n.noisy(l.Fabric*swell, 0.08), n.noisy(l.Requests*swell, 0.1)
+	l.Fabric, l.Requests = n.noisy(l.Fabric*wave, 0.08), n.noisy(l.Requests*wave, 0.1)
 	if n.Shape != nil {
 		n.Shape(n.rank, at, &l)
 	}

@@ -64,17 +64,17 @@ func (n *node) sample(from, at time.Duration, l Load) *schema.Sample {
 	return s
 }
 
-// cores shares the window's CPU time out, so that the CPUs add up to the job.
+// cores divides the window's CPU time among the CPUs, so that they add up to the job's total.
 func (n *node) cores(l Load) []float64 {
 	cores, working := make([]float64, n.CPUs), min(cmp.Or(l.Cores, n.CPUs), n.CPUs)
 	each := min(1, l.CPU*float64(n.CPUs)/float64(working))
 	for id := 0; id < working; id += 2 {
-		var lean float64
+		var skew float64
 		if id+1 < working {
-			lean = min(each, 1-each) * (n.random.Float64() - 0.5)
-			cores[id+1] = metric.Round(100*(each-lean), 1)
+			skew = min(each, 1-each) * (n.random.Float64() - 0.5)
+			cores[id+1] = metric.Round(100*(each-skew), 1)
 		}
-		cores[id] = metric.Round(100*(each+lean), 1)
+		cores[id] = metric.Round(100*(each+skew), 1)
 	}
 	return cores
 }

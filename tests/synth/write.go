@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
@@ -37,7 +38,7 @@ func (j Job) Write(dir string) (manifestPath string, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	if err := writeJSON(manifestPath, m); err != nil {
+	if err := atomicfile.WriteJSON(manifestPath, m); err != nil {
 		return "", err
 	}
 	errs := make([]error, j.Nodes)
@@ -53,7 +54,7 @@ func (j Job) Write(dir string) (manifestPath string, err error) {
 	wg.Wait()
 	if _, killed := j.Killed[0]; j.Summaries && !j.Running && !killed {
 		merged, problems := summary.FromSummaries(os.DirFS(dir), m)
-		errs = append(append(errs, problems...), writeJSON(filepath.Join(dir, m.MergedSummary), merged))
+		errs = append(append(errs, problems...), atomicfile.WriteJSON(filepath.Join(dir, m.MergedSummary), merged))
 	}
 	return manifestPath, errors.Join(errs...)
 }
@@ -98,18 +99,7 @@ func (j Job) writeNode(dir string, rank int, entry schema.NodeFiles) error {
 		return err
 	}
 	if folded, ok := fold.Summary(); ok {
-		return writeJSON(filepath.Join(dir, entry.Summary), folded)
+		return atomicfile.WriteJSON(filepath.Join(dir, entry.Summary), folded)
 	}
 	return nil
-}
-
-func writeJSON(path string, document any) error {
-	text, err := json.MarshalIndent(document, "", "  ")
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(path+".new", append(text, '\n'), 0o644); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
 }

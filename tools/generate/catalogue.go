@@ -56,7 +56,7 @@ type key struct {
 	refinement    string // "signed" or "time"
 }
 
-// catalogue holds the comments of package schema, by "Type" and "Type.Field".
+// catalogue holds the comments of package schema, keyed by "Type" and "Type.Field".
 type catalogue map[string]string
 
 func readCatalogue(dir string) (catalogue, error) {

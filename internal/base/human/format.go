@@ -5,6 +5,7 @@ package human
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -89,6 +90,21 @@ func List(names []string) string {
 		return Text(strings.Join(names, ", "))
 	}
 	return fmt.Sprintf("%s and %d more", Text(strings.Join(names[:most], ", ")), len(names)-most)
+}
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// Clip is [Text] for the first n characters of s, with an ellipsis if there were more.
+func Clip(s string, n int) string {
+	for i := range s {
+		if n--; n < 0 {
+			return Text(s[:i]) + "…"
+		}
+	}
+	return Text(s)
 }
 
 // Text escapes whatever in s could move the cursor, restyle a terminal or

@@ -24,7 +24,7 @@ type device struct {
 	profile    profile
 	linkErrors map[linkCounter]uint64
 	// fatal is an error after which the card is not queried again in this reading.
-	fatal nvml.Return
+	fatal   nvml.Return
 	wasLost bool
 }
 

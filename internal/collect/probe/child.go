@@ -21,7 +21,7 @@ import (
 
 const (
 	maxReplyBytes = 2 << 20
-	maxGPUs     = 256
+	maxGPUs       = 256
 )
 
 // child is one probe process.
@@ -29,7 +29,7 @@ type child struct {
 	cmd           *exec.Cmd
 	input, output *os.File
 	replies       *bufio.Scanner
-	stderr     stderrLine
+	stderr        stderrLine
 	stopWatching  func() bool
 
 	reaping sync.Once

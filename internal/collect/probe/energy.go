@@ -20,7 +20,7 @@ const maxWatts = 2000.0
 
 // energyMeter is a card's energy since its first reading.
 type energyMeter struct {
-	maxGap  time.Duration // over which power is interpolated
+	maxGap      time.Duration // over which power is interpolated
 	millijoules float64
 	source      string // empty until there is a baseline
 	measured    bool   // some time has been counted, and not only a baseline taken

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/collect/gpumask"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
@@ -82,9 +83,9 @@ func (g *gpus) state(gaps string, config *Config) schema.Source {
 	}
 	state := schema.Source{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: schema.ScopeJob, Reason: gaps}
 	if g.ofNode {
-		state.Scope, state.Reason = schema.ScopeNode, joined("CUDA_VISIBLE_DEVICES is not set, so these are all the node's GPUs", gaps)
+		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", "CUDA_VISIBLE_DEVICES is not set, so these are all the node's GPUs", gaps)
 	} else if config.Nodes == 1 && len(g.latest) < config.BookedGPUs {
-		state.Reason = joined(fmt.Sprintf("the logger can see only %d of the %d GPUs booked", len(g.latest), config.BookedGPUs), gaps)
+		state.Reason = human.Join("; ", fmt.Sprintf("the logger can see only %d of the %d GPUs booked", len(g.latest), config.BookedGPUs), gaps)
 	}
 	return state
 }

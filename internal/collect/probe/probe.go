@@ -62,15 +62,15 @@ type Set struct {
 	ending   chan struct{}
 	end      time.Time // zero until Finish
 	ctx      context.Context
-	cancel  context.CancelFunc
+	cancel   context.CancelFunc
 }
 
 // source is the state of one of Names.
 type source struct {
-	logged          schema.Source
-	supervisor    *supervisor // nil unless it is running
+	logged             schema.Source
+	supervisor         *supervisor // nil unless it is running
 	wasStarted, worked bool
-	warned        bool
+	warned             bool
 }
 
 // New returns a Set that passes its records to log, and its warnings for the user to warn.

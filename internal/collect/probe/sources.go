@@ -149,7 +149,3 @@ func (s *Set) takeGPUs(a Arrival) {
 func BlamesProbe(source schema.Source) bool {
 	return source.Status == schema.StatusUnavailable && strings.HasPrefix(source.Reason, Program)
 }
-
-func joined(reasons ...string) string {
-	return strings.Join(slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" }), "; ")
-}

@@ -15,7 +15,7 @@ const (
 	// reapWait is how long a probe that has been killed is waited for at the end.
 	reapWait = 200 * time.Millisecond
 	// Readings come faster in a job's first seconds. Otherwise a short job would have only its first and last.
-	earlyEvery = time.Second
+	earlyEvery  = time.Second
 	earlyPeriod = 5 * time.Second
 	// Health is read at least once in readingsPerHealth readings, so a short --gpu-interval speeds it up too.
 	readingsPerHealth = 6
@@ -27,7 +27,7 @@ type Arrival struct {
 	reply  wire.Reply
 	at     time.Time
 	masks  []gpumask.Mask // that the request had
-	ended   bool           // the supervisor has ended
+	ended  bool           // the supervisor has ended
 }
 
 // timing holds a supervisor's intervals and timeouts.

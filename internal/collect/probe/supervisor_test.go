@@ -83,8 +83,8 @@ func TestTheEndDoesNotWaitOutAHungProbe(t *testing.T) {
 
 func TestAnswersThatAreNotReplies(t *testing.T) {
 	for script, want := range map[string]string{
-		"echo hello; sleep 1":                           "makes no sense",
-		`echo '{"status":"fine"}'; sleep 1`:             "makes no sense",
+		"echo hello; sleep 1":                           "is not valid",
+		`echo '{"status":"fine"}'; sleep 1`:             "is not valid",
 		"exec head -c 3000000 /dev/zero":                "too long",
 		`printf '{"status":"ok","gpus":[{'; kill -9 $$`: "died (signal: killed)",
 	} {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	dto "github.com/prometheus/client_model/go"
+
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 )
 
 // ErrNotUp is the error of an endpoint that does not answer, as is normal while
@@ -31,20 +33,14 @@ type endpoint struct {
 
 // newEndpoint's errors do not quote address, which may hold a password or token.
 func newEndpoint(address string) (endpoint, error) {
-	if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
-		address = "http://" + address
-	}
-	u, err := url.Parse(address)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return endpoint{}, errors.New("not an HTTP URL; write it like http://localhost:8000/metrics")
-	}
-	if u.Path == "" {
-		u.Path = "/metrics"
+	full, err := wire.ParseEndpoint(address)
+	if err != nil {
+		return endpoint{}, err
 	}
 	// This transport has no proxy: a job's http_proxy is for the outside world.
 	// It keeps no connection, since uvicorn closes one after the same 5 s that we wait.
 	transport := &http.Transport{DisableKeepAlives: true, MaxResponseHeaderBytes: 64 << 10}
-	return endpoint{url: u, client: &http.Client{Transport: transport, CheckRedirect: stayOnHost}}, nil
+	return endpoint{url: full.URL(), client: &http.Client{Transport: transport, CheckRedirect: stayOnHost}}, nil
 }
 
 // stayOnHost allows redirects within one server, such as from /metrics to /metrics/.

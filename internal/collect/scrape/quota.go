@@ -11,9 +11,9 @@ import (
 
 // The limits of one job_app line.
 const (
-	maxSeries       = 1000
+	maxSeries        = 1000
 	maxSeriesPerName = 200
-	maxLoggedBytes  = 256 << 10
+	maxLoggedBytes   = 256 << 10
 )
 
 // quota chooses the series that are logged. A chosen series keeps its place even while it is absent. A
@@ -27,7 +27,7 @@ type quota struct {
 
 type candidate struct {
 	schema.ScrapedSeries
-	key     string
+	key        string
 	familySize int // the series of its name
 }
 
@@ -57,7 +57,9 @@ func candidatesOf(families [][]schema.ScrapedSeries) (all []candidate) {
 			all = append(all, candidate{ScrapedSeries: s, key: string(key), familySize: len(family)})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.familySize, b.familySize), cmp.Compare(a.key, b.key)) })
+	slices.SortStableFunc(all, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(a.familySize, b.familySize), cmp.Compare(a.key, b.key))
+	})
 	return slices.CompactFunc(all, func(a, b candidate) bool { return a.key == b.key })
 }
 

@@ -6,9 +6,9 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// BookingOf returns what is known of the booking of a, one of m's attempts, in
-// the queue q, which may be zero. The CPUs that a job may use stand for those
-// booked only where something confined it to them, and so do its GPUs.
+// BookingOf returns what is known about the booking of a, one of m's attempts, in the queue q, which
+// may be zero. The CPUs and GPUs that the job could use count as booked only if the job was confined
+// to them.
 func BookingOf(m *schema.Merged, a *schema.Attempt, q Queue) schema.SUInputs {
 	inputs := a.SUInputs
 	if inputs.NCPUsSource == "cpusets" && !confined(m, schema.SourceCpuset) {

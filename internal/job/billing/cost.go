@@ -19,8 +19,8 @@ const (
 	lacksGPUs   = "the number of GPUs booked is unknown; jobmon's --total-gpus records it"
 )
 
-// mostAttemptsSpelled keeps the working of a job that was requeued often to a few lines.
-const mostAttemptsSpelled = 4
+// maxAttemptsShown keeps the calculation short for a job that was requeued often.
+const maxAttemptsShown = 4
 
 // charge is one attempt's booking, priced.
 type charge struct {
@@ -71,37 +71,37 @@ func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
 	}
 	cost := &schema.Cost{Model: r.model, Rates: r.name, RatesDate: r.date}
 	cost.LowerBound = len(charges) < m.Attempt // an attempt was not measured at all
-	var idle, dearest float64
-	var working []string
+	var idle, highest float64
+	var calculation []string
 	for i, c := range charges {
 		su := c.su(c.booked)
 		cost.SU += su
 		idle += su * c.idleShare(m)
 		cost.LowerBound = cost.LowerBound || c.gpusGuessed || c.attempt.SUInputs.WalltimeSource != schema.SourceScheduler
-		if su >= dearest {
-			dearest, cost.SetBy = su, c.setBy()
+		if su >= highest {
+			highest, cost.SetBy = su, c.setBy()
 		}
-		if i < mostAttemptsSpelled {
-			working = append(working, c.working(len(charges) > 1))
+		if i < maxAttemptsShown {
+			calculation = append(calculation, c.calculation(len(charges) > 1))
 		}
 	}
-	if more := len(charges) - mostAttemptsSpelled; more > 0 {
-		working = append(working, fmt.Sprintf("and %d more", more))
+	if more := len(charges) - maxAttemptsShown; more > 0 {
+		calculation = append(calculation, fmt.Sprintf("and %d more", more))
 	}
 	if len(charges) > 1 {
-		working = append(working, "in all "+SU(cost.SU))
+		calculation = append(calculation, "in all "+SU(cost.SU))
 	}
 	if math.IsInf(cost.SU, 0) || math.IsNaN(cost.SU+idle) {
-		return nil, errors.New("the booking's figures are out of range")
+		return nil, errors.New("the booking's values are out of range")
 	}
-	cost.SU, cost.Arithmetic = Tidy(cost.SU), strings.Join(working, "; ")
+	cost.SU, cost.Arithmetic = Tidy(cost.SU), strings.Join(calculation, "; ")
 	if m.CPUScope != "" {
 		cost.IdleSU = new(Tidy(idle))
 	}
 	return cost, nil
 }
 
-// setBy names the GPUs where it is they that made the job book its CPUs.
+// setBy names the resource that sets the charge. That is the GPUs if the job had to book its CPUs with them.
 func (c charge) setBy() string {
 	setBy := c.queue.formula.units(c.booked).setBy
 	if setBy == CPU && c.booked.GPUs > 0 && c.booked.CPUs == c.booked.GPUs*float64(c.queue.CPUsPerGPU) {
@@ -110,10 +110,10 @@ func (c charge) setBy() string {
 	return setBy
 }
 
-func (c charge) working(numbered bool) string {
-	text := fmt.Sprintf("%s x %s h = %s", c.queue.formula.explain(c.booked), figure(c.hours), SU(c.su(c.booked)))
+func (c charge) calculation(numbered bool) string {
+	text := fmt.Sprintf("%s x %s h = %s", c.queue.formula.explain(c.booked), formatTerm(c.hours), SU(c.su(c.booked)))
 	if c.queue.rate != 1 {
-		text = figure(c.queue.rate) + " SU x " + text
+		text = formatTerm(c.queue.rate) + " SU x " + text
 	}
 	if c.gpusGuessed {
 		text += ", taking " + counted(c.booked.GPUs, "GPU") + " as booked"
@@ -124,8 +124,8 @@ func (c charge) working(numbered bool) string {
 	return text
 }
 
-// Saving is what the job would have been spared had it booked no more than most,
-// and taken longer times as long. It is negative for a loss, and 0 if the cost is unknown.
+// Saving returns how much less the job would have cost if it had booked no more than most, and its run
+// time had been multiplied by longer. It is negative for a loss, and 0 if the cost is unknown.
 func (r *Rates) Saving(m *schema.Merged, most Request, longer float64) (su float64) {
 	charges, _ := r.charges(m)
 	for _, c := range charges {
@@ -136,22 +136,22 @@ func (r *Rates) Saving(m *schema.Merged, most Request, longer float64) (su float
 	return su
 }
 
-// Unlimited is the request that [Rates.Saving] finds nothing in; lower what is to change.
+// Unlimited returns a request for which [Rates.Saving] is zero. The caller lowers the resources that are to change.
 func Unlimited() Request {
 	return Request{CPUs: math.Inf(1), MemBytes: math.Inf(1), GPUs: math.Inf(1), Nodes: math.Inf(1)}
 }
 
-// SU spells a charge: to the cent, as sites do, unless it is less than 1.
+// SU formats a charge with two decimals, as sites do, or with three significant digits if it is less than 1.
 func SU(su float64) string {
-	if su = Tidy(su); su >= 1 { // so that a saved figure and its working round alike
+	if su = Tidy(su); su >= 1 { // so that a saved charge and its calculation round the same way
 		su = math.Round(su*100) / 100
 		return strconv.FormatFloat(su, 'f', -1, 64) + " SU"
 	}
 	return human.Number(su) + " SU"
 }
 
-// figure spells a term of the working with enough digits to check the result by.
-func figure(x float64) string {
+// formatTerm formats a number in a calculation, with enough digits to check the result.
+func formatTerm(x float64) string {
 	if x < 1e5 {
 		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'g', 5, 64), 64)
 	} else {
@@ -162,7 +162,7 @@ func figure(x float64) string {
 
 func counted(n float64, noun string) string { return human.Count(int(n), noun) }
 
-// Tidy keeps the noise of floating point out of the files.
+// Tidy rounds away floating-point noise before a charge is written to a file.
 func Tidy(su float64) float64 { return metric.Round(su, 6) }
 
 func amount[N int | uint64](n *N) float64 { return max(float64(opt.Value(n)), 0) }

@@ -2,11 +2,11 @@ package billing
 
 import "github.com/jobmon/jobmon/schema"
 
-// idleShare is the part of a charge that a booking of just what was used would
-// not have paid: the mean of busy CPUs and GPUs, and each node's peak of
-// memory. A node, a stretch or a resource that was not measured is not called idle.
+// idleShare returns the share of a charge that would have been saved by booking only what was used:
+// the mean of busy CPUs and GPUs, and each node's peak memory. A node, period or resource that was not
+// measured does not count as idle.
 //
-// It goes only by what both kinds of merged summary have, so that they agree.
+// It uses only values that a merge from summaries and a merge from logs both have, so that the two agree.
 func (c charge) idleShare(m *schema.Merged) float64 {
 	a, whole := c.attempt, c.queue.formula.units(c.booked).exact
 	if whole <= 0 || a.DurationSec <= 0 || len(a.Hosts) == 0 {
@@ -37,7 +37,7 @@ func (c charge) idleShare(m *schema.Merged) float64 {
 	return measured * (1 - c.queue.formula.units(used).exact/whole)
 }
 
-// gpuShareBusy takes a GPU with no reading, of those expected, to have been busy.
+// gpuShareBusy assumes that an expected GPU with no reading was busy.
 func gpuShareBusy(m *schema.Merged, expected float64) float64 {
 	var idle float64
 	for i := range m.GPUs {

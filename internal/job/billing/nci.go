@@ -6,9 +6,9 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// nci charges the greater of a job's CPUs and the cores' worth of memory that
-// it keeps from others. That share is not rounded up. A GPU is paid for through
-// the CPUs that must be booked with it.
+// nci charges for a job's CPUs or for its share of the node's memory, counted in cores, whichever is
+// greater. That share is not rounded up. A GPU is paid for through the CPUs that must be booked with
+// it.
 type nci struct {
 	coresPerNode, memPerNode float64
 }
@@ -34,5 +34,5 @@ func (n nci) units(r Request) units {
 
 func (n nci) explain(r Request) string {
 	return fmt.Sprintf("max(%s, %s GiB x %s / %s GiB = %s)", counted(r.CPUs, "CPU"),
-		figure(r.MemBytes/gib), figure(n.coresPerNode), figure(n.memPerNode/gib), figure(n.memoryShare(r)))
+		formatTerm(r.MemBytes/gib), formatTerm(n.coresPerNode), formatTerm(n.memPerNode/gib), formatTerm(n.memoryShare(r)))
 }

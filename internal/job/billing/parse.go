@@ -13,8 +13,8 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 )
 
-// largestFigure keeps every product of figures finite.
-const largestFigure = 1e9
+// maxNumber keeps every product of the file's numbers finite.
+const maxNumber = 1e9
 
 // Parse reads a rates file. An error begins with path and, where the mistake has one, its line.
 func Parse(path string, text []byte) (*Rates, error) {
@@ -48,8 +48,8 @@ func Parse(path string, text []byte) (*Rates, error) {
 	if len(r.queues) == 0 {
 		top.refuse("queues", "a table for each queue, such as [queues.normal]")
 	}
-	if top.file.mistake != nil {
-		return nil, top.file.mistake
+	if top.file.firstErr != nil {
+		return nil, top.file.firstErr
 	}
 	return r, nil
 }
@@ -71,7 +71,7 @@ func date(top table) string {
 	return ""
 }
 
-// priorityFlag takes slurm.conf's PriorityFlags whole; most have no bearing on billing.
+// priorityFlag accepts the whole of slurm.conf's PriorityFlags, and returns the one flag that affects billing.
 func priorityFlag(top table) (flag string) {
 	const want = `PriorityFlags as in slurm.conf, such as "MAX_TRES" or "MAX_TRES_GRES"`
 	others := strings.Fields(`ACCRUE_ALWAYS CALCULATE_RUNNING DEPTH_OBLIVIOUS FAIR_TREE NO_FAIR_TREE INCR_ONLY SMALL_RELATIVE_TO_TIME

@@ -65,10 +65,10 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		{slurmFile, "licenses", "licence", `:6: unknown key "licence"`},
 		{slurmFile, "MAX_TRES", "MAXTRES", ":3: priority_flags must be"},
 		{slurmFile, "MAX_TRES", "MAX_TRES,MAX_TRES_GRES", ":3: priority_flags must be"},
-		{slurmFile, "Mem=", "Memory=", `:5: weights: "Memory=0.25G" is no resource`},
+		{slurmFile, "Mem=", "Memory=", `:5: weights: "Memory=0.25G" is not a Slurm resource`},
 		{slurmFile, "0.25G", "0.25X", `:5: weights: "Mem=0.25X" has no usable weight`},
 		{slurmFile, "1.0", "-1", `:5: weights: "CPU=-1" has no usable weight`},
-		{slurmFile, "1.0", "1,5", `:5: weights: "5" is no resource`},
+		{slurmFile, "1.0", "1,5", `:5: weights: "5" is not a Slurm resource`},
 		{slurmFile, "Mem=0.25G", "cpu=2", ":5: weights: cpu has two weights"},
 		{slurmFile, "x:2", "y:2", ":6: licenses: weights has no License/y"},
 		{slurmFile, "x:2", "x:many", ":6: licenses:"},
@@ -127,8 +127,8 @@ func TestTheSlurmExample(t *testing.T) {
 
 func TestWhatIsNoRatesFile(t *testing.T) {
 	dir := t.TempDir()
-	rig.WriteFiles(t, dir, map[string]string{"big": strings.Repeat("#", largestFile+1)})
-	for path, message := range map[string]string{dir + "/big": "over 1 MiB", dir: "is a directory", dir + "/gadi": "or nci-gadi"} {
+	rig.WriteFiles(t, dir, map[string]string{"big": strings.Repeat("#", maxFileBytes+1)})
+	for path, message := range map[string]string{dir + "/big": "larger than 1 MiB", dir: "is a directory", dir + "/gadi": "or nci-gadi"} {
 		if _, err := Load(path); err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("%s gives %v, want %s", path, err, message)
 		}

@@ -1,6 +1,6 @@
-// Package billing owns what a job is charged: the rates file, the charging
-// models, and the share of a charge that paid for idle resources. A charge is
-// for what was booked and for how long, never for the CPU time used.
+// Package billing computes what a job is charged. It reads the rates file, applies a charging model,
+// and estimates how much of the charge paid for idle resources. A charge depends on what was booked
+// and for how long, never on the CPU time used.
 package billing
 
 import (
@@ -28,7 +28,7 @@ const (
 	modelSlurm = "slurm"
 )
 
-const largestFile = 1 << 20
+const maxFileBytes = 1 << 20
 
 //go:embed nci-gadi.toml
 var gadiRates string
@@ -53,10 +53,10 @@ type Queue struct {
 
 // A formula turns a request into the units that are charged for each hour.
 type formula interface {
-	// lacks names what the formula needs and the booking does not tell; "" if nothing.
+	// lacks names what the formula needs and the booking does not have, or returns "".
 	lacks(booked schema.SUInputs) string
 	units(r Request) units
-	// explain spells the working of units.
+	// explain shows how units is calculated.
 	explain(r Request) string
 }
 
@@ -92,12 +92,12 @@ func Load(path string) (*Rates, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, largestFile+1))
+	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > largestFile {
-		return nil, fmt.Errorf("%s is over %s, which no rates file is", path, human.Bytes(largestFile))
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s is larger than %s, so it is not a rates file", path, human.Bytes(maxFileBytes))
 	}
 	return Parse(path, text)
 }

@@ -17,16 +17,16 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 )
 
-// file is a TOML file being checked. It keeps the first mistake, so that what
-// reads it need not stop at each step.
+// file is a TOML file that is being checked. It keeps the first error, so that its reader need not
+// check after each step.
 type file struct {
-	path    string
-	lines   map[string]int // of each key, by its path
-	mistake error
+	path     string
+	lines    map[string]int // of each key, by its path
+	firstErr error
 }
 
-// table is one table of a file. Its values are left untyped because the
-// decoder's own complaints speak of Go's types.
+// table is one table of a file. Its values are left untyped because the decoder's own type errors name
+// Go types, which mean nothing to a user.
 type table struct {
 	file   *file
 	path   []string
@@ -78,14 +78,14 @@ func (f *file) findLines(text []byte) {
 	}
 }
 
-// deepestKey is queues.NAME.KEY; what lies deeper is part of a mistake at that depth.
-const deepestKey = 3
+// maxKeyDepth is the depth of queues.NAME.KEY. An error in a deeper key is reported at that depth.
+const maxKeyDepth = 3
 
-func pathName(path []string) string { return strings.Join(path[:min(len(path), deepestKey)], "\x00") }
+func pathName(path []string) string { return strings.Join(path[:min(len(path), maxKeyDepth)], "\x00") }
 
-// fault notes a mistake at key's line, or at its table's if it is missing.
-func (t table) fault(key, message string) {
-	if t.file.mistake != nil {
+// fail records an error at key's line, or at its table's line if the key is missing.
+func (t table) fail(key, message string) {
+	if t.file.firstErr != nil {
 		return
 	}
 	line := 1
@@ -95,24 +95,24 @@ func (t table) fault(key, message string) {
 			break
 		}
 	}
-	t.file.mistake = fmt.Errorf("%s:%d: %s", t.file.path, line, message)
+	t.file.firstErr = fmt.Errorf("%s:%d: %s", t.file.path, line, message)
 }
 
-// refuse notes that key is missing or is not what is wanted.
+// refuse records that key is missing or has the wrong kind of value.
 func (t table) refuse(key, want string) {
 	switch {
 	case t.has(key):
-		t.fault(key, key+" must be "+want)
+		t.fail(key, key+" must be "+want)
 	case len(t.path) == 0:
-		t.fault(key, fmt.Sprintf("%s is missing; it must be %s", key, want))
+		t.fail(key, fmt.Sprintf("%s is missing; it must be %s", key, want))
 	default:
-		t.fault(key, fmt.Sprintf("[%s] has no %s, which must be %s", strings.Join(t.path, "."), key, want))
+		t.fail(key, fmt.Sprintf("[%s] has no %s, which must be %s", strings.Join(t.path, "."), key, want))
 	}
 }
 
 func (t table) check(key string, err error) {
 	if err != nil {
-		t.fault(key, key+": "+err.Error())
+		t.fail(key, key+": "+err.Error())
 	}
 }
 
@@ -120,12 +120,12 @@ func (t table) check(key string, err error) {
 const knownKeys = "name date model queues priority_flags rate cores_per_node mem_per_node cpus_per_gpu weights licenses " +
 	"partitions tres_billing_weights billing_weights cpus_per_node memory_per_node cores_per_gpu charge_rate usage_factor"
 
-// allow passes over a key of the user's own, such as a note. It refuses one that
-// looks misspelt or misplaced, which would change a bill unseen.
+// allow ignores a key that the user added, such as a note. It refuses one that looks misspelt or
+// misplaced, because that would silently change a charge.
 func (t table) allow(keys ...string) {
 	for _, key := range slices.Sorted(maps.Keys(t.values)) {
 		if !slices.Contains(keys, key) && human.Closest(key, strings.Fields(knownKeys)) != "" {
-			t.fault(key, fmt.Sprintf("unknown key %q; the keys here are %s", key, strings.Join(keys, ", ")))
+			t.fail(key, fmt.Sprintf("unknown key %q; the keys here are %s", key, strings.Join(keys, ", ")))
 		}
 	}
 }
@@ -146,7 +146,7 @@ func (t table) number(key string) (value float64, ok bool) {
 	if whole, isWhole := t.values[key].(int64); isWhole {
 		value, ok = float64(whole), true
 	}
-	return value, ok && math.Abs(value) <= largestFigure
+	return value, ok && math.Abs(value) <= maxNumber
 }
 
 func (t table) table(key, want string) table {

@@ -48,7 +48,7 @@ type term struct {
 
 func (t term) value() float64 { return t.amount * t.weight }
 
-// terms returns those of which the largest counts, and those that are added to it.
+// terms returns the terms of which only the largest counts, and the terms that are added to it.
 func (t tres) terms(r Request) (largest, added []term) {
 	for _, each := range [...]term{
 		{CPU, r.CPUs, t.cpu}, {Memory, r.MemBytes / mib, t.perMiB}, {GPU, r.GPUs, t.gpu}, {GPU, r.GPUs, t.typedGPU},
@@ -84,30 +84,30 @@ func (t tres) units(r Request) units {
 
 func (t tres) explain(r Request) string {
 	largest, added := t.terms(r)
-	parts := spellTerms(added)
+	parts := formatTerms(added)
 	if len(largest) > 0 {
-		parts = append([]string{"max(" + strings.Join(spellTerms(largest), ", ") + ")"}, parts...)
+		parts = append([]string{"max(" + strings.Join(formatTerms(largest), ", ") + ")"}, parts...)
 	}
 	if len(parts) == 0 {
 		return "billing 0"
 	}
-	u, working := t.units(r), strings.Join(parts, " + ")
+	u, calculation := t.units(r), strings.Join(parts, " + ")
 	if u.exact != u.charged {
-		working += " = " + figure(u.exact) + ", rounded down"
+		calculation += " = " + formatTerm(u.exact) + ", rounded down"
 	}
-	return fmt.Sprintf("billing %s (%s)", figure(u.charged), working)
+	return fmt.Sprintf("billing %s (%s)", formatTerm(u.charged), calculation)
 }
 
-func spellTerms(terms []term) (spelled []string) {
+func formatTerms(terms []term) (texts []string) {
 	for _, t := range terms {
-		text := counted(t.amount, map[string]string{CPU: "CPU", GPU: "GPU", node: "node"}[t.resource]) + " x " + figure(t.weight)
+		text := counted(t.amount, map[string]string{CPU: "CPU", GPU: "GPU", node: "node"}[t.resource]) + " x " + formatTerm(t.weight)
 		switch t.resource {
 		case Memory:
-			text = figure(t.amount/1024) + " GiB x " + figure(t.weight*1024)
+			text = formatTerm(t.amount/1024) + " GiB x " + formatTerm(t.weight*1024)
 		case license:
-			text = figure(t.weight) + " for licenses"
+			text = formatTerm(t.weight) + " for licenses"
 		}
-		spelled = append(spelled, text)
+		texts = append(texts, text)
 	}
-	return spelled
+	return texts
 }

@@ -16,14 +16,14 @@ func parseWeights(text string) (t tres, licenses map[string]float64, err error) 
 		name, value, _ := strings.Cut(strings.ToLower(item), "=")
 		name = strings.TrimSpace(name)
 		if !isTRES(name) {
-			return t, nil, fmt.Errorf("%q is no resource of Slurm's; write such as CPU=1.0,Mem=0.25G,GRES/gpu=2.0", strings.TrimSpace(item))
+			return t, nil, fmt.Errorf("%q is not a Slurm resource; write, for example, CPU=1.0,Mem=0.25G,GRES/gpu=2.0", strings.TrimSpace(item))
 		}
 		if _, twice := weights[name]; twice {
 			return t, nil, fmt.Errorf("%s has two weights", name)
 		}
 		weight, ok := parseWeight(name, strings.TrimSpace(value))
 		if !ok {
-			return t, nil, fmt.Errorf("%q has no usable weight; write such as CPU=1.0 or Mem=0.25G", strings.TrimSpace(item))
+			return t, nil, fmt.Errorf("%q has no usable weight; write, for example, CPU=1.0 or Mem=0.25G", strings.TrimSpace(item))
 		}
 		weights[name] = weight
 	}
@@ -62,7 +62,7 @@ func parseWeight(name, text string) (float64, bool) {
 		}
 	}
 	weight, err := strconv.ParseFloat(text, 64)
-	return weight / perMiB, err == nil && weight >= 0 && weight <= largestFigure
+	return weight / perMiB, err == nil && weight >= 0 && weight <= maxNumber
 }
 
 // weighLicenses reads a list as sbatch's --licenses has it: "matlab,ansys:4".
@@ -74,7 +74,7 @@ func weighLicenses(text string, weights map[string]float64) (sum float64, err er
 		}
 		count, err := strconv.ParseUint(number, 10, 20)
 		if err != nil {
-			return 0, fmt.Errorf("%q is not a name and a count; write such as matlab:2", item)
+			return 0, fmt.Errorf("%q is not a name and a count; write, for example, matlab:2", item)
 		}
 		weight, weighted := weights[strings.ToLower(name)]
 		if !weighted {

@@ -1,5 +1,5 @@
-// Package query owns how a user asks for a part of a job's series, which is the
-// same in the flags of "jobsum tail" and in the parameters of the JSON API.
+// Package query parses a request for part of a job's series. The flags of "jobsum tail" and the
+// parameters of the JSON API share it.
 package query
 
 import (
@@ -29,7 +29,7 @@ type Query struct {
 	Limit int // 0 for all
 }
 
-// Parse reads a query. Its errors begin with the name of the part at fault.
+// Parse parses a query. Each error begins with the name of the invalid part.
 func (t Text) Parse(now time.Time) (q Query, err error) {
 	if q.Bucket, err = parseBucket(t.Bucket); err != nil {
 		return q, fmt.Errorf("bucket %q: %w", t.Bucket, err)
@@ -74,7 +74,7 @@ func parseBucket(text string) (time.Duration, error) {
 	return length, err
 }
 
-// parseTime takes any bare number for seconds too: a program begins polling at 0.
+// parseTime also accepts any bare number as Unix seconds, because a program starts polling at 0.
 func parseTime(text string, now time.Time) (time.Time, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return time.Time{}, nil

@@ -4,13 +4,14 @@ import (
 	"math"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/timeline"
 	"github.com/jobmon/jobmon/schema"
 )
 
 const (
-	mostTicks = 9
-	day       = 24 * 3600
+	maxTicks = 9
+	day      = 24 * 3600
 )
 
 // An axis is the wall-clock time that every chart shares, in the job's own zone.
@@ -31,7 +32,7 @@ func zoneOf(times ...string) *time.Location {
 
 func (a axis) empty() bool { return a.to <= a.from }
 
-// at is where a moment falls, from 0 to 1.
+// at returns the position of a time on the axis, from 0 to 1.
 func (a axis) at(t float64) float64 { return min(max((t-a.from)/(a.to-a.from), 0), 1) }
 
 func (a axis) cells(s *timeline.Series, n int) []timeline.Cell { return s.Cells(a.from, a.to, n) }
@@ -44,7 +45,7 @@ func (a axis) columns(start, end float64, n int) (first, last int) {
 
 func (a axis) time(t float64) time.Time { return time.Unix(int64(math.Floor(t)), 0).In(a.zone) }
 
-// moment spells a time to the second, with its date if the job's days could be confused.
+// moment formats a time to the second, with its date if the job is long enough for the day to be unclear.
 func (a axis) moment(t float64) string {
 	if a.to-a.from > day/2 {
 		return a.time(t).Format("2 Jan 15:04:05")
@@ -52,8 +53,8 @@ func (a axis) moment(t float64) string {
 	return a.time(t).Format(time.TimeOnly)
 }
 
-// stretches spells each of n equal stretches of the axis.
-func (a axis) stretches(n int) []string {
+// intervals divides the axis into n equal intervals, and formats each.
+func (a axis) intervals(n int) []string {
 	step := (a.to - a.from) / float64(n)
 	clock, date := time.TimeOnly, ""
 	if step >= 120 {
@@ -81,9 +82,9 @@ type tick struct {
 // ticks fall on round times of the clock.
 func (a axis) ticks() (ticks []tick) {
 	span := a.to - a.from
-	step := day * math.Ceil(span/day/mostTicks)
+	step := day * math.Ceil(span/day/maxTicks)
 	for _, round := range []float64{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200} {
-		if span/round <= mostTicks {
+		if span/round <= maxTicks {
 			step = round
 			break
 		}
@@ -106,7 +107,7 @@ func (a axis) ticks() (ticks []tick) {
 		if span/step > 4 && math.Mod(n, 2) != 0 {
 			minor = "minor"
 		}
-		ticks = append(ticks, tick{X: share(a.at(t)), Text: a.time(t).Format(layout), Class: joined(" ", edge, minor)})
+		ticks = append(ticks, tick{X: share(a.at(t)), Text: a.time(t).Format(layout), Class: human.Join(" ", edge, minor)})
 	}
 	return ticks
 }

@@ -43,7 +43,7 @@ func TestTheLastLevelFitsWhateverTheSummaryHolds(t *testing.T) {
 		_, err := p.Update(found)
 		rig.Must(t, err)
 		m := &p.job.Merged
-		bloat(reflect.ValueOf(m).Elem(), strings.Repeat(costly, longestText+1), 260)
+		bloat(reflect.ValueOf(m).Elem(), strings.Repeat(costly, maxTextRunes+1), 260)
 		p.level = len(levels()) - 1
 		var text bytes.Buffer
 		rig.Must(t, p.Write(&text))

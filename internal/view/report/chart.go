@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/timeline"
 )
 
@@ -21,28 +22,28 @@ type chart struct {
 	Hover  [][]tip
 }
 
-// A strip is one plot, with its name and scale on the left and its figures on the right.
+// A strip is one plot, with its name and scale on the left and its legend on the right.
 type strip struct {
 	Title, Note   string
 	Wide          bool   // its title has a line of its own
 	Top, Bottom   string // the scale
 	Width, Height int
 	Layers        []layer
-	Figures       []figure
+	Legend        []legendEntry
 	// Label is all this in words, for a screen reader.
 	Label string
 
 	traces []trace
 	known  []int  // 0 for each column in which something was measured, else gap
-	prefix string // tells its values from the like-named of other strips
+	prefix string // distinguishes its values from those with the same name in other strips
 }
 
 type layer struct{ Class, Path string }
 
-// A figure is an entry of a legend.
-type figure struct{ Class, Name, Text string }
+// A legendEntry is one line of a legend.
+type legendEntry struct{ Class, Name, Text string }
 
-// A tip is the values of one stretch. Those of the right half open to the left.
+// A tip is the tooltip of one interval. Those in the right half open to the left.
 type tip struct {
 	Text  string
 	Right bool
@@ -53,7 +54,7 @@ type trace struct {
 	name, colour string
 	series       *timeline.Series
 	unit         unit
-	figure       string // beside the plot; the series' own mean and peak if empty
+	legend       string // beside the plot; the series' own mean and peak if empty
 	isLine       bool
 	peakOnly     bool // its mean says little
 }
@@ -62,11 +63,11 @@ type trace struct {
 type canvas struct {
 	axis
 	level
-	times []string // of each hover stretch
+	times []string // of each tooltip's interval
 }
 
-// strip returns one with nothing drawn but its ground, which is left blank where
-// nothing was measured. Traces with no series are dropped.
+// strip returns a strip with only its background drawn. The background is blank where nothing was
+// measured. Traces with no series are dropped.
 func (c canvas) strip(title, note string, height int, traces ...trace) strip {
 	s := strip{Title: title, Note: note, Width: c.level.columns, Height: height}
 	s.traces = slices.DeleteFunc(traces, func(t trace) bool { return t.series == nil })
@@ -81,7 +82,7 @@ func (c canvas) strip(title, note string, height int, traces ...trace) strip {
 		if t.isLine {
 			class += " line"
 		}
-		s.Figures = append(s.Figures, figure{class, t.name, t.summary()})
+		s.Legend = append(s.Legend, legendEntry{class, t.name, t.summary()})
 	}
 	s.draw("ground", area(s.known, height))
 	return s
@@ -159,8 +160,8 @@ func (c canvas) mirrored(title, note string, up, down trace) strip {
 func (t trace) summary() string {
 	whole := t.series.Whole()
 	switch {
-	case t.figure != "":
-		return t.figure
+	case t.legend != "":
+		return t.legend
 	case t.peakOnly:
 		return "peak " + t.unit(whole.Peak)
 	}
@@ -175,8 +176,8 @@ func (t trace) values(c timeline.Cell) string {
 	return mean + ", peak " + peak
 }
 
-// chart gathers the strips that have something to show; there is no chart if none has.
-// notes are added to the values of each hover stretch.
+// chart combines the strips that have something to show, and returns no chart if none has.
+// notes are added to each interval's tooltip.
 func (c canvas) chart(subject string, notes []string, strips ...strip) []chart {
 	strips = slices.DeleteFunc(strips, func(s strip) bool { return len(s.traces) == 0 })
 	if len(strips) == 0 {
@@ -189,23 +190,23 @@ func (c canvas) chart(subject string, notes []string, strips ...strip) []chart {
 		if s.Title != "" {
 			title = s.Title
 		}
-		var figures []string
+		var values []string
 		for _, t := range s.traces {
-			figures = append(figures, t.name+" "+t.summary())
+			values = append(values, t.name+" "+t.summary())
 			for at, cell := range c.cells(t.series, c.hovers) {
 				if cell.Known {
 					lines[at] = append(lines[at], s.prefix+t.name+" "+t.values(cell))
 				}
 			}
 		}
-		s.Label = subject + ", " + joined(", ", title, s.Note) + ", scale " + strings.TrimLeft(s.Top, "↑of ") + ": " + strings.Join(figures, "; ")
+		s.Label = subject + ", " + human.Join(", ", title, s.Note) + ", scale " + strings.TrimLeft(s.Top, "↑of ") + ": " + strings.Join(values, "; ")
 	}
 	tips := make([]tip, c.hovers)
 	for at := range tips {
 		if lines[at] == nil {
 			lines[at] = []string{"not measured"}
 		}
-		tips[at] = tip{joined("\n", c.times[at], strings.Join(lines[at], "\n"), notes[at]), 2*at >= c.hovers}
+		tips[at] = tip{human.Join("\n", c.times[at], strings.Join(lines[at], "\n"), notes[at]), 2*at >= c.hovers}
 	}
 	return []chart{{strips, [][]tip{tips}}}
 }

@@ -51,7 +51,7 @@ func (p *Page) document(l level) document {
 	case c.empty():
 		d.Empty = "The nodes' logs are gone, so there is nothing to draw over time."
 	default:
-		c.times = c.stretches(c.hovers)
+		c.times = c.intervals(c.hovers)
 		p.draw(&d, c, m)
 	}
 	return d

@@ -14,21 +14,21 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const mostNotes = 5
+const maxNotes = 5
 
 type header struct {
 	ID, Name string
-	// Mood is "good", "bad", "live" or "unknown".
-	State, Mood string
-	Facts       [][2]string
-	// Doubts say what the figures leave out.
-	Doubts []string
+	// StateClass is "good", "bad", "live" or "unknown".
+	State, StateClass string
+	Facts             [][2]string
+	// Caveats say what the totals leave out.
+	Caveats []string
 }
 
 func headerOf(job load.Job, standing timeline.Standing) header {
 	m := job.Merged
 	h := header{ID: name(m.JobID), Name: name(metric.Known(m.JobName))}
-	h.State, h.Mood = outcome.Describe(&m), string(outcome.SeverityOf(m.Outcome))
+	h.State, h.StateClass = outcome.Describe(&m), string(outcome.SeverityOf(m.Outcome))
 	facts := [][2]string{{"User", m.UserID}, {"Project", m.Project}, {"Queue", m.Queue}, {"Cluster", m.Cluster}, nodesFact(m, standing)}
 	if m.ArrayIndex != nil {
 		facts = append(facts, [2]string{"Array", fmt.Sprintf("%s, task %d", m.ArrayJobID, *m.ArrayIndex)})
@@ -52,20 +52,20 @@ func headerOf(job load.Job, standing timeline.Standing) header {
 	}
 
 	missing, stopped := "Missing, and in no total: ", "Partial, counted up to the last sample: "
-	if h.Mood == "live" {
+	if h.StateClass == "live" {
 		missing, stopped = "Yet to report, and in no total: ", "Silent, counted up to the last sample: "
 	}
 	if len(m.NodesMissing) > 0 {
-		h.Doubts = append(h.Doubts, missing+human.List(m.NodesMissing))
+		h.Caveats = append(h.Caveats, missing+human.List(m.NodesMissing))
 	}
 	if len(standing.Silent) > 0 {
-		h.Doubts = append(h.Doubts, stopped+human.List(standing.Silent))
+		h.Caveats = append(h.Caveats, stopped+human.List(standing.Silent))
 	}
-	for _, note := range job.Notes[:min(len(job.Notes), mostNotes)] {
-		h.Doubts = append(h.Doubts, note.Error())
+	for _, note := range job.Notes[:min(len(job.Notes), maxNotes)] {
+		h.Caveats = append(h.Caveats, note.Error())
 	}
-	if more := beyond(len(job.Notes), mostNotes, "more file"); more != "" {
-		h.Doubts = append(h.Doubts, "and "+more+" like these")
+	if more := beyond(len(job.Notes), maxNotes, "more file"); more != "" {
+		h.Caveats = append(h.Caveats, "and "+more+" like these")
 	}
 	return h
 }

@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	shades       = 10
-	mostHeatRows = 512
-	cellWidth    = 3 // so that a spike can take the middle of its cell
-	spikeShades  = 3 // how far above its mean a peak is a spike
-	labelHeight  = 14
-	tipsPerRow   = 4 // how many charts' worth of tips a map may have
+	shades      = 10
+	maxHeatRows = 512
+	cellWidth   = 3 // so that a spike can take the middle of its cell
+	spikeShades = 3 // how far above its mean a peak is a spike
+	labelHeight = 14
+	tipsPerRow  = 4 // how many charts' worth of tips a map may have
 )
 
 // A heatMap has a row for each node or CPU, and a shade for each tenth of the limit.
@@ -63,8 +63,8 @@ func (c canvas) heatMap(style heatStyle, rows []heatRow) []heatMap {
 		return nil
 	}
 	note := "a row for each " + style.noun
-	if all := len(rows); all > mostHeatRows {
-		rows = fold(rows, style.byPeak)
+	if all := len(rows); all > maxHeatRows {
+		rows = thinRows(rows, style.byPeak)
 		note = fmt.Sprintf("a row for about %d %ss: the one furthest from the median", (all+len(rows)/2)/len(rows), style.noun)
 	}
 	rowHeight := min(max(style.height/len(rows), 1), labelHeight)
@@ -117,7 +117,7 @@ func shadesOf(cells []timeline.Cell, full float64, byPeak bool) []int {
 	return all
 }
 
-// A pen draws dashes one row thick, each placed from the end of the last.
+// A pen draws dashes one row thick. Each is positioned relative to the end of the previous one.
 type pen struct {
 	path path
 	x, y int
@@ -128,19 +128,19 @@ func (p *pen) dash(x, y, length int) {
 	p.x, p.y = x+length, y
 }
 
-// fold keeps one row of every few: a marked one, else the one furthest from the median.
-func fold(rows []heatRow, byPeak bool) (kept []heatRow) {
-	figures := make([]float64, len(rows))
+// thinRows keeps one row from each group of a few: a marked one, or else the one furthest from the median.
+func thinRows(rows []heatRow, byPeak bool) (kept []heatRow) {
+	values := make([]float64, len(rows))
 	for i, row := range rows {
-		if figures[i] = row.series.Whole().Mean; byPeak {
-			figures[i] = row.series.Whole().Peak
+		if values[i] = row.series.Whole().Mean; byPeak {
+			values[i] = row.series.Whole().Peak
 		}
 	}
-	median := slices.Sorted(slices.Values(figures))[len(figures)/2]
-	for group := range mostHeatRows {
-		best := group * len(rows) / mostHeatRows
-		for i := best + 1; i < (group+1)*len(rows)/mostHeatRows && !rows[best].marked; i++ {
-			if rows[i].marked || math.Abs(figures[i]-median) > math.Abs(figures[best]-median) {
+	median := slices.Sorted(slices.Values(values))[len(values)/2]
+	for group := range maxHeatRows {
+		best := group * len(rows) / maxHeatRows
+		for i := best + 1; i < (group+1)*len(rows)/maxHeatRows && !rows[best].marked; i++ {
+			if rows[i].marked || math.Abs(values[i]-median) > math.Abs(values[best]-median) {
 				best = i
 			}
 		}
@@ -185,11 +185,11 @@ func rowNames(rows []heatRow, rowHeight int) (names []rowName) {
 	return names
 }
 
-// heatTips divides a row into n stretches, or leaves it whole.
+// heatTips returns a tooltip for each of n intervals of a row, or one for the whole row.
 func (c canvas) heatTips(row heatRow, as unit, n int) (tips []tip) {
 	times, cells := []string{"the whole job"}, []timeline.Cell{row.series.Whole()}
 	if n > 1 {
-		times, cells = c.stretches(n), c.cells(row.series, n)
+		times, cells = c.intervals(n), c.cells(row.series, n)
 	}
 	for i, cell := range cells {
 		values := "not measured"
@@ -202,7 +202,7 @@ func (c canvas) heatTips(row heatRow, as unit, n int) (tips []tip) {
 }
 
 func heatLabel(style heatStyle, rows []heatRow) string {
-	figure := func(row heatRow) float64 {
+	valueOf := func(row heatRow) float64 {
 		if style.byPeak {
 			return row.series.Whole().Peak
 		}
@@ -213,10 +213,10 @@ func heatLabel(style heatStyle, rows []heatRow) string {
 		if row.series == nil {
 			continue
 		}
-		if low == nil || figure(row) < figure(*low) {
+		if low == nil || valueOf(row) < valueOf(*low) {
 			low = &rows[i]
 		}
-		if high == nil || figure(row) > figure(*high) {
+		if high == nil || valueOf(row) > valueOf(*high) {
 			high = &rows[i]
 		}
 	}
@@ -224,5 +224,5 @@ func heatLabel(style heatStyle, rows []heatRow) string {
 	if low == nil {
 		return label
 	}
-	return fmt.Sprintf("%s. Lowest %s, %s; highest %s, %s", label, name(low.name), style.unit(figure(*low)), name(high.name), style.unit(figure(*high)))
+	return fmt.Sprintf("%s. Lowest %s, %s; highest %s, %s", label, name(low.name), style.unit(valueOf(*low)), name(high.name), style.unit(valueOf(*high)))
 }

@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	bandColumns    = 600
-	mostPhaseLines = 40
-	mostInTip      = 4
-	phaseColours   = 6
-	mostTiers      = 3
-	tierHeight     = 24
+	bandColumns   = 600
+	maxPhaseLines = 40
+	maxTipLines   = 4
+	phaseColours  = 6
+	maxTiers      = 3
+	tierHeight    = 24
 )
 
 // The lane has the time axis and the phases, under every node's warnings.
@@ -57,7 +57,7 @@ func (c canvas) lane(m schema.Merged) lane {
 		box.Y = tiers[i] * tierHeight
 		l.Height = max(l.Height, box.Y+tierHeight)
 		l.Phases = append(l.Phases, box)
-		about := human.Text(cut(p.Name, 40)) + ": " + human.Seconds(p.DurationSec)
+		about := human.Clip(p.Name, 40) + ": " + human.Seconds(p.DurationSec)
 		if p.CPUEfficiencyPctAvg != nil {
 			about += ", CPU " + human.Percent(*p.CPUEfficiencyPctAvg)
 		}
@@ -68,14 +68,15 @@ func (c canvas) lane(m schema.Merged) lane {
 	l.Label = fmt.Sprintf("%s and %s from %s to %s, listed in the tables below", human.Count(len(m.Phases), "phase"),
 		human.Count(len(m.Warnings)+m.WarningsOmitted, "warning"), c.moment(c.from), c.moment(c.to))
 	tips := make([]tip, c.hovers)
-	for at, warned := range c.warned(m.Warnings, true) {
-		tips[at] = tip{joined("\n", c.times[at], firstFew(phases[at]), warned), 2*at >= c.hovers}
+	for at, warningNotes := range c.warningNotes(m.Warnings, true) {
+		tips[at] = tip{human.Join("\n", c.times[at], firstFew(phases[at]), warningNotes), 2*at >= c.hovers}
 	}
 	l.Hover = [][]tip{tips}
 	return l
 }
 
-// tiers keeps apart the phases that overlap, as they do where nodes make their own marks. Those of most nodes are on top.
+// tiers assigns overlapping phases to different rows. Phases overlap when nodes make their own marks.
+// The phases that most nodes share go on top.
 func (c canvas) tiers(phases []schema.Phase) []int {
 	order, tiers := make([]int, len(phases)), make([]int, len(phases))
 	for i := range order {
@@ -87,7 +88,7 @@ func (c canvas) tiers(phases []schema.Phase) []int {
 			overlap := c.at(min(phases[i].End, phases[other].End)) - c.at(max(phases[i].Start, phases[other].Start))
 			return tiers[other] == tiers[i] && overlap > 0.01
 		}
-		for tiers[i] < mostTiers-1 && slices.ContainsFunc(order[:placed], clashes) {
+		for tiers[i] < maxTiers-1 && slices.ContainsFunc(order[:placed], clashes) {
 			tiers[i]++
 		}
 	}
@@ -103,7 +104,7 @@ func (c canvas) overlay(warnings []schema.Warning, phases []schema.Phase) overla
 		}
 	}
 	o.Bands = area(ys, 1)
-	if len(phases) <= mostPhaseLines {
+	if len(phases) <= maxPhaseLines {
 		widest := 0 // a few nodes' own marks are only in the lane
 		for _, p := range phases {
 			widest = max(widest, p.Nodes)
@@ -117,11 +118,11 @@ func (c canvas) overlay(warnings []schema.Warning, phases []schema.Phase) overla
 	return o
 }
 
-// warned returns, for each hover stretch, the warnings that touch it.
-func (c canvas) warned(warnings []schema.Warning, withHost bool) []string {
+// warningNotes returns, for each tooltip's interval, the warnings that overlap it.
+func (c canvas) warningNotes(warnings []schema.Warning, withHost bool) []string {
 	found := make([][]string, c.hovers)
 	for _, w := range warnings {
-		about := "⚠ " + human.Text(cut(cmp.Or(w.Kind, "warning"), 20))
+		about := "⚠ " + human.Clip(cmp.Or(w.Kind, "warning"), 20)
 		if withHost {
 			about += " on " + tail(w.Hostname)
 		}
@@ -139,8 +140,8 @@ func (c canvas) warned(warnings []schema.Warning, withHost bool) []string {
 }
 
 func firstFew(lines []string) string {
-	if more := len(lines) - mostInTip; more > 1 {
-		return fmt.Sprintf("%s\nand %d more", strings.Join(lines[:mostInTip], "\n"), more)
+	if more := len(lines) - maxTipLines; more > 1 {
+		return fmt.Sprintf("%s\nand %d more", strings.Join(lines[:maxTipLines], "\n"), more)
 	}
 	return strings.Join(lines, "\n")
 }

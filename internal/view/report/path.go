@@ -27,12 +27,12 @@ func (s scale) y(value float64) int {
 	return s.base + int(math.Copysign(pixels, float64(s.reach)))
 }
 
-// heights places one figure of each cell.
-func (s scale) heights(cells []timeline.Cell, figure func(i int, c timeline.Cell) float64) []int {
+// heights returns the y position of one value of each cell.
+func (s scale) heights(cells []timeline.Cell, valueOf func(i int, c timeline.Cell) float64) []int {
 	ys := make([]int, len(cells))
 	for i, c := range cells {
 		if ys[i] = gap; c.Known {
-			ys[i] = s.y(figure(i, c))
+			ys[i] = s.y(valueOf(i, c))
 		}
 	}
 	return ys
@@ -42,7 +42,7 @@ func mean(_ int, c timeline.Cell) float64 { return c.Mean }
 
 func peak(_ int, c timeline.Cell) float64 { return c.Peak }
 
-// runs calls each for every stretch of equal values.
+// runs calls each for every run of equal values.
 func runs(values []int, each func(value, start, length int)) {
 	for start, end := 0, 0; start < len(values); start = end {
 		for end < len(values) && values[end] == values[start] {

@@ -7,22 +7,22 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// peaksTable has the highest that each figure reached, and where.
+// peaksTable lists the highest value of each metric, and where it occurred.
 func peaksTable(m schema.Merged) table {
-	t := table{ID: "peaks", Title: "Peaks", Columns: columns("Figure", ">Peak", ">Limit", "Where"), Open: true, Half: true}
+	t := table{ID: "peaks", Title: "Peaks", Columns: columns("Metric", ">Peak", ">Limit", "Where"), Open: true, Half: true}
 	if m.SamplesTotal == 0 {
 		return t
 	}
-	onNodes := func(figure string, as unit, of func(schema.MergedNode) (value, limit *float64)) {
+	onNodes := func(label string, as unit, of func(schema.MergedNode) (value, limit *float64)) {
 		if n, ok := highest(m.PerNode, of); ok {
 			value, limit := of(n)
-			t.add(figure, as(*value), orBlank(limit, as), name(n.Hostname))
+			t.add(label, as(*value), orBlank(limit, as), name(n.Hostname))
 		}
 	}
-	onGPUs := func(figure string, as unit, of func(schema.GPUSummary) (value, limit *float64)) {
+	onGPUs := func(label string, as unit, of func(schema.GPUSummary) (value, limit *float64)) {
 		if g, ok := highest(m.GPUs, of); ok {
 			value, limit := of(g)
-			t.add(figure, as(*value), orBlank(limit, as), name(g.Hostname)+", "+gpuTitle(g.GPUIdentity))
+			t.add(label, as(*value), orBlank(limit, as), name(g.Hostname)+", "+gpuTitle(g.GPUIdentity))
 		}
 	}
 	const together = "all nodes at once"
@@ -97,12 +97,13 @@ func orBlank(value *float64, as unit) string {
 	return as(*value)
 }
 
-// totalsTable has what was moved and spent. An inherited total of zero may be a placeholder, and is left out.
+// totalsTable lists the I/O, traffic and energy. A zero in one of logger-rs's keys may be a
+// placeholder, and is left out.
 func totalsTable(m schema.Merged) table {
-	t := table{ID: "totals", Title: "Totals", Columns: columns("Figure", "Total", "Of"), Open: true, Half: true}
-	both := func(figure, format string, in, out *uint64, scope string) {
+	t := table{ID: "totals", Title: "Totals", Columns: columns("Metric", "Total", "Of"), Open: true, Half: true}
+	both := func(label, format string, in, out *uint64, scope string) {
 		if in != nil && out != nil && *in+*out > 0 {
-			t.add(figure, fmt.Sprintf(format, human.Bytes(*in), human.Bytes(*out)), scope)
+			t.add(label, fmt.Sprintf(format, human.Bytes(*in), human.Bytes(*out)), scope)
 		}
 	}
 	const stored, sent = "%s read, %s written", "%s in, %s out"

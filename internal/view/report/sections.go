@@ -99,7 +99,7 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 	host := name(n.Hostname)
 	warnings := slices.DeleteFunc(slices.Clone(m.Warnings), func(w schema.Warning) bool { return w.Hostname != n.Hostname })
 	s := section{ID: anchor(n), Title: host, Note: one.note, Reasons: one.reasons, Open: one.open, Overlay: c.overlay(warnings, m.Phases)}
-	notes := c.warned(warnings, false)
+	notes := c.warningNotes(warnings, false)
 	add := func(strips ...strip) { s.Charts = append(s.Charts, c.chart(host, notes, strips...)...) }
 
 	var known schema.MergedNode
@@ -109,7 +109,7 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 		known, totalPeak = m.PerNode[i], &m.PerNode[i].MemPeakBytes
 		used = trace{unit: human.Percent}.values(timeline.Cell{Mean: timeline.BookingUsedPct(known), Peak: n.Series(timeline.CPU).Whole().Peak})
 	} else if len(m.Attempts) > 1 {
-		s.Note = joined(", ", s.Note, "only in an earlier attempt")
+		s.Note = human.Join(", ", s.Note, "only in an earlier attempt")
 	}
 	add(c.cpu(n.Series, "of "+human.Number(n.BookedCPUs)+" booked", used))
 	add(c.memory(n.Series, "", known.MemScope, known.MemWorkingPeakBytes, totalPeak), c.disk(n.Parts(timeline.Disk)))
@@ -129,7 +129,7 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 	for _, part := range apps[:min(len(apps), c.parts)] {
 		add(c.app(part))
 	}
-	if omitted := joined(" and ", beyond(len(gpus), c.parts, "more GPU"), beyond(len(apps), c.parts, "more application metric")); omitted != "" {
+	if omitted := human.Join(" and ", beyond(len(gpus), c.parts, "more GPU"), beyond(len(apps), c.parts, "more application metric")); omitted != "" {
 		s.Omitted = "Not drawn: " + omitted + "."
 	}
 	if s.Charts == nil {
@@ -148,7 +148,7 @@ func beyond(all, shown int, noun string) string {
 
 func gpuTitle(id schema.GPUIdentity) string {
 	if id.ParentUUID != "" {
-		return fmt.Sprintf("GPU %d %s", id.Index, human.Text(cut(id.UUID, len("MIG-41b3"))))
+		return fmt.Sprintf("GPU %d %s", id.Index, human.Clip(id.UUID, len("MIG-41b3")))
 	}
 	return fmt.Sprint("GPU ", id.Index)
 }

@@ -9,19 +9,19 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const mostFilesystems = 4
+const maxFilesystems = 4
 
 // seriesOf is a node's series, or the job's.
 type seriesOf func(timeline.Metric) *timeline.Series
 
-// cpu stacks system on user and iowait on both. figure is the summary's, if it has one.
-func (c canvas) cpu(of seriesOf, note, figure string) strip {
+// cpu stacks system time on user time, and iowait on both. legend is the summary's value, if it has one.
+func (c canvas) cpu(of seriesOf, note, legend string) strip {
 	pct := func(name, colour string, m timeline.Metric) trace {
 		return trace{name: name, colour: colour, series: of(m), unit: human.Percent}
 	}
 	used, user, system := pct("used", "user", timeline.CPU), pct("user", "user", timeline.CPUUser), pct("system", "system", timeline.CPUSystem)
 	wait, steal := pct("node iowait", "iowait", timeline.IOWait), pct("node steal", "steal", timeline.Steal)
-	used.figure, steal.isLine = figure, true
+	used.legend, steal.isLine = legend, true
 	if user.series != nil {
 		used.colour = "none"
 	}
@@ -35,8 +35,8 @@ func (c canvas) cpu(of seriesOf, note, figure string) strip {
 	s.Top = human.Percent(top)
 
 	total, waits, systems := c.cells(used.series, s.Width), c.cells(wait.series, s.Width), c.cells(system.series, s.Width)
-	fill := func(class string, cells []timeline.Cell, figure func(int, timeline.Cell) float64) {
-		s.draw(class, area(on.heights(cells, figure), on.base))
+	fill := func(class string, cells []timeline.Cell, valueOf func(int, timeline.Cell) float64) {
+		s.draw(class, area(on.heights(cells, valueOf), on.base))
 	}
 	fill("iowait peak", waits, func(i int, c timeline.Cell) float64 { return total[i].Mean + c.Peak })
 	fill("user peak", total, peak)
@@ -50,12 +50,12 @@ func (c canvas) cpu(of seriesOf, note, figure string) strip {
 	return s
 }
 
-// memory has the working set in front of all that the job is charged. The peaks are the summary's, if it has them.
+// memory draws the working memory in front of the total. The peaks come from the summary, if it has them.
 func (c canvas) memory(of seriesOf, note, scope string, workingPeak, totalPeak *uint64) strip {
 	bytes := func(name, colour string, m timeline.Metric, known *uint64) trace {
 		t := trace{name: name, colour: colour, series: of(m), unit: size, peakOnly: true}
 		if known != nil {
-			t.figure = "peak " + human.Bytes(*known)
+			t.legend = "peak " + human.Bytes(*known)
 		}
 		return t
 	}
@@ -68,16 +68,16 @@ func (c canvas) memory(of seriesOf, note, scope string, workingPeak, totalPeak *
 	}
 	limit, most := cmp.Or(working.series.Limit(), total.series.Limit()), max(total.series.Whole().Peak, working.series.Whole().Peak)
 	if limit > 0 {
-		note = joined(", ", note, "limit "+size(limit))
+		note = human.Join(", ", note, "limit "+size(limit))
 	}
 	s := c.plain("Memory", note, medium, ceiling(limit, most, roundUpBytes), total, working)
 	s.limit(s.upwards(0, ceiling(limit, most, roundUpBytes)), limit)
-	slices.Reverse(s.Figures)
+	slices.Reverse(s.Legend)
 	slices.Reverse(s.traces)
 	return s
 }
 
-// ceiling is the limit, unless there is none or it was passed.
+// ceiling returns the top of a scale: the limit, unless there is none or it was exceeded.
 func ceiling(limit, most float64, round func(float64) float64) float64 {
 	if limit > 0 && most <= limit*1.02 {
 		return limit
@@ -90,8 +90,8 @@ func (c canvas) disk(parts []*timeline.Part) strip {
 	parts = slices.Clone(parts)
 	slices.SortStableFunc(parts, func(a, b *timeline.Part) int { return cmp.Compare(b.Series.Whole().Peak, a.Series.Whole().Peak) })
 	var traces []trace
-	for i, part := range parts[:min(len(parts), mostFilesystems)] {
-		colour := [mostFilesystems]string{"disk", "user", "iowait", "steal"}[i]
+	for i, part := range parts[:min(len(parts), maxFilesystems)] {
+		colour := [maxFilesystems]string{"disk", "user", "iowait", "steal"}[i]
 		traces = append(traces, trace{name: tail(part.Name), colour: colour, series: part.Series, unit: human.Percent, isLine: true, peakOnly: true})
 	}
 	return c.plain("Disk", "space used", max(short, thin*len(traces)), 100, traces...)
@@ -134,16 +134,16 @@ func (c canvas) gpu(title, note string, g timeline.GPU, known schema.GPUSummary)
 	memory := trace{name: "memory", colour: "memory", series: g.Memory, unit: size, peakOnly: true}
 	power := trace{name: "power", colour: "power", series: g.Power, unit: watts}
 	if known.UtilPctAvg != nil && known.UtilPctPeak != nil {
-		busy.figure = busy.values(timeline.Cell{Mean: *known.UtilPctAvg, Peak: *known.UtilPctPeak})
+		busy.legend = busy.values(timeline.Cell{Mean: *known.UtilPctAvg, Peak: *known.UtilPctPeak})
 	}
 	if known.SMActivePctAvg != nil {
-		work.figure = work.values(timeline.Cell{Mean: *known.SMActivePctAvg, Peak: g.Work.Whole().Peak})
+		work.legend = work.values(timeline.Cell{Mean: *known.SMActivePctAvg, Peak: g.Work.Whole().Peak})
 	}
 	if known.MemUsedPeakBytes != nil {
-		memory.figure = "peak " + human.Bytes(*known.MemUsedPeakBytes)
+		memory.legend = "peak " + human.Bytes(*known.MemUsedPeakBytes)
 	}
 	if known.PowerWattsAvg != nil && known.PowerWattsPeak != nil {
-		power.figure = power.values(timeline.Cell{Mean: *known.PowerWattsAvg, Peak: *known.PowerWattsPeak})
+		power.legend = power.values(timeline.Cell{Mean: *known.PowerWattsAvg, Peak: *known.PowerWattsPeak})
 	}
 	against := func(t trace, round func(float64) float64) strip {
 		top := ceiling(t.series.Limit(), t.series.Whole().Peak, round)
@@ -163,7 +163,7 @@ func (c canvas) gpu(title, note string, g timeline.GPU, known schema.GPUSummary)
 
 // app draws one series of an application's, on a scale of its own.
 func (c canvas) app(part *timeline.Part) strip {
-	t := trace{name: "value", colour: "app", series: part.Series, unit: human.Figure}
+	t := trace{name: "value", colour: "app", series: part.Series, unit: human.AnyNumber}
 	switch part.App.Type {
 	case schema.MetricCounter:
 		t.name, t.unit = "rate", perSecond

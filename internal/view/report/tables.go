@@ -14,7 +14,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const mostGPURows = 64
+const maxGPURows = 64
 
 type table struct {
 	ID, Title string
@@ -32,7 +32,7 @@ type column struct {
 	Numeric bool
 }
 
-// columns takes names, with ">" before those of figures.
+// columns makes columns from their names. A name that begins with ">" is numeric.
 func columns(names ...string) (all []column) {
 	for _, name := range names {
 		name, numeric := strings.CutPrefix(name, ">")
@@ -96,10 +96,10 @@ func (c canvas) phasesTable(m schema.Merged) table {
 		if len(p.Programs) > 0 {
 			program = name(p.Programs[0].Name)
 		}
-		t.add(name(p.Name), c.moment(p.Start), human.Seconds(p.DurationSec), spell(p.CPUEfficiencyPctAvg, human.Percent),
-			spell(cmp.Or(p.MemWorkingPeakBytesMaxNode, p.MemPeakBytesMaxNode), size), spell(p.GPUUtilPctAvg, human.Percent),
-			spell(p.GPUSMActivePctAvg, human.Percent),
-			spell(cmp.Or(p.IOReadSyscallBytes, p.IOReadBytes), size), spell(cmp.Or(p.IOWriteSyscallBytes, p.IOWriteBytes), size), program)
+		t.add(name(p.Name), c.moment(p.Start), human.Seconds(p.DurationSec), orAbsent(p.CPUEfficiencyPctAvg, human.Percent),
+			orAbsent(cmp.Or(p.MemWorkingPeakBytesMaxNode, p.MemPeakBytesMaxNode), size), orAbsent(p.GPUUtilPctAvg, human.Percent),
+			orAbsent(p.GPUSMActivePctAvg, human.Percent),
+			orAbsent(cmp.Or(p.IOReadSyscallBytes, p.IOReadBytes), size), orAbsent(cmp.Or(p.IOWriteSyscallBytes, p.IOWriteBytes), size), program)
 	}
 	return t
 }
@@ -114,12 +114,12 @@ func labels(of map[string]string) string {
 
 func appTable(m schema.Merged) table {
 	t := table{
-		ID: "application", Title: "Application, after warm-up", Open: true, Count: len(m.App), Notes: slices.Clone(m.AppNotes[:min(len(m.AppNotes), mostNotes)]),
+		ID: "application", Title: "Application, after warm-up", Open: true, Count: len(m.App), Notes: slices.Clone(m.AppNotes[:min(len(m.AppNotes), maxNotes)]),
 		Columns: columns("Metric", "Labels", "Node", ">Total", ">Rate", ">Mean", ">p50", ">p95", ">p99", ">Peak"),
 	}
 	for _, a := range m.App {
-		t.add(name(a.Name), name(labels(a.Labels)), name(a.Hostname), orBlank(cmp.Or(a.Total, a.Count), human.Figure), orBlank(a.RatePerSec, perSecond),
-			orBlank(a.Mean, human.Figure), orBlank(a.P50, human.Figure), orBlank(a.P95, human.Figure), orBlank(a.P99, human.Figure), orBlank(a.Peak, human.Figure))
+		t.add(name(a.Name), name(labels(a.Labels)), name(a.Hostname), orBlank(cmp.Or(a.Total, a.Count), human.AnyNumber), orBlank(a.RatePerSec, perSecond),
+			orBlank(a.Mean, human.AnyNumber), orBlank(a.P50, human.AnyNumber), orBlank(a.P95, human.AnyNumber), orBlank(a.P99, human.AnyNumber), orBlank(a.Peak, human.AnyNumber))
 	}
 	return t
 }
@@ -138,15 +138,15 @@ func gpusTable(m schema.Merged) table {
 		Columns: columns("GPU", "Model", ">Busy", ">Work", ">Tensor", ">Peak memory", ">Mean power", ">Energy", ">Hottest", "Throttled", "XID errors"),
 	}
 	gpus := m.GPUs
-	if len(gpus) > mostGPURows {
+	if len(gpus) > maxGPURows {
 		busy := func(g schema.GPUSummary) float64 { return opt.Value(cmp.Or(g.UtilPctAvg, g.SMActivePctAvg)) }
-		gpus = slices.SortedStableFunc(slices.Values(gpus), func(a, b schema.GPUSummary) int { return cmp.Compare(busy(a), busy(b)) })[:mostGPURows]
+		gpus = slices.SortedStableFunc(slices.Values(gpus), func(a, b schema.GPUSummary) int { return cmp.Compare(busy(a), busy(b)) })[:maxGPURows]
 		t.Notes = []string{"These are the least busy."}
 	}
 	for _, g := range gpus {
-		t.add(name(g.Hostname)+" "+gpuTitle(g.GPUIdentity), name(g.Name), spell(g.UtilPctAvg, human.Percent), spell(g.SMActivePctAvg, human.Percent),
-			spell(g.TensorActivePctAvg, human.Percent), spell(g.MemUsedPeakBytes, size), spell(g.PowerWattsAvg, watts), spell(g.EnergyJoules, human.Energy),
-			spell(g.TempCPeak, celsius), joined(": ", orBlank(g.ThrottledSec, human.Seconds), name(strings.Join(g.ThrottleReasons, ", "))),
+		t.add(name(g.Hostname)+" "+gpuTitle(g.GPUIdentity), name(g.Name), orAbsent(g.UtilPctAvg, human.Percent), orAbsent(g.SMActivePctAvg, human.Percent),
+			orAbsent(g.TensorActivePctAvg, human.Percent), orAbsent(g.MemUsedPeakBytes, size), orAbsent(g.PowerWattsAvg, watts), orAbsent(g.EnergyJoules, human.Energy),
+			orAbsent(g.TempCPeak, celsius), human.Join(": ", orBlank(g.ThrottledSec, human.Seconds), name(strings.Join(g.ThrottleReasons, ", "))),
 			name(strings.Trim(fmt.Sprint(g.XIDs), "[]")))
 	}
 	return t
@@ -177,7 +177,7 @@ func nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
 		if at := place[n.Hostname]; at < 0 {
 			why = strings.Join(outliers[len(outliers)+at].Reasons, "; ")
 		}
-		t.add(name(n.Hostname), human.Seconds(n.DurationSec), cpu, spell(n.MemWorkingPeakBytes, size), memory, end, why)
+		t.add(name(n.Hostname), human.Seconds(n.DurationSec), cpu, orAbsent(n.MemWorkingPeakBytes, size), memory, end, why)
 	}
 	return t
 }

@@ -16,22 +16,22 @@ import (
 )
 
 const (
-	notMeasured    = "not measured"
-	mostDirectives = 8 // more than any advice of ours has
+	notMeasured   = "not measured"
+	maxDirectives = 8 // more than any advice of ours has
 )
 
 // The verdict is what was used of what was booked, what it cost, and what to change.
 type verdict struct {
 	Cards []card
-	// Working is how the charge comes about.
-	Working  string
-	Advice   []advice
-	Warnings string
+	// Calculation shows how the charge was computed.
+	Calculation string
+	Advice      []advice
+	Warnings    string
 }
 
-// A card is one headline figure.
+// A card is one headline value.
 type card struct {
-	Title, Figure, Suffix, Colour string
+	Title, Value, Suffix, Colour string
 	// Meter is the share of the bar that is filled; there is no bar if it is empty.
 	Meter string
 	Lines []string
@@ -42,17 +42,17 @@ type advice struct {
 	Saving string
 }
 
-func verdictOf(job load.Job, picture *timeline.Timeline, running bool, mostAdvice int) (v verdict) {
+func verdictOf(job load.Job, picture *timeline.Timeline, running bool, maxAdvice int) (v verdict) {
 	m, booking := job.Merged, opt.Value(job.Manifest.Booking)
 	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking), []card{timeCard(m, booking), costCard(m, running)})
 	if cost := m.Cost; cost != nil {
-		v.Working = fmt.Sprintf("%s: %s (rates: %s)", joined(", set by ", "Cost", metric.SetBy(*cost)), cost.Arithmetic, joined(", as of ", cost.Rates, cost.RatesDate))
+		v.Calculation = fmt.Sprintf("%s: %s (rates: %s)", human.Join(", set by ", "Cost", metric.SetBy(*cost)), cost.Arithmetic, human.Join(", as of ", cost.Rates, cost.RatesDate))
 	} else if m.CostUnknown != "" {
-		v.Working = "The charge is unknown: " + m.CostUnknown
+		v.Calculation = "The charge is unknown: " + m.CostUnknown
 	}
-	for _, a := range m.Advice[:min(len(m.Advice), mostAdvice)] {
+	for _, a := range m.Advice[:min(len(m.Advice), maxAdvice)] {
 		one := advice{Advice: a}
-		one.Directives = a.Directives[:min(len(a.Directives), mostDirectives)]
+		one.Directives = a.Directives[:min(len(a.Directives), maxDirectives)]
 		if a.SavingSU != nil && *a.SavingSU > 0 {
 			one.Saving = "saves " + billing.SU(*a.SavingSU)
 		}
@@ -71,17 +71,16 @@ func verdictOf(job load.Job, picture *timeline.Timeline, running bool, mostAdvic
 }
 
 func (c *card) show(pct float64, suffix string) {
-	c.Figure, c.Suffix, c.Meter = human.Percent(pct), suffix, share(pct/100)
+	c.Value, c.Suffix, c.Meter = human.Percent(pct), suffix, share(pct/100)
 }
 
 func cpuCard(m schema.Merged) card {
-	c := card{Title: "CPU efficiency", Colour: "user", Figure: absent, Lines: []string{notMeasured}}
+	c := card{Title: "CPU efficiency", Colour: "user", Value: absent, Lines: []string{notMeasured}}
 	if m.CPUScope == "" || m.SamplesTotal == 0 {
 		return c
 	}
 	if c.show(m.CPUEfficiencyPctAvg, "of "+human.Count(m.TotalCPUs, "CPU")); m.CPUBookingUsedPct != nil {
-		_, of, _ := strings.Cut(metric.ShareOfCPUs(m), "% ")
-		c.show(*m.CPUBookingUsedPct, of)
+		c.show(*m.CPUBookingUsedPct, metric.OfCPUs(m))
 	}
 	c.Lines = []string{human.CoreTime(m.CPUCoreSeconds) + " used"}
 	if s := m.Steady; s != nil && s.CPUEfficiencyPctAvg != nil {
@@ -101,7 +100,7 @@ func fullest(m schema.Merged) (n schema.MergedNode, peak uint64) {
 }
 
 func memoryCard(m schema.Merged, picture *timeline.Timeline) card {
-	c := card{Title: "Peak memory", Colour: "memory", Figure: absent, Lines: []string{notMeasured}}
+	c := card{Title: "Peak memory", Colour: "memory", Value: absent, Lines: []string{notMeasured}}
 	n, peak := fullest(m)
 	if peak == 0 {
 		return c
@@ -113,7 +112,7 @@ func memoryCard(m schema.Merged, picture *timeline.Timeline) card {
 	if len(m.PerNode) > 1 {
 		kind = "fullest node, " + kind
 	}
-	c.Figure, c.Lines = human.Bytes(peak), []string{kind}
+	c.Value, c.Lines = human.Bytes(peak), []string{kind}
 	// The timeline's limit is the node's share of the booking where its cgroup has none.
 	drawn := picture.Node(n.Hostname)
 	if limit := cmp.Or(float64(opt.Value(n.MemLimitBytes)), drawn.Series(timeline.MemWorking).Limit(), drawn.Series(timeline.MemTotal).Limit()); limit > 0 {
@@ -133,7 +132,7 @@ func memoryKind(scope string) string {
 }
 
 func gpuCard(m schema.Merged, booking schema.Booking) []card {
-	c := card{Title: "GPU use", Colour: "work", Figure: absent}
+	c := card{Title: "GPU use", Colour: "work", Value: absent}
 	busy, work := metric.GPUBusyPct(&m), metric.GPUWorkPct(&m)
 	booked := opt.Value(booking.NGPUs)
 	switch count := human.Count(cmp.Or(len(m.GPUs), booked), "GPU"); {
@@ -156,9 +155,9 @@ func gpuCard(m schema.Merged, booking schema.Booking) []card {
 	return []card{c}
 }
 
-// timeCard is of the last attempt, from the job's start where the scheduler told it.
+// timeCard describes the last attempt. It counts from the job's start if the scheduler reported that.
 func timeCard(m schema.Merged, booking schema.Booking) card {
-	c := card{Title: "Time", Colour: "disk", Figure: absent}
+	c := card{Title: "Time", Colour: "disk", Value: absent}
 	limit := float64(cmp.Or(m.BookedWalltimeSec, opt.Value(booking.WalltimeSec)))
 	if m.NumNodesReporting == 0 {
 		if limit > 0 {
@@ -170,7 +169,7 @@ func timeCard(m schema.Merged, booking schema.Booking) card {
 	if len(m.Attempts) > 0 {
 		used = m.Attempts[len(m.Attempts)-1].SUInputs.WalltimeUsedSec
 	}
-	c.Figure, c.Lines = human.Seconds(used), []string{"no time limit is known"}
+	c.Value, c.Lines = human.Seconds(used), []string{"no time limit is known"}
 	if limit > 0 {
 		c.Suffix, c.Meter = "of "+human.Seconds(limit), share(used/limit)
 		c.Lines = []string{human.Percent(100*used/limit) + " of the time booked"}
@@ -182,15 +181,15 @@ func timeCard(m schema.Merged, booking schema.Booking) card {
 }
 
 func costCard(m schema.Merged, soFar bool) card {
-	c, cost := card{Title: "Cost", Colour: "power", Figure: absent}, m.Cost
+	c, cost := card{Title: "Cost", Colour: "power", Value: absent}, m.Cost
 	if soFar {
 		c.Title += " so far"
 	}
 	if cost == nil {
 		if m.ReservedCoreHours != nil {
 			reserved, atLeast := metric.Reserved(m)
-			if c.Figure, c.Suffix, _ = strings.Cut(reserved+" reserved", " "); atLeast {
-				c.Figure = "≥" + c.Figure
+			if c.Value, c.Suffix, _ = strings.Cut(reserved+" reserved", " "); atLeast {
+				c.Value = "≥" + c.Value
 			}
 		}
 		if c.Lines = []string{"--rates adds the charge"}; m.CostUnknown != "" {
@@ -198,7 +197,7 @@ func costCard(m schema.Merged, soFar bool) card {
 		}
 		return c
 	}
-	if c.Figure = billing.SU(cost.SU); cost.LowerBound {
+	if c.Value = billing.SU(cost.SU); cost.LowerBound {
 		c.Suffix = "at least"
 	}
 	if cost.IdleSU != nil && *cost.IdleSU > 0 && cost.SU > 0 {

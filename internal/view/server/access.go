@@ -20,7 +20,7 @@ import (
 	"github.com/jobmon/jobmon/internal/logfile"
 )
 
-const longestToken = 1024
+const maxTokenBytes = 1024
 
 // NewToken returns a token of 128 random bits.
 func NewToken() string { return rand.Text() }
@@ -32,7 +32,7 @@ func ReadToken(path string) (token string, exposed bool, err error) {
 		return "", false, logfile.FileError(path, err)
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), longestToken+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxTokenBytes+1))
 	if err == nil {
 		token, err = parseToken(string(text))
 	}
@@ -48,8 +48,8 @@ func parseToken(text string) (string, error) {
 	switch {
 	case token == "":
 		return "", errors.New("the file is empty")
-	case len(text) > longestToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return "", fmt.Errorf("a token is one word of ASCII, of up to %d bytes", longestToken)
+	case len(text) > maxTokenBytes || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return "", fmt.Errorf("a token is one word of ASCII, of up to %d bytes", maxTokenBytes)
 	}
 	return token, nil
 }
@@ -75,7 +75,7 @@ func ParseAddress(text string) (netip.AddrPort, error) {
 	return netip.AddrPortFrom(address.Unmap(), uint16(number)), nil
 }
 
-// guard admits only reading, under a loopback name, with the token.
+// guard allows only read requests that use a loopback name and have the token.
 //
 // The token is never put in a cookie: a browser sends localhost's cookies to
 // every port, and any user of a login node can listen on one.
@@ -90,7 +90,7 @@ func guard(token string, next http.Handler) http.Handler {
 		switch {
 		case !isLoopbackName(r.Host):
 			http.Error(w, "this server answers only to localhost and loopback addresses", http.StatusForbidden)
-		case !carries(r, token):
+		case !hasToken(r, token):
 			header.Set("WWW-Authenticate", `Bearer realm="jobsum"`)
 			http.Error(w, "the token is missing or wrong; open the URL that jobsum serve printed, or send Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
@@ -112,12 +112,12 @@ func isLoopbackName(host string) bool {
 	return err == nil && address.IsLoopback() || strings.EqualFold(strings.TrimSuffix(host, "."), "localhost")
 }
 
-func carries(r *http.Request, token string) bool {
+func hasToken(r *http.Request, token string) bool {
 	scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	return strings.EqualFold(scheme, "Bearer") && same(strings.TrimSpace(bearer), token) || same(r.URL.Query().Get("token"), token)
 }
 
-// same compares hashes, so that its time tells nothing of the token's length either.
+// same compares hashes, so that its running time does not reveal the token's length either.
 func same(given, token string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && given != ""

@@ -11,7 +11,7 @@ import (
 	"github.com/jobmon/jobmon/series"
 )
 
-const mostSeriesNotes = 10
+const maxSeriesNotes = 10
 
 func (s *Server) summaryJSON(w http.ResponseWriter, r *http.Request) error {
 	var text json.RawMessage // so that a slow client does not hold the view
@@ -27,23 +27,23 @@ func (s *Server) seriesJSON(w http.ResponseWriter, r *http.Request) error {
 	given := r.URL.Query()
 	q, err := query.Text{Bucket: given.Get("bucket"), After: given.Get("after"), Before: given.Get("before"), Limit: given.Get("limit")}.Parse(time.Now())
 	if err != nil {
-		return refusal{http.StatusBadRequest, err}
+		return requestError{http.StatusBadRequest, err}
 	}
 	j, err := s.index.find(r)
 	if err != nil {
 		return err
 	}
-	if err := s.readers.take(r.Context()); err != nil {
+	if err := s.readers.Acquire(r.Context(), 1); err != nil {
 		return err
 	}
-	defer s.readers.give()
+	defer s.readers.Release(1)
 	found, err := j.open()
 	if err != nil {
 		return err
 	}
 	notes := []string{}
 	q.Trouble = func(err error) {
-		if len(notes) < mostSeriesNotes {
+		if len(notes) < maxSeriesNotes {
 			notes = append(notes, err.Error())
 		}
 	}
@@ -88,13 +88,13 @@ func (s *jsonStream) value(value any) {
 }
 
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) error {
-	survey, err := s.index.current(r.Context())
+	snapshot, err := s.index.current(r.Context())
 	if err != nil {
 		return err
 	}
 	all := prom.New()
-	all.Unreadable(survey.unreadable)
-	for _, j := range survey.jobs {
+	all.Unreadable(snapshot.unreadable)
+	for _, j := range snapshot.jobs {
 		if j.isActive() {
 			all.Add(j.dir, *j.pulse)
 		}

@@ -128,13 +128,13 @@ func TestAJobWithNoManifest(t *testing.T) {
 
 func TestManyRequestsAtOnceKeepFewJobs(t *testing.T) {
 	s := newSite(t)
-	for i := range mostViews + 3 {
+	for i := range maxViews + 3 {
 		job := running(strconv.Itoa(i))
 		job.Interval = time.Minute
 		s.add(".", job)
 	}
 	var clients sync.WaitGroup
-	for i := range 2 * (mostViews + 3) {
+	for i := range 2 * (maxViews + 3) {
 		clients.Go(func() {
 			id := strconv.Itoa(i / 2)
 			if text := s.get("/jobs/"+id, 200) + s.get("/", 200) + s.get("/metrics", 200); !strings.Contains(text, "<title>Job "+id+" ") {
@@ -143,5 +143,5 @@ func TestManyRequestsAtOnceKeepFewJobs(t *testing.T) {
 		})
 	}
 	clients.Wait()
-	rig.Between(t, "jobs kept", s.server.views.Len(), mostViews, mostViews)
+	rig.Between(t, "jobs kept", s.server.views.Len(), maxViews, maxViews)
 }

@@ -15,6 +15,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/locate"
@@ -23,80 +24,81 @@ import (
 
 const jobsAtOnce = 8
 
-// index looks over the directory for one request at a time.
+// index scans the directory for jobs, for one request at a time.
 type index struct {
 	root  *os.Root
-	turn  turns
-	last  survey
+	turn  *semaphore.Weighted
+	last  snapshot
 	note  func(error)
 	noted *lru.Cache[string, bool]
 }
 
-// survey is every job under the directory at one moment. It is never changed.
-type survey struct {
+// snapshot lists every job under the directory at one moment. It is never changed.
+type snapshot struct {
 	began      time.Time
 	took       time.Duration
 	jobs       []*job // the active ones first, and then the latest
 	unreadable int
 }
 
-// current returns a survey that began no earlier than the call.
-func (x *index) current(ctx context.Context) (survey, error) {
+// current returns a snapshot that began no earlier than the call.
+func (x *index) current(ctx context.Context) (snapshot, error) {
 	asked := time.Now()
-	return x.surveyUnless(ctx, func(s survey) bool { return s.began.After(asked) })
+	return x.snapshotUnless(ctx, func(s snapshot) bool { return s.began.After(asked) })
 }
 
-// recent is for pages, which ask often: they keep the file system busy for a tenth of the time at most.
-func (x *index) recent(ctx context.Context) (survey, error) {
-	return x.surveyUnless(ctx, func(s survey) bool { return time.Since(s.began) < max(time.Second, 10*s.took) })
+// recent is for pages, which poll often. It reuses a snapshot, so that they keep the file system busy
+// for at most a tenth of the time.
+func (x *index) recent(ctx context.Context) (snapshot, error) {
+	return x.snapshotUnless(ctx, func(s snapshot) bool { return time.Since(s.began) < max(time.Second, 10*s.took) })
 }
 
-func (x *index) surveyUnless(ctx context.Context, willDo func(survey) bool) (survey, error) {
-	if err := x.turn.take(ctx); err != nil {
-		return survey{}, err
+func (x *index) snapshotUnless(ctx context.Context, isFresh func(snapshot) bool) (snapshot, error) {
+	if err := x.turn.Acquire(ctx, 1); err != nil {
+		return snapshot{}, err
 	}
-	defer x.turn.give()
-	if !willDo(x.last) {
-		x.last = x.survey()
+	defer x.turn.Release(1)
+	if !isFresh(x.last) {
+		x.last = x.snapshot()
 	}
 	return x.last, nil
 }
 
-func (x *index) survey() survey {
-	s := survey{began: time.Now()}
+func (x *index) snapshot() snapshot {
+	s := snapshot{began: time.Now()}
 	before := make(map[jobKey]*job, len(x.last.jobs))
 	for _, j := range x.last.jobs {
 		before[j.jobKey] = j
 	}
-	var trouble []error
-	var lookers errgroup.Group
-	lookers.SetLimit(jobsAtOnce)
+	var errs []error
+	var checks errgroup.Group
+	checks.SetLimit(jobsAtOnce)
 	for entry, err := range locate.WalkRoot(x.root) {
 		if err != nil {
-			trouble = append(trouble, err)
+			errs = append(errs, err)
 			continue
 		}
 		j := &job{jobKey: jobKey{x.nameOf(entry.Dir), entry.ID}, entry: entry}
 		s.jobs = append(s.jobs, j)
 		if earlier := before[j.jobKey]; !j.isStillOver(earlier) {
-			lookers.Go(func() error { j.look(earlier); return nil })
+			checks.Go(func() error { j.check(earlier); return nil })
 		}
 	}
-	_ = lookers.Wait() // none fails
+	_ = checks.Wait() // none fails
 	for _, j := range s.jobs {
-		trouble = append(trouble, j.trouble...)
+		errs = append(errs, j.errs...)
 	}
-	for _, err := range trouble {
-		if told, _ := x.noted.ContainsOrAdd(err.Error(), true); !told && x.noted.Len() < mostNotes {
+	for _, err := range errs {
+		if reported, _ := x.noted.ContainsOrAdd(err.Error(), true); !reported && x.noted.Len() < maxNotes {
 			x.note(err)
 		}
 	}
 	slices.SortStableFunc(s.jobs, listOrder)
-	s.unreadable, s.took = len(trouble), time.Since(s.began)
+	s.unreadable, s.took = len(errs), time.Since(s.began)
 	return s
 }
 
-// listOrder keeps the active jobs still, though their files change all the time.
+// listOrder sorts active jobs by id, so that they do not move in the list as their files change.
 func listOrder(a, b *job) int {
 	latestID := cmp.Or(cmp.Compare(len(b.id), len(a.id)), strings.Compare(b.id, a.id))
 	switch {
@@ -119,12 +121,12 @@ func (x *index) nameOf(dir string) string {
 	return name
 }
 
-// find returns the job that a request names. Requests name no path, only a job that a survey has found.
+// find returns the job that a request names. A request never gives a path, only the id of a job that a scan has found.
 func (x *index) find(r *http.Request) (*job, error) {
 	id, dir := r.PathValue("id"), r.URL.Query().Get("dir")
 	var found []*job
-	for _, look := range []func(context.Context) (survey, error){x.recent, x.current} {
-		s, err := look(r.Context())
+	for _, check := range []func(context.Context) (snapshot, error){x.recent, x.current} {
+		s, err := check(r.Context())
 		if err != nil {
 			return nil, err
 		}
@@ -134,7 +136,7 @@ func (x *index) find(r *http.Request) (*job, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, refusal{http.StatusNotFound, fmt.Errorf("no job %q; /api/jobs lists them", id)}
+		return nil, requestError{http.StatusNotFound, fmt.Errorf("no job %q; /api/jobs lists them", id)}
 	case 1:
 		return found[0], nil
 	}
@@ -143,10 +145,10 @@ func (x *index) find(r *http.Request) (*job, error) {
 		dirs = append(dirs, j.dir)
 	}
 	slices.Sort(dirs)
-	return nil, refusal{http.StatusConflict, fmt.Errorf("there is a job %q in each of %s; choose one with dir=", id, human.List(dirs))}
+	return nil, requestError{http.StatusConflict, fmt.Errorf("there is a job %q in each of %s; choose one with dir=", id, human.List(dirs))}
 }
 
-func (s survey) named(id, dir string) (jobs []*job) {
+func (s snapshot) named(id, dir string) (jobs []*job) {
 	for _, j := range s.jobs {
 		if j.id == id && (dir == "" || j.dir == dir) {
 			jobs = append(jobs, j)

@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	// givenUpAfter is how long a job stays active with no sign of life. A killed
-	// job leaves no other sign of its end.
-	givenUpAfter = time.Hour
-	// overFor is how long a job that is over is not looked at, unless its merged
-	// summary goes, as it does when the job starts again.
-	overFor = 5 * time.Minute
+	// inactiveAfter is how long a job stays active while its files do not change. A killed job leaves no
+	// other sign that it has ended.
+	inactiveAfter = time.Hour
+	// recheckEndedAfter is how long an ended job is not checked again, unless its merged summary
+	// disappears, as it does when the job restarts.
+	recheckEndedAfter = 5 * time.Minute
 )
 
 type jobKey struct{ dir, id string }
 
-// job is what a survey found of one job.
+// job is what a scan found out about one job.
 type job struct {
 	jobKey
 	entry   locate.Entry
@@ -28,7 +28,7 @@ type job struct {
 	pulse   *live.Job // nil unless it is active
 	overAt  time.Time // when it was last seen to be over and merged
 	rebuilt *locate.Job
-	trouble []error
+	errs    []error
 }
 
 // isActive is true of a job that is running, or has been starting or silent for under an hour.
@@ -36,16 +36,16 @@ func (j *job) isActive() bool { return j.pulse != nil }
 
 // isStillOver touches no file: a directory may hold years of finished jobs.
 func (j *job) isStillOver(earlier *job) bool {
-	if earlier == nil || j.entry.Merged == "" || time.Since(earlier.overAt) > overFor {
+	if earlier == nil || j.entry.Merged == "" || time.Since(earlier.overAt) > recheckEndedAfter {
 		return false
 	}
 	j.changed, j.overAt = earlier.changed, earlier.overAt
 	return true
 }
 
-// look finds out whether the job is active. A merged summary does not settle
-// that, since "jobsum merge" may be run at any time.
-func (j *job) look(earlier *job) {
+// check finds out whether the job is active. A merged summary does not prove that it has ended,
+// because "jobsum merge" may be run at any time.
+func (j *job) check(earlier *job) {
 	e, now := j.entry, time.Now()
 	j.changed = j.latestOf(e.Merged)
 	wasOver := earlier != nil && !earlier.overAt.IsZero() && e.Merged != "" && earlier.changed.Equal(j.changed)
@@ -53,28 +53,28 @@ func (j *job) look(earlier *job) {
 		j.overAt = now
 		return
 	}
-	found, touched, err := j.openIfLately(earlier, now)
+	found, touched, err := j.openIfRecent(earlier, now)
 	if e.Merged == "" {
 		j.changed = touched
 	}
 	if err != nil {
-		j.trouble = append(j.trouble, err)
+		j.errs = append(j.errs, err)
 		return
 	}
-	if now.Sub(touched) > givenUpAfter {
+	if now.Sub(touched) > inactiveAfter {
 		j.markOver(now)
 		return
 	}
 	p := live.Read(found.FS(), found.Manifest, now)
 	for _, n := range p.Nodes {
 		if n.Err != nil {
-			j.trouble = append(j.trouble, locate.In(found.Dir, n.Err))
+			j.errs = append(j.errs, locate.In(found.Dir, n.Err))
 		}
 	}
 	switch state := p.State(); {
 	case state == live.Finished:
 		j.markOver(now)
-	case state == live.Running, e.Merged == "" && (p.LastSeen() == 0 || p.At-p.LastSeen() <= givenUpAfter.Seconds()):
+	case state == live.Running, e.Merged == "" && (p.LastSeen() == 0 || p.At-p.LastSeen() <= inactiveAfter.Seconds()):
 		j.pulse = &p
 	}
 }
@@ -85,9 +85,9 @@ func (j *job) markOver(now time.Time) {
 	}
 }
 
-// openIfLately also returns when the job last wrote. For a job with no manifest
-// that is found out first, since rebuilding one reads every log.
-func (j *job) openIfLately(earlier *job, now time.Time) (found locate.Job, touched time.Time, err error) {
+// openIfRecent opens the job, and returns when it last wrote. For a job with no manifest it checks the
+// time first, because rebuilding a manifest reads every log.
+func (j *job) openIfRecent(earlier *job, now time.Time) (found locate.Job, touched time.Time, err error) {
 	if j.entry.Manifest != "" {
 		found, err = j.entry.Open()
 		names := []string{j.entry.Manifest}
@@ -99,7 +99,7 @@ func (j *job) openIfLately(earlier *job, now time.Time) (found locate.Job, touch
 	if earlier != nil && slices.Equal(earlier.entry.NodeFiles, j.entry.NodeFiles) {
 		j.rebuilt = earlier.rebuilt
 	}
-	if touched = j.latestOf(j.entry.NodeFiles...); now.Sub(touched) > givenUpAfter {
+	if touched = j.latestOf(j.entry.NodeFiles...); now.Sub(touched) > inactiveAfter {
 		return found, touched, nil
 	}
 	if found, err = j.open(); err == nil {

@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	absent      = "n/a"
-	longestName = 60 // runes
+	absent       = "n/a"
+	maxNameRunes = 60 // runes
 )
 
-// line is a row, spelled for the list's page.
+// line is a row, formatted for the list page.
 type line struct {
-	URL, ID, Name, User, Dir, State, Mood, Nodes string
-	CPU, Memory, GPU, Duration, Cost, Seen       string
+	URL, ID, Name, User, Dir, State, StateClass, Nodes string
+	CPU, Memory, GPU, Duration, Cost, Seen             string
 }
 
 func (s *Server) lineOf(r row) line {
@@ -28,7 +28,7 @@ func (s *Server) lineOf(r row) line {
 		ID:  name(r.JobID), Name: name(r.JobName), User: name(r.UserID), Dir: name(r.Dir),
 		Nodes: fmt.Sprint(r.NodesExpected), CPU: absent, Memory: absent, GPU: absent, Duration: absent, Cost: absent, Seen: absent,
 	}
-	l.State, l.Mood = outcome.Word(r.Outcome), string(outcome.SeverityOf(r.Outcome))
+	l.State, l.StateClass = outcome.Word(r.Outcome), string(outcome.SeverityOf(r.Outcome))
 	if r.NodesReporting != r.NodesExpected {
 		l.Nodes = fmt.Sprintf("%d of %d", r.NodesReporting, r.NodesExpected)
 	}
@@ -38,15 +38,15 @@ func (s *Server) lineOf(r row) line {
 		l.Seen = seen.Format("2006-01-02 15:04")
 	}
 	if r.now != nil {
-		l.spellNow(r.now)
+		l.formatNow(r.now)
 	}
 	if r.merged != nil {
-		l.spellMerged(r.merged)
+		l.formatMerged(r.merged)
 	}
 	return l
 }
 
-func (l *line) spellNow(now *rowNow) {
+func (l *line) formatNow(now *rowNow) {
 	if now.cpuPct != nil && now.cpus != nil {
 		l.CPU = human.Percent(*now.cpuPct / *now.cpus) + " of " + human.Number(*now.cpus)
 	}
@@ -58,7 +58,7 @@ func (l *line) spellNow(now *rowNow) {
 	}
 }
 
-func (l *line) spellMerged(m *rowMerged) {
+func (l *line) formatMerged(m *rowMerged) {
 	l.Duration = human.Seconds(m.durationSec)
 	if m.cpuPct != nil {
 		l.CPU = human.Percent(*m.cpuPct)
@@ -70,11 +70,8 @@ func (l *line) spellMerged(m *rowMerged) {
 
 // name keeps a user's text from reordering a line, or filling the page. The template keeps it from being markup.
 func name(text string) string {
-	if runes := []rune(text); len(runes) > longestName {
-		text = string(runes[:longestName]) + "…"
-	}
 	if text == schema.Unknown {
 		return ""
 	}
-	return human.Text(text)
+	return human.Clip(text, maxNameRunes)
 }

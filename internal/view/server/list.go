@@ -21,7 +21,7 @@ var listLayout string
 
 const rowsOnAPage = 100
 
-// listing is a stretch of the list of jobs.
+// listing is one page of the list of jobs.
 type listing struct {
 	Jobs  []row `json:"jobs"`
 	Total int   `json:"total"`
@@ -29,7 +29,7 @@ type listing struct {
 	offset, limit, active, unreadable int
 }
 
-func (s *Server) list(r *http.Request, of survey) (l listing, err error) {
+func (s *Server) list(r *http.Request, of snapshot) (l listing, err error) {
 	l = listing{Jobs: []row{}, Total: len(of.jobs), unreadable: of.unreadable}
 	if l.offset, err = number(r, "offset", 0); err != nil {
 		return l, err
@@ -45,7 +45,7 @@ func (s *Server) list(r *http.Request, of survey) (l listing, err error) {
 			l.Jobs = append(l.Jobs, s.rowOf(j))
 		}
 	}
-	// Files' times chose these jobs, and a copy changes those. Their own times order them.
+	// These jobs were chosen by their files' times, which change when files are copied. They are sorted by their own times.
 	ended := l.Jobs[min(max(l.active-l.offset, 0), len(l.Jobs)):]
 	slices.SortStableFunc(ended, func(a, b row) int { return cmp.Compare(b.LastSeen, a.LastSeen) })
 	return l, nil
@@ -58,17 +58,17 @@ func number(r *http.Request, name string, otherwise int) (int, error) {
 	}
 	n, err := strconv.ParseUint(text, 10, 31)
 	if err != nil {
-		return 0, refusal{http.StatusBadRequest, fmt.Errorf("%s %q: not a number of jobs", name, text)}
+		return 0, requestError{http.StatusBadRequest, fmt.Errorf("%s %q: not a number of jobs", name, text)}
 	}
 	return int(n), nil
 }
 
 func (s *Server) listJSON(w http.ResponseWriter, r *http.Request) error {
-	survey, err := s.index.current(r.Context())
+	snapshot, err := s.index.current(r.Context())
 	if err != nil {
 		return err
 	}
-	l, err := s.list(r, survey)
+	l, err := s.list(r, snapshot)
 	if err == nil {
 		replyJSON(w, http.StatusOK, l)
 	}
@@ -88,11 +88,11 @@ type listDocument struct {
 }
 
 func (s *Server) listPage(w http.ResponseWriter, r *http.Request) error {
-	survey, err := s.index.recent(r.Context())
+	snapshot, err := s.index.recent(r.Context())
 	if err != nil {
 		return err
 	}
-	l, err := s.list(r, survey)
+	l, err := s.list(r, snapshot)
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 // route is a handler that returns an error only if it has written nothing.
 type route func(http.ResponseWriter, *http.Request) error
 
-// refusal is an error that is the request's fault.
-type refusal struct {
+// requestError is an error that the request caused.
+type requestError struct {
 	status int
 	error
 }
@@ -25,7 +25,7 @@ func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	status := http.StatusInternalServerError
-	if refused, ok := errors.AsType[refusal](err); ok {
+	if refused, ok := errors.AsType[requestError](err); ok {
 		status = refused.status
 	}
 	if !strings.HasPrefix(r.URL.Path, "/api/") {
@@ -57,23 +57,23 @@ func replyHTML(w http.ResponseWriter, text []byte, live bool) {
 	_, _ = w.Write(text) // as above
 }
 
-// patient gives each write its own deadline, so that a slow reading of the logs
-// does not use up the time that the client has to take the answer.
-func patient(next http.Handler) http.Handler {
+// withWriteDeadlines gives each write its own deadline, so that a slow read of the logs does not use
+// up the client's time to receive the answer.
+func withWriteDeadlines(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		writer := patientWriter{w}
+		writer := deadlineWriter{w}
 		next.ServeHTTP(writer, r)
 		writer.renew() // for what is still in the server's buffer
 	})
 }
 
-type patientWriter struct{ http.ResponseWriter }
+type deadlineWriter struct{ http.ResponseWriter }
 
-func (w patientWriter) Write(text []byte) (int, error) {
+func (w deadlineWriter) Write(text []byte) (int, error) {
 	w.renew()
 	return w.ResponseWriter.Write(text)
 }
 
-func (w patientWriter) renew() {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(patience)) // a recorder has none
+func (w deadlineWriter) renew() {
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(clientTimeout)) // a recorder has none
 }

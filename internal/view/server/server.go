@@ -1,5 +1,5 @@
-// Package server owns "jobsum serve": who may ask, the routes, and keeping what
-// has been read between requests. It writes no file and reads none outside its directory.
+// Package server implements "jobsum serve": access control, the routes, and a cache of what has been
+// read. It writes no files, and reads none outside its directory.
 package server
 
 import (
@@ -15,19 +15,20 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/klauspost/compress/gzhttp"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/jobmon/jobmon/internal/job/load"
 )
 
 const (
-	mostViews   = 8    // jobs whose pages are kept up to date
-	mostRows    = 1000 // of finished jobs
-	mostNotes   = 1000 // remembered, so that each is told once
-	mostReaders = 4    // requests that read whole logs at once
+	maxViews   = 8    // jobs whose pages are kept up to date
+	maxRows    = 1000 // of finished jobs
+	maxNotes   = 1000 // errors remembered, so that each is reported once
+	maxReaders = 4    // requests that read whole logs at once
 
-	// patience is for each read from a client and each write to it. Reading a
-	// job's logs has no limit, since it takes as long as the job is big.
-	patience      = 30 * time.Second
+	// clientTimeout applies to each read from a client and each write to it. Reading a job's logs has no
+	// timeout, because its time grows with the job.
+	clientTimeout = 30 * time.Second
 	shutdownGrace = 2 * time.Second
 )
 
@@ -36,7 +37,7 @@ type Config struct {
 	Root     *os.Root
 	Token    string
 	Settings load.Settings
-	// Note is told once of each file that cannot be read. Calls do not overlap.
+	// Note is called once for each file that cannot be read. Calls do not overlap.
 	Note func(error)
 }
 
@@ -46,14 +47,14 @@ type Server struct {
 	index   index
 	views   *lru.Cache[viewKey, *view]
 	rows    *lru.Cache[rowKey, row]
-	readers turns
+	readers *semaphore.Weighted
 }
 
 // New returns a Server. config.Root must stay open while it is used.
 func New(config Config) *Server {
-	s := &Server{config: config, readers: make(turns, mostReaders)}
-	s.index = index{root: config.Root, turn: make(turns, 1), note: config.Note, noted: newCache[string, bool](mostNotes)}
-	s.views, s.rows = newCache[viewKey, *view](mostViews), newCache[rowKey, row](mostRows)
+	s := &Server{config: config, readers: semaphore.NewWeighted(maxReaders)}
+	s.index = index{root: config.Root, turn: semaphore.NewWeighted(1), note: config.Note, noted: newCache[string, bool](maxNotes)}
+	s.views, s.rows = newCache[viewKey, *view](maxViews), newCache[rowKey, row](maxRows)
 	return s
 }
 
@@ -83,15 +84,15 @@ func (s *Server) Handler() http.Handler {
 	routes.Handle("/api/jobs/{id}/series", route(s.seriesJSON))
 	routes.Handle("/metrics", route(s.metrics))
 	routes.Handle("/", route(func(http.ResponseWriter, *http.Request) error {
-		return refusal{http.StatusNotFound, errors.New("no such route; there are /, /jobs/ID, /api/jobs, /api/jobs/ID/summary, /api/jobs/ID/series and /metrics")}
+		return requestError{http.StatusNotFound, errors.New("no such route; there are /, /jobs/ID, /api/jobs, /api/jobs/ID/summary, /api/jobs/ID/series and /metrics")}
 	}))
-	return guard(s.config.Token, patient(gzhttp.GzipHandler(routes)))
+	return guard(s.config.Token, withWriteDeadlines(gzhttp.GzipHandler(routes)))
 }
 
 // Serve answers on listener until ctx ends.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, errs io.Writer) error {
 	server := &http.Server{
-		Handler: s.Handler(), ReadHeaderTimeout: patience, WriteTimeout: patience, IdleTimeout: 4 * patience, MaxHeaderBytes: 64 << 10,
+		Handler: s.Handler(), ReadHeaderTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: 4 * clientTimeout, MaxHeaderBytes: 64 << 10,
 		DisableGeneralOptionsHandler: true, ErrorLog: log.New(errs, "jobsum: ", 0),
 	}
 	failed := make(chan error, 1)
@@ -108,18 +109,3 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, errs io.Write
 	}
 	return nil
 }
-
-// turns lets a few goroutines at once do something.
-type turns chan struct{}
-
-// take waits for a turn for as long as the client does.
-func (t turns) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turns) give() { <-t }

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/view/report"
 	"github.com/jobmon/jobmon/schema"
@@ -23,7 +25,7 @@ type viewKey struct {
 
 // view is a job as far as it has been read. Its page and its summary come from one reading.
 type view struct {
-	turn turns
+	turn *semaphore.Weighted
 	page *report.Page
 	job  load.Job
 	// A view that began on an active job follows its logs. Any other is read again
@@ -41,16 +43,16 @@ func (s *Server) withView(r *http.Request, use func(*view, *job) error) error {
 	key := viewKey{j.jobKey, j.entry.Archive}
 	v, kept := s.views.Get(key)
 	if !kept {
-		v = &view{turn: make(turns, 1)}
+		v = &view{turn: semaphore.NewWeighted(1)}
 		if other, raced, _ := s.views.PeekOrAdd(key, v); raced {
 			v = other
 		}
 	}
-	for _, turn := range []turns{v.turn, s.readers} {
-		if err := turn.take(r.Context()); err != nil {
+	for _, turn := range []*semaphore.Weighted{v.turn, s.readers} {
+		if err := turn.Acquire(r.Context(), 1); err != nil {
 			return err
 		}
-		defer turn.give()
+		defer turn.Release(1)
 	}
 	if err := s.update(v, j); err != nil {
 		v.page, v.follows = nil, false

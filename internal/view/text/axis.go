@@ -10,7 +10,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// axis rules cells columns with the time since measuring began. A round time is centred on its moment.
+// axis draws a time axis that is cells columns wide. Each label is centred on its time.
 func (s Screen) axis(seconds float64, cells int) string {
 	line := slices.Repeat([]rune(s.glyphs("─", "-")), cells)
 	write := func(at int, text string) { copy(line[at:], []rune(text)) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/jobmon/jobmon/internal/base/human"
 )
 
 const (
@@ -14,38 +16,38 @@ const (
 // layout is the columns of a chart.
 type layout struct {
 	Screen
-	label, cells, figure int // widths; figure is the left panel's
-	sideBySide           bool
+	label, cells, value int // widths; value is that of the left panel's
+	sideBySide          bool
 }
 
-// layOut puts memory on the right if there is room, and otherwise on a line of
-// its own. With less room still, label is 0 and the sparklines have theirs too.
+// layOut puts memory on the right if there is room, and otherwise on its own line. With even less
+// room, label is 0 and each sparkline gets its own line too.
 func layOut(s Screen, rows []row, live bool) layout {
 	l, right := layout{Screen: s}, len("peak")
-	if live { // room for any figure, so that the lines keep their length
+	if live { // room for any value, so that the sparklines keep their length
 		right = len("68.8 GiB/93.6 GiB")
 	}
 	for _, r := range rows {
 		l.label = max(l.label, widthOf(s.labelOf(r)))
-		l.figure, right = max(l.figure, len(r.use.figure)), max(right, len(r.memory.figure))
+		l.value, right = max(l.value, len(r.use.value)), max(right, len(r.memory.value))
 	}
 	l.label++
-	l.figure = max(l.figure, len(" latest"))
-	if l.cells = (s.Width - l.label - 1 - l.figure - panelGap - 1 - right) / 2; l.cells >= fewestCells {
+	l.value = max(l.value, len(" latest"))
+	if l.cells = (s.Width - l.label - 1 - l.value - panelGap - 1 - right) / 2; l.cells >= minCells {
 		l.sideBySide = true
 	} else {
 		l.label = max(l.label, len(memoryLabel)+1)
-		l.cells = s.Width - l.label - 1 - max(l.figure, right)
+		l.cells = s.Width - l.label - 1 - max(l.value, right)
 	}
-	if l.cells < fewestCells {
+	if l.cells < minCells {
 		l.label, l.cells = 0, s.Width
 	}
-	l.cells = min(l.cells, mostCells)
+	l.cells = min(l.cells, maxCells)
 	return l
 }
 
 func (s Screen) labelOf(r row) string {
-	return join(" ", s.clipStart(s.safe(r.host), max(s.Width/8, 8)), r.label)
+	return human.Join(" ", s.clipStart(s.safe(r.host), max(s.Width/8, 8)), r.label)
 }
 
 func (j *job) chart(p *Page) {
@@ -57,8 +59,8 @@ func (j *job) chart(p *Page) {
 	}
 	switch {
 	case l.sideBySide:
-		title := func(name, figure string) string { return name + padding(name, l.cells+1) + figure }
-		p.add(spaces(l.label) + l.paint(faint, title("use", use)+padding(use, l.figure+panelGap)+title("memory", memory)))
+		title := func(name, value string) string { return name + padding(name, l.cells+1) + value }
+		p.add(spaces(l.label) + l.paint(faint, title("use", use)+padding(use, l.value+panelGap)+title("memory", memory)))
 	case j.Live():
 		p.paragraph(faint, "use, then memory: the latest")
 	default:
@@ -68,7 +70,7 @@ func (j *job) chart(p *Page) {
 		j.row(p, l, r)
 	}
 	if j.to <= j.from {
-		p.paragraph(faint, when(j.SamplesTotal > 0, "the logs are gone, and with them the lines"))
+		p.paragraph(faint, when(j.SamplesTotal > 0, "the logs are gone, so there are no charts"))
 		return
 	}
 	j.underPanels(p, l, l.paint(faint, l.axis(j.to-j.from, l.cells)))
@@ -81,7 +83,7 @@ func (j *job) chart(p *Page) {
 	unscaled := func(gpu bool) bool {
 		return slices.ContainsFunc(rows, func(r row) bool { return r.gpu == gpu && r.memory.series != nil && r.memory.full == 0 })
 	}
-	if why := join(", and ", when(unscaled(false), "no memory was booked"), when(unscaled(true), "a GPU's memory size is unknown")); why != "" {
+	if why := human.Join(", and ", when(unscaled(false), "no memory was booked"), when(unscaled(true), "a GPU's memory size is unknown")); why != "" {
 		l.aside(p, why+": its scale ends at its peak")
 	}
 }
@@ -104,16 +106,16 @@ func (j *job) row(p *Page, l layout, r row) {
 	begin := l.paint(how, label) + padding(label, l.label)
 	switch {
 	case l.sideBySide:
-		p.add(begin + line(r.use) + " " + r.use.figure + padding(r.use.figure, l.figure+panelGap) + line(r.memory) + " " + r.memory.figure)
+		p.add(begin + line(r.use) + " " + r.use.value + padding(r.use.value, l.value+panelGap) + line(r.memory) + " " + r.memory.value)
 	case l.label > 0:
-		p.add(begin + line(r.use) + " " + r.use.figure)
-		p.add(l.paint(faint, memoryLabel) + padding(memoryLabel, l.label) + line(r.memory) + " " + r.memory.figure)
+		p.add(begin + line(r.use) + " " + r.use.value)
+		p.add(l.paint(faint, memoryLabel) + padding(memoryLabel, l.label) + line(r.memory) + " " + r.memory.value)
 	default:
 		for _, panel := range []struct {
 			name string
 			trace
 		}{{strings.TrimSpace(label), r.use}, {"mem", r.memory}} {
-			p.Line(panel.name + " " + strings.TrimSpace(panel.figure))
+			p.Line(panel.name + " " + strings.TrimSpace(panel.value))
 			if panel.series != nil {
 				p.add(line(panel.trace))
 			}
@@ -123,5 +125,5 @@ func (j *job) row(p *Page, l layout, r row) {
 
 // underPanels adds text, which is as wide as a sparkline, below each column of them.
 func (j *job) underPanels(p *Page, l layout, text string) {
-	p.add(spaces(l.label) + text + when(l.sideBySide, spaces(1+l.figure+panelGap)+text))
+	p.add(spaces(l.label) + text + when(l.sideBySide, spaces(1+l.value+panelGap)+text))
 }

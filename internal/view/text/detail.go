@@ -15,7 +15,7 @@ import (
 
 const notMeasured = "not measured"
 
-// detail is the whole job's figures, in words.
+// detail adds the whole job's totals, as text.
 func (j *job) detail(p *Page) {
 	if len(j.Attempts) == 0 {
 		return
@@ -27,7 +27,7 @@ func (j *job) detail(p *Page) {
 	p.Section("Steady", j.steady()...)
 	p.Section("I/O", j.storage()...)
 	p.Section("Network", j.network())
-	p.Section("Energy", join(", ", known("%s by GPUs", j.GPUEnergyJoules, human.Energy), known("%s by whole nodes' CPUs and DRAM", j.CPUEnergyJoules, human.Energy)))
+	p.Section("Energy", human.Join(", ", known("%s by GPUs", j.GPUEnergyJoules, human.Energy), known("%s by whole nodes' CPUs and DRAM", j.CPUEnergyJoules, human.Energy)))
 	p.Section("Programs", programs(j.Programs)...)
 	p.Section("Reserved", j.reserved())
 	p.Section("Attempts", j.attempts()...)
@@ -36,22 +36,22 @@ func (j *job) detail(p *Page) {
 }
 
 func (j *job) timing() string {
-	return when(j.DurationSec > 0, join(", ", human.Seconds(j.DurationSec)+" measured", clock(j.TStart, j.TEnd)))
+	return when(j.DurationSec > 0, human.Join(", ", human.Seconds(j.DurationSec)+" measured", clock(j.TStart, j.TEnd)))
 }
 
-// clock spells two times of schema.TimeLayout, and their date and offset once if they share them.
+// clock formats two times in schema.TimeLayout. A date or offset that they share is written once.
 func clock(start, end string) string {
 	if len(start) != len(schema.TimeLayout) || len(end) != len(start) {
 		return ""
 	}
-	spell := func(t string) string { return t[:10] + " " + t[11:19] + " " + t[19:] }
+	formatValue := func(t string) string { return t[:10] + " " + t[11:19] + " " + t[19:] }
 	switch {
 	case start[19:] != end[19:]:
-		return spell(start) + " to " + spell(end)
+		return formatValue(start) + " to " + formatValue(end)
 	case start[:10] != end[:10]:
-		return spell(start)[:19] + " to " + spell(end)
+		return formatValue(start)[:19] + " to " + formatValue(end)
 	}
-	return spell(start)[:19] + " to " + spell(end)[11:]
+	return formatValue(start)[:19] + " to " + formatValue(end)[11:]
 }
 
 func (j *job) cpu() []string {
@@ -66,15 +66,15 @@ func (j *job) cpu() []string {
 	}
 	return []string{
 		human.CoreTime(j.CPUCoreSeconds) + " used" + metric.ShareOfCPUs(j.Merged) + known("; peak %s busy", j.CPUPctSumPeak, busyCPUs),
-		join("; ",
-			join(", ", known("user %s", j.CPUUserSec, human.Seconds), known("system %s", j.CPUSystemSec, human.Seconds)),
-			notable("throttled %s", j.CPUThrottledSec, human.Seconds), known("up to %s per CPU", threads, spellThreads)),
+		human.Join("; ",
+			human.Join(", ", known("user %s", j.CPUUserSec, human.Seconds), known("system %s", j.CPUSystemSec, human.Seconds)),
+			notable("throttled %s", j.CPUThrottledSec, human.Seconds), known("up to %s per CPU", threads, formatThreads)),
 	}
 }
 
 func busyCPUs(pct float64) string { return human.Amount(pct/100, "CPU") }
 
-func spellThreads(n float64) string { return human.Amount(n, "thread") }
+func formatThreads(n float64) string { return human.Amount(n, "thread") }
 
 func (j *job) memory() []string {
 	if j.MemScope == "" {
@@ -130,14 +130,14 @@ func (j *job) steady() []string {
 	if s.DurationSec == 0 {
 		return []string{"nothing was measured " + after}
 	}
-	return []string{after + ": " + join(", ",
-		when(s.CPUEfficiencyPctAvg != nil, join(" ", known("CPU %s", s.CPUEfficiencyPctAvg, human.Percent), j.ofCpuset(), "(whole run "+human.Percent(j.CPUEfficiencyPctAvg)+")")),
+	return []string{after + ": " + human.Join(", ",
+		when(s.CPUEfficiencyPctAvg != nil, human.Join(" ", known("CPU %s", s.CPUEfficiencyPctAvg, human.Percent), j.ofCpuset(), "(whole run "+human.Percent(j.CPUEfficiencyPctAvg)+")")),
 		known("GPUs %s busy", s.GPUUtilPctAvg, human.Percent), known("%s work", s.GPUSMActivePctAvg, human.Percent),
 		known("memory peak %s"+when(j.severalNodes(), " on the fullest node"), cmp.Or(s.MemWorkingPeakBytesMaxNode, s.MemPeakBytesMaxNode), human.Bytes),
 	)}
 }
 
-// ofCpuset names what the CPU use of a phase or of the steady state is a share of, where that is not the booking.
+// ofCpuset says what the CPU use of a phase or of the steady state is a share of, if that is not the booking.
 func (j *job) ofCpuset() string {
 	var booked float64
 	for _, n := range j.nodes {
@@ -185,7 +185,7 @@ func (j *job) ends() (lines []string) {
 	}
 	for _, reason := range reasons {
 		where := human.List(hosts[reason])
-		if len(hosts[reason]) > mostNodes && 2*len(hosts[reason]) > len(j.PerNode) {
+		if len(hosts[reason]) > maxNodes && 2*len(hosts[reason]) > len(j.PerNode) {
 			where = human.Count(len(hosts[reason]), "node")
 		}
 		lines = append(lines, when(len(reasons) > 1 || len(j.Silent) > 0, reason+" on "+where))

@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
@@ -30,10 +29,10 @@ func (j *job) header(p *Page) {
 		p.paragraph(how, state)
 	}
 	warnings := len(j.Warnings) + j.WarningsOmitted // told here too, since a small window may not reach them
-	p.Line(join(", ", j.elapsed(), j.reporting(), when(warnings > 0 && j.Live() && j.opened == nil, human.Count(warnings, "warning"))))
+	p.Line(human.Join(", ", j.elapsed(), j.reporting(), when(warnings > 0 && j.Live() && j.opened == nil, human.Count(warnings, "warning"))))
 	p.paragraph(faint, j.owner())
-	for _, doubt := range j.doubts() {
-		p.paragraph(caution, doubt)
+	for _, caveat := range j.caveats() {
+		p.paragraph(caution, caveat)
 	}
 }
 
@@ -77,8 +76,8 @@ func (j *job) owner() string {
 	return strings.Join(facts, ", ")
 }
 
-// doubts qualify every figure below them.
-func (j *job) doubts() []string {
+// caveats say what the values below them leave out.
+func (j *job) caveats() []string {
 	missing, stopped := "missing, and in no total: ", "partial, counted up to the last sample: "
 	if j.Live() {
 		missing, stopped = "yet to report, and in no total: ", "silent, counted up to the last sample: "
@@ -97,19 +96,15 @@ func when(so bool, text string) string {
 	return ""
 }
 
-// known spells a figure into format, if it was measured.
-func known[N any](format string, figure *N, spell func(N) string) string {
-	if figure == nil {
+// known formats a value and puts it into format. It returns "" if the value was not measured.
+func known[N any](format string, value *N, formatValue func(N) string) string {
+	if value == nil {
 		return ""
 	}
-	return fmt.Sprintf(format, spell(*figure))
+	return fmt.Sprintf(format, formatValue(*value))
 }
 
-// notable is known for a figure that is not worth telling at zero.
-func notable[N int | uint64 | float64](format string, figure *N, spell func(N) string) string {
-	return when(isPositive(figure), known(format, figure, spell))
-}
-
-func join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+// notable is like known, but also returns "" for zero.
+func notable[N int | uint64 | float64](format string, value *N, formatValue func(N) string) string {
+	return when(isPositive(value), known(format, value, formatValue))
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// job is all that one drawing goes by.
+// job holds everything that is needed to draw the view once.
 type job struct {
 	schema.Merged
 	timeline.Standing
@@ -32,7 +32,7 @@ type node struct {
 	summary *schema.MergedNode
 	series  *timeline.Node
 	gpus    []schema.GPUSummary
-	unseen  int // GPUs that it is taken to have booked, none having been logged
+	unseen  int // GPUs that it is assumed to have booked, because it has logged none
 }
 
 func (v *View) job(m schema.Merged, now time.Time) *job {
@@ -96,7 +96,7 @@ func (v *View) nodes(m schema.Merged) (nodes []*node) {
 
 // shareOutGPUs gives the booked GPUs that no node has logged to the nodes that have logged none.
 func (j *job) shareOutGPUs() {
-	const mostOnANode = 64
+	const maxPerNode = 64
 	left := opt.Value(j.booking.NGPUs)
 	var without []*node
 	for _, n := range j.nodes {
@@ -105,7 +105,7 @@ func (j *job) shareOutGPUs() {
 		}
 	}
 	for i, n := range without {
-		n.unseen = min(max(left+len(without)-i-1, 0)/(len(without)-i), mostOnANode)
+		n.unseen = min(max(left+len(without)-i-1, 0)/(len(without)-i), maxPerNode)
 		left -= n.unseen
 	}
 }

@@ -13,12 +13,12 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const mostPrograms, mostPhases, mostMetrics = 3, 12, 10
+const maxPrograms, maxPhases, maxMetrics = 3, 12, 10
 
-// gpu tells what the chart's rows do not.
+// gpu describes what the chart's rows do not show.
 func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	if len(gpus) == 0 {
-		return []string{when(isPositive(j.booking.NGPUs) && !j.Live(), join(": ", notMeasured, j.whyNot(schema.SourceGPU)))}
+		return []string{when(isPositive(j.booking.NGPUs) && !j.Live(), human.Join(": ", notMeasured, j.whyNot(schema.SourceGPU)))}
 	}
 	models := map[string]int{}
 	var hottest, power, limit *float64
@@ -35,7 +35,7 @@ func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	for _, model := range slices.Sorted(maps.Keys(models)) {
 		counts = append(counts, cmp.Or(when(model == "", human.Count(models[model], "GPU")), fmt.Sprintf("%d x %s", models[model], model)))
 	}
-	return []string{join("; ", human.List(counts), join(", ",
+	return []string{human.Join("; ", human.List(counts), human.Join(", ",
 		known("peak %s W", power, human.Number)+known(" of %s", limit, human.Number), known("hottest %s C", hottest, human.Number)))}
 }
 
@@ -55,7 +55,7 @@ func programs(all []schema.Program) (lines []string) {
 	}
 	largest := slices.MaxFunc(all, func(a, b schema.Program) int { return cmp.Compare(a.RSSPeakBytes, b.RSSPeakBytes) })
 	for i, p := range all {
-		if p == largest || i < mostPrograms && p.CPUSec > all[0].CPUSec/100 {
+		if p == largest || i < maxPrograms && p.CPUSec > all[0].CPUSec/100 {
 			lines = append(lines, fmt.Sprintf("%s: %s, %s resident, %s",
 				p.Name, human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), human.Count(p.ThreadsPeak, "thread")))
 		}
@@ -70,7 +70,7 @@ func (j *job) phaseTable(p *Page) {
 	}
 	shown := slices.Clone(j.Phases)
 	slices.SortStableFunc(shown, func(a, b schema.Phase) int { return cmp.Compare(b.DurationSec, a.DurationSec) })
-	shown = shown[:min(len(shown), mostPhases)]
+	shown = shown[:min(len(shown), maxPhases)]
 	slices.SortStableFunc(shown, func(a, b schema.Phase) int { return cmp.Compare(a.Start, b.Start) })
 	var rows [][]string
 	for _, phase := range shown {
@@ -102,14 +102,14 @@ func (j *job) appTable(p *Page) {
 	metrics := slices.DeleteFunc(slices.Clone(j.App), func(m schema.AppMetric) bool { return j.opened != nil && m.Hostname != j.opened.name })
 	// A server exports much that never moves.
 	slices.SortStableFunc(metrics, func(a, b schema.AppMetric) int { return interest(b) - interest(a) })
-	shown := metrics[:min(len(metrics), mostMetrics)]
+	shown := metrics[:min(len(metrics), maxMetrics)]
 	severalHosts := slices.ContainsFunc(metrics, func(m schema.AppMetric) bool { return m.Hostname != metrics[0].Hostname })
 	var rows [][]string
 	for _, m := range shown {
-		figure := func(x *float64) string { return known("%s", x, human.Figure) }
+		value := func(x *float64) string { return known("%s", x, human.AnyNumber) }
 		rows = append(rows, []string{
-			m.Name + tellingLabels(m, metrics), when(severalHosts, m.Hostname), figure(cmp.Or(m.Total, m.Count)), figure(m.RatePerSec),
-			figure(m.Mean), figure(m.P50), figure(m.P95), figure(m.P99), figure(m.Peak),
+			m.Name + distinguishingLabels(m, metrics), when(severalHosts, m.Hostname), value(cmp.Or(m.Total, m.Count)), value(m.RatePerSec),
+			value(m.Mean), value(m.P50), value(m.P95), value(m.P99), value(m.Peak),
 		})
 	}
 	if len(rows) > 0 {
@@ -119,7 +119,7 @@ func (j *job) appTable(p *Page) {
 		}, rows)
 	}
 	p.paragraph(faint, when(len(shown) < len(metrics), fmt.Sprintf("and %d more: see --json", len(metrics)-len(shown))))
-	for _, note := range j.AppNotes[:min(len(j.AppNotes), mostPrograms)] {
+	for _, note := range j.AppNotes[:min(len(j.AppNotes), maxPrograms)] {
 		p.paragraph(faint, note)
 	}
 }
@@ -136,8 +136,8 @@ func interest(m schema.AppMetric) int {
 	return 0
 }
 
-// tellingLabels are those that tell a series from the others of its name.
-func tellingLabels(m schema.AppMetric, all []schema.AppMetric) string {
+// distinguishingLabels formats the labels that differ between the series of m's name.
+func distinguishingLabels(m schema.AppMetric, all []schema.AppMetric) string {
 	var labels []string
 	for _, name := range slices.Sorted(maps.Keys(m.Labels)) {
 		if slices.ContainsFunc(all, func(other schema.AppMetric) bool { return other.Name == m.Name && other.Labels[name] != m.Labels[name] }) {

@@ -9,20 +9,21 @@ import (
 )
 
 const (
-	// The second screen, with no cursor, and no wrapping: a line that a resize has made too long must not scroll it.
+	// The alternate screen, with no cursor and no wrapping, so that a line that is too long after a resize
+	// does not scroll it.
 	enter = "\x1b[?1049h\x1b[?25l\x1b[?7l"
 	leave = "\x1b[?7h\x1b[?25h\x1b[?1049l"
 
 	home, clearRight, clearBelow = "\x1b[H", "\x1b[K", "\x1b[J"
 )
 
-// A Live shows one page after another in a terminal's second screen. It is safe for concurrent use.
+// A Live shows one page after another on a terminal's alternate screen. It is safe for concurrent use.
 type Live struct {
 	w io.Writer
 
 	lock   sync.Mutex
 	page   *Page
-	frame  string // what is on the second screen; "" if the first is showing
+	frame  string // what is on the alternate screen; "" if the normal screen is showing
 	closed bool
 }
 
@@ -51,7 +52,7 @@ func (l *Live) draw() error {
 	return err
 }
 
-// Aside gives the terminal back while do runs.
+// Aside restores the normal screen while do runs.
 func (l *Live) Aside(do func()) error {
 	l.lock.Lock()
 	defer l.lock.Unlock()
@@ -62,7 +63,7 @@ func (l *Live) Aside(do func()) error {
 	return l.draw()
 }
 
-// Close gives the terminal back, and leaves the last page on it, whole.
+// Close restores the normal screen, and prints the whole of the last page on it.
 func (l *Live) Close() error {
 	l.lock.Lock()
 	defer l.lock.Unlock()

@@ -16,7 +16,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// nodeDetail is the figures of the node that was opened.
+// nodeDetail adds the totals of the node that was chosen.
 func (j *job) nodeDetail(p *Page) {
 	n := j.opened.summary
 	if n == nil {
@@ -26,7 +26,7 @@ func (j *job) nodeDetail(p *Page) {
 	if n.Partial {
 		end = when(slices.Contains(j.Silent, n.Hostname), "partial")
 	}
-	p.Section("Time", join(", ", human.Seconds(n.DurationSec)+" measured", end))
+	p.Section("Time", human.Join(", ", human.Seconds(n.DurationSec)+" measured", end))
 	p.Section("CPU", nodeCPU(n)...)
 	j.cores(p)
 	p.Section("Memory", nodeMemory(n)...)
@@ -48,17 +48,17 @@ func nodeCPU(n *schema.MergedNode) []string {
 	cores := func(n int) string { return human.Count(n, "core") }
 	return []string{
 		fmt.Sprintf("%s used; peak %s busy", human.CoreTime(n.CPUCoreSeconds), busyCPUs(n.CPUPctSumPeak)),
-		join(", ",
+		human.Join(", ",
 			human.Count(n.CPUs, "CPU")+" allowed"+when(opt.Value(n.PhysicalCores) != n.CPUs, known(" on %s", n.PhysicalCores, cores)),
 			known("on average %s over 60%% busy", n.CPUsBusyAvg, human.Number)+known(" and %s under 10%%", n.CPUsIdleAvg, human.Number)),
-		join(", ", known("%s on average", n.NThreadsAvg, spellThreads), known("up to %s per CPU", n.ThreadsPerCPUPeak, human.Number)),
+		human.Join(", ", known("%s on average", n.NThreadsAvg, formatThreads), known("up to %s per CPU", n.ThreadsPerCPUPeak, human.Number)),
 	}
 }
 
 // cores draws one cell for each CPU, which shows work that is pinned to a few.
 func (j *job) cores(p *Page) {
 	s, parts := p.screen, j.opened.series.Parts(timeline.Core)
-	if len(parts) == 0 || s.Width < leastBesideLabel {
+	if len(parts) == 0 || s.Width < minWidthBesideLabel {
 		return
 	}
 	var cells []timeline.Cell
@@ -75,7 +75,7 @@ func (j *job) cores(p *Page) {
 		scope = when(j.Sources[i].Scope != schema.ScopeJob, ", whoever used it")
 	}
 	p.Section("Cores", fmt.Sprintf("each CPU's mean%s, from %s to %s:", scope, human.Percent(least), human.Percent(most)))
-	for line := range slices.Chunk(cells, min(s.Width-labelWidth, mostCells)/8*8) {
+	for line := range slices.Chunk(cells, min(s.Width-labelWidth, maxCells)/8*8) {
 		p.add(spaces(labelWidth) + s.sparkline(line, 100))
 	}
 }
@@ -85,17 +85,17 @@ func nodeMemory(n *schema.MergedNode) []string {
 		return []string{notMeasured}
 	}
 	return []string{
-		join(", ", notable("%s working peak", n.MemWorkingPeakBytes, human.Bytes), human.Bytes(n.MemPeakBytes)+peakKind(n.Scopes), known("%s allowed", n.MemLimitBytes, human.Bytes)),
+		human.Join(", ", notable("%s working peak", n.MemWorkingPeakBytes, human.Bytes), human.Bytes(n.MemPeakBytes)+peakKind(n.Scopes), known("%s allowed", n.MemLimitBytes, human.Bytes)),
 		when(isPositive(n.OOMKills), human.Count(opt.Value(n.OOMKills), "OOM kill")),
 	}
 }
 
 func wholeNode(n schema.NodeFigures) []string {
-	cpu := join(", ", known("user %s", n.NodeCPUUserPctAvg, human.Percent), known("system %s", n.NodeCPUSystemPctAvg, human.Percent),
+	cpu := human.Join(", ", known("user %s", n.NodeCPUUserPctAvg, human.Percent), known("system %s", n.NodeCPUSystemPctAvg, human.Percent),
 		known("iowait %s", n.NodeCPUIOWaitPctAvg, human.Percent), known("steal %s", n.NodeCPUStealPctAvg, human.Percent))
 	return []string{
 		when(cpu != "", "whoever used it: "+cpu),
-		join(", ", known("peak load %s", n.NodeLoad1Peak, human.Number),
+		human.Join(", ", known("peak load %s", n.NodeLoad1Peak, human.Number),
 			when(n.NodeMemUsedPeakBytes != nil, known("memory %s", n.NodeMemUsedPeakBytes, human.Bytes)+known(" of %s", n.NodeMemTotalBytes, human.Bytes)),
 			known("hottest CPU %s C", n.CPUTempCPeak, human.Number)),
 	}
@@ -114,7 +114,7 @@ func ports(all []schema.FabricPort) (lines []string) {
 		for _, name := range slices.Sorted(maps.Keys(port.Errors)) {
 			facts = append(facts, fmt.Sprint(name, " +", port.Errors[name]))
 		}
-		lines = append(lines, join(", ", facts...))
+		lines = append(lines, human.Join(", ", facts...))
 	}
 	return lines
 }
@@ -126,7 +126,7 @@ func gpuTable(p *Page, gpus []schema.GPUSummary) {
 		rows = append(rows, []string{
 			strconv.Itoa(g.Index), share(g.UtilPctAvg), share(g.SMActivePctAvg), share(g.TensorActivePctAvg), share(cmp.Or(g.DRAMActivePctAvg, g.MemBusyPctAvg)),
 			known("%s W", g.PowerWattsAvg, human.Number), known("%s C", g.TempCPeak, human.Number), known("%s", g.EnergyJoules, human.Energy),
-			join(" ", notable("%s", g.ThrottledSec, human.Seconds), strings.Join(g.ThrottleReasons, ",")), metric.Known(g.UUID),
+			human.Join(" ", notable("%s", g.ThrottledSec, human.Seconds), strings.Join(g.ThrottleReasons, ",")), metric.Known(g.UUID),
 		})
 	}
 	if len(rows) > 0 {

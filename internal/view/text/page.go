@@ -9,7 +9,7 @@ import (
 const (
 	labelWidth = 10
 	// Below this width, a section's label has a line to itself.
-	leastBesideLabel = 36
+	minWidthBesideLabel = 36
 )
 
 // A Page is lines for a screen. Whatever it is given is escaped, so that users'
@@ -88,7 +88,7 @@ func (p *Page) section(how style, label string, items []item) {
 	if items = slices.DeleteFunc(items, func(i item) bool { return i.text == "" }); len(items) == 0 {
 		return
 	}
-	if label = s.safe(label); s.Width < leastBesideLabel || widthOf(label) >= labelWidth {
+	if label = s.safe(label); s.Width < minWidthBesideLabel || widthOf(label) >= labelWidth {
 		p.paragraph(how, label)
 		label, margin = "", 2
 	}

@@ -14,7 +14,7 @@ func TestScreenOfAPipe(t *testing.T) {
 		"COLUMNS=132 LANG=en_AU.UTF-8":    {Width: 132, Unicode: true},
 		"COLUMNS=wide LC_CTYPE=C.utf8":    {Width: 80, Unicode: true},
 		"COLUMNS=-3 LC_ALL=C LANG=C.utf8": {Width: 80},
-		"COLUMNS=1 LANG=de_DE.ISO-8859-1": {Width: leastWidth},
+		"COLUMNS=1 LANG=de_DE.ISO-8859-1": {Width: minWidth},
 	} {
 		values := map[string]string{}
 		for setting := range strings.FieldsSeq(env) {
@@ -72,7 +72,7 @@ func FuzzAnyTextFits(f *testing.F) {
 		f.Add(seed, uint8(30), false)
 	}
 	f.Fuzz(func(t *testing.T, text string, more uint8, utf8 bool) {
-		s := Screen{Width: leastWidth + int(more), Unicode: utf8}
+		s := Screen{Width: minWidth + int(more), Unicode: utf8}
 		p := NewPage(s)
 		p.Heading(text)
 		p.Section(text, text)

@@ -14,8 +14,8 @@ import (
 
 const (
 	// Past either of these, nodes are folded.
-	mostNodes, mostRows = 8, 40
-	mostOutliers        = 4
+	maxNodes, maxRows = 8, 40
+	maxOutliers       = 4
 
 	notAvailable = "n/a"
 )
@@ -27,11 +27,11 @@ type row struct {
 	gpu         bool
 }
 
-// A trace is a sparkline and the figure beside it.
+// A trace is a sparkline and the value beside it.
 type trace struct {
 	series *timeline.Series
 	full   float64 // the value at the top of the scale; 0 if nothing was booked
-	figure string
+	value  string
 }
 
 func (j *job) tooMany() bool {
@@ -39,7 +39,7 @@ func (j *job) tooMany() bool {
 	for _, n := range j.nodes {
 		rows += n.loggedGPUs() + n.unseen
 	}
-	return len(j.nodes) > mostNodes || len(j.nodes) > 1 && rows > mostRows
+	return len(j.nodes) > maxNodes || len(j.nodes) > 1 && rows > maxRows
 }
 
 func (j *job) rows() []row {
@@ -49,7 +49,7 @@ func (j *job) rows() []row {
 	rows := []row{j.totalRow()}
 	if j.folded {
 		rows = append(rows, j.meanGPURow("GPU mean", j.nodes, j.picture.Total)...)
-		for _, o := range j.standOut[:min(len(j.standOut), mostOutliers)] {
+		for _, o := range j.standOut[:min(len(j.standOut), maxOutliers)] {
 			n := j.nodes[slices.IndexFunc(j.nodes, func(n *node) bool { return n.name == o.Hostname })]
 			rows = append(append(rows, j.cpuRow(n.name, n)), j.meanGPURow("  GPU mean", []*node{n}, n.series.Series)...)
 		}
@@ -96,7 +96,7 @@ func (j *job) totalRow() row {
 			held, limit = new(uint64(*mean*memory.LatestOf())), memory.Limit()*memory.LatestOf()
 		}
 	}
-	return row{label: "CPU", use: trace{cpu, 100, cpuFigure(used, cpus)}, memory: trace{memory, memory.Limit(), memoryFigure(held, limit)}}
+	return row{label: "CPU", use: trace{cpu, 100, cpuValue(used, cpus)}, memory: trace{memory, memory.Limit(), memoryValue(held, limit)}}
 }
 
 func (j *job) cpuRow(host string, n *node) row {
@@ -112,15 +112,15 @@ func (j *job) cpuRow(host string, n *node) row {
 	}
 	r := row{
 		host: host, label: "CPU",
-		use: trace{cpu, 100, cpuFigure(used, j.bookedCPUs(n))}, memory: trace{memory, memory.Limit(), memoryFigure(held, j.bookedMemory(n))},
+		use: trace{cpu, 100, cpuValue(used, j.bookedCPUs(n))}, memory: trace{memory, memory.Limit(), memoryValue(held, j.bookedMemory(n))},
 	}
 	if absence := j.absence(n); absence != "" {
-		r.use.figure, r.memory.figure = " "+absence, ""
+		r.use.value, r.memory.value = " "+absence, ""
 	}
 	return r
 }
 
-// absence is the word that stands for the figures of a node that has none to give.
+// absence returns the word to show instead of the values of a node that has none.
 func (j *job) absence(n *node) string {
 	switch {
 	case n.summary == nil && n.series != nil:
@@ -187,15 +187,15 @@ func percent(pct *float64) string {
 	return fmt.Sprintf("%4s", cmp.Or(known("%s", pct, human.Percent), notAvailable))
 }
 
-func cpuFigure(pct *float64, cpus float64) string {
+func cpuValue(pct *float64, cpus float64) string {
 	return percent(pct) + when(cpus > 0, " of "+human.Number(cpus))
 }
 
-func gpuFigure(busy, work *float64) string {
-	return cmp.Or(join(" ", when(busy != nil, percent(busy)+" busy"), when(work != nil, percent(work)+" work")), percent(nil))
+func gpuValue(busy, work *float64) string {
+	return cmp.Or(human.Join(" ", when(busy != nil, percent(busy)+" busy"), when(work != nil, percent(work)+" work")), percent(nil))
 }
 
-func memoryFigure(held *uint64, limit float64) string {
+func memoryValue(held *uint64, limit float64) string {
 	of := human.Bytes(uint64(math.Round(limit)))
 	if held == nil {
 		return notAvailable + when(limit > 0, " of "+of)

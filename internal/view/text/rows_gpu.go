@@ -35,11 +35,11 @@ func (j *job) gpuRows(indent string, n *node) (rows []row) {
 		size := cmp.Or(line.Memory.Limit(), float64(opt.Value(own.MemTotalBytes)))
 		rows = append(rows, row{
 			label: indent + label, gpu: true,
-			use: trace{cmp.Or(line.Busy, line.Work), 100, gpuFigure(busy, work)}, memory: trace{line.Memory, size, memoryFigure(held, size)},
+			use: trace{cmp.Or(line.Busy, line.Work), 100, gpuValue(busy, work)}, memory: trace{line.Memory, size, memoryValue(held, size)},
 		})
 	}
 	for i := range n.unseen {
-		rows = append(rows, row{label: indent + "GPU " + strconv.Itoa(i), use: trace{figure: percent(nil)}, memory: trace{figure: notAvailable}})
+		rows = append(rows, row{label: indent + "GPU " + strconv.Itoa(i), use: trace{value: percent(nil)}, memory: trace{value: notAvailable}})
 	}
 	return rows
 }
@@ -62,7 +62,7 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metri
 		own = new(schema.Merged)
 		own.GPUs = nodes[0].gpus
 	}
-	figure := func(s *timeline.Series, atTheEnd *float64) *float64 {
+	value := func(s *timeline.Series, atTheEnd *float64) *float64 {
 		switch {
 		case !j.Live():
 			return atTheEnd
@@ -78,8 +78,8 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metri
 	worked := metric.GPUWorkPct(own)
 	return []row{{
 		label: label, gpu: true,
-		use:    trace{cmp.Or(busy, work), 100, gpuFigure(figure(busy, metric.GPUBusyPct(own)), figure(work, worked))},
-		memory: trace{memory, memory.Limit(), memoryFigure(bytesOf(figure(memory, peak)), memory.Limit())},
+		use:    trace{cmp.Or(busy, work), 100, gpuValue(value(busy, metric.GPUBusyPct(own)), value(work, worked))},
+		memory: trace{memory, memory.Limit(), memoryValue(bytesOf(value(memory, peak)), memory.Limit())},
 	}}
 }
 

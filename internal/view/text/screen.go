@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	usualWidth = 80
-	leastWidth = 10
-	mostWidth  = 1000
+	defaultWidth = 80
+	minWidth     = 10
+	maxWidth     = 1000
 )
 
 // A Screen is what output may take up and use.
@@ -40,7 +40,7 @@ func ScreenOf(w io.Writer, getenv func(string) string) Screen {
 	if columns, err := strconv.Atoi(getenv("COLUMNS")); s.Width <= 0 && err == nil && columns > 0 {
 		s.Width = columns
 	}
-	s.Width = min(max(cmp.Or(s.Width, usualWidth), leastWidth), mostWidth)
+	s.Width = min(max(cmp.Or(s.Width, defaultWidth), minWidth), maxWidth)
 	return s
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/timeline"
 )
 
-const fewestCells, mostCells = 10, 80
+const minCells, maxCells = 10, 80
 
 // heights never reach the top of a line, so that rows stay apart.
 func (s Screen) heights() []rune { return []rune(s.glyphs("▁▂▃▄▅▆▇", "_.:-=*#")) }

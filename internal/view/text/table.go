@@ -6,14 +6,14 @@ import (
 )
 
 const (
-	columnGap    = 2
-	leastClipped = 10
+	columnGap       = 2
+	minClippedWidth = 10
 )
 
 // A Column is one column of a table. One whose cells are all empty is left out.
 type Column struct {
 	Title string
-	// Right aligns the cells to the right, as figures are.
+	// Right aligns the cells to the right, for numbers.
 	Right bool
 	// Clip lets cells, such as names, be cut short where the table is too wide.
 	Clip bool
@@ -64,7 +64,7 @@ func (p *Page) Table(columns []Column, rows [][]string) {
 func fit(columns []Column, widths []int, room int) bool {
 	least := func(c int) int {
 		if columns[c].Clip {
-			return min(widths[c], cmp.Or(columns[c].Keep, leastClipped))
+			return min(widths[c], cmp.Or(columns[c].Keep, minClippedWidth))
 		}
 		return widths[c]
 	}

@@ -39,7 +39,8 @@ type letter struct {
 	width int
 }
 
-// letters takes the wider view where terminals differ: some join an emoji and its modifier, and some do not.
+// letters splits text into letters. Where terminals differ it assumes the greater width: some join an
+// emoji and its modifier, and some do not.
 func letters(text string) (all []letter) {
 	for state := -1; text != ""; {
 		var l letter
@@ -101,23 +102,23 @@ func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 // padding is what follows text in a column of that width.
 func padding(text string, width int) string { return spaces(width - widthOf(text)) }
 
-// wrap breaks text at spaces, though not between a figure and its unit, and
-// within a word only if that is wider than a line.
+// wrap breaks text at spaces, but not between a number and its unit. It breaks a word only if the word
+// is wider than a line.
 func wrap(text string, width int) (lines []string) {
 	for all := letters(text); len(all) > 0; {
-		end, space, afterFigure := 0, 0, 0
+		end, space, afterNumber := 0, 0, 0
 		for left := width; end < len(all) && all[end].width <= left; end++ {
 			left -= all[end].width
 			switch {
 			case end+1 == len(all) || all[end+1].text != " ":
-			case isFigure(all[:end+1]):
-				afterFigure = end + 1
+			case endsInNumber(all[:end+1]):
+				afterNumber = end + 1
 			default:
 				space = end + 1
 			}
 		}
 		if end < len(all) && wordFits(all, end, width) {
-			end = cmp.Or(space, afterFigure, end)
+			end = cmp.Or(space, afterNumber, end)
 		}
 		var line strings.Builder
 		for _, l := range all[:end] {
@@ -147,8 +148,8 @@ func wordFits(all []letter, at, most int) bool {
 	return width <= most
 }
 
-// isFigure reports whether the last word is a bare number.
-func isFigure(all []letter) bool {
+// endsInNumber reports whether the last word is a bare number.
+func endsInNumber(all []letter) bool {
 	start := len(all)
 	for start > 0 && strings.Trim(all[start-1].text, "0123456789.") == "" {
 		start--

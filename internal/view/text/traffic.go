@@ -34,6 +34,6 @@ func (j *job) network() string {
 	part := func(name string, in, out uint64) string {
 		return when(in+out > 0, fmt.Sprintf("%s%s in, %s out", name, human.Bytes(in), human.Bytes(out)))
 	}
-	both := join("; ", part("", j.NetRecvBytesTotal, j.NetSentBytesTotal), part("fabric ", opt.Value(j.IBRecvBytesTotal), opt.Value(j.IBSentBytesTotal)))
+	both := human.Join("; ", part("", j.NetRecvBytesTotal, j.NetSentBytesTotal), part("fabric ", opt.Value(j.IBRecvBytesTotal), opt.Value(j.IBSentBytesTotal)))
 	return when(both != "", both+" (node-wide)")
 }

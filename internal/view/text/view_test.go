@@ -141,7 +141,7 @@ func TestEveryWidthIsKeptWhateverTheNames(t *testing.T) {
 		Hostname: func(rank int) string { return fmt.Sprint(hostile, rank, "気") },
 	}
 	for _, s := range []scene{judged(sceneOf(t, job, "")), sceneOf(t, job, job.Host(0))} {
-		for width := leastWidth; width <= 220; width += 1 + width/50 {
+		for width := minWidth; width <= 220; width += 1 + width/50 {
 			wantFit(t, Screen{Width: width}, s.on(Screen{Width: width}))
 			screen := Screen{Width: width, Unicode: true}
 			drawn := s.on(screen)
@@ -266,9 +266,9 @@ func FuzzAnyLogCanBeDrawn(f *testing.F) {
 		log = append(append(log, line...), '\n')
 	}
 	f.Add(log)
-	for _, figure := range []string{"0", "-1", "1e-300", "1e300", "99999999999", "18446744073709551615"} {
+	for _, value := range []string{"0", "-1", "1e-300", "1e300", "99999999999", "18446744073709551615"} {
 		for _, keys := range []string{`"t"`, `_pct"`, `_bytes"`, `_sec"`, `cpus"`, `gpus"`, `"(?:value|sum|count|index)"`} {
-			f.Add(regexp.MustCompile(`(`+keys+`):[0-9.]+`).ReplaceAll(log, []byte("$1:"+figure)))
+			f.Add(regexp.MustCompile(`(`+keys+`):[0-9.]+`).ReplaceAll(log, []byte("$1:"+value)))
 		}
 	}
 	f.Fuzz(func(t *testing.T, log []byte) {

@@ -11,37 +11,37 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const mostWarnings, mostOnANode = 6, 20
+const maxWarnings, maxPerNode = 6, 20
 
-// warnings tells the gravest first. Where there are many, the worst of each sort stands for the rest.
+// warnings lists the most serious first. If there are many, it shows only the worst of each group.
 func (j *job) warnings(p *Page) {
-	all, most := j.Warnings, mostWarnings
+	all, most := j.Warnings, maxWarnings
 	if j.opened != nil {
 		all = slices.DeleteFunc(slices.Clone(all), func(w schema.Warning) bool { return w.Hostname != j.opened.name })
-		most = mostOnANode
+		most = maxPerNode
 	}
-	sorts := slices.Collect(slices.Chunk(all, 1))
+	groups := slices.Collect(slices.Chunk(all, 1))
 	if len(all) > most/2 {
-		sorts = bySort(all)
+		groups = groupWarnings(all)
 	}
-	gravest := []string{schema.WarningSilent, schema.WarningFabric, schema.WarningGPU, schema.WarningMemory, schema.WarningOOM}
-	slices.SortStableFunc(sorts, func(a, b []schema.Warning) int {
-		return slices.Index(gravest, b[0].Kind) - slices.Index(gravest, a[0].Kind)
+	bySeverity := []string{schema.WarningSilent, schema.WarningFabric, schema.WarningGPU, schema.WarningMemory, schema.WarningOOM}
+	slices.SortStableFunc(groups, func(a, b []schema.Warning) int {
+		return slices.Index(bySeverity, b[0].Kind) - slices.Index(bySeverity, a[0].Kind)
 	})
 
 	var items []item
-	untold := len(all) + j.WarningsOmitted
-	for _, sort := range sorts[:min(len(sorts), most)] {
-		worst := slices.MaxFunc(sort, func(a, b schema.Warning) int { return cmp.Compare(a.Peak, b.Peak) })
-		items = append(items, item{text: j.warning(worst)}, item{text: j.others(sort), how: faint, indent: 2})
-		untold -= len(sort)
+	omitted := len(all) + j.WarningsOmitted
+	for _, group := range groups[:min(len(groups), most)] {
+		worst := slices.MaxFunc(group, func(a, b schema.Warning) int { return cmp.Compare(a.Peak, b.Peak) })
+		items = append(items, item{text: j.warning(worst)}, item{text: j.others(group), how: faint, indent: 2})
+		omitted -= len(group)
 	}
-	items = append(items, item{text: when(untold > 0, fmt.Sprintf("and %d more", untold)), how: faint})
+	items = append(items, item{text: when(omitted > 0, fmt.Sprintf("and %d more", omitted)), how: faint})
 	p.section(caution, "Warnings", items)
 }
 
-// bySort groups the warnings whose messages differ only in their figures.
-func bySort(all []schema.Warning) (sorts [][]schema.Warning) {
+// groupWarnings groups the warnings whose messages differ only in their numbers.
+func groupWarnings(all []schema.Warning) (groups [][]schema.Warning) {
 	index := map[string]int{}
 	for _, w := range all {
 		key := w.Kind
@@ -50,17 +50,17 @@ func bySort(all []schema.Warning) (sorts [][]schema.Warning) {
 		}
 		i, seen := index[key]
 		if !seen {
-			i, index[key], sorts = len(sorts), len(sorts), append(sorts, nil)
+			i, index[key], groups = len(groups), len(groups), append(groups, nil)
 		}
-		sorts[i] = append(sorts[i], w)
+		groups[i] = append(groups[i], w)
 	}
-	return sorts
+	return groups
 }
 
 func (j *job) warning(w schema.Warning) string {
 	where := when(j.opened == nil && (len(j.nodes) > 1 || len(j.Attempts) > 1), w.Hostname)
 	if i := slices.IndexFunc(j.GPUs, func(g schema.GPUSummary) bool { return g.UUID == w.Subject }); i >= 0 {
-		where = join(" ", where, gpuLabel(j.GPUs[i].GPUIdentity, siblingsIn(j.GPUs[:i], j.GPUs[i].ParentUUID)))
+		where = human.Join(" ", where, gpuLabel(j.GPUs[i].GPUIdentity, siblingsIn(j.GPUs[:i], j.GPUs[i].ParentUUID)))
 	}
 	from := j.from
 	if from == 0 && len(j.Attempts) > 0 {
@@ -68,19 +68,19 @@ func (j *job) warning(w schema.Warning) string {
 	}
 	start, end := shortTime(max(w.Start-from, 0)), shortTime(max(w.End-from, 0))
 	if start == end {
-		return join(" ", where, "at "+end) + ": " + w.Message
+		return human.Join(" ", where, "at "+end) + ": " + w.Message
 	}
-	return join(", ", where, start+" to "+end) + ": " + w.Message
+	return human.Join(", ", where, start+" to "+end) + ": " + w.Message
 }
 
-func (j *job) others(sort []schema.Warning) string {
+func (j *job) others(group []schema.Warning) string {
 	var hosts []string
-	for _, w := range sort {
+	for _, w := range group {
 		hosts = append(hosts, w.Hostname)
 	}
 	slices.Sort(hosts)
 	hosts = slices.Compact(hosts)
-	return when(len(sort) > 1, fmt.Sprintf("the worst of %d like it", len(sort))+when(len(hosts) > 1, ", on "+human.List(hosts)))
+	return when(len(group) > 1, fmt.Sprintf("the worst of %d like it", len(group))+when(len(hosts) > 1, ", on "+human.List(hosts)))
 }
 
 // outliers says why each of the nodes that are drawn was picked.
@@ -91,7 +91,7 @@ func (j *job) outliers(p *Page) {
 	var items []item
 	var rest []string
 	for i, o := range j.standOut {
-		if i < mostOutliers {
+		if i < maxOutliers {
 			items = append(items, item{text: o.Hostname + ": " + strings.Join(o.Reasons, "; ")})
 		} else {
 			rest = append(rest, o.Hostname)

@@ -59,7 +59,8 @@ func ParseEndpoint(text string) (Endpoint, error) {
 	return Endpoint(u.String()), nil
 }
 
-func (e Endpoint) parsed() *url.URL {
+// URL returns the endpoint with its credentials.
+func (e Endpoint) URL() *url.URL {
 	if u, err := url.Parse(string(e)); err == nil {
 		return u
 	}
@@ -68,7 +69,7 @@ func (e Endpoint) parsed() *url.URL {
 
 // Public returns the URL without its credentials and its query.
 func (e Endpoint) Public() string {
-	u := e.parsed()
+	u := e.URL()
 	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
 }
 
@@ -77,7 +78,7 @@ func (e Endpoint) HasSecret() bool { return e.Public() != string(e) }
 
 // IsLoopback reports whether the URL means a different server on each node.
 func (e Endpoint) IsLoopback() bool {
-	host := strings.ToLower(e.parsed().Hostname())
+	host := strings.ToLower(e.URL().Hostname())
 	address, _ := netip.ParseAddr(host) // a name is neither of these
 	return host == "localhost" || strings.HasSuffix(host, ".localhost") || address.IsLoopback() || address.IsUnspecified()
 }

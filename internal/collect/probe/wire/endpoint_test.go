@@ -39,7 +39,7 @@ func FuzzParseEndpoint(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if public := Endpoint(e.Public()).parsed(); public.User != nil || public.RawQuery != "" || public.Host != e.parsed().Host {
+		if public := Endpoint(e.Public()).URL(); public.User != nil || public.RawQuery != "" || public.Host != e.URL().Host {
 			t.Fatalf("%q is shown as %q", e, e.Public())
 		}
 	})

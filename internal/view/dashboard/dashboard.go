@@ -1,5 +1,5 @@
-// Package dashboard owns following a job for the terminal's view: reading what
-// is new, keeping up with its manifest, and knowing when it is over.
+// Package dashboard follows a running job for the terminal view. It reads what is new in the logs and
+// the manifest, and decides when the job is over.
 package dashboard
 
 import (
@@ -17,20 +17,20 @@ import (
 	"github.com/jobmon/jobmon/summary"
 )
 
-// lateNodes is how long the missing nodes of a job that was never merged are waited for.
-const lateNodes = time.Minute
+// lateNodeTimeout is how long to wait for the missing nodes of a job that has no merged summary.
+const lateNodeTimeout = time.Minute
 
 // A Job is a job that is being followed.
 type Job struct {
-	settings load.Settings
-	found    locate.Job
-	reader   *summary.Reader
-	view     *text.View
-	listing  fs.FileInfo // the manifest's, when it was last read
+	settings     load.Settings
+	found        locate.Job
+	reader       *summary.Reader
+	view         *text.View
+	manifestInfo fs.FileInfo // the manifest's, when it was last read
 
 	last load.Job
 	now  time.Time     // by the job's clock
-	skew time.Duration // what that is ahead of ours
+	skew time.Duration // how far the job's clock is ahead of ours
 	took time.Duration
 	read bool
 }
@@ -63,18 +63,19 @@ func (j *Job) Read(now time.Time) (err error) {
 
 func (j *Job) newest() time.Time { return time.UnixMilli(int64(j.view.Newest() * 1000)) }
 
-// readManifest keeps the one it has if there is no other, or the other is not of these logs.
+// readManifest reads the manifest again if it has changed. It keeps the old one if the new one is
+// unreadable or lists other logs.
 func (j *Job) readManifest() {
 	name := manifest.Name(j.found.Manifest.JobID)
 	info, err := fs.Stat(j.found.FS(), name)
-	if err != nil || j.listing != nil && info.Size() == j.listing.Size() && info.ModTime().Equal(j.listing.ModTime()) {
+	if err != nil || j.manifestInfo != nil && info.Size() == j.manifestInfo.Size() && info.ModTime().Equal(j.manifestInfo.ModTime()) {
 		return
 	}
 	m, err := manifest.Read(j.found.FS(), name)
 	if err != nil {
 		return
 	}
-	j.listing = info
+	j.manifestInfo = info
 	known := map[string]bool{}
 	for _, entry := range j.found.Manifest.Files {
 		known[entry.Log] = true
@@ -86,7 +87,8 @@ func (j *Job) readManifest() {
 	}
 }
 
-// Rest is how long to wait before reading again: a second, or more where reading would take over a tenth of the time.
+// Rest returns how long to wait before reading again: one second, or longer if reading would take over
+// a tenth of the time.
 func (j *Job) Rest() time.Duration { return min(max(time.Second, 9*j.took), 30*time.Second) }
 
 // State is where the job stood when it was last read.
@@ -99,7 +101,7 @@ func (j *Job) Over() bool {
 	case timeline.Starting, timeline.Running:
 		return false
 	case timeline.Ended:
-		if len(j.last.Merged.NodesMissing) > 0 && silence <= lateNodes {
+		if len(j.last.Merged.NodesMissing) > 0 && silence <= lateNodeTimeout {
 			if _, unmerged := fs.Stat(j.found.FS(), j.found.Manifest.MergedSummary); unmerged != nil {
 				return false
 			}

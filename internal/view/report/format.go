@@ -3,34 +3,24 @@ package report
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 )
 
 const (
-	absent      = "n/a"
-	longestText = 600 // runes; a message of ours is shorter
-	longestName = 120
+	absent       = "n/a"
+	maxTextRunes = 600 // runes; a message of ours is shorter
+	maxNameRunes = 120
 )
 
-// text is for every string on the page that may hold a user's words. The template
-// keeps it from being markup; this keeps it from reordering a line, or filling the page.
-func text(s string) string { return human.Text(cut(s, longestText)) }
+// text is for every string on the page that may contain a user's text. The template escapes markup.
+// This escapes characters that could reorder a line, and limits the length.
+func text(s string) string { return human.Clip(s, maxTextRunes) }
 
 // name is text for what is repeated, or has little room.
-func name(s string) string { return human.Text(cut(s, longestName)) }
+func name(s string) string { return human.Clip(s, maxNameRunes) }
 
-func cut(s string, most int) string {
-	for i := range s {
-		if most--; most < 0 {
-			return s[:i] + "…"
-		}
-	}
-	return s
-}
-
-// A unit spells a figure.
+// A unit formats a value.
 type unit func(float64) string
 
 func size(bytes float64) string { return human.Bytes(uint64(min(max(bytes, 0), 1<<63))) }
@@ -41,28 +31,17 @@ func watts(w float64) string { return human.Number(w) + " W" }
 
 func celsius(c float64) string { return human.Number(c) + " °C" }
 
-func perSecond(x float64) string { return human.Figure(x) + "/s" }
+func perSecond(x float64) string { return human.AnyNumber(x) + "/s" }
 
-// spell gives n/a for what was not measured.
-func spell[N uint64 | float64](value *N, as unit) string {
+// orAbsent formats a value, or returns n/a if it was not measured.
+func orAbsent[N uint64 | float64](value *N, as unit) string {
 	if value == nil {
 		return absent
 	}
 	return as(float64(*value))
 }
 
-// joined leaves out the parts that are empty.
-func joined(separator string, parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
-}
-
-// share spells a position or a length, from 0 to 1, as SVG takes it.
+// share formats a position or a length from 0 to 1 as an SVG percentage.
 func share(x float64) string {
 	return strconv.FormatFloat(math.Round(min(max(x, 0), 1)*1e4)/100, 'f', -1, 64) + "%"
 }
