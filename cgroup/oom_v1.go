@@ -30,7 +30,7 @@ type oomCounter struct {
 
 func newOOMCounter(top string) *oomCounter {
 	t := &oomCounter{top: top, kills: map[string]uint64{}, eventFiles: map[string]*os.File{}}
-	t.dir, _ = kernelfile.OpenPrompt(top) // if this fails, top is listed at each reading
+	t.dir, _ = kernelfile.OpenNonBlocking(top) // if this fails, top is listed at each reading
 	t.count()
 	return t
 }

@@ -139,7 +139,7 @@ func (r *Reader) addFile(c Controller, parse func(text []byte, s *Stats), names 
 
 func (r *Reader) addFileIn(dir string, read func(*kernelfile.File) ([]byte, error), parse func([]byte, *Stats), names ...string) bool {
 	for _, name := range names {
-		f, err := kernelfile.OpenPrompt(filepath.Join(dir, name))
+		f, err := kernelfile.OpenNonBlocking(filepath.Join(dir, name))
 		if err != nil {
 			continue
 		}

@@ -51,7 +51,7 @@ func parseIOStat(text []byte, s *Stats) {
 	total := func(key string) Value {
 		sum := Value{OK: true}
 		for line := range bytes.Lines(text) {
-			n, _ := kernelfile.Assigned(line, key)
+			n, _ := kernelfile.NamedValue(line, key)
 			sum.N += n
 		}
 		return sum
@@ -61,5 +61,5 @@ func parseIOStat(text []byte, s *Stats) {
 
 func stallTime(text []byte, kind string) Value {
 	line, _ := kernelfile.After(text, kind)
-	return valueOf(kernelfile.Assigned(line, "total"))
+	return valueOf(kernelfile.NamedValue(line, "total"))
 }

@@ -47,9 +47,9 @@ type AppMetric struct {
 	// The node that scraped it.
 	Hostname string `json:"hostname"`
 	SeriesIdentity
-	// A counter's rise.
+	// A counter's increase.
 	Total *float64 `json:"total,omitempty"`
-	// The rise of a counter, or of a histogram's count, over the time that it was watched.
+	// The increase of a counter, or of a histogram's count, over the time that it was watched.
 	RatePerSec *float64 `json:"rate_per_sec,omitempty"`
 	// A histogram's observations.
 	Count *float64 `json:"count,omitempty"`

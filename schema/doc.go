@@ -1,5 +1,5 @@
-// Package schema owns the records that jobmon writes: the lines of a node's
-// log, the node summary, the merged summary and the manifest. It does no I/O.
+// Package schema defines the records that jobmon writes: the lines of a node's log, the node summary,
+// the merged summary and the manifest. It does no I/O.
 //
 // The records are a contract with dashboards. Keys are only ever added, and
 // none changes its type, unit or meaning. A pointer field is nil where nothing

@@ -70,7 +70,7 @@ type GPUWork struct {
 	PCIeRecvBytesPerSec *float64 `json:"pcie_recv_bytes_per_sec,omitempty"`
 	// Traffic sent over PCIe.
 	PCIeSentBytesPerSec *float64 `json:"pcie_sent_bytes_per_sec,omitempty"`
-	// Where these figures come from: "gpm" or "dcgm-exporter".
+	// Where these values come from: "gpm" or "dcgm-exporter".
 	WorkSource string `json:"work_source,omitempty"`
 }
 

@@ -4,11 +4,11 @@ package schema
 type NodeState struct {
 	// Time in user mode, 0 to 100 over all the node's online CPUs.
 	NodeCPUUserPct *float64 `json:"node_cpu_user_pct,omitempty"`
-	// Time in the kernel, interrupts included, likewise.
+	// Time in the kernel, interrupts included, on the same scale.
 	NodeCPUSystemPct *float64 `json:"node_cpu_system_pct,omitempty"`
-	// Time idle while waiting for I/O, likewise.
+	// Time idle while waiting for I/O, on the same scale.
 	NodeCPUIOWaitPct *float64 `json:"node_cpu_iowait_pct,omitempty"`
-	// Time that a hypervisor gave to others, likewise.
+	// Time that a hypervisor gave to other guests, on the same scale.
 	NodeCPUStealPct *float64 `json:"node_cpu_steal_pct,omitempty"`
 	// Use of the node's busiest CPU.
 	NodeCPUBusiestCorePct *float64 `json:"node_cpu_busiest_core_pct,omitempty"`
@@ -22,7 +22,7 @@ type NodeState struct {
 	CPUTempC *float64 `json:"cpu_temp_c,omitempty"`
 }
 
-// NodeFigures are one node's means and peaks. Means are weighted by time.
+// NodeFigures holds one node's means and peaks. Means are weighted by time.
 type NodeFigures struct {
 	// The mean of node_cpu_user_pct.
 	NodeCPUUserPctAvg *float64 `json:"node_cpu_user_pct_avg,omitempty"`
@@ -50,11 +50,11 @@ type NodeFigures struct {
 	PhysicalCores *int `json:"physical_cores,omitempty"`
 	// What the node is.
 	Inventory *Inventory `json:"inventory,omitempty"`
-	// The mean number of the job's CPUs that were over 60% busy in a window. Absent unless the per-CPU figures add up to the job's CPU time.
+	// The mean number of the job's CPUs that were over 60% busy in a window. Absent unless the per-CPU values add up to the job's CPU time.
 	CPUsBusyAvg *float64 `json:"cpus_busy_avg,omitempty"`
 	// The same for those under 10%.
 	CPUsIdleAvg *float64 `json:"cpus_idle_avg,omitempty"`
-	// The job's CPUs in use, to the nearest whole one, that it kept within for 95% of the time.
+	// The 95th percentile over time of the job's CPUs in use, rounded to a whole number.
 	CPUsInUseP95 *int `json:"cpus_in_use_p95,omitempty"`
 	// The mean of n_threads.
 	NThreadsAvg *float64 `json:"n_threads_avg,omitempty"`
@@ -110,6 +110,6 @@ type FabricPort struct {
 	LinkLayer string `json:"link_layer,omitempty"`
 	// The link's rate.
 	RateGbitPerSec *float64 `json:"rate_gbit_per_sec,omitempty"`
-	// The rise since the segment began in each error counter that rose, by the kernel's name for it.
+	// The increase since the segment began in each error counter that rose, by the kernel's name for it.
 	Errors map[string]uint64 `json:"errors,omitempty"`
 }

@@ -65,7 +65,7 @@ const (
 	SourceScrape      = "scrape"
 )
 
-// The scopes of a figure.
+// The scopes of a metric.
 const (
 	ScopeJob         = "job"          // the job's cgroup
 	ScopeProcessTree = "process-tree" // the processes that the job started
@@ -81,13 +81,13 @@ const (
 	StatusDisabled    = "disabled"
 )
 
-// Source says whether one kind of figure is measured, and over what.
+// Source says whether one kind of metric is measured, and with what scope.
 type Source struct {
 	// The source's name, as --disable takes it.
 	Name string `json:"name"`
 	// "ok", "unavailable", "failed" or "disabled".
 	Status string `json:"status"`
-	// What the figures cover: "job", "process-tree", "cpuset" or "node".
+	// What the values cover: "job", "process-tree", "cpuset" or "node".
 	Scope string `json:"scope,omitempty"`
 	// The file or directory that is read.
 	Path string `json:"path,omitempty"`

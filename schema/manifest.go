@@ -36,6 +36,6 @@ type NodeFiles struct {
 	BookedCPUs *int `json:"booked_cpus,omitempty"`
 	// The log's name, in the manifest's directory.
 	Log string `json:"log"`
-	// The node summary's name, likewise.
+	// The node summary's name, in the same directory.
 	Summary string `json:"summary"`
 }

@@ -61,7 +61,7 @@ type Merged struct {
 	MemPeakBytesSumOfNodes uint64 `json:"mem_peak_bytes_sum_of_nodes"`
 	// The most working memory summed over nodes at one time.
 	MemWorkingPeakBytes *uint64 `json:"mem_working_peak_bytes,omitempty"`
-	// The working peak of the fullest node: the figure to request memory from.
+	// The working peak of the fullest node: the value to base a memory request on.
 	MemWorkingPeakBytesMaxNode *uint64 `json:"mem_working_peak_bytes_max_node,omitempty"`
 	// The most swap on any node.
 	SwapPeakBytesMaxNode *uint64 `json:"swap_peak_bytes_max_node,omitempty"`
@@ -80,7 +80,7 @@ type Merged struct {
 	Cost *Cost `json:"cost,omitempty"`
 	// Why there is no cost, though rates were given.
 	CostUnknown string `json:"cost_unknown,omitempty"`
-	// Stretches of trouble, by start. Only from the logs.
+	// Periods in which there was a problem, in order of their start. Only from the logs.
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Warnings left out, past the limit of 1,000.
 	WarningsOmitted int `json:"warnings_omitted,omitempty"`
@@ -93,9 +93,9 @@ type Merged struct {
 	Sources []SourceCoverage `json:"sources,omitempty"`
 	// Each run of the job, in order.
 	Attempts []Attempt `json:"attempts"`
-	// The last attempt's reporting nodes, by rank and then name. Their figures cover their whole logs.
+	// The last attempt's reporting nodes, by rank and then name. Their values cover their whole logs.
 	PerNode []MergedNode `json:"per_node"`
-	// How to read the figures, in prose.
+	// How to read the values, in prose.
 	Notes MergedNotes `json:"notes"`
 }
 
@@ -113,7 +113,7 @@ type SUInputs struct {
 	NGPUs *int `json:"ngpus,omitempty"`
 	// From the job's start to the end of measuring.
 	WalltimeUsedSec float64 `json:"walltime_used_sec"`
-	// "scheduler" if that told the job's start. With "measured" the first sample stands for it: a lower bound.
+	// "scheduler" if the scheduler gave the job's start. With "measured" the first sample is used instead, and the time is a lower bound.
 	WalltimeSource string `json:"walltime_source"`
 }
 
@@ -143,7 +143,7 @@ type MergedNode struct {
 	NodeRank *int `json:"node_rank"`
 	// Time measured.
 	DurationSec float64 `json:"duration_sec"`
-	// Samples folded.
+	// The number of samples.
 	Samples uint64 `json:"samples"`
 	// The CPUs that the job may use here.
 	CPUs int `json:"cpus"`

@@ -27,7 +27,7 @@ type Totals struct {
 	LinesDropped uint64 `json:"lines_dropped,omitempty"`
 }
 
-// Scopes says what the CPU and memory figures cover.
+// Scopes says what the CPU and memory values cover.
 type Scopes struct {
 	// "job", "process-tree", or "mixed" where nodes differ. Absent if CPU was not measured.
 	CPUScope string `json:"cpu_scope,omitempty"`
@@ -49,7 +49,7 @@ type Detail struct {
 	AppNotes []string `json:"app_notes,omitempty"`
 }
 
-// NodeSummary is one node's log, folded. It covers every segment of the log;
+// NodeSummary sums up one node's log. It covers every segment of the log;
 // identity, booking and exit are the last segment's. It has no "event" and no
 // "schema" key: readers tell it from a merged summary that way.
 type NodeSummary struct {
@@ -70,7 +70,7 @@ type NodeSummary struct {
 	DurationSec float64 `json:"duration_sec"`
 	// The longest interval used.
 	IntervalSec float64 `json:"interval_sec"`
-	// Samples folded.
+	// The number of samples.
 	Samples uint64 `json:"samples"`
 	Exit
 	// True if the last segment has no job_end: it is running, or was killed.
@@ -170,11 +170,11 @@ type NodeSummary struct {
 	MemEfficiencyPct float64 `json:"mem_efficiency_pct"`
 	// Lines of the log that could not be read.
 	LinesSkipped uint64 `json:"lines_skipped,omitempty"`
-	// How to read the figures, in prose.
+	// How to read the values, in prose.
 	Notes NodeNotes `json:"notes"`
 }
 
-// Span is a stretch of measuring, which may have gaps.
+// Span is a period of measuring, which may have gaps.
 type Span struct {
 	// When measuring began, in Unix seconds.
 	Start float64 `json:"start"`
@@ -214,8 +214,8 @@ type NodeNotes struct {
 	SystemPerCPUPct string `json:"system_percpu_pct"`
 	// How the per-CPU arrays are indexed.
 	CpusetAlignment string `json:"cpuset_alignment"`
-	// Which memory figure to use.
+	// Which memory value to use.
 	Memory string `json:"memory,omitempty"`
-	// Which figures cover the whole node.
+	// Which values cover the whole node.
 	NodeScopedMetrics string `json:"node_scoped_metrics,omitempty"`
 }

@@ -23,7 +23,7 @@ type Counters struct {
 	IOPressureFullSec *float64 `json:"io_pressure_full_sec,omitempty"`
 	// Bytes that read calls returned, from the cache, pipes and network file systems too.
 	IOReadSyscallBytes *uint64 `json:"io_read_syscall_bytes,omitempty"`
-	// Bytes that write calls took, likewise.
+	// Bytes that write calls accepted, for any kind of file.
 	IOWriteSyscallBytes *uint64 `json:"io_write_syscall_bytes,omitempty"`
 	// Processes killed for lack of memory.
 	OOMKills *uint64 `json:"oom_kills,omitempty"`
@@ -35,7 +35,7 @@ type Counters struct {
 	IBRecvBytesTotal *uint64 `json:"ib_recv_bytes_total,omitempty"`
 	// Bytes that they sent.
 	IBSentBytesTotal *uint64 `json:"ib_sent_bytes_total,omitempty"`
-	// The rise in their ports' error counters.
+	// The increase in their ports' error counters.
 	IBErrorsTotal *uint64 `json:"ib_errors_total,omitempty"`
 	// Bytes that whole nodes read from Lustre, cached reads included.
 	LustreReadBytesTotal *uint64 `json:"lustre_read_bytes_total,omitempty"`
@@ -63,7 +63,7 @@ type Sample struct {
 	Hostname string `json:"hostname"`
 	// The end of the window, in Unix seconds.
 	T float64 `json:"t"`
-	// The window's length, by the monotonic clock. Windows abut.
+	// The window's length, by the monotonic clock. Each window begins where the previous one ended.
 	DtSec float64 `json:"dt_sec"`
 	// Time since the segment began, by the monotonic clock.
 	ElapsedSec *float64 `json:"elapsed_sec,omitempty"`
@@ -94,7 +94,7 @@ type Sample struct {
 	MemLimitBytes *uint64 `json:"mem_limit_bytes,omitempty"`
 	// All memory charged to the job's cgroup, page cache included.
 	CgroupMemBytes *uint64 `json:"cgroup_mem_bytes,omitempty"`
-	// The highest cgroup_mem_bytes since the segment began; between samples too, where the kernel tells.
+	// The highest cgroup_mem_bytes since the segment began; between samples too, where the kernel records a peak.
 	CgroupMemPeakBytes *uint64 `json:"cgroup_mem_peak_bytes,omitempty"`
 	// Swap charged to the job's cgroup.
 	CgroupSwapBytes *uint64 `json:"cgroup_swap_bytes,omitempty"`

@@ -14,7 +14,7 @@ const (
 	WarningClock    = "clock"
 )
 
-// Warning is one stretch of trouble on one node.
+// Warning is one period in which there was a problem on one node.
 type Warning struct {
 	// "memory", "disk", "steal", "oom", "swap", "pressure", "gpu", "fabric", "silent" or "clock".
 	Kind string `json:"kind"`
@@ -26,7 +26,7 @@ type Warning struct {
 	Start float64 `json:"start"`
 	// The end of its last.
 	End float64 `json:"end"`
-	// The worst figure.
+	// The worst value.
 	Peak float64 `json:"peak"`
 	// The unit of peak: "pct", "bytes", "count" or "sec".
 	Unit string `json:"unit"`
@@ -46,7 +46,7 @@ type Cost struct {
 	RatesDate string `json:"rates_date"`
 	// The resource that set the charge, or was most of it: "cpu", "memory", "gpu", "node" or "license".
 	SetBy string `json:"set_by"`
-	// The working, for people.
+	// The calculation, for people.
 	Arithmetic string `json:"arithmetic"`
 	// The part of su that paid for resources that were seen to be idle.
 	IdleSU *float64 `json:"idle_su,omitempty"`
@@ -60,7 +60,7 @@ type Advice struct {
 	Code string `json:"code"`
 	// What to do, for people. The wording may change.
 	Message string `json:"message"`
-	// The figures that the rule went by.
+	// The measurements that the advice is based on.
 	Evidence string `json:"evidence"`
 	// Lines for the job script, in its scheduler's syntax.
 	Directives []string `json:"directives,omitempty"`

@@ -20,8 +20,8 @@ func BenchmarkFromLogs(b *testing.B) {
 			b.SetBytes(int64(f.mebibytes * (1 << 20)))
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, trouble := summary.FromLogs(os.DirFS(f.dir), j.Manifest()); trouble != nil {
-					b.Fatal(trouble)
+				if _, errs := summary.FromLogs(os.DirFS(f.dir), j.Manifest()); errs != nil {
+					b.Fatal(errs)
 				}
 			}
 		})

@@ -13,7 +13,7 @@ import (
 func scraper(first wire.Request) func(wire.Request) wire.Reply {
 	s, err := scrape.New(scrape.Config{URL: first.URL, Match: first.Match})
 	if err != nil {
-		return refuse(err.Error())
+		return refuse(wire.Reply{Reason: err.Error()})
 	}
 	return func(wire.Request) wire.Reply {
 		series, note, err := s.Read(context.Background())

@@ -65,11 +65,11 @@ func readerFor(request wire.Request) func(wire.Request) wire.Reply {
 			return readDCGM
 		}
 	}
-	return refuse("jobmon-probe " + version.Number + " is from a different release than jobmon")
+	return refuse(wire.Reply{Reason: "jobmon-probe " + version.Number + " is from a different release than jobmon", ProbeUnusable: true})
 }
 
-func refuse(reason string) func(wire.Request) wire.Reply {
-	return func(wire.Request) wire.Reply {
-		return wire.Reply{Status: schema.StatusUnavailable, Reason: reason, Final: true}
-	}
+// refuse returns a reader that always answers that the source is unavailable.
+func refuse(reply wire.Reply) func(wire.Request) wire.Reply {
+	reply.Status, reply.Final = schema.StatusUnavailable, true
+	return func(wire.Request) wire.Reply { return reply }
 }

@@ -25,7 +25,7 @@ func checkProbes(config probe.Config) []Check {
 	}
 }
 
-func checkGPUs(source schema.Source, gpus []schema.GPU, config probe.Config) Check {
+func checkGPUs(source probe.State, gpus []schema.GPU, config probe.Config) Check {
 	const gives = "the GPUs' use, energy and health"
 	c := Check{Name: source.Name, Status: OK, Scope: source.Scope, Found: source.Reason}
 	expected := config.BookedGPUs > 0 || config.Mask != nil && config.Mask.Narrows() && !config.Mask.AdmitsNone()
@@ -40,7 +40,7 @@ func checkGPUs(source schema.Source, gpus []schema.GPU, config probe.Config) Che
 			}
 		}
 		c.Found = withNote(fmt.Sprintf("scope %s, %s: %s", source.Scope, human.Count(len(gpus), "GPU"), strings.Join(models, ", ")), source.Reason)
-	case probe.BlamesProbe(source):
+	case source.ProbeUnusable:
 		return c.warn(gives, needsProbe)
 	case source.Status == schema.StatusFailed || expected:
 		return c.warn(gives, "see that nvidia-smi shows the job's GPUs, and that libnvidia-ml.so.1 is where the loader looks")
@@ -50,7 +50,7 @@ func checkGPUs(source schema.Source, gpus []schema.GPU, config probe.Config) Che
 	return c
 }
 
-func checkEndpoint(source schema.Source, url wire.Endpoint, gives, found, fix string) Check {
+func checkEndpoint(source probe.State, url wire.Endpoint, gives, found, fix string) Check {
 	c := Check{Name: source.Name, Status: OK, Scope: source.Scope, Found: source.Reason}
 	switch {
 	case url == "":
@@ -59,7 +59,7 @@ func checkEndpoint(source schema.Source, url wire.Endpoint, gives, found, fix st
 		return disabled(source.Name, gives)
 	case source.Status == schema.StatusOK:
 		c.Found = withNote(found+", from "+source.Path, source.Reason)
-	case probe.BlamesProbe(source):
+	case source.ProbeUnusable:
 		return c.warn(gives, needsProbe)
 	default:
 		return c.warn(gives, fix)

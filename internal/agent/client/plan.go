@@ -98,7 +98,7 @@ func script(p *config.Plan) int {
 	var top int
 	if variable := p.JobVariable(); variable != "" && p.Job.Task == nil {
 		for _, pid := range procfs.FS("").Lineage(os.Getppid()) {
-			if !procfs.FS("").Carries(pid, variable) {
+			if !procfs.FS("").HasVariable(pid, variable) {
 				break
 			}
 			top = pid

@@ -33,6 +33,6 @@ func (p *Plan) ProbeConfig(env scheduler.Env) probe.Config {
 }
 
 // ProbeOptions returns what a command with this plan wants of a logger that another has started.
-func (p *Plan) ProbeOptions(env scheduler.Env) *wire.Wishes {
-	return &wire.Wishes{Endpoints: p.Endpoints, Mask: known.GPUMask(env)}
+func (p *Plan) ProbeOptions(env scheduler.Env) *wire.ProbeOptions {
+	return &wire.ProbeOptions{Endpoints: p.Endpoints, Mask: known.GPUMask(env)}
 }

@@ -34,7 +34,7 @@ type Request struct {
 	Exit    *schema.Exit  `json:"exit,omitempty"`
 	Attempt int           `json:"attempt,omitempty"`
 	// Probe goes with Attach, Start and Follow, and says what the caller wants probed.
-	Probe *wire.Wishes `json:"wishes,omitempty"`
+	Probe *wire.ProbeOptions `json:"wishes,omitempty"`
 	// RelayFile goes with Attach. It is a relay's file beside the manifest, which the logger that merges removes.
 	RelayFile string `json:"orders,omitempty"`
 	// Host is an epilogue's node. Nodes that are containers can share their sockets.

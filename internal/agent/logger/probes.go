@@ -23,11 +23,11 @@ func (r *recorder) startProbes() {
 
 // addProbeOptions adds what another command wants measured. Each rank may have GPUs
 // of its own. A site's logger ignores those, as they are numbered inside a device cgroup.
-func (r *recorder) addProbeOptions(options *wire.Wishes) {
+func (r *recorder) addProbeOptions(options *wire.ProbeOptions) {
 	if options == nil {
 		return
 	}
-	r.probes.Wish(options.Endpoints)
+	r.probes.AddEndpoints(options.Endpoints)
 	if options.Mask.Narrows() && r.Plan.Role != config.Site {
 		r.probes.Assign(options.Mask)
 	}

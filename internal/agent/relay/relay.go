@@ -156,7 +156,7 @@ func (r *Relay) forward() []string {
 				r.broadcast.send(request.Request)
 			case control.Follow:
 				if p := request.Probe; p != nil && (p.Scrape != "" || p.DCGM != "") { // the GPU mask holds for this node only
-					r.broadcast.send(control.Request{Op: control.Follow, Probe: &wire.Wishes{Endpoints: p.Endpoints}})
+					r.broadcast.send(control.Request{Op: control.Follow, Probe: &wire.ProbeOptions{Endpoints: p.Endpoints}})
 				}
 			case control.End:
 				return r.end(request.Request, how)

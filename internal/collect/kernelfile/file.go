@@ -1,6 +1,6 @@
-// Package kernelfile owns the fast way to read /proc and /sys: a file is opened
-// once, and each reading is one pread into a buffer that is used again. It also
-// parses the few text forms that those files share, without allocating.
+// Package kernelfile reads files in /proc and /sys cheaply: a file is opened once, and each reading is
+// one pread into a reused buffer. It also parses the text formats that those files share, without
+// allocating.
 package kernelfile
 
 import (
@@ -15,10 +15,10 @@ import (
 // File is a kernel file that is kept open. A nil *File reads as absent.
 // It bypasses os.File, whose poller would wake for every change to a cgroup.
 type File struct {
-	fd     int
-	path   string
-	copy   bool // an ordinary file that stands for a kernel's, and may be replaced
-	prompt bool // as from OpenPrompt
+	fd          int
+	path        string
+	ordinary    bool // an ordinary file, as under --sysroot, which may be replaced
+	nonBlocking bool // as from OpenNonBlocking
 }
 
 // Open opens path for reading.
@@ -32,7 +32,7 @@ func Open(path string) (*File, error) {
 		switch system.Type {
 		case unix.PROC_SUPER_MAGIC, unix.SYSFS_MAGIC, unix.CGROUP_SUPER_MAGIC, unix.CGROUP2_SUPER_MAGIC, unix.DEBUGFS_MAGIC:
 		default:
-			f.copy = true
+			f.ordinary = true
 		}
 	}
 	return f, nil
@@ -51,11 +51,11 @@ func open(path string) (*File, error) {
 	}
 }
 
-// Descriptor returns the file's descriptor, which stays the File's.
+// Descriptor returns the file's descriptor. The caller must not close it.
 func (f *File) Descriptor() int { return f.fd }
 
-// IsKernels reports whether the kernel itself makes the file, and not a stand-in such as lxcfs.
-func (f *File) IsKernels() bool { return f != nil && !f.copy }
+// IsFromKernel reports whether the kernel itself provides the file, and not an emulation such as lxcfs.
+func (f *File) IsFromKernel() bool { return f != nil && !f.ordinary }
 
 // Close releases the descriptor.
 func (f *File) Close() {
@@ -76,8 +76,8 @@ func (b *Buffer) Read(f *File) ([]byte, error) { return b.read(f, math.MaxInt) }
 // short read is not the end: cgroup.procs and mountstats, for example.
 func (b *Buffer) ReadList(f *File) ([]byte, error) { return b.read(f, 0) }
 
-// ReadLines is ReadList for a list of short lines, such as /proc/net/dev. A page
-// with room for another line is the last, which saves asking again.
+// ReadLines is ReadList for a list of short lines, such as /proc/net/dev. A page that has room for
+// another line must be the last, which saves one read.
 func (b *Buffer) ReadLines(f *File) ([]byte, error) { return b.read(f, 3072) }
 
 // ReadPath opens, reads and closes a file that is not worth keeping open.
@@ -90,13 +90,13 @@ func (b *Buffer) ReadPath(path string) ([]byte, error) {
 	return b.ReadList(f)
 }
 
-// read takes a read of no more than last bytes for the end, unless it filled the buffer.
+// read reads the whole file. A read of at most last bytes is the final one, unless it filled the buffer.
 func (b *Buffer) read(f *File, last int) ([]byte, error) {
 	if f == nil {
 		return nil, fs.ErrNotExist
 	}
-	if f.copy {
-		// One that was opened as root may be closed to the user that we now are.
+	if f.ordinary {
+		// If the file was opened as root, this user may not be allowed to open it again.
 		if text, err := b.ReadPath(f.path); !errors.Is(err, fs.ErrPermission) {
 			return text, err
 		}

@@ -32,7 +32,7 @@ func FuzzParsers(f *testing.F) {
 		if got, ok := After(text, "key"); ok != (line != nil) || !bytes.Equal(got, want) {
 			t.Fatalf("after the key comes %q, %v; want %q", got, ok, want)
 		}
-		if _, assigned := Assigned(text, "key"); assigned && !bytes.Contains(text, []byte("key")) {
+		if _, assigned := NamedValue(text, "key"); assigned && !bytes.Contains(text, []byte("key")) {
 			t.Fatal("a key was found that is not there")
 		}
 		if cpus := CPUList(text); len(cpus) > 2*maxCPUs || cpus != nil && (slices.Min(cpus) < 0 || slices.Max(cpus) >= maxCPUs) {

@@ -70,8 +70,8 @@ func Keyed(text []byte, key string) (uint64, bool) {
 	return Uint(rest)
 }
 
-// Assigned returns the number in the word "name=number" of line.
-func Assigned(line []byte, name string) (uint64, bool) {
+// NamedValue returns the number in the word "name=number" of line.
+func NamedValue(line []byte, name string) (uint64, bool) {
 	for word, rest := Field(line); len(word) > 0; word, rest = Field(rest) {
 		if len(word) > len(name) && word[len(name)] == '=' && string(word[:len(name)]) == name {
 			return Uint(word[len(name)+1:])

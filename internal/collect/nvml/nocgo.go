@@ -15,5 +15,5 @@ type Reader struct{}
 
 // Read says why there is no reading.
 func (*Reader) Read(wire.Request) wire.Reply {
-	return wire.Reply{Status: schema.StatusUnavailable, Reason: "jobmon-probe has " + Support, Final: true}
+	return wire.Reply{Status: schema.StatusUnavailable, Reason: "jobmon-probe has " + Support, Final: true, ProbeUnusable: true}
 }

@@ -30,7 +30,7 @@ func Names() []string { return []string{schema.SourceGPU, schema.SourceDCGM, sch
 // Config says what to probe.
 type Config struct {
 	wire.Endpoints
-	// Withheld is true if endpoints that are not here will come as wishes.
+	// Withheld is true if the endpoints are not here, and will be given later with AddEndpoints.
 	Withheld bool
 	Disabled []string
 	// Leads is true on the one node that scrapes another host.
@@ -55,7 +55,7 @@ type Set struct {
 
 	config   Config
 	started  bool
-	wishes   wire.Endpoints
+	added    wire.Endpoints
 	gpus     gpus
 	sources  map[string]*source
 	arrivals chan Arrival
@@ -70,6 +70,7 @@ type source struct {
 	logged             schema.Source
 	supervisor         *supervisor // nil unless it is running
 	wasStarted, worked bool
+	probeUnusable      bool // as of the latest reply
 	warned             bool
 }
 
@@ -98,9 +99,9 @@ func (s *Set) Assign(mask gpumask.Mask) {
 	s.reconcile()
 }
 
-// Wish adds endpoints where there are none yet.
-func (s *Set) Wish(e wire.Endpoints) {
-	s.wishes = s.wishes.Or(e)
+// AddEndpoints adds the endpoints that have not been set yet.
+func (s *Set) AddEndpoints(e wire.Endpoints) {
+	s.added = s.added.Or(e)
 	s.reconcile()
 }
 
@@ -111,6 +112,9 @@ func (s *Set) Arrivals() <-chan Arrival { return s.arrivals }
 func (s *Set) Take(a Arrival) {
 	if !s.end.IsZero() && a.at.After(s.end) {
 		a.at = s.end // no record is later than the segment's end
+	}
+	if !a.ended {
+		s.sources[a.source].probeUnusable = a.reply.ProbeUnusable
 	}
 	switch {
 	case a.ended:
@@ -158,20 +162,27 @@ func (s *Set) await(timeout time.Duration) bool {
 	return true
 }
 
+// State is the state of a source after [Try].
+type State struct {
+	schema.Source
+	// ProbeUnusable is true if the source is unavailable because no working jobmon-probe is installed.
+	ProbeUnusable bool
+}
+
 // Try takes one reading of each source, as a logger would. It also returns the
 // GPUs, and how many series were scraped.
-func Try(config Config) (sources map[string]schema.Source, gpus []schema.GPU, series int) {
-	sources = map[string]schema.Source{}
+func Try(config Config) (sources map[string]State, gpus []schema.GPU, series int) {
 	s := New(func(record any) {
-		switch r := record.(type) {
-		case *schema.SourceChange:
-			sources[r.Name] = r.Source
-		case *schema.Scrape:
-			series = len(r.Series)
+		if scrape, ok := record.(*schema.Scrape); ok {
+			series = len(scrape.Series)
 		}
 	}, func(...string) {})
 	s.Start(config)
 	s.finish(time.Now(), defaultTiming().timeout)
+	sources = map[string]State{}
+	for name, source := range s.sources {
+		sources[name] = State{source.logged, source.probeUnusable}
+	}
 	var sample schema.Sample
 	s.Fill(&sample, time.Now())
 	return sources, sample.GPUs, series

@@ -2,7 +2,6 @@ package probe
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/jobmon/jobmon/internal/collect/gpumask"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
@@ -15,7 +14,7 @@ func (s *Set) reconcile() {
 	if !s.started || s.ctx.Err() != nil {
 		return
 	}
-	s.config.Endpoints = s.config.Or(s.wishes)
+	s.config.Endpoints = s.config.Or(s.added)
 	for i, reconcile := range []func(){s.reconcileGPUs, s.reconcileDCGM, s.reconcileScrape} {
 		if name := Names()[i]; slices.Contains(s.config.Disabled, name) {
 			s.setState(schema.Source{Name: name, Status: schema.StatusDisabled})
@@ -85,7 +84,7 @@ func (s *Set) finishSources() {
 			s.unavailable(name, "no GPU is measured")
 		case known.logged.Status == "":
 			s.unavailable(name, "--"+name+" was not given")
-		case name != schema.SourceGPU && !known.worked && (known.logged.Status == schema.StatusFailed || BlamesProbe(known.logged)):
+		case name != schema.SourceGPU && !known.worked && (known.logged.Status == schema.StatusFailed || known.probeUnusable):
 			s.warnOnce(name, "--"+name+" gave nothing: "+known.logged.Reason)
 		}
 	}
@@ -128,7 +127,7 @@ func (s *Set) takeGPUs(a Arrival) {
 		g.take(a, &s.config)
 		state = g.state(a.reply.Reason, &s.config)
 	case schema.StatusUnavailable:
-		if BlamesProbe(state) && slices.ContainsFunc(a.masks, gpumask.Mask.Narrows) {
+		if a.reply.ProbeUnusable && slices.ContainsFunc(a.masks, gpumask.Mask.Narrows) {
 			s.warnOnce(schema.SourceGPU, "GPUs are not measured: "+state.Reason)
 		}
 		g.resolved(a.masks)
@@ -143,9 +142,4 @@ func (s *Set) takeGPUs(a Arrival) {
 	if report := g.health.report(a, g.latest, !s.end.IsZero()); report != nil {
 		s.log(report)
 	}
-}
-
-// BlamesProbe reports whether a source is unavailable for want of a jobmon-probe that can read it.
-func BlamesProbe(source schema.Source) bool {
-	return source.Status == schema.StatusUnavailable && strings.HasPrefix(source.Reason, Program)
 }

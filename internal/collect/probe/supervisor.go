@@ -72,7 +72,7 @@ func (p *supervisor) run(ctx context.Context) {
 	path, whyNot := p.launcher.find(request.Source)
 	if whyNot != "" {
 		p.asking.Store(false)
-		p.send(ctx, Arrival{reply: wire.Reply{Status: schema.StatusUnavailable, Reason: whyNot}, masks: request.Masks})
+		p.send(ctx, Arrival{reply: wire.Reply{Status: schema.StatusUnavailable, Reason: whyNot, ProbeUnusable: whyNot == noProbe}, masks: request.Masks})
 		return
 	}
 	if request.Source == schema.SourceGPU && !p.awaitStuck(ctx) {

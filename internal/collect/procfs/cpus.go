@@ -17,17 +17,17 @@ type CPUTicks struct {
 // Total is all the time that has passed.
 func (t CPUTicks) Total() uint64 { return t.User + t.System + t.Idle + t.Steal }
 
-// Since returns the ticks spent since from: none, unless the CPU was online both
-// times. The kernel may move time from iowait to idle afterwards, so only their
-// sum is to be trusted, and even that can fall.
+// Since returns the ticks spent since from, or none unless the CPU was online at both readings. The
+// kernel may later move time from iowait to idle, so only their sum is reliable, and even that can
+// decrease.
 func (t CPUTicks) Since(from CPUTicks) CPUTicks {
 	if !t.Online || !from.Online {
 		return CPUTicks{}
 	}
-	idle := rise(from.Idle, t.Idle)
+	idle := increase(from.Idle, t.Idle)
 	return CPUTicks{
-		Online: true, User: rise(from.User, t.User), System: rise(from.System, t.System),
-		Idle: idle, IOWait: min(rise(from.IOWait, t.IOWait), idle), Steal: rise(from.Steal, t.Steal),
+		Online: true, User: increase(from.User, t.User), System: increase(from.System, t.System),
+		Idle: idle, IOWait: min(increase(from.IOWait, t.IOWait), idle), Steal: increase(from.Steal, t.Steal),
 	}
 }
 
@@ -39,7 +39,7 @@ type CPUTimes struct {
 
 // OpenCPUTimes keeps /proc/stat open.
 func (fs FS) OpenCPUTimes() (*CPUTimes, error) {
-	file, err := kernelfile.OpenPrompt(fs.path("proc/stat"))
+	file, err := kernelfile.OpenNonBlocking(fs.path("proc/stat"))
 	return &CPUTimes{file: file}, err
 }
 

@@ -28,7 +28,7 @@ type device struct {
 
 // OpenDisks keeps /proc/diskstats open.
 func (fs FS) OpenDisks() (*Disks, error) {
-	file, err := kernelfile.OpenPrompt(fs.path("proc/diskstats"))
+	file, err := kernelfile.OpenNonBlocking(fs.path("proc/diskstats"))
 	return &Disks{fs: fs, file: file, devices: map[string]*device{}}, err
 }
 
@@ -82,7 +82,7 @@ func deviceNames(text []byte) (names []string) {
 	return names
 }
 
-// isDisk leaves out what passes its bytes on to another device, or to none.
+// isDisk is false for a device that passes its I/O on to another device, or that has no storage behind it.
 func (d *Disks) isDisk(name string, all []string) bool {
 	for _, prefix := range []string{"dm-", "md", "loop", "ram", "zram", "zd", "bcache", "drbd", "nbd", "rbd"} {
 		if strings.HasPrefix(name, prefix) {
@@ -96,7 +96,7 @@ func (d *Disks) isDisk(name string, all []string) bool {
 	return !strings.Contains(place, "/virtual/block/")
 }
 
-// isPartition knows sda1 by sda, and nvme0n1p1 by nvme0n1.
+// isPartition recognises sda1 if sda is listed, and nvme0n1p1 if nvme0n1 is.
 func isPartition(name string, all []string) bool {
 	const digits = "0123456789"
 	disk := strings.TrimRight(name, digits)
@@ -110,8 +110,8 @@ func isPartition(name string, all []string) bool {
 	return listed
 }
 
-// hasNVMePaths knows nvme0n1 as the front of nvme0c0n1 and the like. The paths
-// always count their bytes, and the front only on later kernels.
+// hasNVMePaths reports whether name, such as nvme0n1, is a multipath device with paths such as
+// nvme0c0n1. The paths always count their bytes. The multipath device does so only on newer kernels.
 func hasNVMePaths(name string, all []string) bool {
 	namespace := strings.LastIndexByte(name, 'n')
 	return strings.HasPrefix(name, "nvme") && slices.ContainsFunc(all, func(other string) bool {

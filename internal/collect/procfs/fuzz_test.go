@@ -20,7 +20,7 @@ func FuzzProgramName(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name string) {
 		stat, err := parseStat(fmt.Appendf(nil, "7 (%s) S 3 4 5 0 -1 0 0 0 0 0 11 12 0 0 20 0 2 0 99 0 6 0\n", name))
-		want := Stat{comm: stat.comm, Parent: 3, Group: 4, StartTicks: 99, Threads: 2, RSSPages: 6, own: effort{user: 11, system: 12}}
+		want := Stat{comm: stat.comm, Parent: 3, Group: 4, StartTicks: 99, Threads: 2, RSSPages: 6, own: cpuUsage{user: 11, system: 12}}
 		if err != nil || stat != want || !strings.HasPrefix(name, stat.Name()) {
 			t.Fatalf("got %+v, %v", stat, err)
 		}
@@ -57,10 +57,10 @@ func FuzzReaders(f *testing.F) {
 		}
 		fs.Affinity()
 
-		census := NewCensus(fs)
-		defer census.Close()
-		census.Scan([]int{7}, Depth{Full: true, Memory: true, Baseline: true})
-		if u := census.Scan([]int{7}, Depth{Full: true, Memory: true}); u.Totals != [counters]uint64{} {
+		scanner := NewScanner(fs)
+		defer scanner.Close()
+		scanner.Scan([]int{7}, ScanOptions{Full: true, Memory: true, Baseline: true})
+		if u := scanner.Scan([]int{7}, ScanOptions{Full: true, Memory: true}); u.Totals != [counters]uint64{} {
 			t.Errorf("a process did %v", u.Totals)
 		}
 

@@ -16,7 +16,7 @@ type Gauge[T any] struct {
 }
 
 func openGauge[T any](path string, parse func([]byte) (T, bool)) (*Gauge[T], error) {
-	file, err := kernelfile.OpenPrompt(path)
+	file, err := kernelfile.OpenNonBlocking(path)
 	return &Gauge[T]{file: file, path: path, parse: parse}, err
 }
 

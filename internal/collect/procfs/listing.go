@@ -15,22 +15,22 @@ import (
 // in order, each at a position no less than this plus its PID.
 const firstPIDPosition = 256
 
-// lister lists /proc, or only its end. The whole costs a microsecond or two for
-// each process, and a node of many CPUs has thousands that are the kernel's.
+// lister lists all of /proc, or only the newest PIDs. A full listing costs a microsecond or two per
+// process, and a node with many CPUs has thousands of kernel threads.
 type lister struct {
 	path    string
 	entries []byte
 	loadavg *kernelfile.File // nil where its latest PID cannot be trusted
 	buffer  kernelfile.Buffer
-	// latest is the newest PID at each of the last calls. One call back is not
-	// enough: a process has its PID before it is listed, and a stranger gets a second look.
+	// latest is the newest PID at each of the last three calls. One call is not enough: a process has its
+	// PID before it is listed, and a non-member is checked twice.
 	latest [3]int
 }
 
 func newLister(fs FS) *lister {
 	l := &lister{path: fs.path("proc"), entries: make([]byte, 32<<10)}
-	if fs == "" { // another's PIDs may be of another namespace, or made up
-		if l.loadavg, _ = kernelfile.OpenPrompt("/proc/loadavg"); !l.loadavg.IsKernels() {
+	if fs == "" { // under another root, PIDs may belong to another namespace or be test data
+		if l.loadavg, _ = kernelfile.OpenNonBlocking("/proc/loadavg"); !l.loadavg.IsFromKernel() {
 			l.loadavg.Close()
 			l.loadavg = nil
 		}
@@ -38,9 +38,9 @@ func newLister(fs FS) *lister {
 	return l
 }
 
-// news returns the PID that all new processes come after, or 0 if that is not
-// known. It reports false if none has been started.
-func (l *lister) news() (after int, some bool) {
+// newPIDs returns a PID that is lower than those of all new processes, or 0 if none is known. It
+// reports false if no process has been started.
+func (l *lister) newPIDs() (after int, some bool) {
 	text, _ := l.buffer.Read(l.loadavg) // without it the latest PID is 0
 	var column [5]uint64
 	kernelfile.Uints(text, column[:])

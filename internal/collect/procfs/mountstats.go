@@ -7,8 +7,8 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
-// NFS reads /proc/self/mountstats. That asks no server, but waits while
-// anything is being mounted or unmounted.
+// NFS reads /proc/self/mountstats. Reading it contacts no server, but blocks while anything is being
+// mounted or unmounted.
 type NFS struct {
 	fs          FS
 	file        *kernelfile.File
@@ -38,8 +38,8 @@ func (fs FS) OpenNFS() (*NFS, error) {
 // Read returns the bytes read from servers and written to them since the first
 // reading. A long table is read less often, unless thorough.
 func (n *NFS) Read(now time.Time, thorough bool) (kernelfile.Transfer, error) {
-	const bytesPerSec, longestRest = 32 << 10, 10 * time.Second
-	if rest := min(time.Duration(n.size/bytesPerSec)*time.Second, longestRest); thorough || now.Sub(n.read) >= rest {
+	const bytesPerSec, maxInterval = 32 << 10, 10 * time.Second
+	if rest := min(time.Duration(n.size/bytesPerSec)*time.Second, maxInterval); thorough || now.Sub(n.read) >= rest {
 		text, err := n.buffer.ReadList(n.file)
 		if err != nil {
 			return n.total, err
@@ -54,7 +54,7 @@ func (n *NFS) Read(now time.Time, thorough bool) (kernelfile.Transfer, error) {
 	return n.total, nil
 }
 
-// count takes each superblock once: bind mounts all show the same counters.
+// count counts each superblock once, because its bind mounts all show the same counters.
 func (n *NFS) count(now time.Time) {
 	n.identify()
 	known := make(map[string]nfsMount, len(n.listed))

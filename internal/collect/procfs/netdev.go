@@ -28,7 +28,7 @@ type link struct {
 
 // OpenNetwork keeps /proc/net/dev open, and reads its baseline.
 func (fs FS) OpenNetwork() (*Network, error) {
-	file, err := kernelfile.OpenPrompt(fs.path("proc/net/dev"))
+	file, err := kernelfile.OpenNonBlocking(fs.path("proc/net/dev"))
 	n := &Network{fs: fs, file: file, links: map[string]*link{}}
 	if err == nil {
 		_, err = n.Read()
@@ -54,10 +54,10 @@ func (n *Network) Read() (Traffic, error) {
 			l = n.addLink(string(name), now)
 		}
 		if l.physical == n.physical {
-			n.total.RecvBytes += rise(l.last.RecvBytes, now.RecvBytes)
-			n.total.RecvPackets += rise(l.last.RecvPackets, now.RecvPackets)
-			n.total.SentBytes += rise(l.last.SentBytes, now.SentBytes)
-			n.total.SentPackets += rise(l.last.SentPackets, now.SentPackets)
+			n.total.RecvBytes += increase(l.last.RecvBytes, now.RecvBytes)
+			n.total.RecvPackets += increase(l.last.RecvPackets, now.RecvPackets)
+			n.total.SentBytes += increase(l.last.SentBytes, now.SentBytes)
+			n.total.SentPackets += increase(l.last.SentPackets, now.SentPackets)
 		}
 		l.last = now
 	}
@@ -74,5 +74,5 @@ func (n *Network) addLink(name string, now Traffic) *link {
 // Close releases the file.
 func (n *Network) Close() { n.file.Close() }
 
-// rise is how far a counter has gone up; 0 if it was reset.
-func rise(from, to uint64) uint64 { return to - min(to, from) }
+// increase returns how far a counter has gone up, or 0 if it was reset.
+func increase(from, to uint64) uint64 { return to - min(to, from) }

@@ -50,9 +50,9 @@ func TestProcessAgreesWithGopsutil(t *testing.T) {
 	times, faults, io := must(p.TimesWithContext(ctx)), must(p.PageFaultsWithContext(ctx)), must(p.IOCountersWithContext(ctx))
 	var rchar, wchar uint64 // gopsutil leaves these out
 	must(fmt.Sscanf(rig.Text(string(fs), "proc", own("io")), "rchar: %d\nwchar: %d", &rchar, &wchar))
-	census := NewCensus(fs)
-	census.ownName = "another"
-	u := census.Scan([]int{pid}, Depth{Full: true, Memory: true})
+	scanner := NewScanner(fs)
+	scanner.ownName = "another"
+	u := scanner.Scan([]int{pid}, ScanOptions{Full: true, Memory: true})
 	for name, pair := range map[string][2]uint64{
 		"parent":       {uint64(stat.Parent), uint64(must(p.PpidWithContext(ctx)))},
 		"user time":    {stat.own.user, ticks(times.User)},
@@ -83,7 +83,7 @@ func TestMemoryAndDescriptorsAgreeWithGopsutil(t *testing.T) {
 	defer func() { _, _ = sleeper.Process.Kill(), sleeper.Wait() }()
 	p := &peer.Process{Pid: int32(sleeper.Process.Pid)}
 	rig.Eventually(t, "sleep to sleep", func() bool { return must(p.Status())[0] == peer.Sleep })
-	u := NewCensus("").Scan([]int{sleeper.Process.Pid}, Depth{Full: true, Memory: true})
+	u := NewScanner("").Scan([]int{sleeper.Process.Pid}, ScanOptions{Full: true, Memory: true})
 	if want := must(p.NumFDs()); u.Descriptors != uint64(want) || want < 3 {
 		t.Errorf("we count %d descriptors and gopsutil %d", u.Descriptors, want)
 	}

@@ -65,12 +65,12 @@ func TestEverythingCountsOnce(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			fs := FS(t.TempDir())
-			census := NewCensus(fs)
-			defer census.Close()
-			u := census.Scan(lay(t, fs, shell(0)), Depth{Baseline: true})
+			scanner := NewScanner(fs)
+			defer scanner.Close()
+			u := scanner.Scan(lay(t, fs, shell(0)), ScanOptions{Baseline: true})
 			for _, scan := range c.scans {
 				before := u.Totals[UserTicks]
-				if u = census.Scan(lay(t, fs, scan...), Depth{}); u.Totals[UserTicks] < before {
+				if u = scanner.Scan(lay(t, fs, scan...), ScanOptions{}); u.Totals[UserTicks] < before {
 					t.Errorf("the total fell from %d to %d", before, u.Totals[UserTicks])
 				}
 			}
@@ -83,11 +83,11 @@ func TestEverythingCountsOnce(t *testing.T) {
 
 func TestAnUnreadableParentInheritsNoIO(t *testing.T) {
 	fs := FS(t.TempDir())
-	census := NewCensus(fs)
+	scanner := NewScanner(fs)
 	stepd := fake{pid: 10, parent: 1, unreadable: true}
-	census.Scan(lay(t, fs, stepd, fake{pid: 11, parent: 10, own: 40}, fake{pid: 12, parent: 10}), Depth{})
+	scanner.Scan(lay(t, fs, stepd, fake{pid: 11, parent: 10, own: 40}, fake{pid: 12, parent: 10}), ScanOptions{})
 	stepd.reaped = 40
-	u := census.Scan(lay(t, fs, stepd, fake{pid: 12, parent: 10, own: 5}), Depth{})
+	u := scanner.Scan(lay(t, fs, stepd, fake{pid: 12, parent: 10, own: 5}), ScanOptions{})
 	if u.Totals[WriteBytes] != 45 || u.Totals[UserTicks] != 45 || u.Procs != 2 || u.Unreadable != 1 {
 		t.Errorf("got %+v", u)
 	}
@@ -95,11 +95,11 @@ func TestAnUnreadableParentInheritsNoIO(t *testing.T) {
 
 func TestDescriptorsAreRationed(t *testing.T) {
 	fs := FS(t.TempDir())
-	census := NewCensus(fs)
-	census.slots = 1
-	u := census.Scan(lay(t, fs, fake{pid: 10, own: 1}, fake{pid: 11, own: 2}), Depth{})
-	if u.Totals[UserTicks] != 3 || census.known[10].statFile == nil || census.known[11].statFile != nil {
-		t.Errorf("total %d; files %v and %v", u.Totals[UserTicks], census.known[10].statFile, census.known[11].statFile)
+	scanner := NewScanner(fs)
+	scanner.slots = 1
+	u := scanner.Scan(lay(t, fs, fake{pid: 10, own: 1}, fake{pid: 11, own: 2}), ScanOptions{})
+	if u.Totals[UserTicks] != 3 || scanner.known[10].statFile == nil || scanner.known[11].statFile != nil {
+		t.Errorf("total %d; files %v and %v", u.Totals[UserTicks], scanner.known[10].statFile, scanner.known[11].statFile)
 	}
 }
 

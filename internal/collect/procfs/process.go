@@ -11,13 +11,13 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
-// youngScans is how many full scans count a new process's descriptors.
-const youngScans = 3
+// descriptorScans is the number of full scans in which a new process's descriptors are counted.
+const descriptorScans = 3
 
-// process is one member of a Census.
+// process is one member of a Scanner.
 type process struct {
 	pid              int
-	statFile, ioFile *kernelfile.File // nil once the Census has used up its descriptors
+	statFile, ioFile *kernelfile.File // nil if the Scanner had no descriptors left
 	stat             Stat
 	io               [ioCounters]uint64
 	fds              uint64
@@ -27,25 +27,25 @@ type process struct {
 	scan             uint64 // the last scan that found it alive
 	fullScans        int32
 	readable         bool // its I/O can be read, so it is the user's own
-	settled          bool // its last reading was a full one
-	atWork           bool // its last reading differed from the one before
-	whose            allegiance
+	readInFull       bool // its last reading was a full one
+	active           bool // its last reading differed from the one before
+	role             role
 }
 
-func (c *Census) read(p *process, kept *kernelfile.File, name string) ([]byte, error) {
+func (s *Scanner) read(p *process, kept *kernelfile.File, name string) ([]byte, error) {
 	if kept != nil {
-		return c.buffer.Read(kept)
+		return s.buffer.Read(kept)
 	}
-	return c.buffer.ReadPath(c.fs.pidPath(p.pid, name))
+	return s.buffer.ReadPath(s.fs.pidPath(p.pid, name))
 }
 
 // refresh reads p again. It reports false if p has gone, even where another
 // process now has its PID.
-func (c *Census) refresh(p *process, depth Depth) bool {
-	if c.isAtRest(p, depth) {
+func (s *Scanner) refresh(p *process, options ScanOptions) bool {
+	if s.hasNotRun(p, options) {
 		return true
 	}
-	text, err := c.read(p, p.statFile, "stat")
+	text, err := s.read(p, p.statFile, "stat")
 	if err != nil {
 		return false
 	}
@@ -54,53 +54,53 @@ func (c *Census) refresh(p *process, depth Depth) bool {
 	if err != nil || !isNew && stat.StartTicks != p.stat.StartTicks {
 		return false
 	}
-	if isNew || stat != p.stat || depth.Full {
-		c.readIO(p)
+	if isNew || stat != p.stat || options.Full {
+		s.readIO(p)
 	}
-	if depth.Memory && (isNew || stat.RSSPages != p.stat.RSSPages || depth.Full) {
-		c.readMemory(p)
+	if options.Memory && (isNew || stat.RSSPages != p.stat.RSSPages || options.Full) {
+		s.readMemory(p)
 	}
-	// Descriptors are dear to count, and most are opened as a program starts.
-	if p.readable && (isNew || depth.Thorough || depth.Full && p.fullScans < youngScans) {
-		p.fds = countDescriptors(c.fs.pidPath(p.pid, "fd"))
+	// Counting descriptors is expensive, and most are opened when a program starts.
+	if p.readable && (isNew || options.Thorough || options.Full && p.fullScans < descriptorScans) {
+		p.fds = countDescriptors(s.fs.pidPath(p.pid, "fd"))
 	}
-	if p.settled = depth.Full; depth.Full {
+	if p.readInFull = options.Full; options.Full {
 		p.fullScans++
 	}
 	if stat.comm != p.stat.comm {
-		p.whose = unjudged
+		p.role = roleUnknown
 	}
-	p.stat, p.atWork = stat, !isNew && stat != p.stat
+	p.stat, p.active = stat, !isNew && stat != p.stat
 	return true
 }
 
-// isAtRest reports whether p has not run since it was read in full, and so
-// cannot have done anything. Asking that costs a fifth of reading it, and is
-// wasted on one that is at work.
-func (c *Census) isAtRest(p *process, depth Depth) bool {
-	if p.atWork || c.fs != "" { // another root's PIDs may not be this kernel's
+// hasNotRun reports whether p has used no CPU time since it was last read in full, and so cannot have
+// changed. The check costs a fifth of a read, so it is skipped for a process that was active last
+// time.
+func (s *Scanner) hasNotRun(p *process, options ScanOptions) bool {
+	if p.active || s.fs != "" { // another root's PIDs may not be this kernel's
 		p.cpuNsec = 0
 		return false
 	}
 	before := p.cpuNsec
 	p.cpuNsec = CPUClock(p.pid).Nanoseconds()
-	parent := c.known[p.stat.Parent]
-	orphaned := parent != nil && parent.scan != c.scan
-	return p.cpuNsec == before && before != 0 && !orphaned && !depth.Thorough && (p.settled || !depth.Full)
+	parent := s.known[p.stat.Parent]
+	orphaned := parent != nil && parent.scan != s.scan
+	return p.cpuNsec == before && before != 0 && !orphaned && !options.Thorough && (p.readInFull || !options.Full)
 }
 
 // CPUClock returns the CPU time of all of pid's threads, as the scheduler counts
 // it, or 0 if pid has gone. /proc rounds it to 10 ms.
 func CPUClock(pid int) time.Duration {
 	var t unix.Timespec
-	// The id is as clock_getcpuclockid(3) makes it. The call is raw as in kernelfile.OpenPrompt.
+	// The id is as clock_getcpuclockid(3) makes it. The call is raw as in kernelfile.OpenNonBlocking.
 	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, uintptr(^pid<<3|2), uintptr(unsafe.Pointer(&t)), 0)
 	return time.Duration(t.Nano())
 }
 
-// readIO keeps the last figures of a process that can no longer be read.
-func (c *Census) readIO(p *process) {
-	text, err := c.read(p, p.ioFile, "io")
+// readIO keeps the last values of a process that can no longer be read.
+func (s *Scanner) readIO(p *process) {
+	text, err := s.read(p, p.ioFile, "io")
 	if err != nil {
 		return
 	}
@@ -111,8 +111,8 @@ func (c *Census) readIO(p *process) {
 }
 
 // readMemory uses status: smaps would walk the page tables and stall the job.
-func (c *Census) readMemory(p *process) {
-	text, _ := c.buffer.ReadPath(c.fs.pidPath(p.pid, "status"))
+func (s *Scanner) readMemory(p *process) {
+	text, _ := s.buffer.ReadPath(s.fs.pidPath(p.pid, "status"))
 	anon, _ := kernelfile.Keyed(text, "RssAnon:")
 	shared, _ := kernelfile.Keyed(text, "RssShmem:")
 	swap, _ := kernelfile.Keyed(text, "VmSwap:")

@@ -7,42 +7,42 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
-// Program is the members of one name, over some scans.
+// Program is the usage of all members that have one name, over several scans.
 type Program struct {
 	Name string
 	// Ticks is the CPU time that the scans saw them use themselves.
 	Ticks uint64
-	// Peak is the most of each that one scan found.
+	// Peak is the highest of each value in any one scan.
 	Peak Footprint
 
 	now  Footprint
-	scan uint64 // the one that now is of
+	scan uint64 // the scan that now belongs to
 }
 
-// Footprint is what some processes hold.
+// Footprint is the size of a group of processes.
 type Footprint struct{ Procs, Threads, RSSBytes uint64 }
 
 // TakePrograms returns the programs of the scans since the last call, in no order.
-func (c *Census) TakePrograms() []Program {
-	programs := make([]Program, 0, len(c.programs))
-	for _, program := range c.programs {
+func (s *Scanner) TakePrograms() []Program {
+	programs := make([]Program, 0, len(s.programs))
+	for _, program := range s.programs {
 		programs = append(programs, *program)
 	}
-	clear(c.programs)
+	clear(s.programs)
 	return programs
 }
 
-func (c *Census) tally(p *process) {
-	program := c.programs[p.stat.comm]
+func (s *Scanner) addToProgram(p *process) {
+	program := s.programs[p.stat.comm]
 	if program == nil {
 		program = &Program{Name: p.stat.Name()}
-		c.programs[p.stat.comm] = program
+		s.programs[p.stat.comm] = program
 	}
 	if program.Ticks += p.ran; p.stat.Zombie {
 		return
 	}
-	if program.scan != c.scan {
-		program.scan, program.now = c.scan, Footprint{}
+	if program.scan != s.scan {
+		program.scan, program.now = s.scan, Footprint{}
 	}
 	now, peak := &program.now, &program.Peak
 	now.Procs, now.Threads, now.RSSBytes = now.Procs+1, now.Threads+p.stat.Threads, now.RSSBytes+p.rssBytes()
@@ -51,42 +51,42 @@ func (c *Census) tally(p *process) {
 
 func (p *process) rssBytes() uint64 { return p.stat.RSSPages * uint64(os.Getpagesize()) }
 
-// allegiance says whose a process is. A job's cgroup holds jobmon too.
-type allegiance uint8
+// role tells the job's processes from jobmon's own, which are in the job's cgroup too.
+type role uint8
 
 const (
-	unjudged allegiance = iota
-	theJobs
-	ourCommand // its children are the job's
-	ourDaemon  // its children, such as srun, are ours too
+	roleUnknown role = iota
+	roleJob
+	roleJobmonCommand // its children are the job's
+	roleJobmonDaemon  // its children, such as srun, are ours too
 )
 
-// judge is called again for a process that has taken another name.
-func (c *Census) judge(p *process) allegiance {
-	parent := unjudged
-	if elder := c.known[p.stat.Parent]; elder != nil {
-		parent = elder.whose
+// roleOf classifies p. It is called again when a process changes its name.
+func (s *Scanner) roleOf(p *process) role {
+	parent := roleUnknown
+	if known := s.known[p.stat.Parent]; known != nil {
+		parent = known.role
 	}
 	name := p.stat.Name()
-	isOurs := name == c.ownName || name == "jobmon"
+	isOurs := name == s.ownName || name == "jobmon"
 	switch {
-	case parent == ourDaemon, name == "jobmon-probe", isOurs && c.runsNode(p):
-		return ourDaemon
-	case isOurs, parent == ourCommand && name == "cat" && c.blocksSignals(p): // the signal witness
-		return ourCommand
+	case parent == roleJobmonDaemon, name == "jobmon-probe", isOurs && s.runsNode(p):
+		return roleJobmonDaemon
+	case isOurs, parent == roleJobmonCommand && name == "cat" && s.blocksSignals(p): // the signal witness
+		return roleJobmonCommand
 	}
-	return theJobs
+	return roleJob
 }
 
-// runsNode tells "jobmon node", which loggers and relays are, from the other commands.
-func (c *Census) runsNode(p *process) bool {
-	text, _ := c.buffer.ReadPath(c.fs.pidPath(p.pid, "cmdline")) // one that has ended has no children
+// runsNode reports whether p is "jobmon node", the command that loggers and relays run.
+func (s *Scanner) runsNode(p *process) bool {
+	text, _ := s.buffer.ReadPath(s.fs.pidPath(p.pid, "cmdline")) // one that has ended has no children
 	_, arguments, _ := bytes.Cut(text, []byte{0})
 	return bytes.HasPrefix(arguments, []byte("node\x00"))
 }
 
-func (c *Census) blocksSignals(p *process) bool {
-	text, _ := c.buffer.ReadPath(c.fs.pidPath(p.pid, "status")) // likewise
+func (s *Scanner) blocksSignals(p *process) bool {
+	text, _ := s.buffer.ReadPath(s.fs.pidPath(p.pid, "status")) // likewise
 	line, _ := kernelfile.After(text, "SigBlk:")
 	return bytes.Contains(line, []byte("ffffffff"))
 }

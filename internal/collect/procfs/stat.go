@@ -1,6 +1,5 @@
-// Package procfs owns reading /proc: single processes, a job's processes as a
-// whole, and the node's CPUs, memory, disks, network and NFS mounts. Every reader
-// is handed its root.
+// Package procfs reads /proc: single processes, the totals of a job's processes, and the node's CPUs,
+// memory, disks, network and NFS mounts. Every reader is given its root directory.
 package procfs
 
 import (
@@ -36,11 +35,11 @@ type Stat struct {
 	Threads    uint64
 	RSSPages   uint64
 
-	own, reaped effort
+	own, reaped cpuUsage
 }
 
-// effort is CPU time in ticks, and page faults.
-type effort struct{ user, system, minor, major uint64 }
+// cpuUsage is CPU time in ticks, and page faults.
+type cpuUsage struct{ user, system, minor, major uint64 }
 
 // Name returns the program's name, which the kernel cuts to 15 bytes.
 func (s Stat) Name() string { return string(bytes.TrimRight(s.comm[:], "\x00")) }
@@ -78,8 +77,8 @@ func parseStat(text []byte) (Stat, error) {
 		Zombie: (state[0] == 'Z' || state[0] == 'X') && field[20] <= 1, // else only the first thread has ended
 		Parent: int(field[4]), Group: int(field[5]),
 		Threads: field[20], StartTicks: field[22], RSSPages: field[24],
-		own:    effort{user: field[14], system: field[15], minor: field[10], major: field[12]},
-		reaped: effort{user: field[16], system: field[17], minor: field[11], major: field[13]},
+		own:    cpuUsage{user: field[14], system: field[15], minor: field[10], major: field[12]},
+		reaped: cpuUsage{user: field[16], system: field[17], minor: field[11], major: field[13]},
 	}
 	copy(stat.comm[:], text[opening+1:closing])
 	return stat, nil
@@ -99,11 +98,11 @@ func (fs FS) Lineage(pid int) []int {
 	return line
 }
 
-// Carries reports whether pid began with "NAME=value" in its environment.
-// Nothing else of the environment is looked at or kept.
-func (fs FS) Carries(pid int, variable string) bool {
+// HasVariable reports whether pid was started with "NAME=value" in its environment. The rest of the
+// environment is not examined or kept.
+func (fs FS) HasVariable(pid int, variable string) bool {
 	var buffer kernelfile.Buffer
-	text, _ := buffer.ReadPath(fs.pidPath(pid, "environ")) // another user's is not ours
+	text, _ := buffer.ReadPath(fs.pidPath(pid, "environ")) // an unreadable one belongs to another user
 	for entry := range bytes.SplitSeq(text, []byte{0}) {
 		if string(entry) == variable {
 			return true

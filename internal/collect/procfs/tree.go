@@ -21,28 +21,28 @@ type Tree struct {
 	excluded map[int]bool
 	groups   map[int]Stat // the roots that lead a process group
 
-	seen    map[int]*sighting
+	seen    map[int]*pidState
 	listing uint32
 	buffer  kernelfile.Buffer
 	lister  *lister
 	members []int // nil if they are to be worked out again
 }
 
-// sighting is the verdict on a PID, kept so that strangers are not read again.
-type sighting struct {
-	inode   uint64 // a new process at an old PID has a new one
-	start   uint64
-	judged  uint32 // the listing in which it was last looked at
-	listing uint32
-	looks   uint8
-	member  bool
+// pidState records whether a PID is a member, so that non-members are not read again.
+type pidState struct {
+	inode     uint64 // a new process at an old PID has a new one
+	start     uint64
+	checkedIn uint32 // the listing in which it was last checked
+	listing   uint32
+	checks    uint8
+	member    bool
 }
 
 // NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
 func NewTree(fs FS, variable string, owner int) *Tree {
 	return &Tree{
 		fs: fs, variable: variable, owner: owner, ownName: OwnName(),
-		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]Stat{}, seen: map[int]*sighting{},
+		roots: map[int]bool{}, excluded: map[int]bool{}, groups: map[int]Stat{}, seen: map[int]*pidState{},
 		lister: newLister(fs),
 	}
 }
@@ -58,7 +58,7 @@ func (t *Tree) AddRoot(pid int) {
 	}
 	for _, s := range t.seen {
 		if !s.member {
-			s.looks = 0
+			s.checks = 0
 		}
 	}
 }
@@ -71,24 +71,24 @@ func (t *Tree) Exclude(pid int) {
 	}
 }
 
-// PIDs returns the members, in order. Unless thorough it looks only for
-// processes that are new, and relies on Prune to be told of those that have ended.
+// PIDs returns the members, in order. Unless thorough is true, it looks only for new processes, and
+// relies on Prune to remove those that have ended.
 func (t *Tree) PIDs(thorough bool) ([]int, error) {
-	after, some := t.lister.news()
+	after, some := t.lister.newPIDs()
 	if thorough {
 		after = 0
 	} else if !some && t.members != nil {
 		return t.members, nil
 	}
 	t.listing++
-	if err := t.lister.list(after, t.sight); err != nil {
+	if err := t.lister.list(after, t.noteListed); err != nil {
 		return nil, err
 	}
 	t.members = make([]int, 0, len(t.members))
 	for pid, s := range t.seen {
 		if s.listing != t.listing && pid > after {
 			t.forget(pid)
-		} else if (s.member || s.looks < 2) && t.isMember(pid) {
+		} else if (s.member || s.checks < 2) && t.isMember(pid) {
 			t.members = append(t.members, pid)
 		}
 	}
@@ -99,11 +99,11 @@ func (t *Tree) PIDs(thorough bool) ([]int, error) {
 	return t.members, nil
 }
 
-// Prune forgets the members that c, which has just scanned them, found to have ended.
-func (t *Tree) Prune(c *Census) {
-	if len(t.members) > len(c.known) {
+// Prune forgets the members that scanner, which has just scanned them, found to have ended.
+func (t *Tree) Prune(scanner *Scanner) {
+	if len(t.members) > len(scanner.known) {
 		t.members = slices.DeleteFunc(t.members, func(pid int) bool {
-			ended := c.known[pid] == nil && t.lister.loadavg != nil && CPUClock(pid) == 0
+			ended := scanner.known[pid] == nil && t.lister.loadavg != nil && CPUClock(pid) == 0
 			if ended {
 				t.forget(pid)
 			}
@@ -129,16 +129,15 @@ func (t *Tree) isMember(pid int) bool {
 	if !t.rooted && t.variable == "" {
 		return false
 	}
-	// A task is forked before it is given the job's environment, so a
-	// stranger gets a second look.
-	if s.looks < 2 && s.judged != t.listing {
-		s.looks, s.judged = s.looks+1, t.listing
+	// A task is forked before it is given the job's environment, so a non-member is checked a second time.
+	if s.checks < 2 && s.checkedIn != t.listing {
+		s.checks, s.checkedIn = s.checks+1, t.listing
 		if stat, err := t.fs.readStat(pid, &t.buffer); err == nil {
 			s.member = s.member && s.start == stat.StartTicks || t.belongs(pid, stat)
 			s.start = stat.StartTicks
 		}
 		if s.member || t.variable == "" {
-			s.looks = 2
+			s.checks = 2
 		}
 	}
 	return s.member
@@ -156,11 +155,11 @@ func (t *Tree) belongs(pid int, stat Stat) bool {
 	}
 	var info syscall.Stat_t
 	return t.variable != "" && stat.Name() != t.ownName && syscall.Stat(t.fs.pidPath(pid, ""), &info) == nil &&
-		int(info.Uid) == t.owner && t.fs.Carries(pid, t.variable)
+		int(info.Uid) == t.owner && t.fs.HasVariable(pid, t.variable)
 }
 
-// isOrphanOfARoot knows an orphan that was never seen with its parent by its
-// process group. The others there are the root's neighbours in a pipeline, and their children.
+// isOrphanOfARoot uses the process group to recognise an orphan that was never seen with its parent.
+// The group's other processes are the root's neighbours in a pipeline, and their children.
 func (t *Tree) isOrphanOfARoot(stat Stat) bool {
 	root, led := t.groups[stat.Group]
 	if !led || stat.StartTicks < root.StartTicks {
@@ -170,14 +169,14 @@ func (t *Tree) isOrphanOfARoot(stat Stat) bool {
 	return stat.Parent == 1 || err == nil && stat.Parent != root.Parent && parent.Group != stat.Group
 }
 
-func (t *Tree) sight(pid int, inode uint64) {
+func (t *Tree) noteListed(pid int, inode uint64) {
 	s := t.seen[pid]
 	if s == nil {
-		s = &sighting{}
+		s = &pidState{}
 		t.seen[pid] = s
 	}
 	if s.inode != inode {
-		s.inode, s.looks = inode, 0
+		s.inode, s.checks = inode, 0
 	}
 	s.listing = t.listing
 }

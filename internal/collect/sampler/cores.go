@@ -25,18 +25,18 @@ func (m *coreMeter) findAllowed(s *Sampler) {
 	if len(m.allowed) > 0 {
 		return
 	}
-	// From outside, our own affinity says nothing of a job that is yet to come.
+	// From outside the job, our own affinity says nothing about a job that has not started yet.
 	if s.config.Outside && s.processes.usage.Procs == 0 && !s.InCgroup() {
-		s.sources.unavailable(schema.SourceCpuset, s.group.lacks("cpuset"))
+		s.sources.unavailable(schema.SourceCpuset, s.group.whyNo("cpuset"))
 		return
 	}
 	cpus, path := s.fs().Affinity()
 	if cpus == nil {
-		s.sources.unavailable(schema.SourceCpuset, s.group.lacks("cpuset")+", and "+path+" lists no CPUs")
+		s.sources.unavailable(schema.SourceCpuset, s.group.whyNo("cpuset")+", and "+path+" lists no CPUs")
 		return
 	}
 	m.allowed = cpus
-	source := treeSource(schema.SourceCpuset, s.group.lacks("cpuset"))
+	source := treeSource(schema.SourceCpuset, s.group.whyNo("cpuset"))
 	source.Path = path
 	s.sources.set(source)
 }
@@ -46,7 +46,7 @@ func (m *coreMeter) measure(s *Sampler, dt float64) []float64 {
 	switch {
 	case !s.enabled(schema.SourceCores):
 	case !s.group.has(cgroup.CPU):
-		s.sources.unavailable(schema.SourceCores, s.group.lacks("CPU accounting"))
+		s.sources.unavailable(schema.SourceCores, s.group.whyNo("CPU accounting"))
 	case len(s.group.stats.PerCPUNsec) > 0:
 		return m.fromGroup(s, dt)
 	case m.perCPU == nil:
@@ -70,8 +70,8 @@ func (m *coreMeter) fromGroup(s *Sampler, dt float64) []float64 {
 	return pct
 }
 
-// fromNode is for v2, which has no per-CPU counter. It sees all that ran on
-// the job's CPUs, whoever's it was.
+// fromNode is for v2, which has no per-CPU counter. It counts everything that ran on the job's CPUs,
+// including other jobs' processes.
 func (m *coreMeter) fromNode(s *Sampler) []float64 {
 	before, now, err := s.ticks.window(s)
 	if s.ticks.absent {

@@ -5,31 +5,30 @@ import (
 	"github.com/jobmon/jobmon/internal/metric"
 )
 
-// counter is a cgroup's counter, less its baseline, added up over every cgroup
-// that the job has had.
+// counter is a cgroup's counter minus its baseline, summed over every cgroup that the job has had.
 type counter struct {
 	total, last uint64
-	life        uint64 // the ID of the cgroup that last came from
+	cgroupID    uint64 // the cgroup from which last was read
 	known       bool
 }
 
-// observe returns how far the total has risen. life is the cgroup's ID.
-func (c *counter) observe(v cgroup.Value, life uint64, baseline bool) (rise uint64) {
+// observe takes a new reading, and returns the increase in the total.
+func (c *counter) observe(v cgroup.Value, cgroupID uint64, baseline bool) (increase uint64) {
 	if baseline {
-		c.life = life
+		c.cgroupID = cgroupID
 	}
 	switch {
 	case !v.OK:
 		return 0
-	case life != c.life:
-		rise = v.N // a cgroup made since the baseline counts from zero
+	case cgroupID != c.cgroupID:
+		increase = v.N // a cgroup made since the baseline counts from zero
 	case c.known && v.N > c.last:
-		rise = v.N - c.last
+		increase = v.N - c.last
 	}
-	// After a fall, counting goes on from the new value: adding that value
-	// would be a spike unless the counter truly began again from zero.
-	c.total, c.last, c.life, c.known = c.total+rise, v.N, life, true
-	return rise
+	// After a decrease, counting continues from the new value. Adding that value would cause a spike
+	// unless the counter had really restarted from zero.
+	c.total, c.last, c.cgroupID, c.known = c.total+increase, v.N, cgroupID, true
+	return increase
 }
 
 func (c *counter) count() *uint64 { return optional(cgroup.Value{N: c.total, OK: c.known}) }

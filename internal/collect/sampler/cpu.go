@@ -23,18 +23,18 @@ func (m *cpuMeter) observe(s *Sampler, baseline bool) {
 	case s.group.has(cgroup.CPU):
 		m.observeGroup(s, baseline)
 	case s.processes.failure != "":
-		s.sources.unavailable(schema.SourceCPU, s.group.lacks("CPU accounting")+", and "+s.processes.failure)
+		s.sources.unavailable(schema.SourceCPU, s.group.whyNo("CPU accounting")+", and "+s.processes.failure)
 	default:
 		m.observeProcesses(s)
 	}
 }
 
 func (m *cpuMeter) observeGroup(s *Sampler, baseline bool) {
-	stats, life := &s.group.stats, s.group.had[cgroup.CPU].ID
-	used := m.usage.observe(stats.CPUNsec, life, baseline)
-	user := m.user.observe(stats.UserNsec, life, baseline)
-	system := m.system.observe(stats.SystemNsec, life, baseline)
-	// The total is exact and the split is coarse, so the split only shares it out.
+	stats, cgroupID := &s.group.stats, s.group.had[cgroup.CPU].ID
+	used := m.usage.observe(stats.CPUNsec, cgroupID, baseline)
+	user := m.user.observe(stats.UserNsec, cgroupID, baseline)
+	system := m.system.observe(stats.SystemNsec, cgroupID, baseline)
+	// The total is exact, and the user and system times are coarse, so they are used only to divide the total.
 	if user+system == 0 {
 		user, system = m.user.last, m.system.last
 	}
@@ -58,7 +58,7 @@ func (m *cpuMeter) observeProcesses(s *Sampler) {
 	m.totalNsec += (user + system) * procfs.NsecPerTick
 	m.systemNsec += system * procfs.NsecPerTick
 	m.measured, m.split = true, true
-	s.sources.set(treeSource(schema.SourceCPU, s.group.lacks("CPU accounting")))
+	s.sources.set(treeSource(schema.SourceCPU, s.group.whyNo("CPU accounting")))
 }
 
 func (m *cpuMeter) fill(sample *schema.Sample) {

@@ -5,7 +5,7 @@ import "time"
 // eventsEvery is a little under 30 s, so that a tick that comes early still counts.
 const eventsEvery = 29500 * time.Millisecond
 
-// Occasion is why events are asked for.
+// Occasion is the reason that events are requested, and decides which are returned.
 type Occasion int
 
 // The occasions.

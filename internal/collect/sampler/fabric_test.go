@@ -18,10 +18,10 @@ func portFiles(device string, named files) files {
 	return laid
 }
 
-func ibPort(device string, received, sent any) files {
+func ibPort(device string, received, started any) files {
 	return portFiles(device, files{
 		"state": "4: ACTIVE", "rate": "100 Gb/sec (4X EDR)", "link_layer": "InfiniBand",
-		"counters/port_rcv_data": fmt.Sprint(received), "counters/port_xmit_data": fmt.Sprint(sent),
+		"counters/port_rcv_data": fmt.Sprint(received), "counters/port_xmit_data": fmt.Sprint(started),
 	})
 }
 
@@ -104,8 +104,8 @@ func eventOf[T any](events []any) *T {
 }
 
 func TestPortStatesAndErrors(t *testing.T) {
-	errors := func(symbol, downed, waits string) files {
-		return portFiles("mlx5_0", files{"counters/symbol_error": symbol, "counters/link_downed": downed, "counters/port_xmit_wait": waits})
+	errors := func(symbol, downed, timeouts string) files {
+		return portFiles("mlx5_0", files{"counters/symbol_error": symbol, "counters/link_downed": downed, "counters/port_xmit_wait": timeouts})
 	}
 	roce := portFiles("mlx5_1", files{"state": "1: DOWN", "link_layer": "Ethernet", "rate": "2.5 Gb/sec (1X SDR)", "hw_counters/packet_seq_err": "4"})
 	n := startWith(t, together(ibPort("mlx5_0", 0, 0), errors("40", "1", "0"), roce))

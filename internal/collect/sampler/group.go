@@ -7,11 +7,11 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// settlingReads is how often a cgroup that has just appeared is looked at
-// again: Slurm makes its controllers and sets its limits one after another.
-const settlingReads = 8
+// setupReads is the number of readings for which a new cgroup is searched for again. Slurm creates its
+// controllers and sets its limits one after another.
+const setupReads = 8
 
-// jobGroup follows the job's cgroup through its comings and goings.
+// jobGroup tracks the job's cgroup, which can be removed and created again.
 type jobGroup struct {
 	config *Config
 	reader *cgroup.Reader // nil while there is no cgroup
@@ -21,37 +21,37 @@ type jobGroup struct {
 	// had holds each controller that the job has ever had here.
 	had map[cgroup.Controller]cgroup.Dir
 
-	absence   error
-	unsettled int
+	searchErr      error
+	setupReadsLeft int
 }
 
-// read refreshes stats, and with limits those too. It reports whether the
-// cgroup has come, gone or changed.
+// read updates stats, and also the limits if limits is true. It reports whether the cgroup has
+// appeared, disappeared or changed.
 func (g *jobGroup) read(limits bool) (changed bool) {
 	if g.reader != nil && errors.Is(g.reader.Read(&g.stats), cgroup.ErrGone) {
 		g.close()
 		changed = true
-		if kills := g.stats.OOMKills; kills.N > 0 { // these are counted before any successor is looked for
+		if kills := g.stats.OOMKills; kills.N > 0 { // count these before looking for a new cgroup
 			g.stats = cgroup.Stats{OOMKills: kills}
 			return changed
 		}
 	}
-	if (g.unsettled > 0 || g.reader == nil && (g.config.Outside || g.had != nil)) && g.search() {
+	if (g.setupReadsLeft > 0 || g.reader == nil && (g.config.Outside || g.had != nil)) && g.search() {
 		changed = true
 		_ = g.reader.Read(&g.stats) // if this one has gone too, the next read finds out
 	}
 	if g.reader == nil {
 		g.stats = cgroup.Stats{}
-	} else if limits || changed || g.unsettled > 0 {
+	} else if limits || changed || g.setupReadsLeft > 0 {
 		g.limits = g.reader.Limits()
 	}
 	return changed
 }
 
 func (g *jobGroup) search() (changed bool) {
-	g.unsettled = max(g.unsettled-1, 0)
+	g.setupReadsLeft = max(g.setupReadsLeft-1, 0)
 	found, err := g.find()
-	if g.absence = err; err != nil || g.reader != nil && found == g.group {
+	if g.searchErr = err; err != nil || g.reader != nil && found == g.group {
 		return false
 	}
 	g.close()
@@ -65,7 +65,7 @@ func (g *jobGroup) search() (changed bool) {
 		}
 	}
 	if g.config.Outside {
-		g.unsettled = settlingReads
+		g.setupReadsLeft = setupReads
 	}
 	return true
 }
@@ -103,25 +103,25 @@ func (g *jobGroup) wanted() []cgroup.Controller {
 
 func (g *jobGroup) has(c cgroup.Controller) bool { return g.had[c].Path != "" }
 
-// lists reports whether the job's processes come from its cgroup.
-func (g *jobGroup) lists() bool { return g.has(cgroup.Procs) }
+// listsProcesses reports whether the job's processes come from its cgroup.
+func (g *jobGroup) listsProcesses() bool { return g.has(cgroup.Procs) }
 
-// source describes a figure that comes from controller c.
+// source describes a value that comes from controller c.
 func (g *jobGroup) source(name string, c cgroup.Controller) schema.Source {
 	source := schema.Source{
 		Name: name, Status: schema.StatusOK, Scope: schema.ScopeJob,
 		Path: g.had[c].Path, CgroupVersion: versionOf(g.had[c]),
 	}
 	if g.reader == nil && !g.config.Outside { // from outside, it is usual between steps
-		source.Status, source.Reason = schema.StatusFailed, "the job's cgroup has gone; its totals stand, and go on if it is made again"
+		source.Status, source.Reason = schema.StatusFailed, "the job's cgroup has gone; its totals are kept, and continue if it is created again"
 	}
 	return source
 }
 
-// lacks says why a controller cannot be used.
-func (g *jobGroup) lacks(controller string) string {
+// whyNo explains why a controller cannot be used.
+func (g *jobGroup) whyNo(controller string) string {
 	if g.had == nil {
-		return g.absence.Error()
+		return g.searchErr.Error()
 	}
 	return "the job's cgroup has no " + controller
 }

@@ -27,9 +27,9 @@ func (m *memoryMeter) observe(s *Sampler, baseline bool) {
 		}
 		s.sources.set(source)
 	case s.processes.failure != "":
-		s.sources.unavailable(schema.SourceMemory, s.group.lacks("memory controller")+", and "+s.processes.failure)
+		s.sources.unavailable(schema.SourceMemory, s.group.whyNo("memory controller")+", and "+s.processes.failure)
 	default:
-		s.sources.set(treeSource(schema.SourceMemory, s.group.lacks("memory controller")))
+		s.sources.set(treeSource(schema.SourceMemory, s.group.whyNo("memory controller")))
 	}
 }
 

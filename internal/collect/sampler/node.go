@@ -9,51 +9,51 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Load, memory and idle disks are read for every slowEvery-th sample, and after slowRest at most.
+// Load, memory and idle disks are read for every slowEvery-th sample, and at least once in each slowInterval.
 const (
-	slowEvery = 5
-	slowRest  = 4500 * time.Millisecond
+	slowEvery    = 5
+	slowInterval = 4500 * time.Millisecond
 	// busyDiskBytes is more than logs and journals write between two readings.
 	busyDiskBytes = 1 << 20
 )
 
-// nodeMeter measures the whole node, from the files of /proc that never make a reader wait.
+// nodeMeter measures the whole node, from the files in /proc that never block.
 type nodeMeter struct {
-	load   kept[*procfs.Gauge[float64]]
-	memory kept[*procfs.Gauge[procfs.Memory]]
-	disks  kept[*procfs.Disks]
+	load   openReader[*procfs.Gauge[float64]]
+	memory openReader[*procfs.Gauge[procfs.Memory]]
+	disks  openReader[*procfs.Disks]
 
 	readSlow time.Time
 	skipped  int // samples since then
-	// Samples share these figures until the next reading.
+	// Samples share these values until the next reading.
 	gauges                schema.NodeState
 	diskRead, diskWritten *uint64
 	diskBytes             uint64
 	disksAreBusy          bool
 }
 
-// kept is a reader, if it was asked for and could be opened.
-type kept[R interface{ Close() }] struct {
+// openReader is a reader that is open only if its source is enabled and available.
+type openReader[R interface{ Close() }] struct {
 	reader R
 	open   bool
 }
 
-func (k *kept[R]) close() {
+func (k *openReader[R]) close() {
 	if k.open {
 		k.reader.Close()
 	}
 }
 
-// keep opens the reader of a source, unless that is disabled.
-func keep[R interface{ Close() }](s *Sampler, name string, open func() (R, error)) kept[R] {
+// openSource opens the reader of a source, unless the source is disabled.
+func openSource[R interface{ Close() }](s *Sampler, name string, open func() (R, error)) openReader[R] {
 	if !s.enabled(name) {
-		return kept[R]{}
+		return openReader[R]{}
 	}
 	reader, err := open()
 	if err != nil {
 		s.sources.unavailable(name, withoutProc(err).Error())
 	}
-	return kept[R]{reader, err == nil}
+	return openReader[R]{reader, err == nil}
 }
 
 func withoutProc(err error) error {
@@ -64,14 +64,14 @@ func (m *nodeMeter) open(s *Sampler) {
 	fs := s.fs()
 	if !s.config.disables(schema.SourceNodeCPU) {
 		load, err := fs.OpenLoad()
-		m.load = kept[*procfs.Gauge[float64]]{load, err == nil}
+		m.load = openReader[*procfs.Gauge[float64]]{load, err == nil}
 	}
-	m.memory, m.disks = keep(s, schema.SourceNodeMemory, fs.OpenMemory), keep(s, schema.SourceNodeDisk, fs.OpenDisks)
+	m.memory, m.disks = openSource(s, schema.SourceNodeMemory, fs.OpenMemory), openSource(s, schema.SourceNodeDisk, fs.OpenDisks)
 	m.fill(s, &schema.Sample{}, true)
 }
 
 func (m *nodeMeter) fill(s *Sampler, sample *schema.Sample, exact bool) {
-	slowToo := exact || m.skipped == slowEvery-1 || s.now.Sub(m.readSlow) >= slowRest
+	slowToo := exact || m.skipped == slowEvery-1 || s.now.Sub(m.readSlow) >= slowInterval
 	if m.skipped++; slowToo {
 		m.skipped, m.readSlow = 0, s.now
 		m.readGauges(s)

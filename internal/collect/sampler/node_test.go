@@ -78,9 +78,9 @@ func TestNodeCPU(t *testing.T) {
 
 func TestLoadAndMemory(t *testing.T) {
 	n := startWith(t, files{"proc/loadavg": "0.00 0 0 1/2 3\n", "proc/meminfo": "MemTotal: 1 kB\nMemAvailable: 1 kB\n"})
-	s := n.after(slowRest, files{"proc/loadavg": "47.25 1.00 2.00 3/900 77\n", "proc/meminfo": "MemTotal:  1000 kB\nMemFree: 10 kB\nMemAvailable:  600 kB\n"})
+	s := n.after(slowInterval, files{"proc/loadavg": "47.25 1.00 2.00 3/900 77\n", "proc/meminfo": "MemTotal:  1000 kB\nMemFree: 10 kB\nMemAvailable:  600 kB\n"})
 	n.want("load, total and used", "47.25,1024000,409600", s.NodeLoad1, s.NodeMemTotalBytes, s.NodeMemUsedBytes)
-	s = n.after(slowRest, files{"proc/loadavg": "NaN\n", "proc/meminfo": "MemTotal: 1000 kB\n"})
+	s = n.after(slowInterval, files{"proc/loadavg": "NaN\n", "proc/meminfo": "MemTotal: 1000 kB\n"})
 	n.want("from damaged files", "null,null,null", s.NodeLoad1, s.NodeMemTotalBytes, s.NodeMemUsedBytes)
 	n.wantSource("node-memory", "failed", "meminfo")
 }
@@ -102,19 +102,19 @@ func TestEachDiskCountsOnce(t *testing.T) {
 		"mmcblk0 mmcblk0p1 xvda1":               2,
 	} {
 		n := startWith(t, diskstats(1000, names))
-		s := n.after(slowRest, diskstats(1010, names))
+		s := n.after(slowInterval, diskstats(1010, names))
 		n.want(names, fmt.Sprint(disks*5120, ",", disks*10240), s.NodeDiskReadBytesTotal, s.NodeDiskWriteBytesTotal)
 	}
 }
 
 func TestDisksThatComeAndGo(t *testing.T) {
 	n := startWith(t, diskstats(1000, "sda"))
-	n.after(slowRest, diskstats(1010, "sda sdb"))
-	n.after(slowRest, diskstats(5, "sda"))
-	n.want("a new disk's past is left out, and a fall adds nothing", "6144", n.after(slowRest, diskstats(7, "sda")).NodeDiskReadBytesTotal)
+	n.after(slowInterval, diskstats(1010, "sda sdb"))
+	n.after(slowInterval, diskstats(5, "sda"))
+	n.want("a new disk's past is left out, and a fall adds nothing", "6144", n.after(slowInterval, diskstats(7, "sda")).NodeDiskReadBytesTotal)
 
 	n = startWith(t, diskstats(1, "loop0"))
-	n.want("a diskless node", "null", n.after(slowRest, diskstats(2, "loop0")).NodeDiskReadBytesTotal)
+	n.want("a diskless node", "null", n.after(slowInterval, diskstats(2, "loop0")).NodeDiskReadBytesTotal)
 	n.wantSource("node-disk", "unavailable", "no disk")
 }
 
@@ -151,7 +151,7 @@ func TestEverySourceCanBeDisabled(t *testing.T) {
 	n.start(Config{Disabled: Names()})
 	n.Watch([]Directory{{"output", n.root}})
 	s := n.then(files{"proc/stat": "cpu0 9 9 9 9\n"})
-	n.want("figures and events", "{},{},null", s.NodeState, s.Counters, n.Events(End))
+	n.want("values and events", "{},{},null", s.NodeState, s.Counters, n.Events(End))
 	for _, name := range Names()[1:] {
 		if name != schema.SourceCpuset {
 			n.wantSource(name, "disabled", "")

@@ -10,47 +10,47 @@ import (
 
 // The process scan reads about scanBudget processes a second, whatever their number.
 const (
-	scanBudget   = 16
-	shortestScan = 5 * time.Second
-	longestScan  = 30 * time.Second
-	// Once a job is under way, one of more than fewProcs is scanned half as often as shortestScan.
-	underWay = 30 * time.Second
-	fewProcs = 24
+	scanBudget    = 16
+	minScanPeriod = 5 * time.Second
+	maxScanPeriod = 30 * time.Second
+	// After startupPeriod, a job with more than fewProcs processes is scanned at most once in twice minScanPeriod.
+	startupPeriod = 30 * time.Second
+	fewProcs      = 24
 )
 
 // processes scans the job's processes: seldom where its cgroup gives CPU and
 // memory, and at every reading where they come from here.
 type processes struct {
-	census  *procfs.Census
+	scanner *procfs.Scanner
 	tree    *procfs.Tree
 	usage   procfs.Usage
 	failure string // why there is no usage
 
-	since, next time.Time
-	scanned     time.Time // when the last full scan was
-	inspected   time.Time // and the last thorough one
-	windowBegan time.Time // of the programs
+	since, next  time.Time
+	scanned      time.Time // when the last full scan was
+	lastThorough time.Time // and the last thorough one
+	windowBegan  time.Time // of the programs
 }
 
 func (p *processes) open(fs procfs.FS, config Config) {
-	p.census, p.tree = procfs.NewCensus(fs), procfs.NewTree(fs, config.Variable, config.Owner)
+	p.scanner, p.tree = procfs.NewScanner(fs), procfs.NewTree(fs, config.Variable, config.Owner)
 }
 
 func (p *processes) due(now time.Time) bool { return !now.Before(p.next) }
 
-// nearestTo reports whether a scan at now is nearer than the next to being period after from.
-func (p *processes) nearestTo(period time.Duration, from, now time.Time) bool {
+// isNearest reports whether a scan at now is closer than the next scan to the time from+period.
+func (p *processes) isNearest(period time.Duration, from, now time.Time) bool {
 	return now.Sub(from) >= period-scanPeriod(p.usage.Procs, now.Sub(p.since))/2
 }
 
 // scanPeriod is shorter in the first seconds, when the job's processes are starting.
 func scanPeriod(procs uint64, age time.Duration) time.Duration {
-	period := min(max(time.Duration(procs)*time.Second/scanBudget, shortestScan), longestScan)
-	if procs > fewProcs && age >= underWay {
-		period = max(period, 2*shortestScan)
+	period := min(max(time.Duration(procs)*time.Second/scanBudget, minScanPeriod), maxScanPeriod)
+	if procs > fewProcs && age >= startupPeriod {
+		period = max(period, 2*minScanPeriod)
 	}
-	if age < shortestScan {
-		period = time.Duration(float64(period) * age.Seconds() / shortestScan.Seconds())
+	if age < minScanPeriod {
+		period = time.Duration(float64(period) * age.Seconds() / minScanPeriod.Seconds())
 	}
 	return period - min(period/20, 250*time.Millisecond) // so that a tick that comes a little early still scans
 }
@@ -58,20 +58,20 @@ func scanPeriod(procs uint64, age time.Duration) time.Duration {
 func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) {
 	if !s.enabled(schema.SourceProcesses) {
 		p.failure = "the process scan is disabled"
-		p.next = now.Add(longestScan)
+		p.next = now.Add(maxScanPeriod)
 		return
 	}
-	lacks := func(source string, c cgroup.Controller) bool { return !s.config.disables(source) && !s.group.has(c) }
-	if !full && !lacks(schema.SourceCPU, cgroup.CPU) && !lacks(schema.SourceMemory, cgroup.Memory) {
+	missing := func(source string, c cgroup.Controller) bool { return !s.config.disables(source) && !s.group.has(c) }
+	if !full && !missing(schema.SourceCPU, cgroup.CPU) && !missing(schema.SourceMemory, cgroup.Memory) {
 		return
 	}
-	thorough := exact || full && p.nearestTo(eventsEvery, p.inspected, now)
+	thorough := exact || full && p.isNearest(eventsEvery, p.lastThorough, now)
 	if thorough {
-		p.inspected = now
+		p.lastThorough = now
 	}
-	p.usage = p.census.Scan(p.list(s, thorough), procfs.Depth{Full: full, Thorough: thorough, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
-	p.tree.Prune(p.census)
-	if baseline || s.group.unsettled == settlingReads {
+	p.usage = p.scanner.Scan(p.list(s, thorough), procfs.ScanOptions{Full: full, Thorough: thorough, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
+	p.tree.Prune(p.scanner)
+	if baseline || s.group.setupReadsLeft == setupReads {
 		p.since = now
 	}
 	if full {
@@ -80,7 +80,7 @@ func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) 
 }
 
 func (p *processes) list(s *Sampler, thorough bool) []int {
-	if s.group.lists() {
+	if s.group.listsProcesses() {
 		p.failure = ""
 		s.sources.set(s.group.source(schema.SourceProcesses, cgroup.Procs))
 		if !s.InCgroup() {
@@ -95,11 +95,11 @@ func (p *processes) list(s *Sampler, thorough bool) []int {
 		return nil
 	}
 	p.failure = ""
-	s.sources.set(treeSource(schema.SourceProcesses, s.group.lacks("list of processes")))
+	s.sources.set(treeSource(schema.SourceProcesses, s.group.whyNo("list of processes")))
 	return pids
 }
 
-// follow scans before and after, so that only the newcomers' past is left out.
+// follow scans before and after it adds root, so that only the earlier usage of the new processes is left out.
 func (p *processes) follow(s *Sampler, root Root) {
 	for _, pid := range root.Helpers {
 		p.tree.Exclude(pid)
@@ -107,12 +107,12 @@ func (p *processes) follow(s *Sampler, root Root) {
 	if p.failure != "" {
 		return
 	}
-	p.census.Scan(p.list(s, false), procfs.Depth{Memory: true})
+	p.scanner.Scan(p.list(s, false), procfs.ScanOptions{Memory: true})
 	p.tree.AddRoot(root.PID)
 	if !root.Counted {
-		p.census.CountOnlyChildrenOf(root.PID)
+		p.scanner.CountOnlyChildrenOf(root.PID)
 	}
-	p.usage = p.census.Scan(p.list(s, false), procfs.Depth{Memory: true, Baseline: true})
+	p.usage = p.scanner.Scan(p.list(s, false), procfs.ScanOptions{Memory: true, Baseline: true})
 }
 
 func (p *processes) fill(sample *schema.Sample) {

@@ -14,24 +14,23 @@ import (
 const (
 	// topPrograms are listed by CPU time, and as many by memory.
 	topPrograms = 5
-	// freshScan is the age up to which a scan will do for ending a window, so
-	// that a flood of marks brings no flood of scans.
+	// freshScan is how old a scan may be and still end a window, so that many marks do not cause many scans.
 	freshScan = 100 * time.Millisecond
 )
 
-// programs ends the window, if that is due. Windows end on a scan, so that all
-// that a program did lies in the window in which it did it.
+// programs ends the current window, if that is due. A window ends at a scan, so that a program's usage
+// is counted in the window in which it happened.
 func (p *processes) programs(s *Sampler, occasion Occasion) *schema.Programs {
 	if occasion != Tick && s.now.Sub(p.scanned) >= freshScan {
 		s.read(s.now, true, false)
 	}
-	due := p.scanned.Equal(s.now) && p.nearestTo(eventsEvery, p.windowBegan, s.now)
+	due := p.scanned.Equal(s.now) && p.isNearest(eventsEvery, p.windowBegan, s.now)
 	if p.failure != "" || !p.scanned.After(p.windowBegan) && occasion != End || occasion == Tick && !due {
 		return nil
 	}
 	event := &schema.Programs{
 		Event: schema.EventPrograms, T: UnixSeconds(s.now), DtSec: metric.Round(s.now.Sub(p.windowBegan).Seconds(), 3),
-		Programs: top(p.census.TakePrograms()),
+		Programs: top(p.scanner.TakePrograms()),
 	}
 	p.windowBegan = s.now
 	return event

@@ -1,6 +1,6 @@
-// Package sampler owns turning the kernel's counters into samples: which source
-// gives each figure, baselines, resets and rates. It keeps no time and writes
-// nothing; it says what it could not measure, and why.
+// Package sampler turns the kernel's counters into samples. It chooses the source of each value, takes
+// baselines, handles resets and computes rates. It also reports what it could not measure, and why.
+// The caller decides when to sample, and writes the log.
 package sampler
 
 import (
@@ -34,8 +34,8 @@ type Config struct {
 	CgroupDir string // skips discovery
 	Disabled  []string
 	Job       cgroup.Job
-	// Outside is true if this process is not in the job, whose cgroup may then
-	// be yet to come, and may come and go.
+	// Outside is true if this process is not in the job. The job's cgroup may then not exist yet, and may
+	// be removed and created again.
 	Outside bool
 	// Variable ("NAME=value") and Owner pick out the job's processes on a node
 	// where it has neither a cgroup nor a process to Follow.
@@ -58,7 +58,7 @@ type Sampler struct {
 	began, taken time.Time
 	now          time.Time // of the last reading
 	sources      sourceStates
-	waits
+	timeouts
 
 	group     jobGroup
 	processes processes
@@ -73,15 +73,15 @@ type Sampler struct {
 	space     spaceMeter
 }
 
-// New reads the baseline: nothing that happened before is counted. It returns
-// the time of that, by clock, which is after it has found what to read. What
-// only root can read is opened here, and stays readable once root is given up.
+// New finds the sources and reads the baseline, so that nothing earlier is counted. It also returns
+// the time of the baseline, by clock. Files that only root can read are opened here, and stay readable
+// after root is given up.
 func New(config Config, clock func() time.Time) (*Sampler, time.Time) {
-	return newWaiting(config, clock, usualWaits())
+	return newWithTimeouts(config, clock, defaultTimeouts())
 }
 
-func newWaiting(config Config, clock func() time.Time, waits waits) (*Sampler, time.Time) {
-	s := &Sampler{config: config, waits: waits}
+func newWithTimeouts(config Config, clock func() time.Time, timeouts timeouts) (*Sampler, time.Time) {
+	s := &Sampler{config: config, timeouts: timeouts}
 	s.group.config = &s.config
 	s.group.search()
 	s.processes.open(s.fs(), config)
@@ -99,7 +99,7 @@ func newWaiting(config Config, clock func() time.Time, waits waits) (*Sampler, t
 
 // Follow adds a process tree to the job, from now on.
 func (s *Sampler) Follow(root Root) {
-	if !s.group.lists() {
+	if !s.group.listsProcesses() {
 		s.processes.follow(s, root)
 	}
 }
@@ -167,10 +167,10 @@ func (s *Sampler) CgroupVersion() string { return s.group.version() }
 func (s *Sampler) InCgroup() bool { return s.group.reader != nil }
 
 // WhyNoCgroup says why the job's cgroup was not found.
-func (s *Sampler) WhyNoCgroup() string { return s.group.lacks("files") }
+func (s *Sampler) WhyNoCgroup() string { return s.group.whyNo("files") }
 
 // Members lists the job's processes as of the last scan.
-func (s *Sampler) Members() []procfs.Member { return s.processes.census.Members() }
+func (s *Sampler) Members() []procfs.Member { return s.processes.scanner.Members() }
 
 // Changes returns the sources whose state has changed since the last call.
 func (s *Sampler) Changes() []schema.Source { return s.sources.take() }
@@ -178,7 +178,7 @@ func (s *Sampler) Changes() []schema.Source { return s.sources.take() }
 // Close releases the files that are kept open.
 func (s *Sampler) Close() {
 	s.group.close()
-	s.processes.census.Close()
+	s.processes.scanner.Close()
 	s.processes.tree.Close()
 	s.ticks.close()
 	s.node.close()
@@ -188,7 +188,7 @@ func (s *Sampler) Close() {
 
 func (s *Sampler) fs() procfs.FS { return procfs.FS(s.config.Sysroot) }
 
-// enabled notes a source that has been turned off.
+// enabled reports whether a source is enabled, and records its status if it is not.
 func (s *Sampler) enabled(name string) bool {
 	if !s.config.disables(name) {
 		return true

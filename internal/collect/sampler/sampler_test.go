@@ -35,7 +35,7 @@ func newNode(t *testing.T) *node {
 
 func (n *node) start(config Config) {
 	config.Sysroot, config.Job = n.root, cgroup.Job{ID: "5"}
-	n.Sampler, _ = newWaiting(config, func() time.Time { return n.now }, waits{time.Minute, time.Minute, time.Hour})
+	n.Sampler, _ = newWithTimeouts(config, func() time.Time { return n.now }, timeouts{time.Minute, time.Minute, time.Hour})
 	n.Cleanup(n.Close)
 }
 
@@ -192,7 +192,7 @@ func TestACgroupMadeAgainBetweenTwoTicks(t *testing.T) {
 	n := newNode(t)
 	n.has(500, 10, 10)
 	n.start(Config{Outside: true})
-	for range settlingReads {
+	for range setupReads {
 		n.tick(0, 0, 10)
 	}
 	n.vanish()

@@ -6,8 +6,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// sourceStates remembers what was last said of each source, so that the log
-// says it once.
+// sourceStates remembers each source's last state, so that only changes are logged.
 type sourceStates struct {
 	current  []schema.Source
 	changed  []schema.Source
@@ -26,10 +25,10 @@ func (s *sourceStates) unavailable(name, reason string) {
 	s.set(schema.Source{Name: name, Status: schema.StatusUnavailable, Reason: reason})
 }
 
-// ofNode notes how the reading of a node-wide source went. One that has never
-// worked is unavailable, and one that has stopped has failed.
-func (s *sourceStates) ofNode(name, path, doubt string, err error) {
-	source := schema.Source{Name: name, Status: schema.StatusOK, Scope: schema.ScopeNode, Path: path, Reason: doubt}
+// ofNode records the result of reading a node-wide source. After an error, a source that has never
+// worked is unavailable, and one that has worked has failed.
+func (s *sourceStates) ofNode(name, path, caveat string, err error) {
+	source := schema.Source{Name: name, Status: schema.StatusOK, Scope: schema.ScopeNode, Path: path, Reason: caveat}
 	switch worked := s.hasWorked(name); {
 	case err != nil && worked:
 		source.Status, source.Reason = schema.StatusFailed, err.Error()

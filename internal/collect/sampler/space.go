@@ -18,8 +18,7 @@ type Directory struct {
 	Path string
 }
 
-// Watch has the space on the file systems of dirs measured from now on. A path
-// that is empty or relative is passed over.
+// Watch starts measuring the free space on the file systems of dirs. Empty and relative paths are ignored.
 func (s *Sampler) Watch(dirs []Directory) {
 	if s.config.disables(schema.SourceDiskSpace) {
 		return
@@ -35,22 +34,22 @@ func (s *Sampler) Watch(dirs []Directory) {
 		}
 		m.dirs[i].uses = append(m.dirs[i].uses, dir.Use)
 	}
-	m.ask(s.now)
+	m.startRead(s.now)
 }
 
-// spaceMeter has an errand for each directory, so that one dead mount hides no other.
+// spaceMeter reads each directory separately, so that a hung mount does not hide the others.
 type spaceMeter struct {
-	dirs    []*watched
-	measure func(path string) space
-	asked   time.Time
-	fresh   bool // an answer has come since the last event
+	dirs        []*watched
+	measure     func(path string) space
+	lastStarted time.Time
+	fresh       bool // an answer has come since the last event
 }
 
 type watched struct {
-	path   string
-	uses   []string
-	errand errand[space]
-	last   *space // nil while it does not answer
+	path      string
+	uses      []string
+	asyncRead asyncRead[space]
+	last      *space // nil while it does not answer
 }
 
 // space is one file system's, in bytes.
@@ -78,18 +77,18 @@ func (m *spaceMeter) open(s *Sampler) {
 	}
 }
 
-func (m *spaceMeter) ask(now time.Time) {
-	m.asked = now
+func (m *spaceMeter) startRead(now time.Time) {
+	m.lastStarted = now
 	for _, w := range m.dirs {
-		w.errand.send(func() space { return m.measure(w.path) })
+		w.asyncRead.start(func() space { return m.measure(w.path) })
 	}
 }
 
-func (m *spaceMeter) collect(s *Sampler, patience time.Duration) {
+func (m *spaceMeter) collect(s *Sampler, timeout time.Duration) {
 	for _, w := range m.dirs {
-		if answer, ok := w.errand.collect(patience); ok {
-			w.last, m.fresh = &answer, true
-		} else if w.errand.outFor(s.stuckAfter) {
+		if result, ok := w.asyncRead.collect(timeout); ok {
+			w.last, m.fresh = &result, true
+		} else if w.asyncRead.pendingFor(s.stuckAfter) {
 			w.last = nil
 		}
 	}
@@ -100,13 +99,13 @@ func (m *spaceMeter) event(s *Sampler, occasion Occasion) *schema.Disk {
 		return nil
 	}
 	m.collect(s, 0)
-	patience := s.tickPatience
+	timeout := s.tickTimeout
 	if occasion == End {
-		patience = s.edgePatience
+		timeout = s.exactTimeout
 	}
-	if occasion != Tick || s.now.Sub(m.asked) >= eventsEvery {
-		m.ask(s.now)
-		m.collect(s, patience)
+	if occasion != Tick || s.now.Sub(m.lastStarted) >= eventsEvery {
+		m.startRead(s.now)
+		m.collect(s, timeout)
 	}
 	m.describe(s)
 	if !m.fresh && occasion == Tick {
@@ -140,21 +139,21 @@ func (m *spaceMeter) filesystems() (found []schema.Filesystem) {
 	return found
 }
 
-// describe calls the source failed only if no directory answers.
+// describe records the source's state. The source has failed only if no directory answers.
 func (m *spaceMeter) describe(s *Sampler) {
-	var troubles []string
+	var problems []string
 	for _, w := range m.dirs {
 		switch {
-		case w.errand.outFor(s.stuckAfter), w.last == nil && w.errand.outFor(s.edgePatience):
-			troubles = append(troubles, w.path+" does not answer; check its mount")
+		case w.asyncRead.pendingFor(s.stuckAfter), w.last == nil && w.asyncRead.pendingFor(s.exactTimeout):
+			problems = append(problems, w.path+" does not answer; check its mount")
 		case w.last != nil && w.last.err != nil:
-			troubles = append(troubles, fmt.Sprintf("%s: %v", w.path, w.last.err))
+			problems = append(problems, fmt.Sprintf("%s: %v", w.path, w.last.err))
 		}
 	}
 	source := schema.Source{
-		Name: schema.SourceDiskSpace, Status: schema.StatusOK, Scope: schema.ScopeNode, Reason: strings.Join(troubles, "; "),
+		Name: schema.SourceDiskSpace, Status: schema.StatusOK, Scope: schema.ScopeNode, Reason: strings.Join(problems, "; "),
 	}
-	if len(troubles) > 0 && len(troubles) == len(m.dirs) {
+	if len(problems) > 0 && len(problems) == len(m.dirs) {
 		source.Status = schema.StatusFailed
 	}
 	s.sources.set(source)

@@ -54,7 +54,7 @@ func TestSpaceAgreesWithGopsutil(t *testing.T) {
 
 // impatient is for a test with a read that never returns: any wait for it would be too long.
 func (n *node) impatient() {
-	n.waits = waits{stuckAfter: time.Millisecond, edgePatience: time.Millisecond}
+	n.timeouts = timeouts{stuckAfter: time.Millisecond, exactTimeout: time.Millisecond}
 }
 
 func TestADeadMountHoldsUpNothing(t *testing.T) {
@@ -112,7 +112,7 @@ func TestAHungDeviceCostsOnlyItsOwnReadings(t *testing.T) {
 				}
 				return names
 			}
-			rig.Eventually(t, "its figures alone to go", func() bool { return absent() == source })
+			rig.Eventually(t, "its values alone to go", func() bool { return absent() == source })
 			n.Sample(n.now, true)
 			n.wantSource(source, "failed", "does not answer")
 
@@ -120,22 +120,22 @@ func TestAHungDeviceCostsOnlyItsOwnReadings(t *testing.T) {
 			writer, err := os.OpenFile(fifo, os.O_RDWR, 0)
 			rig.Must(t, err)
 			defer writer.Close()
-			rig.Eventually(t, "its figures to come back", func() bool { return absent() == "" })
+			rig.Eventually(t, "its values to come back", func() bool { return absent() == "" })
 		})
 	}
 }
 
-func TestAnErrandIsWaitedForOnce(t *testing.T) {
-	var e errand[int]
+func TestAStuckReadIsWaitedForOnce(t *testing.T) {
+	var e asyncRead[int]
 	release := make(chan int)
-	e.send(func() int { return <-release })
-	e.sent = e.sent.Add(-2 * time.Hour)
-	e.send(func() int { return 2 })
-	if answer, ok := e.collect(time.Hour); ok {
-		t.Fatalf("a second errand went, and answered %d", answer)
+	e.start(func() int { return <-release })
+	e.started = e.started.Add(-2 * time.Hour)
+	e.start(func() int { return 2 })
+	if result, ok := e.collect(time.Hour); ok {
+		t.Fatalf("a second read started, and answered %d", result)
 	}
 	release <- 1
-	if answer, _ := e.collect(3 * time.Hour); answer != 1 || e.out() {
-		t.Errorf("the late answer is %d", answer)
+	if result, _ := e.collect(3 * time.Hour); result != 1 || e.pending() {
+		t.Errorf("the late answer is %d", result)
 	}
 }

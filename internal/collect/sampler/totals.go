@@ -36,7 +36,7 @@ func (t *groupTotals) observe(s *Sampler, baseline bool) {
 		case read:
 			s.sources.set(s.group.source(name, from))
 		default:
-			s.sources.unavailable(name, s.group.lacks(lacking))
+			s.sources.unavailable(name, s.group.whyNo(lacking))
 		}
 	}
 	describe(schema.SourceBlockIO, cgroup.IO, t.readBytes.known, "I/O controller")

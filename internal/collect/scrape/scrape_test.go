@@ -199,7 +199,7 @@ func TestErrorsNameTheCauseAndNoSecret(t *testing.T) {
 		serveText(t, strings.Repeat("a", 1e5)): "a line of over 64 KiB",
 		endless:                                "sends over 32 MiB",
 	} {
-		// Not Read, whose patience a loaded machine could outlast.
+		// Not Read, whose timeout a loaded machine could outlast.
 		e, _ := newEndpoint(strings.Replace(url, "//", "//me:secret@", 1) + "/secret?token=secret")
 		_, err := e.get(t.Context(), nil)
 		if text := fmt.Sprint(err); !strings.Contains(text, want) || strings.Contains(text, "secret") || errors.Is(err, ErrNotUp) != strings.HasPrefix(want, "not up") {

@@ -46,12 +46,12 @@ type FabricUse struct {
 	RecvBytes, SentBytes, Errors *uint64
 	// Ports is filled by a thorough reading.
 	Ports []schema.FabricPort
-	// Doubt names the ports whose bytes are left out.
-	Doubt string
+	// Caveat names the ports whose bytes are left out.
+	Caveat string
 }
 
-// Fabric reads /sys/class/infiniband. Its files are opened for each reading:
-// asking the adapter costs far more, and a driver can be loaded anew.
+// Fabric reads /sys/class/infiniband. It opens the files for each reading, because the query to the
+// adapter costs far more than the open, and the driver can be reloaded.
 type Fabric struct {
 	reader
 	ports []*port
@@ -64,8 +64,8 @@ type port struct {
 	counters  *byteCounters // nil until some have been read
 	late      bool          // they could not be read at the start
 	paths     [2]string
-	bytes     [2]clearable
-	errors    map[string]*clearable
+	bytes     [2]resettableCounter
+	errors    map[string]*resettableCounter
 }
 
 // OpenFabric finds the ports.
@@ -74,7 +74,7 @@ func (fs FS) OpenFabric() (*Fabric, error) {
 	for _, device := range entries(fs.path("sys/class/infiniband"), "") {
 		for _, dir := range entries(filepath.Join(device, "ports"), "") {
 			name := filepath.Base(device) + ":" + filepath.Base(dir)
-			f.ports = append(f.ports, &port{name: name, dir: dir, errors: map[string]*clearable{}})
+			f.ports = append(f.ports, &port{name: name, dir: dir, errors: map[string]*resettableCounter{}})
 		}
 	}
 	if f.ports == nil {
@@ -83,21 +83,21 @@ func (fs FS) OpenFabric() (*Fabric, error) {
 	return f, nil
 }
 
-// Read returns the bytes. A thorough reading, which asks each adapter some
-// twenty questions in place of two, also gives states and fresh errors.
+// Read returns the byte counts. A thorough reading also updates the ports' states and error counts,
+// and makes about twenty queries to each adapter instead of two.
 func (f *Fabric) Read(now time.Time, thorough bool) (FabricUse, error) {
 	var use FabricUse
 	var bytes [2]uint64
-	var doubts []string
-	troubled := 0
+	var caveats []string
+	failed := 0
 	for _, p := range f.ports {
 		if thorough {
 			use.Ports = append(use.Ports, f.inspect(p))
 		}
-		if trouble := f.count(p, now); trouble != "" {
-			doubts, troubled = append(doubts, p.name+trouble), troubled+1
+		if problem := f.count(p, now); problem != "" {
+			caveats, failed = append(caveats, p.name+problem), failed+1
 		} else if p.late {
-			doubts = append(doubts, p.name+unreadableAtFirst)
+			caveats = append(caveats, p.name+unreadableAtFirst)
 		}
 		if p.counters != nil {
 			bytes[0], bytes[1] = bytes[0]+p.bytes[0].total*p.counters.unit, bytes[1]+p.bytes[1].total*p.counters.unit
@@ -108,39 +108,39 @@ func (f *Fabric) Read(now time.Time, thorough bool) (FabricUse, error) {
 		}
 	}
 	f.read = now
-	if troubled == len(f.ports) {
-		return use, kernelfile.Fixable(strings.Join(doubts, ", "), "bytes need an adapter and a driver with 64-bit counters")
+	if failed == len(f.ports) {
+		return use, kernelfile.Fixable(strings.Join(caveats, ", "), "bytes need an adapter and a driver with 64-bit counters")
 	}
-	if use.RecvBytes, use.SentBytes = &bytes[0], &bytes[1]; doubts != nil {
-		use.Doubt = "some bytes are left out: " + strings.Join(doubts, ", ")
+	if use.RecvBytes, use.SentBytes = &bytes[0], &bytes[1]; caveats != nil {
+		use.Caveat = "some bytes are left out: " + strings.Join(caveats, ", ")
 	}
 	return use, nil
 }
 
 const unreadableAtFirst = " could not be read at the start"
 
-// count returns what is wrong with p's byte counters, or "".
-func (f *Fabric) count(p *port, now time.Time) (trouble string) {
+// count reads p's byte counters. It returns a description of any problem with them, or "".
+func (f *Fabric) count(p *port, now time.Time) (problem string) {
 	const unreadable = " has no byte counters that can be read"
 	if p.counters == nil {
 		p.late = true
 		return unreadable
 	}
 	if p.late && !p.bytes[0].known { // this reading is only its baseline
-		trouble = unreadableAtFirst
+		problem = unreadableAtFirst
 	}
-	most := mostBytes(cmp.Or(p.gbit*1e9/8, fastestLink), f.read, now) / p.counters.unit
+	limit := maxBytes(cmp.Or(p.gbit*1e9/8, fastestLink), f.read, now) / p.counters.unit
 	for i, path := range p.paths {
 		n, ok := f.number(path)
 		if !ok {
-			trouble = unreadable
+			problem = unreadable
 			continue
 		}
-		if p.bytes[i].observe(n, most); n == math.MaxUint32 {
-			trouble = " has a 32-bit counter that is stuck at its maximum"
+		if p.bytes[i].observe(n, limit); n == math.MaxUint32 {
+			problem = " has a 32-bit counter that is stuck at its maximum"
 		}
 	}
-	return trouble
+	return problem
 }
 
 func (f *Fabric) inspect(p *port) schema.FabricPort {
@@ -160,7 +160,7 @@ func (f *Fabric) inspect(p *port) schema.FabricPort {
 	for _, file := range errorCounters() {
 		name := filepath.Base(file)
 		if n, ok := f.number(filepath.Join(p.dir, file)); ok {
-			p.errors[name] = cmp.Or(p.errors[name], &clearable{})
+			p.errors[name] = cmp.Or(p.errors[name], &resettableCounter{})
 			p.errors[name].observe(n, math.MaxUint64)
 		}
 		if c := p.errors[name]; c != nil && c.total > 0 {
@@ -176,12 +176,12 @@ func (f *Fabric) inspect(p *port) schema.FabricPort {
 // Close has nothing to release.
 func (f *Fabric) Close() {}
 
-// parseState takes "4: ACTIVE".
+// parseState parses text such as "4: ACTIVE".
 func parseState(text string) string {
 	return cmp.Or(strings.TrimSpace(text[strings.IndexByte(text, ':')+1:]), schema.Unknown)
 }
 
-// parseRate takes "100 Gb/sec (4X EDR)", and gives 0 for anything else.
+// parseRate parses text such as "100 Gb/sec (4X EDR)", and returns 0 for anything else.
 func parseRate(text string) float64 {
 	number, _, _ := strings.Cut(text, " Gb/sec")
 	if gbit, err := strconv.ParseFloat(number, 64); err == nil && gbit > 0 && gbit < 1e6 {

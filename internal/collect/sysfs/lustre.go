@@ -24,8 +24,8 @@ type Lustre struct {
 }
 
 type lustreMount struct {
-	file  *kernelfile.File // nil once it has gone
-	bytes [2]clearable     // read and written
+	file  *kernelfile.File     // nil once it has gone
+	bytes [2]resettableCounter // read and written
 }
 
 // OpenLustre opens the counters of the present mounts, if there are any.
@@ -68,9 +68,9 @@ func (l *Lustre) Read(now time.Time, thorough bool) (kernelfile.Transfer, error)
 			m.file.Close()
 			m.file = nil
 		case len(bytes.TrimSpace(text)) > 0: // even cleared counters have a line for the time
-			counts, most := parseLustreStats(text), mostBytes(fastestLink, l.read, now)
-			m.bytes[0].observe(counts.ReadBytes, most)
-			m.bytes[1].observe(counts.WriteBytes, most)
+			counts, limit := parseLustreStats(text), maxBytes(fastestLink, l.read, now)
+			m.bytes[0].observe(counts.ReadBytes, limit)
+			m.bytes[1].observe(counts.WriteBytes, limit)
 			l.seen = true
 		}
 		total.ReadBytes += m.bytes[0].total
@@ -102,9 +102,9 @@ func (l *Lustre) Close() {
 	}
 }
 
-// parseLustreStats takes lines such as "read_bytes 25 samples [bytes] 1 4096
-// 8200": a count, the least, the most and the sum. A sum of squares may follow.
-// A counter that is still zero has no line.
+// parseLustreStats parses lines such as "read_bytes 25 samples [bytes] 1 4096 8200": a count, the
+// minimum, the maximum and the sum. A sum of squares may follow. A counter that is still zero has no
+// line.
 func parseLustreStats(text []byte) kernelfile.Transfer {
 	sum := func(key string) uint64 {
 		line, _ := kernelfile.After(text, key)

@@ -14,7 +14,7 @@ import (
 const (
 	// likelyWatts is about the most that a package draws.
 	likelyWatts = 500
-	// impossibleWatts tells a counter that began again from one that wrapped.
+	// impossibleWatts is used to tell a counter that was reset from one that wrapped.
 	impossibleWatts = 5000
 )
 
@@ -23,15 +23,15 @@ type EnergyUse struct {
 	Microjoules uint64
 	// DRAMMicrojoules is part of Microjoules; nil where DRAM has no zone.
 	DRAMMicrojoules *uint64
-	// Doubt says why the total may be too low.
-	Doubt string
+	// Caveat says why the total may be too low.
+	Caveat string
 }
 
 // Energy reads RAPL. From Linux 5.10 only root can open its counters, so they are kept open.
 type Energy struct {
 	reader
-	zones []*zone
-	doubt string
+	zones  []*zone
+	caveat string
 }
 
 type zone struct {
@@ -83,7 +83,7 @@ func (e *Energy) open(dir, family string, seen map[string]bool) error {
 	return nil
 }
 
-// Read returns the energy so far. It fails if any zone does: a part would pass for the whole.
+// Read returns the energy so far. It fails if any zone fails, because a partial sum would look like the total.
 func (e *Energy) Read(now time.Time, _ bool) (EnergyUse, error) {
 	var use EnergyUse
 	var dram uint64
@@ -93,7 +93,7 @@ func (e *Energy) Read(now time.Time, _ bool) (EnergyUse, error) {
 		if n, ok := kernelfile.Uint(text); !ok {
 			failure = kernelfile.Fixable(cmp.Or(err, errors.New("a RAPL zone gives no number")).Error(), "check the module intel_rapl_msr")
 		} else if !z.observe(n, now) {
-			e.doubt = "a counter began again, or was not read for so long that it may have wrapped twice: " +
+			e.caveat = "a counter was reset, or was not read for so long that it may have wrapped twice: " +
 				"the total is a lower bound; a shorter --interval prevents the latter"
 		}
 		if use.Microjoules += z.total; z.dram {
@@ -101,24 +101,24 @@ func (e *Energy) Read(now time.Time, _ bool) (EnergyUse, error) {
 			use.DRAMMicrojoules = &dram
 		}
 	}
-	use.Doubt = e.doubt
+	use.Caveat = e.caveat
 	return use, failure
 }
 
 // observe reports false if some energy may have gone uncounted.
-func (z *zone) observe(n uint64, now time.Time) (sure bool) {
+func (z *zone) observe(n uint64, now time.Time) (exact bool) {
 	last, gap, first := z.last, now.Sub(z.read).Seconds(), z.read.IsZero()
 	if z.last, z.read = n, now; first {
 		return true
 	}
-	rise := n - last
+	increase := n - last
 	if n < last {
-		rise += z.wrapsAt
-		if last > z.wrapsAt || rise > z.wrapsAt/2 && float64(rise) > impossibleWatts*1e6*max(gap, 1) {
+		increase += z.wrapsAt
+		if last > z.wrapsAt || increase > z.wrapsAt/2 && float64(increase) > impossibleWatts*1e6*max(gap, 1) {
 			return false
 		}
 	}
-	z.total += rise
+	z.total += increase
 	return gap < 60 || gap*likelyWatts*1e6 < float64(z.wrapsAt)
 }
 

@@ -1,9 +1,9 @@
-// Package sysfs owns the node's hardware and drivers as /sys shows them:
-// InfiniBand ports, Lustre clients, RAPL energy and CPU temperature.
+// Package sysfs reads the node's hardware and drivers from /sys: InfiniBand ports, Lustre clients,
+// RAPL energy and CPU temperature.
 //
-// Opening a reader never waits for a device. Reading may, for ever, so that is
-// for a goroutine that can be left behind. A reader's totals run from its first
-// reading, and its errors are written for the user: the cause, then what to do.
+// Opening a reader never waits for a device. A read can block for ever, so call it from a goroutine
+// that can be abandoned. A reader's totals start at its first reading. Its errors are written for the
+// user: the cause, then what to do.
 package sysfs
 
 import (
@@ -21,10 +21,9 @@ type FS string
 
 func (fs FS) path(name string) string { return filepath.Join("/", string(fs), name) }
 
-// entries returns the paths in dir whose names begin with prefix. Unlike a glob
-// it takes any character in dir.
+// entries returns the paths in dir whose names begin with prefix. Unlike a glob, it allows any character in dir.
 func entries(dir, prefix string) (paths []string) {
-	list, _ := os.ReadDir(dir) // what cannot be listed holds nothing for us
+	list, _ := os.ReadDir(dir) // a directory that cannot be listed counts as empty
 	for _, entry := range list {
 		if strings.HasPrefix(entry.Name(), prefix) {
 			paths = append(paths, filepath.Join(dir, entry.Name()))
@@ -44,23 +43,23 @@ func (r *reader) text(path ...string) string {
 func (r *reader) number(path string) (uint64, bool) {
 	text, _ := r.buffer.ReadPath(path) // absent is no number
 	n, ok := kernelfile.Uint(text)
-	return n, ok && n != math.MaxUint64 // all ones is what a device that has gone reads as
+	return n, ok && n != math.MaxUint64 // a removed device reads as all ones
 }
 
-// clearable is a counter that an administrator's tools can set to zero.
-type clearable struct {
+// resettableCounter is a counter that an administrator's tools can set to zero.
+type resettableCounter struct {
 	total, last uint64
 	known       bool
 }
 
-// observe takes a fall for a clearing, and so counts the new value, unless that
-// is more than the most that can have been added since the last reading.
-func (c *clearable) observe(n, most uint64) {
+// observe treats a decrease as a reset to zero, and so counts the whole new value. It does not if that
+// value is over limit, the most that can have been added since the last reading.
+func (c *resettableCounter) observe(n, limit uint64) {
 	switch {
 	case !c.known:
 	case n >= c.last:
 		c.total += n - c.last
-	case n <= most:
+	case n <= limit:
 		c.total += n
 	}
 	c.last, c.known = n, true
@@ -69,7 +68,7 @@ func (c *clearable) observe(n, most uint64) {
 // fastestLink is 800 Gb/s, in bytes a second.
 const fastestLink = 100e9
 
-// mostBytes is what a link can have carried between two readings.
-func mostBytes(bytesPerSec float64, from, to time.Time) uint64 {
+// maxBytes returns the most that a link can have carried between two readings.
+func maxBytes(bytesPerSec float64, from, to time.Time) uint64 {
 	return uint64(bytesPerSec * min(max(to.Sub(from).Seconds(), 1), 1e6))
 }

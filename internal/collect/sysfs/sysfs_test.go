@@ -11,7 +11,7 @@ import (
 )
 
 // received gives a port each count in turn, and returns the bytes after each and the last doubt.
-func received(t *testing.T, counts ...any) (totals, doubt string) {
+func received(t *testing.T, counts ...any) (totals, caveat string) {
 	const dir = "sys/class/infiniband/mlx5_0/ports/1/counters/"
 	root := t.TempDir()
 	rig.WriteFiles(t, root, map[string]string{dir + "port_xmit_data": "1\n"})
@@ -20,24 +20,24 @@ func received(t *testing.T, counts ...any) (totals, doubt string) {
 	for _, count := range counts {
 		rig.WriteFiles(t, root, map[string]string{dir + "port_rcv_data": fmt.Sprintln(count)})
 		use, _ := f.Read(time.Now(), true)
-		if doubt = use.Doubt; use.RecvBytes == nil {
+		if caveat = use.Caveat; use.RecvBytes == nil {
 			totals += " absent"
 		} else {
 			totals += fmt.Sprint(" ", *use.RecvBytes)
 		}
 	}
-	return totals[1:], doubt
+	return totals[1:], caveat
 }
 
 func TestACounterOfAllOnesIsNoReading(t *testing.T) {
-	if got, doubt := received(t, 1000, uint64(math.MaxUint64), 2000); got != "0 absent 4000" || doubt != "" {
-		t.Errorf("got %s, with the doubt %q", got, doubt)
+	if got, caveat := received(t, 1000, uint64(math.MaxUint64), 2000); got != "0 absent 4000" || caveat != "" {
+		t.Errorf("got %s, with the doubt %q", got, caveat)
 	}
 }
 
 func TestAPortThatAnswersLateIsNotTakenForIdle(t *testing.T) {
-	if got, doubt := received(t, "N/A (no PMA)", 2000, 3000); got != "absent absent 4000" || !strings.Contains(doubt, "mlx5_0:1 could not be read at the start") {
-		t.Errorf("got %s, with the doubt %q", got, doubt)
+	if got, caveat := received(t, "N/A (no PMA)", 2000, 3000); got != "absent absent 4000" || !strings.Contains(caveat, "mlx5_0:1 could not be read at the start") {
+		t.Errorf("got %s, with the doubt %q", got, caveat)
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
-// hottestMillidegrees is far past what a CPU survives: a higher reading is a sensor's fault.
-const hottestMillidegrees = 200_000
+// maxMillidegrees is far above what a CPU survives. A higher reading comes from a faulty sensor.
+const maxMillidegrees = 200_000
 
 // Thermometer reads the CPU packages' sensors.
 type Thermometer struct {
@@ -45,7 +45,8 @@ func (fs FS) OpenThermometer() (*Thermometer, error) {
 	return t, nil
 }
 
-// choose takes a chip's sensors whose labels begin with the first of labels that any has.
+// choose adds a chip's sensors whose label begins with one of labels. It uses the first of labels that
+// matches any sensor.
 func (t *Thermometer) choose(chip string, labels ...string) {
 	files := entries(chip, "temp")
 	for _, label := range labels {
@@ -64,7 +65,7 @@ func (t *Thermometer) choose(chip string, labels ...string) {
 func (t *Thermometer) Read(time.Time, bool) (float64, error) {
 	var hottest uint64
 	for _, path := range t.sensors {
-		if n, ok := t.number(path); ok && n <= hottestMillidegrees {
+		if n, ok := t.number(path); ok && n <= maxMillidegrees {
 			hottest = max(hottest, n)
 		}
 	}

@@ -1,9 +1,9 @@
-// Package advice owns what to change in a job's next submission. Each rule has
-// a file, with its thresholds. trust.go says when a job is grounds for a smaller
-// request, and directives.go spells a request in a scheduler's syntax.
+// Package advice suggests what to change in a job's next submission. Each rule has its own file, with
+// its thresholds. trust.go decides when there is enough evidence for a smaller request, and the
+// directives files write a request in a scheduler's syntax.
 //
-// The rules fill in one next request between them, in a fixed order, so that
-// their lines can be followed together as well as alone.
+// The rules build one next request together, in a fixed order, so that a user can follow all of their
+// lines or only some.
 package advice
 
 import (
@@ -16,14 +16,14 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// A rule looks at one job; in an array, at the task that its size puts first.
+// A rule examines one job. In an array, it examines the task with the greatest size.
 type rule struct {
 	code  string
 	size  func(*job) float64
 	apply func(*plan, *job) *finding
 }
 
-// rules are in order of urgency, and a later one may give way to an earlier.
+// rules returns the rules in order of urgency. A later rule may stay silent because an earlier one has a finding.
 func rules() []rule {
 	return []rule{
 		{codeOOM, oomSize, oom},
@@ -40,28 +40,28 @@ func rules() []rule {
 	}
 }
 
-// codeArray is no rule: it says why a task, or a whole array, gets no smaller request.
+// codeArray is not a rule. It marks advice that explains why a task or an array gets no smaller request.
 const codeArray = "array"
 
-// finding is what a rule has to say.
+// finding is the result of a rule.
 type finding struct {
 	code              string
 	job               *job
 	message, evidence string
 	change            request  // the parts of the request to change; the rest is zero
-	smaller           bool     // the change gives something up
+	smaller           bool     // the change asks for less of something
 	script            []string // lines that are not the scheduler's
 }
 
 // plan is the next request for some jobs, as the rules work it out.
 type plan struct {
-	rates    *billing.Rates
-	jobs     []*job
-	array    bool // the jobs are the tasks of one
-	loneTask bool // the job is one task of an array
-	doubt    string
-	next     request
-	// movedBytes is what each node that is kept takes over from those given up.
+	rates       *billing.Rates
+	jobs        []*job
+	array       bool // the jobs are the tasks of one array
+	loneTask    bool // the job is one task of an array
+	arrayReason string
+	next        request
+	// movedBytes is the memory that each remaining node must take over from the nodes that are dropped.
 	movedBytes float64
 	findings   []*finding
 }
@@ -76,12 +76,12 @@ func For(j *schema.Merged, rates *billing.Rates) []schema.Advice {
 	alone := &plan{rates: rates, jobs: p.jobs, loneTask: true}
 	return append(alone.run(), schema.Advice{
 		Code:     codeArray,
-		Message:  "One request serves every task, so one task is no guide to it. See: jobsum show " + human.ShellWord(j.ArrayJobID),
+		Message:  "One request serves every task, so one task is not enough to size it. See: jobsum show " + human.ShellWord(j.ArrayJobID),
 		Evidence: "this job is a task of array " + j.ArrayJobID,
 	})
 }
 
-// ForArray advises on the one request of an array's tasks, from the largest in each resource.
+// ForArray advises on the request that an array's tasks share. For each resource it uses the task that needed most.
 func ForArray(tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
 	if len(tasks) == 0 {
 		return nil
@@ -90,24 +90,24 @@ func ForArray(tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
 	for _, task := range tasks {
 		p.jobs = append(p.jobs, newJob(task, rates))
 	}
-	p.doubt = doubtOfArray(p.jobs)
+	p.arrayReason = whyNoSmallerArray(p.jobs)
 	advice := p.run()
 	return append(advice, p.withheld()...)
 }
 
-// withheld says so where the tasks that ended well would by themselves have got a smaller request.
+// withheld explains why there is no smaller request, if the successful tasks alone would have got one.
 func (p *plan) withheld() []schema.Advice {
-	sound := &plan{rates: p.rates, jobs: slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.failed() || j.cutShort() != "" || j.partlyMeasured() })}
-	if len(sound.jobs) == 0 || len(sound.jobs) == len(p.jobs) || p.found(codeOOM) || slices.ContainsFunc(p.findings, isSmaller) {
+	succeeded := &plan{rates: p.rates, jobs: slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.failed() || j.cutShort() != "" || j.partlyMeasured() })}
+	if len(succeeded.jobs) == 0 || len(succeeded.jobs) == len(p.jobs) || p.found(codeOOM) || slices.ContainsFunc(p.findings, isSmaller) {
 		return nil
 	}
-	if sound.run(); !slices.ContainsFunc(sound.findings, isSmaller) {
+	if succeeded.run(); !slices.ContainsFunc(succeeded.findings, isSmaller) {
 		return nil
 	}
 	return []schema.Advice{{
 		Code:     codeArray,
-		Message:  "The tasks that ended well had more than they needed. " + noSmaller(cmp.Or(p.doubt, "a task that failed was the largest")),
-		Evidence: fmt.Sprintf("%d of %d tasks ended well", len(sound.jobs), len(p.jobs)),
+		Message:  "The tasks that ended well had more than they needed. " + noSmaller(cmp.Or(p.arrayReason, "a task that failed was the largest")),
+		Evidence: fmt.Sprintf("%d of %d tasks ended well", len(succeeded.jobs), len(p.jobs)),
 	}}
 }
 
@@ -141,14 +141,14 @@ func (p *plan) found(codes ...string) bool {
 func (p *plan) conclude(f *finding) schema.Advice {
 	lines, how := f.job.directives(f.change, p.next)
 	a := schema.Advice{Code: f.code, Evidence: f.evidence, Directives: append(lines, f.script...)}
-	var worth, caution string
+	var savingNote, caution string
 	if f.smaller {
-		a.SavingSU, worth = p.saving(f)
+		a.SavingSU, savingNote = p.saving(f)
 		if f.job.elapsed < briefSec && !slices.ContainsFunc(p.findings[:slices.Index(p.findings, f)], isSmaller) {
-			caution = "This run was brief: check that a full one behaves alike."
+			caution = "This run was brief: check that a full run behaves the same way."
 		}
 	}
-	a.Message = sentences(f.message, how, worth, caution)
+	a.Message = sentences(f.message, how, savingNote, caution)
 	if p.array && f.job.ArrayIndex != nil {
 		a.Evidence = fmt.Sprintf("task %d, the largest of %d: %s", *f.job.ArrayIndex, len(p.jobs), a.Evidence)
 	}

@@ -55,8 +55,8 @@ func TestIdleCores(t *testing.T) {
 	check(t, "too many ranks", "idle_cores --ntasks=4 --cpus-per-task=1 --mem=64G | fewer than its 16 tasks", cores(4), tasks(16), program(16, 16))
 	check(t, "whole cores under SMT", "idle_cores --ntasks=1 --cpus-per-task=4 --mem=64G", cores(2), smt)
 	check(t, "threads that wander", "idle_cores -l ncpus=4 | select", openPBS, cpu(0.25), program(1, 4))
-	check(t, "serial, with no figures for each CPU", "idle_cores --ntasks=1 --cpus-per-task=1 --mem=64G", cpu(0.85/16), program(1, 40), loggerRS)
-	check(t, "memory sets the charge", "idle_cores -l ncpus=4 | saves nothing, as memory sets the charge", gadi, func(s *scene) { s.CPUs = 24 }, cores(4))
+	check(t, "serial, with no values for each CPU", "idle_cores --ntasks=1 --cpus-per-task=1 --mem=64G", cpu(0.85/16), program(1, 40), loggerRS)
+	check(t, "memory sets the charge", "idle_cores -l ncpus=4 | saves nothing, because memory sets the charge", gadi, func(s *scene) { s.CPUs = 24 }, cores(4))
 	check(t, "Gadi gives several nodes only whole", "idle_cores | books each one whole", gadi, nodes(2), cores(4))
 	blip := shape(func(_ int, at time.Duration, l *synth.Load) {
 		if at == 3*time.Minute {
@@ -98,7 +98,7 @@ func TestLowCPU(t *testing.T) {
 	check(t, "a few threads that wait", "low_cpu --ntasks=1 --cpus-per-task=4 --mem=64G saves 12 SU | only 4 threads", cpu(0.08), program(1, 4), rates(slurmRates))
 	check(t, "the same, killed", "low_cpu", cpu(0.08), program(1, 4), exit(143))
 	check(t, "a count of threads that cannot be true", "low_cpu", cpu(0.3), program(1, 1))
-	check(t, "no figures for each CPU", "low_cpu | never kept more than 4 CPUs | not measured", cpu(0.25), program(1, 40), loggerRS)
+	check(t, "no values for each CPU", "low_cpu | never kept more than 4 CPUs | not measured", cpu(0.25), program(1, 40), loggerRS)
 	check(t, "a cause, where SMT is unknown", "low_cpu | storage", cpu(0.45), loggerRS, loadJob(func(l *synth.Load) { l.Read = 400e6 }))
 
 	check(t, "52%", "", cpu(0.52))
@@ -132,7 +132,7 @@ func TestOversubscribed(t *testing.T) {
 	}
 	check(t, "threads in each rank", "oversubscribed export OMP_NUM_THREADS=4 | 64 threads | 90% of the time", program(4, 64), waiting(0.9))
 	check(t, "processes", "oversubscribed | at most 16 processes", program(48, 48), waiting(0.9))
-	check(t, "without pressure figures", "oversubscribed export OMP_NUM_THREADS=1", program(16, 256), loggerRS)
+	check(t, "without pressure values", "oversubscribed export OMP_NUM_THREADS=1", program(16, 256), loggerRS)
 	check(t, "the same in one process", "oversubscribed export OMP_NUM_THREADS=16", program(1, 64), loggerRS)
 	check(t, "the processes at work are unknown", "oversubscribed | processes times their threads", loggerRS, merged(func(m *schema.Merged) {
 		m.Programs, m.NProcsPeakMaxNode, m.NThreadsPeakMaxNode = nil, 19, 260

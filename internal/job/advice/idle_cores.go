@@ -12,15 +12,15 @@ const (
 	codeIdleCores = "idle_cores"
 	// The next request must be no more than this share of the last.
 	idleCoresShare = 0.75
-	// A job whose mean is under this share of its cores is sized by twice its mean, and not by a brief peak.
+	// A job whose mean use is under this share of its cores is sized at twice its mean, not at a brief peak.
 	narrowShare = 0.125
-	// So is a job with a peak for this share of the time by what it used in the rest.
+	// A job that peaks for at most this share of the time is sized by what it used in the rest.
 	rareShare = 0.05
-	// Where the figures for each CPU do not tell, the job must have kept this many busy.
+	// Without per-CPU values, a serial job must have kept this many CPUs busy.
 	serialCPUs = 0.75
 )
 
-// coresAtPeak rounds off what the job's shells and daemons add.
+// coresAtPeak returns the cores in use at the peak, rounded so that the job's shells and daemons add none.
 func (n *node) coresAtPeak() float64 {
 	return max(math.Round(n.CPUPctSumPeak/100-0.1), math.Ceil(n.busy-0.25), 1)
 }
@@ -35,7 +35,7 @@ func (j *job) cpusAtPeak() (most int) {
 	return most
 }
 
-// coresNeeded also returns the most that so few can lengthen the job by, as a share of its time.
+// coresNeeded also returns the most that the job can be slowed by having so few cores, as a share of its run time.
 func (n *node) coresNeeded() (cores, slower float64) {
 	peak, twice := n.coresAtPeak(), max(math.Ceil(2*n.busy-0.25), 1)
 	if n.busy < narrowShare*n.cores && peak > 2*twice {
@@ -56,13 +56,13 @@ func cpuSize(j *job) (size float64) {
 	return size
 }
 
-// someBusyRestIdle tells a few full CPUs from many that are each a little used.
+// someBusyRestIdle distinguishes a few fully busy CPUs from many lightly used ones.
 func (j *job) someBusyRestIdle(n *node) bool {
 	if full := opt.Value(n.CPUsBusyAvg); full >= max(0.5, n.busy/2) && opt.Value(n.CPUsIdleAvg) >= (float64(n.CPUs)-full)/2 {
 		return true
 	}
-	// Threads that are not pinned leave no such trace, but they cannot fill more cores than their number.
-	// Threads that mostly waited are low_cpu's.
+	// Unpinned threads do not show in the per-CPU values, but they cannot fill more cores than there are
+	// threads. The low_cpu rule handles threads that mostly waited.
 	if threads := j.threads(); threads > 0 && threads <= idleCoresShare*n.cores && n.busy >= serialCPUs {
 		if cause, _ := j.bottleneck(); n.busy > threads/2 || n.CPUsBusyAvg == nil && cause == "" {
 			return true
@@ -72,12 +72,12 @@ func (j *job) someBusyRestIdle(n *node) bool {
 	return n.CPUsBusyAvg == nil && n.busy >= serialCPUs && n.coresAtPeak() == 1 && j.program().ProcsPeak <= 1
 }
 
-// mayBeSiblings is true for half of the CPUs, where it is unknown whether they are SMT threads.
+// mayBeSiblings is true if about half of the CPUs were used, and it is unknown whether they are SMT threads.
 func (n *node) mayBeSiblings(use float64) bool {
 	return n.PhysicalCores == nil && use > 0.4 && use <= 0.55
 }
 
-// hasIdleCores is the pattern alone, whether or not a smaller request is safe.
+// hasIdleCores reports whether the job shows the pattern, even if a smaller request would not be safe.
 func (j *job) hasIdleCores() (busiest *node, has bool) {
 	n := highest(j.working(), func(n *node) float64 { cores, _ := n.coresNeeded(); return cores + n.busy/1e6 })
 	cores, _ := n.coresNeeded()
@@ -99,7 +99,7 @@ func idleCores(p *plan, j *job) *finding {
 	}
 	change := j.layOut(max(n.cpusFor(cores), j.cpusPerGPU()*opt.Value(j.booked.with(p.next).gpus)), n)
 	change.slower = slower
-	// A GPU job's CPUs come with its GPUs, and are worth a word only if they cost something.
+	// A GPU job's CPUs come with its GPUs, so idle ones are mentioned only if they cost something.
 	if float64(change.cpus) > idleCoresShare*n.booked || j.hasGPUs() && j.gpusUsed() > 0 && (p.rates == nil || p.saved(change) == 0) {
 		return nil
 	}
@@ -148,7 +148,7 @@ func (p *plan) fitsOneNode(j *job, change request) bool {
 		held > 0 && withHeadroom(held+p.othersMemory(j)) <= float64(j.booked.memBytes)
 }
 
-// layOut divides cpus among the node's tasks, and keeps those where it can.
+// layOut divides cpus among the node's tasks, and keeps the number of tasks if it can.
 func (j *job) layOut(cpus int, n *node) request {
 	tasks, perCore := j.booked.tasks, n.cpusFor(1)
 	switch {

@@ -17,12 +17,12 @@ const (
 	unusedGPUPct = 10
 )
 
-// gpuBusyPct is absent for a MIG instance that has no work figures.
+// gpuBusyPct is nil for a MIG instance that has no profiling metrics.
 func gpuBusyPct(g *schema.GPUSummary) *float64 { return cmp.Or(g.UtilPctAvg, g.SMActivePctAvg) }
 
 func gpuIsIdle(g *schema.GPUSummary) bool { return gpuBusyPct(g) != nil && *gpuBusyPct(g) < idleGPUPct }
 
-// gpuWasUsed is also true where that cannot be told.
+// gpuWasUsed is also true if that is unknown.
 func gpuWasUsed(g *schema.GPUSummary) bool {
 	full := g.MemTotalBytes != nil && float64(opt.Value(g.MemUsedPeakBytes)) >= unusedGPUPct/100.0*float64(*g.MemTotalBytes)
 	return g.UtilPctPeak == nil || *g.UtilPctPeak >= unusedGPUPct || full
@@ -32,7 +32,7 @@ func gpuWasUsed(g *schema.GPUSummary) bool {
 func (j *job) gpusUsed() (most int) {
 	for _, n := range j.nodes {
 		unused := slices.DeleteFunc(slices.Clone(n.gpus), func(g *schema.GPUSummary) bool {
-			return gpuWasUsed(g) || g.MeasuredSec < leastMeasured*n.DurationSec
+			return gpuWasUsed(g) || g.MeasuredSec < minMeasuredShare*n.DurationSec
 		})
 		most = max(most, max(opt.Value(j.booked.gpus), len(n.gpus))-len(unused))
 	}
@@ -53,7 +53,7 @@ func gpuName(g *schema.GPUSummary) string { return fmt.Sprintf("GPU %d on %s", g
 func idleGPU(p *plan, j *job) *finding {
 	var names []string
 	var most float64
-	for _, n := range j.working() { // an idle node's are that rule's to tell of
+	for _, n := range j.working() { // the idle_node rule covers an idle node's GPUs
 		for _, g := range n.gpus {
 			if gpuIsIdle(g) && g.MeasuredSec >= n.DurationSec/2 {
 				names, most = append(names, gpuName(g)), max(most, *gpuBusyPct(g))
@@ -96,7 +96,7 @@ func (p *plan) fewerGPUs(j *job, f *finding, gpus int) {
 	case tied == 0 || tied >= j.booked.cpus:
 	case needed <= tied && j.gadi, needed <= tied && tied%j.booked.tasks == 0:
 		change.cpus = tied
-	case j.gadi: // which takes no other number of CPUs
+	case j.gadi: // Gadi accepts no other number of CPUs
 		f.message += fmt.Sprintf(" Giving them up would leave it %s, and it used up to %d.", human.Count(tied, "CPU"), needed)
 		return
 	}

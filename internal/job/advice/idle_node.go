@@ -11,8 +11,8 @@ import (
 const (
 	codeIdleNode = "idle_node"
 	// An idle node uses less than this share of its cores, within these bounds: one busy core is work.
-	idleNodeShare                     = 0.02
-	idleNodeLeastCPU, idleNodeMostCPU = 0.25, 0.9
+	idleNodeShare                  = 0.02
+	idleNodeMinCPU, idleNodeMaxCPU = 0.25, 0.9
 	// It also uses less than this share of what the busiest node does.
 	idleNodeOfBusiest = 0.25
 )
@@ -24,9 +24,9 @@ func (j *job) splitNodes() (working, idle []*node) {
 	}
 	busiest := highest(j.nodes, func(n *node) float64 { return n.busy })
 	for _, n := range j.nodes {
-		bound := min(max(idleNodeShare*n.cores, idleNodeLeastCPU), idleNodeMostCPU, idleNodeOfBusiest*busiest.busy)
+		bound := min(max(idleNodeShare*n.cores, idleNodeMinCPU), idleNodeMaxCPU, idleNodeOfBusiest*busiest.busy)
 		gpusIdle := len(n.gpus) >= opt.Value(j.booked.gpus) && !slices.ContainsFunc(n.gpus, gpuWasUsed)
-		if n.busy < bound && gpusIdle && busiest.busy >= 2*idleNodeLeastCPU && n.DurationSec >= leastMeasured*busiest.DurationSec {
+		if n.busy < bound && gpusIdle && busiest.busy >= 2*idleNodeMinCPU && n.DurationSec >= minMeasuredShare*busiest.DurationSec {
 			idle = append(idle, n)
 		} else {
 			working = append(working, n)

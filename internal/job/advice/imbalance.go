@@ -19,10 +19,10 @@ func unbalanced(leastPct, mostPct float64) bool { return mostPct-leastPct >= imb
 
 // imbalance: every node or GPU worked, but some much less than others.
 func imbalance(_ *plan, j *job) *finding {
-	const mend = "and the job goes at the pace of the busiest. Look at how the program divides its work, and at how ranks are placed."
+	const action = "and the job goes at the pace of the busiest. Look at how the program divides its work, and at how ranks are placed."
 	// A mean over only part of the job may be of other phases than the rest.
-	enoughSec := leastMeasured * highest(j.nodes, func(n *node) float64 { return n.DurationSec }).DurationSec
-	if j.hasGPUs() { // there, CPUs differ by their roles
+	enoughSec := minMeasuredShare * highest(j.nodes, func(n *node) float64 { return n.DurationSec }).DurationSec
+	if j.hasGPUs() { // in a GPU job, CPU loads differ by design
 		gpus := slices.DeleteFunc(j.gpus(), func(g *schema.GPUSummary) bool {
 			return g.UtilPctAvg == nil || gpuIsIdle(g) || g.MeasuredSec < enoughSec
 		})
@@ -32,7 +32,7 @@ func imbalance(_ *plan, j *job) *finding {
 		}
 		if least, most := gpus[0], gpus[len(gpus)-1]; unbalanced(*least.UtilPctAvg, *most.UtilPctAvg) {
 			return &finding{
-				message: "The GPUs had unequal loads, " + mend,
+				message: "The GPUs had unequal loads, " + action,
 				evidence: fmt.Sprintf("%s was %s busy, and %s %s",
 					gpuName(most), human.Percent(*most.UtilPctAvg), gpuName(least), human.Percent(*least.UtilPctAvg)),
 			}
@@ -48,7 +48,7 @@ func imbalance(_ *plan, j *job) *finding {
 		return nil
 	}
 	return &finding{
-		message: "The nodes had unequal loads, " + mend,
+		message: "The nodes had unequal loads, " + action,
 		evidence: fmt.Sprintf("%s used %s of its cores, and %s %s",
 			most.Hostname, human.Percent(100*most.use()), least.Hostname, human.Percent(100*least.use())),
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// job is what the rules ask about a job. It is of the last attempt, but for the peaks and means.
+// job is what the rules know about a job. It describes the last attempt, except for the peaks and means.
 type job struct {
 	*schema.Merged
 	dialect dialect
@@ -79,7 +79,7 @@ func (j *job) readNodes(inputs schema.SUInputs) {
 	}
 }
 
-// readGPUs gives the nodes their GPUs, unless those measured may be other jobs'.
+// readGPUs assigns the GPUs to their nodes, unless the measured GPUs may belong to other jobs.
 func (j *job) readGPUs(booked *int) {
 	if booked != nil {
 		j.booked.gpus = new(max(*booked, 0) / j.booked.nodes)

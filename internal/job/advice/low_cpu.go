@@ -20,7 +20,7 @@ const (
 	heavyLinkBytes = 100 * mib
 )
 
-// lowCPU: the cores were all underused alike, so that something else set the pace.
+// lowCPU: all cores were equally underused, so something else limited the job's speed.
 func lowCPU(p *plan, j *job) *finding {
 	if !j.cpuObserved() || j.booked.cpus == 0 || p.found(codeOversubscribed, codeImbalance) || j.waitsForGPUs() {
 		return nil
@@ -41,16 +41,16 @@ func lowCPU(p *plan, j *job) *finding {
 		f.message = "The cores were all busy at times, and mostly idle in between. " +
 			cmp.Or(cause, "Run the serial stages as a smaller job of their own; jobmon mark shows which they are.")
 	case n.CPUsBusyAvg != nil || cause != "" || n.busy < serialCPUs:
-		f.message = "The cores were underused alike, so more of them will not help. " + cmp.Or(cause, search)
+		f.message = "The cores were all equally underused, so more of them will not help. " + cmp.Or(cause, search)
 	default: // nothing tells a few full CPUs from many that are each a little used
-		f.message = fmt.Sprintf("The job never kept more than %s busy%s. If it has no more threads at work than that, ask for so many. If it has, they waited. %s",
+		f.message = fmt.Sprintf("The job never kept more than %s busy%s. If it runs no more threads than that, ask for that many CPUs. If it runs more, they were waiting. %s",
 			human.Count(n.cpusFor(peak), "CPU"), j.onEachNode(), search)
 	}
 	p.noMoreCPUsThanThreads(j, n, f)
 	return f
 }
 
-// noMoreCPUsThanThreads gives up the CPUs that the job could not fill with its bottleneck gone.
+// noMoreCPUsThanThreads drops the CPUs that the job could not use even without its bottleneck.
 func (p *plan) noMoreCPUsThanThreads(j *job, n *node, f *finding) {
 	most := p.largest((*job).threads)
 	if j.threads() == 0 || p.whyNoSmaller(j) != "" || p.next.cpus > 0 || j.hasGPUs() || j.uneven || j.wholeNodesOnly() {
@@ -63,7 +63,7 @@ func (p *plan) noMoreCPUsThanThreads(j *job, n *node, f *finding) {
 	}
 }
 
-// waitsForGPUs is true where idle CPUs are as they should be, or may be.
+// waitsForGPUs is true if idle CPUs are, or may be, normal because the GPUs do the work.
 func (j *job) waitsForGPUs() bool {
 	gpus := j.gpus()
 	return j.hasGPUs() && (len(gpus) == 0 || slices.ContainsFunc(gpus, func(g *schema.GPUSummary) bool { return !gpuIsIdle(g) }))
@@ -74,7 +74,7 @@ const (
 	waitsForMemory  = "The job waited for memory, swapping or reading its cache again: give it more, or make it hold less."
 )
 
-type suspect struct {
+type candidate struct {
 	share       float64
 	cause, sign string
 }
@@ -83,13 +83,13 @@ type suspect struct {
 // The cause is "" if nothing points to one.
 func (j *job) bottleneck() (cause, sign string) {
 	n := highest(j.working(), func(n *node) float64 { return opt.Value(n.NodeCPUIOWaitPctAvg) })
-	worst := slices.MaxFunc([]suspect{
+	worst := slices.MaxFunc([]candidate{
 		// A stall on memory is often one on I/O too, and is then the cause.
 		{j.shareOfTime(j.MemPressureSomeSec), waitsForMemory, "it stalled on memory %s of the time"},
 		{j.shareOfTime(j.IOPressureSomeSec) - j.shareOfTime(j.MemPressureSomeSec), waitsForStorage, "it stalled on I/O %s of the time"},
 		{j.shareOfTime(j.CPUThrottledSec), "A CPU quota held the job back: ask the site why it is below the booking.", "it was throttled %s of the time"},
 		{opt.Value(n.NodeCPUStealPctAvg) / 100, "The hypervisor gave the node's CPUs to others: tell the site.", "steal on the node was %s"},
-	}, func(a, b suspect) int { return cmp.Compare(a.share, b.share) })
+	}, func(a, b candidate) int { return cmp.Compare(a.share, b.share) })
 	if worst.share >= stalledShare {
 		return worst.cause, fmt.Sprintf(worst.sign, human.Percent(100*worst.share))
 	}

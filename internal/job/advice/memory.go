@@ -11,8 +11,8 @@ import (
 
 const (
 	// A request is this much more than the peak.
-	headroom      = 1.25
-	leastHeadroom = 128 * mib
+	headroom    = 1.25
+	minHeadroom = 128 * mib
 	// The system keeps the rest of a node's memory.
 	bookableShare = 0.95
 )
@@ -42,10 +42,10 @@ func memorySize(j *job) float64 { return float64(j.memoryPeak() + opt.Value(j.Sw
 // limit is what a node may use; 0 if that is unknown.
 func (j *job) limit(n *node) uint64 { return cmp.Or(opt.Value(n.MemLimitBytes), j.booked.memBytes) }
 
-func withHeadroom(bytes float64) float64 { return max(bytes*headroom, bytes+leastHeadroom) }
+func withHeadroom(bytes float64) float64 { return max(bytes*headroom, bytes+minHeadroom) }
 
-// memoryRequest turns what a node needs into the next request's figure. Where
-// shares differ, that is the mean node's at what the fullest needs for each CPU.
+// memoryRequest turns what a node needs into the memory to request for each node. If the nodes' shares
+// differ, it takes the highest need per CPU and multiplies it by the mean number of CPUs.
 func (j *job) memoryRequest(need func(*node) float64) uint64 {
 	if !j.uneven || j.booked.cpus == 0 {
 		return roundMemory(need(highest(j.nodes, need)))
@@ -54,8 +54,8 @@ func (j *job) memoryRequest(need func(*node) float64) uint64 {
 	return roundUp(perCPU(highest(j.nodes, perCPU)), 64*mib) * uint64(j.booked.cpus)
 }
 
-// spellMemory spells a figure of memoryRequest's.
-func (j *job) spellMemory(bytes uint64) string {
+// formatMemory formats a result of memoryRequest.
+func (j *job) formatMemory(bytes uint64) string {
 	if j.uneven && j.booked.cpus > 0 {
 		return human.Bytes(bytes/uint64(j.booked.cpus)) + " for each CPU"
 	}
@@ -85,10 +85,10 @@ func (j *job) moreMemory(factor float64) (change request, message string) {
 			return request{}, "These nodes have no more to give: use more nodes or a queue with larger ones, or make it hold less."
 		}
 	}
-	return request{memBytes: bytes}, "Ask for " + j.spellMemory(bytes) + "."
+	return request{memBytes: bytes}, "Ask for " + j.formatMemory(bytes) + "."
 }
 
-// peakEvidence says how full a node was, and what the figure counts.
+// peakEvidence says how full a node was, and what that value includes.
 func (j *job) peakEvidence(n *node, peak uint64) string {
 	text := "working memory peaked at " + human.Bytes(peak)
 	if n.MemWorkingPeakBytes == nil {

@@ -10,22 +10,22 @@ import (
 
 const (
 	codeMemoryOverbooked = "memory_overbooked"
-	roomyShare           = 0.5
+	overbookedShare      = 0.5
 	// Less than this on a node is not worth an edit.
-	leastMemoryFreed = 512 * mib
+	minMemoryFreed = 512 * mib
 )
 
-func (j *job) memoryIsRoomy() bool {
-	return memorySize(j) < roomyShare*float64(j.booked.memBytes) &&
+func (j *job) memoryIsOverbooked() bool {
+	return memorySize(j) < overbookedShare*float64(j.booked.memBytes) &&
 		!slices.ContainsFunc(j.nodes, func(n *node) bool { return n.MemScope == "" })
 }
 
 // memoryOverbooked: even the fullest node left most of its memory unused.
 func memoryOverbooked(p *plan, j *job) *finding {
-	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsRoomy() || opt.Value(j.OOMKills) > 0 {
+	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsOverbooked() || opt.Value(j.OOMKills) > 0 {
 		return nil
 	}
-	// A job that stalls on memory with little of it working lives on its cache.
+	// A job that stalls on memory while it has little working memory depends on its page cache.
 	if j.shareOfTime(j.MemPressureSomeSec) >= stalledShare {
 		return nil
 	}
@@ -33,10 +33,10 @@ func memoryOverbooked(p *plan, j *job) *finding {
 	// Swap, a burst, an earlier attempt, and what the nodes to be dropped held.
 	beyond := memorySize(j) - float64(fullest.peak()) + p.movedBytes
 	bytes := j.memoryRequest(func(n *node) float64 { return withHeadroom(float64(n.peak()) + beyond) })
-	if bytes+leastMemoryFreed > j.booked.memBytes {
+	if bytes+minMemoryFreed > j.booked.memBytes {
 		return nil
 	}
-	ask := j.spellMemory(bytes) + ", which leaves headroom."
+	ask := j.formatMemory(bytes) + ", which leaves headroom."
 	if p.next.nodes > 0 {
 		ask = fmt.Sprintf("%s on each node that is kept, which leaves room for what the others held.", human.Bytes(bytes))
 	}

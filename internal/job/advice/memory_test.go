@@ -18,7 +18,7 @@ func TestMemoryOverbooked(t *testing.T) {
 	check(t, "an id of PBS's, given by hand", "memory_overbooked -l mem=6GB", memory(share), func(s *scene) { s.Scheduler, s.JobID = "none", "7.head" })
 	fuller := from(2, func(l *synth.Load) { l.Memory = 0.125 })
 	check(t, "the fullest node", "memory_overbooked --nodes=3 --mem=10G | on n003", nodes(3), memory(share), fuller)
-	check(t, "Gadi's is for all nodes", "memory_overbooked -l mem=90GB | saves nothing, as CPUs set the charge", gadi, nodes(3), memory(share), fuller)
+	check(t, "Gadi's is for all nodes", "memory_overbooked -l mem=90GB | saves nothing, because CPUs set the charge", gadi, nodes(3), memory(share), fuller)
 	check(t, "OpenPBS's for a chunk", "memory_overbooked -l select=3:ncpus=16:mem=10GB", openPBS, nodes(3), memory(share), fuller)
 	check(t, "it sets the charge", "memory_overbooked -l mem=24GB saves 79 SU", gadi, func(s *scene) { s.CPUs = 8 }, memory(0.1))
 	check(t, "uneven nodes", "memory_overbooked --mem-per-cpu=1472M", nodes(2), memory(share), merged(func(m *schema.Merged) {

@@ -25,12 +25,12 @@ func memoryTight(p *plan, j *job) *finding {
 	}
 	swapped := float64(opt.Value(j.SwapPeakBytesMaxNode)) / float64(j.limit(fullest))
 	change, ask := j.moreMemory(headroom * (share + swapped))
-	var doubt string
+	var caveat string
 	if fullest.MemWorkingPeakBytes == nil {
-		doubt = "If that was mostly page cache, as in a job that reads much, no more is needed."
+		caveat = "If that was mostly page cache, as in a job that reads much, no more is needed."
 	}
 	return &finding{
-		message:  sentences("Memory was nearly full, and a job that needs more than its limit is killed.", ask, doubt),
+		message:  sentences("Memory was nearly full, and a job that needs more than its limit is killed.", ask, caveat),
 		evidence: j.peakEvidence(fullest, fullest.peak()), change: change,
 	}
 }

@@ -14,7 +14,7 @@ const (
 	sigkillStatus = 128 + 9
 )
 
-// killedForMemory leaves out a kill that a later attempt, with more memory, got past.
+// killedForMemory ignores a kill in an earlier attempt, if a later attempt with more memory succeeded.
 func (j *job) killedForMemory() bool {
 	if j.OOMKills == nil { // no count of kills: the kernel's signal, with memory full, is the next best sign
 		_, full := j.fullest()
@@ -40,7 +40,7 @@ func oom(_ *plan, j *job) *finding {
 		return nil
 	}
 	change, ask := j.moreMemory(oomFactor)
-	const unknown = "How much it needs shows only in a run that ends."
+	const unknown = "Only a run that finishes can show how much it needs."
 	if j.OOMKills == nil {
 		n, _ := j.fullest()
 		return &finding{

@@ -16,12 +16,12 @@ const (
 	crowdedThreads, crowdedWaiting = 1.5, 0.25
 	// Where waiting is not measured, it takes many more, beyond those that a process keeps asleep.
 	surelyCrowdedThreads, surelyCrowdedExtra, asleepInEachProcess = 3, 12, 3
-	// A script's shells and a logger are up to this many processes.
-	bystanders = 3
+	// A script's shells and a logger add up to this many processes.
+	helperProcs = 3
 	// Waiting this much while CPUs are free points to binding.
 	boundWaiting = 0.5
-	// Using this many times the CPUs booked takes them from other jobs.
-	trespassFactor = 1.25
+	// A job that uses this many times the CPUs that it booked takes them from other jobs.
+	overuseFactor = 1.25
 )
 
 // shareOfTime is a counter of seconds, as a share of the time that nodes were measured.
@@ -60,7 +60,7 @@ func oversubscribed(_ *plan, j *job) *finding {
 		crowded = awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm
 	}
 	switch {
-	case j.booked.cpus > 0 && n.busy > trespassFactor*n.booked && float64(n.CPUs) > n.booked*2:
+	case j.booked.cpus > 0 && n.busy > overuseFactor*n.booked && float64(n.CPUs) > n.booked*2:
 		return j.fewerThreads(n, "The job used more CPUs than it booked, at other jobs' cost.", evidence)
 	case crowded && n.busy >= saturatedShare*n.booked:
 		return j.fewerThreads(n, "The job ran more threads than it had CPUs, and they slowed each other.", evidence)
@@ -75,7 +75,7 @@ func oversubscribed(_ *plan, j *job) *finding {
 
 func (j *job) fewerThreads(n *node, what, evidence string) *finding {
 	procs := max(int(min(j.program().ProcsPeak, 1<<30)), 1)
-	if j.program().ProcsPeak == 0 && j.NProcsPeakMaxNode > 1+bystanders { // it is unknown how many of them work
+	if j.program().ProcsPeak == 0 && j.NProcsPeakMaxNode > 1+helperProcs { // it is unknown how many of them work
 		return &finding{message: fmt.Sprintf("%s Keep its processes times their threads (OMP_NUM_THREADS) to %.0f%s.", what, n.booked, j.onEachNode()), evidence: evidence}
 	}
 	if float64(procs) > n.booked {

@@ -60,8 +60,8 @@ func size(bytes uint64) string {
 
 func clock(sec uint64) string { return fmt.Sprintf("%02d:%02d:%02d", sec/3600, sec/60%60, sec%60) }
 
-// spellLimit spells a time of roundTime's.
-func spellLimit(sec uint64) string {
+// formatLimit formats a time of roundTime's.
+func formatLimit(sec uint64) string {
 	if sec < 2*3600 {
 		return human.Count(sec/60, "minute")
 	}

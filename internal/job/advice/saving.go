@@ -21,9 +21,9 @@ func (p *plan) saving(f *finding) (su *float64, remark string) {
 	setBy := map[string]string{billing.CPU: "CPUs set", billing.Memory: "memory sets", billing.GPU: "GPUs set"}[cost.SetBy]
 	remark = "This alone saves nothing"
 	if ownResource := cost.SetBy == billing.Memory && f.change.memBytes > 0 || cost.SetBy == billing.CPU && f.change.cpus > 0; ownResource {
-		remark += ", as the rest of the booking would be charged as much"
+		remark += ", because the rest of the booking would be charged as much"
 	} else if setBy != "" {
-		remark += ", as " + setBy + " the charge"
+		remark += ", because " + setBy + " the charge"
 	}
 	// Under a model that charges the largest resource, two changes can save what neither does.
 	var others request
@@ -38,7 +38,7 @@ func (p *plan) saving(f *finding) (su *float64, remark string) {
 	return nil, remark + ", but a smaller job may start sooner."
 }
 
-// saved adds up what the jobs would have been spared.
+// saved returns the total that the change would have saved the jobs.
 func (p *plan) saved(change request) (su float64) {
 	for _, j := range p.jobs {
 		next := j.booked.with(change)

@@ -37,7 +37,7 @@ func shallowness(g *schema.GPUSummary) string {
 	return ""
 }
 
-// shallowGPU: "busy" only says that some kernel ran, however small.
+// shallowGPU: a GPU counts as busy whenever any kernel runs, however small, so it can be busy and do little.
 func shallowGPU(_ *plan, j *job) *finding {
 	var evidence string
 	shallow := 0

@@ -11,30 +11,30 @@ import (
 
 const (
 	// With less than either, a job's means are noise.
-	fewestSamples = 10
-	shortestSec   = 10
+	minSamples     = 10
+	minDurationSec = 10
 	// Below this, a smaller request comes with a caution.
 	briefSec = 300
 	// A smaller request needs this share of the job's time measured, but for a logger's start.
-	leastMeasured = 0.75
-	startingSec   = 10
+	minMeasuredShare = 0.75
+	startingSec      = 10
 	// A longer pause than this share of the time spoils every mean.
-	mostPaused = 0.1
+	maxPausedShare = 0.1
 )
 
-// observed is true if enough of a job was seen to say how it used what it had.
+// observed is true if enough of the job was measured to judge how it used its resources.
 func (j *job) observed() bool {
 	var seconds float64
 	for _, n := range j.nodes {
 		seconds += n.DurationSec
 	}
 	longest := highest(j.nodes, func(n *node) float64 { return n.DurationSec })
-	return longest.DurationSec >= shortestSec && longest.Samples >= fewestSamples &&
+	return longest.DurationSec >= minDurationSec && longest.Samples >= minSamples &&
 		seconds >= float64(j.booked.nodes)*(j.elapsed-startingSec)/2 && 2*len(j.nodes) >= j.booked.nodes &&
-		!j.hidesItsSteps() && j.pausedSec() <= mostPaused*seconds
+		!j.hidesItsSteps() && j.pausedSec() <= maxPausedShare*seconds
 }
 
-// pausedSec is the node-time with no sample in it, in which the job may have been suspended.
+// pausedSec is the time without samples, summed over nodes. The job may have been suspended then.
 func (j *job) pausedSec() (seconds float64) {
 	for _, w := range j.Warnings {
 		if w.Kind == schema.WarningSilent && !slices.Contains(j.NodesPartial, w.Hostname) {
@@ -79,16 +79,16 @@ func (j *job) cutShort() string {
 
 // partlyMeasured is true if much of some node's time passed unseen.
 func (j *job) partlyMeasured() bool {
-	return slices.ContainsFunc(j.nodes, func(n *node) bool { return n.DurationSec < min(leastMeasured*j.elapsed, j.elapsed-startingSec) })
+	return slices.ContainsFunc(j.nodes, func(n *node) bool { return n.DurationSec < min(minMeasuredShare*j.elapsed, j.elapsed-startingSec) })
 }
 
-// whyNoSmaller says why j is no grounds for a smaller request; "" if it is.
+// whyNoSmaller says why j does not justify a smaller request. It returns "" if it does.
 func (p *plan) whyNoSmaller(j *job) string {
 	switch {
 	case p.loneTask:
 		return "the array's other tasks may need more"
-	case p.doubt != "":
-		return p.doubt
+	case p.arrayReason != "":
+		return p.arrayReason
 	case j.cutShort() != "":
 		return "the job " + j.cutShort()
 	case j.failed():
@@ -99,9 +99,9 @@ func (p *plan) whyNoSmaller(j *job) string {
 	return ""
 }
 
-// doubtOfArray says why the largest task may not have been seen. A few that
-// failed by themselves are no such reason, unless one of them is the largest.
-func doubtOfArray(tasks []*job) string {
+// whyNoSmallerArray says why the largest task may not have been measured. A few tasks that failed by
+// themselves are not such a reason, unless one of them is the largest.
+func whyNoSmallerArray(tasks []*job) string {
 	someHaveMemory := slices.ContainsFunc(tasks, func(j *job) bool { return j.MemScope != "" })
 	someHaveCPU := slices.ContainsFunc(tasks, func(j *job) bool { return j.CPUScope != "" })
 	failed := 0
@@ -114,7 +114,7 @@ func doubtOfArray(tasks []*job) string {
 			return fmt.Sprintf("too little of task %d was measured", opt.Value(task.ArrayIndex))
 		}
 		if a, b := task.booked, tasks[0].booked; a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes {
-			return "the tasks were not all booked alike"
+			return "the tasks did not all have the same booking"
 		}
 		if task.failed() {
 			failed++
@@ -126,4 +126,4 @@ func doubtOfArray(tasks []*job) string {
 	return ""
 }
 
-func noSmaller(why string) string { return "No smaller request is given, as " + why + "." }
+func noSmaller(why string) string { return "No smaller request is given, because " + why + "." }

@@ -55,7 +55,7 @@ const allSmaller = "idle_node --nodes=2 --ntasks=2 --cpus-per-task=2 --gres=gpu:
 
 func TestNoSmallerRequestWithoutGrounds(t *testing.T) {
 	check(t, "with them", allSmaller, wasteful)
-	const faults = "idle_node; idle_gpu | No smaller request is given, as "
+	const faults = "idle_node; idle_gpu | No smaller request is given, because "
 	check(t, "killed", faults+"the job was killed", wasteful, exit(143))
 	check(t, "failed", faults+"the job failed", wasteful, exit(1))
 	check(t, "running", faults+"the job is still running", wasteful, running)
@@ -112,15 +112,15 @@ func TestAnArrayIsAdvisedFromItsLargestTask(t *testing.T) {
 		"one was mostly unmeasured": {
 			[][]option{{func(s *scene) { s.Late = map[int]time.Duration{0: 4 * time.Minute} }}}, "array | too little of task 1 was measured",
 		},
-		"one has no memory figure": {[][]option{{merged(func(m *schema.Merged) { m.MemScope = "" })}}, ""},
-		"one needs it all":         {[][]option{{cores(16), memory(0.8), took(time.Hour)}}, ""},
-		"one ran out of memory":    {[][]option{{}, {oomKill}}, "oom --mem=128G | task 2"},
-		"one is running":           {[][]option{{running}}, "array | task 1 is still running"},
-		"one was cancelled":        {[][]option{{exit(143)}}, "array | task 1 was killed | 1 of 2 tasks"},
-		"most failed":              {[][]option{{exit(1), memory(0.01)}, {exit(1), memory(0.01)}}, "array | most tasks failed"},
-		"booked unalike":           {[][]option{{func(s *scene) { s.MemBytes = 128 * gib }}}, ""},
-		"the fullest failed":       {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.2)}}, "array | failed was the largest"},
-		"a small one failed soon":  {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.01), took(time.Second)}}, "memory_overbooked --mem=4G saves 16.25 SU"},
+		"one has no memory value": {[][]option{{merged(func(m *schema.Merged) { m.MemScope = "" })}}, ""},
+		"one needs it all":        {[][]option{{cores(16), memory(0.8), took(time.Hour)}}, ""},
+		"one ran out of memory":   {[][]option{{}, {oomKill}}, "oom --mem=128G | task 2"},
+		"one is running":          {[][]option{{running}}, "array | task 1 is still running"},
+		"one was cancelled":       {[][]option{{exit(143)}}, "array | task 1 was killed | 1 of 2 tasks"},
+		"most failed":             {[][]option{{exit(1), memory(0.01)}, {exit(1), memory(0.01)}}, "array | most tasks failed"},
+		"booked unalike":          {[][]option{{func(s *scene) { s.MemBytes = 128 * gib }}}, ""},
+		"the fullest failed":      {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.2)}}, "array | failed was the largest"},
+		"a small one failed soon": {[][]option{{cores(16), took(time.Hour)}, {exit(1), memory(0.01), took(time.Second)}}, "memory_overbooked --mem=4G saves 16.25 SU"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var tasks []*schema.Merged

@@ -13,8 +13,8 @@ const (
 	looseShare     = 0.25
 	// The next limit is this many times the time used; more if the job never ended.
 	timeHeadroom, timedOutFactor = 1.5, 2
-	shortestLimitSec             = 600
-	leastTimeFreedSec            = 1800
+	minLimitSec                  = 600
+	minTimeFreedSec              = 1800
 )
 
 func (j *job) timedOut() bool { return j.Outcome == schema.OutcomeTimeout }
@@ -56,14 +56,14 @@ func walltime(p *plan, j *job) *finding {
 			}
 		}
 		return &finding{
-			message:  fmt.Sprintf("%s Ask for %s if the queue allows it; if not, save checkpoints.", what, spellLimit(next)),
+			message:  fmt.Sprintf("%s Ask for %s if the queue allows it; if not, save checkpoints.", what, formatLimit(next)),
 			evidence: ran(j.elapsed), change: request{walltimeSec: next},
 		}
 	}
 
-	next := max(roundTime(timeHeadroom*j.wholeTime()*(1+p.next.slower)), shortestLimitSec)
+	next := max(roundTime(timeHeadroom*j.wholeTime()*(1+p.next.slower)), minLimitSec)
 	// An attempt that was not measured may have done most of the work.
-	if p.whyNoSmaller(j) != "" || j.wholeTime() >= looseShare*limit || float64(next+leastTimeFreedSec) > limit || len(j.Attempts) < j.Attempt {
+	if p.whyNoSmaller(j) != "" || j.wholeTime() >= looseShare*limit || float64(next+minTimeFreedSec) > limit || len(j.Attempts) < j.Attempt {
 		return nil
 	}
 	var caution string
@@ -71,7 +71,7 @@ func walltime(p *plan, j *job) *finding {
 		caution = "The job's start is unknown: add whatever it does outside the part measured."
 	}
 	return &finding{
-		message: sentences(fmt.Sprintf("The time limit was far more than the job took. Ask for %s.", spellLimit(next)),
+		message: sentences(fmt.Sprintf("The time limit was far more than the job took. Ask for %s.", formatLimit(next)),
 			"Unused time is not charged, but a shorter job may start sooner.", caution),
 		evidence: ran(j.wholeTime()), change: request{walltimeSec: next}, smaller: true,
 	}

@@ -58,7 +58,7 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 		"more CPUs than booked": {
 			synth.Job{Shape: func(_ int, _ time.Duration, l *synth.Load) { l.CPU = 2.8 }}, time.Hour, []string{"280% of 8 CPUs", "CPU of 8 booked 300%"}, nil,
 		},
-		"no CPU figures": {
+		"no CPU values": {
 			synth.Job{
 				Sample: func(_ int, _ time.Duration, s *schema.Sample) {
 					s.CPUUsageSec, s.CPUUserSec, s.CPUSystemSec, s.CPUPctSum, s.SystemPerCPUPct = nil, nil, nil, 0, nil
@@ -70,7 +70,7 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 				},
 			}, time.Hour, []string{"CPU efficiency n/a not measured", "no cpu.stat"}, []string{"used 0%", "CPUs busy", "Each core"},
 		},
-		"MIG, which has no busy figure": {
+		"MIG, which has no busy value": {
 			synth.Job{GPUs: 1, Sample: func(_ int, _ time.Duration, s *schema.Sample) {
 				s.GPUs[0].UtilPct, s.GPUs[0].UUID, s.GPUs[0].ParentUUID = nil, "MIG-41b3-0", "GPU-1"
 			}}, time.Hour, []string{"% work", "GPU 0 MIG-41b3"}, []string{"busy 0%", "% busy"},

@@ -17,7 +17,7 @@ import (
 
 var denser = flag.Int("denser", 1, "give the job of 500 nodes so many times the samples") //nolint:gochecknoglobals // Flags are declared before the tests run.
 
-// noisy draws every figure of a job at random, which is the worst case for the size of its page.
+// noisy draws every value of a job at random, which is the worst case for the size of its page.
 // Its nodes have four file systems, an application with 40 series, and marks of their own.
 func noisy(job synth.Job) synth.Job {
 	const word = "cluster-gpu-h100"

@@ -17,7 +17,7 @@ import (
 const token = "s3cret+/="
 
 // site is a Server on a directory of its own. Its tests run by synctest's
-// clock, so that no figure grows stale on a slow machine.
+// clock, so that no value grows stale on a slow machine.
 type site struct {
 	*testing.T
 	dir     string

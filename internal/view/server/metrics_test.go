@@ -60,7 +60,7 @@ func namesWith(values map[string]float64, label string) (names []string) {
 	return slices.Compact(names)
 }
 
-// numberEach gives each optional figure of some records a value that depends on its name alone.
+// numberEach gives each optional value of some records a value that depends on its name alone.
 func numberEach(records ...any) {
 	for _, record := range records {
 		for about, field := range reflect.ValueOf(record).Elem().Fields() {
@@ -81,7 +81,7 @@ func TestEveryMetricIsAsPromisedAndDocumented(t *testing.T) {
 		s := newSite(t)
 		job := running("7")
 		job.GPUs, job.WholeNode, job.Duration, job.Start = 1, true, 30*time.Second, time.Now().Add(-30*time.Second)
-		job.Sample = func(_ int, _ time.Duration, sample *schema.Sample) { *sample = everyFigure(*sample) }
+		job.Sample = func(_ int, _ time.Duration, sample *schema.Sample) { *sample = everyValue(*sample) }
 		job.Extra = func(int, time.Duration) []any { return everyEvent() }
 		job.Event = func(_ int, _ time.Duration, record any) {
 			for _, ours := range everyEvent() {
@@ -116,7 +116,7 @@ func TestEveryMetricIsAsPromisedAndDocumented(t *testing.T) {
 	})
 }
 
-func everyFigure(was schema.Sample) schema.Sample {
+func everyValue(was schema.Sample) schema.Sample {
 	gpu := schema.GPU{GPUIdentity: schema.GPUIdentity{UUID: "MIG-1", Index: 3, Name: "H100", ParentUUID: "GPU-1"}, ThrottleReasons: []string{"thermal"}}
 	s := schema.Sample{Event: was.Event, T: was.T, DtSec: was.DtSec, CPUPctSum: 150, AllowedCPUs: []int{0, 1}, NProcs: 3, NThreads: 4, IOReadBytes: 5, IOWriteBytes: 6}
 	numberEach(&gpu, &gpu.GPUWork, &s, &s.NodeState, &s.Counters)
@@ -175,7 +175,7 @@ func TestASilentNodeHasOnlyUpAndLastSeen(t *testing.T) {
 	})
 }
 
-func TestAStaleOrUnmeasuredFigureIsAbsent(t *testing.T) {
+func TestAStaleOrUnmeasuredValueIsAbsent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := newSite(t)
 		job := running("7")

@@ -38,9 +38,9 @@ func (s scene) on(screen Screen) string { return s.view.Draw(screen, s.merged, s
 func read(t *testing.T, dir string, m schema.Manifest, node string, after time.Duration) scene {
 	t.Helper()
 	view := NewView(m, node)
-	merged, trouble := summary.NewReader(os.DirFS(dir), summary.Options{Observe: view.Observe, SteadyAfter: 15 * time.Minute}).Read(m)
-	if trouble != nil {
-		t.Fatal(trouble)
+	merged, errs := summary.NewReader(os.DirFS(dir), summary.Options{Observe: view.Observe, SteadyAfter: 15 * time.Minute}).Read(m)
+	if errs != nil {
+		t.Fatal(errs)
 	}
 	return scene{view, merged, synth.DefaultStart().Add(after)}
 }
@@ -150,7 +150,7 @@ func TestEveryWidthIsKeptWhateverTheNames(t *testing.T) {
 			if cells := utf8.RuneCountInString(lines[0]); cells < 10 || cells > 80 || strings.Contains(drawn, "█") || !strings.Contains(drawn, "▇") {
 				t.Fatalf("at %d columns:\n%s", width, drawn)
 			}
-			// Colour adds to the words and figures, and takes none away.
+			// Colour adds to the words and values, and takes none away.
 			screen.Colour = true
 			isKey := func(line string) bool { return strings.Contains(line, "height: ") }
 			plain, painted := strings.Split(drawn, "\n"), strings.Split(unpainted(s.on(screen)), "\n")
@@ -194,7 +194,7 @@ func TestASpikeIsAsHighAsAPlateauInAnotherColourAndAGapIsBlank(t *testing.T) {
 	}
 }
 
-func TestTheFigureIsTheLatestUntilTheJobFallsSilent(t *testing.T) {
+func TestTheValueIsTheLatestUntilTheJobFallsSilent(t *testing.T) {
 	s := sceneOf(t, synth.Job{CPUs: 208, GPUs: 1, Duration: 100 * time.Second, Running: true, Shape: func(_ int, at time.Duration, l *synth.Load) {
 		if l.CPU, l.GPUMem = 0.9, 1; at == 100*time.Second {
 			l.CPU, l.GPUMem = 0.34, 0.925
@@ -242,18 +242,18 @@ func TestWhatIsLeftOutOfALog(t *testing.T) {
 	}
 }
 
-func TestWithoutLogsTheFiguresRemain(t *testing.T) {
+func TestWithoutLogsTheValuesRemain(t *testing.T) {
 	dir, job := t.TempDir(), synth.Job{Nodes: 2, GPUs: 1, Summaries: true}
 	job.Make(t, dir)
-	figures := func() []string {
+	values := func() []string {
 		drawn := read(t, dir, job.Manifest(), "", time.Hour).on(utf8At80())
 		return strings.Fields(sparklines.ReplaceAllString(rowOf(t, drawn, "n002")+rowOf(t, drawn, "GPU 0"), ""))
 	}
-	before := figures()
+	before := values()
 	for _, entry := range job.Manifest().Files {
 		rig.Must(t, os.Remove(filepath.Join(dir, entry.Log)))
 	}
-	if diff := cmp.Diff(before, figures()); diff != "" || len(before) != 17 {
+	if diff := cmp.Diff(before, values()); diff != "" || len(before) != 17 {
 		t.Error(before, diff)
 	}
 }

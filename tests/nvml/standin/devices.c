@@ -1,4 +1,4 @@
-/* Finding devices, and the figures that take one call. */
+/* Finding devices, and the values that take one call. */
 #include "scene.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* GPU performance monitoring, whose figures lie between two samples. */
+/* GPU performance monitoring, whose values lie between two samples. */
 #include "scene.h"
 
 #include <stdlib.h>

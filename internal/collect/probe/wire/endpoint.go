@@ -30,8 +30,8 @@ func (e Endpoints) Or(other Endpoints) Endpoints {
 	return e
 }
 
-// Wishes are what a command adds to a logger that is running already.
-type Wishes struct {
+// ProbeOptions is what a command asks an already running logger to probe.
+type ProbeOptions struct {
 	Endpoints
 	Mask gpumask.Mask `json:"mask,omitzero"`
 }

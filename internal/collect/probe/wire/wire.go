@@ -37,6 +37,8 @@ type Reply struct {
 	Reason string `json:"reason,omitempty"`
 	// Final means that asking this process again will not help.
 	Final bool `json:"spent,omitempty"`
+	// ProbeUnusable means that the cause is jobmon-probe itself: it is missing, from another release, or built without cgo.
+	ProbeUnusable bool `json:"probe_unusable,omitempty"`
 
 	GPUs []GPU `json:"gpus,omitempty"`
 	// Fenced is true if the node has GPUs that a device cgroup keeps from the probe.

@@ -30,22 +30,22 @@ func startEchoer(t *testing.T, program string) echoer {
 }
 
 func TestAProcessAtRestIsNotReadAndMissesNothing(t *testing.T) {
-	e, census := startEchoer(t, "sh"), NewCensus("")
-	defer census.Close()
+	e, scanner := startEchoer(t, "sh"), NewScanner("")
+	defer scanner.Close()
 	pids := []int{e.pid}
 	rig.Eventually(t, "it to be passed over", func() bool {
-		census.Scan(pids, Depth{Full: true, Baseline: true})
-		census.known[e.pid].stat.Threads = 99 // which a reading would put right
-		return census.Scan(pids, Depth{Full: true}).Threads == 99
+		scanner.Scan(pids, ScanOptions{Full: true, Baseline: true})
+		scanner.known[e.pid].stat.Threads = 99 // which a reading would put right
+		return scanner.Scan(pids, ScanOptions{Full: true}).Threads == 99
 	})
-	u := census.Scan(pids, Depth{Full: true, Thorough: true})
+	u := scanner.Scan(pids, ScanOptions{Full: true, Thorough: true})
 	if u.Threads != 1 {
 		t.Errorf("a thorough scan finds %d threads", u.Threads)
 	}
 	e.say("123456789") // far less work than a tick
 	rig.Eventually(t, "its ten bytes", func() bool {
-		census.Scan(pids, Depth{})
-		return census.Scan(pids, Depth{Full: true}).Totals[WriteCallBytes] == u.Totals[WriteCallBytes]+10
+		scanner.Scan(pids, ScanOptions{})
+		return scanner.Scan(pids, ScanOptions{Full: true}).Totals[WriteCallBytes] == u.Totals[WriteCallBytes]+10
 	})
 }
 
@@ -53,10 +53,10 @@ func TestARealProcessWithAnAwkwardName(t *testing.T) {
 	const name = "a) R 1\n(b"
 	link := filepath.Join(t.TempDir(), name)
 	rig.Must(t, os.Symlink(must(exec.LookPath("bash")), link))
-	census := NewCensus("")
-	defer census.Close()
-	census.Scan([]int{startEchoer(t, link).pid}, Depth{Full: true})
-	if m, p := census.Members(), census.TakePrograms(); len(m) != 1 || m[0].Parent != os.Getpid() || p[0].Name != name || p[0].Peak.Threads != 1 {
+	scanner := NewScanner("")
+	defer scanner.Close()
+	scanner.Scan([]int{startEchoer(t, link).pid}, ScanOptions{Full: true})
+	if m, p := scanner.Members(), scanner.TakePrograms(); len(m) != 1 || m[0].Parent != os.Getpid() || p[0].Name != name || p[0].Peak.Threads != 1 {
 		t.Errorf("got %+v and %+v", m, p)
 	}
 }
@@ -69,7 +69,7 @@ func TestWhatIsNewIsKnownByTheLatestPID(t *testing.T) {
 	var got []string
 	for _, latest := range []int{900, 900, 950, 950, 950, 950, 310, 320, 320, 320} {
 		rig.WriteFiles(t, dir, map[string]string{"loadavg": fmt.Sprintf("0.1 0.1 0.1 1/9 %d\n", latest)})
-		got = append(got, fmt.Sprint(l.news()))
+		got = append(got, fmt.Sprint(l.newPIDs()))
 	}
 	want := []string{"0 true", "900 false", "900 true", "900 true", "900 true", "950 false", "0 true", "0 true", "0 true", "310 true"}
 	if !slices.Equal(got, want) {
@@ -87,13 +87,13 @@ func TestTheEndOfProcCanBeListedAlone(t *testing.T) {
 }
 
 func TestATreeFollowsRealProcessesWithoutAThoroughListing(t *testing.T) {
-	tree, census := NewTree("", "", 0), NewCensus("")
+	tree, scanner := NewTree("", "", 0), NewScanner("")
 	defer tree.Close()
-	defer census.Close()
+	defer scanner.Close()
 	tree.AddRoot(os.Getpid())
 	has := func(pid int) bool {
-		census.Scan(must(tree.PIDs(false)), Depth{})
-		tree.Prune(census)
+		scanner.Scan(must(tree.PIDs(false)), ScanOptions{})
+		tree.Prune(scanner)
 		return slices.Contains(tree.members, pid)
 	}
 	has(0)

@@ -6,20 +6,19 @@ import (
 	"unsafe"
 )
 
-// OpenPrompt is Open for a file that the kernel makes from memory, with no
-// lock that a device or a file system can hold. Reading it does not tell Go's
-// scheduler, which would wake its monitor thread for as long as the tick lasts.
-// A read that did hang would stop every goroutine.
-func OpenPrompt(path string) (*File, error) {
+// OpenNonBlocking is Open for a file that the kernel generates from memory, with no lock that a device
+// or a file system can hold. Its reads bypass Go's scheduler, which would otherwise keep its monitor
+// thread awake for the whole sample. A read that did block would stop every goroutine.
+func OpenNonBlocking(path string) (*File, error) {
 	f, err := Open(path)
 	if err == nil {
-		f.prompt = bits.UintSize == 64 // elsewhere the calls take other arguments
+		f.nonBlocking = bits.UintSize == 64 // on 32-bit systems the calls take other arguments
 	}
 	return f, err
 }
 
 func (f *File) pread(into []byte, offset int) (int, error) {
-	if !f.prompt {
+	if !f.nonBlocking {
 		return syscall.Pread(f.fd, into, int64(offset))
 	}
 	n, _, errno := syscall.RawSyscall6(syscall.SYS_PREAD64,
@@ -35,7 +34,7 @@ func (f *File) Links() uint64 {
 	var info syscall.Stat_t
 	switch {
 	case f == nil:
-	case f.prompt:
+	case f.nonBlocking:
 		_, _, _ = syscall.RawSyscall(syscall.SYS_FSTAT, uintptr(f.fd), uintptr(unsafe.Pointer(&info)), 0)
 	default:
 		_ = syscall.Fstat(f.fd, &info)
