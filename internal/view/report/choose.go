@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	fewNodes     = 4  // up to this many are all open, with no heat map
-	mostDrawn    = 16 // up to this many are all drawn, though most are folded
-	mostOutliers = 6
-	mostServers  = 2 // nodes drawn for their application's metrics
+	fewNodes    = 4  // up to this many are all open, with no heat map
+	maxDrawn    = 16 // up to this many are all drawn, though most are folded
+	maxOutliers = 6
+	maxServers  = 2 // nodes drawn for their application's metrics
 )
 
 // A choice is a node that is drawn in full.
@@ -42,7 +42,7 @@ func choose(picture *timeline.Timeline, m schema.Merged, outliers []timeline.Out
 		add(choice{node: picture.Node(name), open: true, asked: true})
 	}
 	if len(nodes) > fewNodes {
-		for _, o := range outliers[:min(len(outliers), mostOutliers)] {
+		for _, o := range outliers[:min(len(outliers), maxOutliers)] {
 			add(choice{node: picture.Node(o.Hostname), open: true})
 		}
 		for _, host := range servers(m) {
@@ -52,7 +52,7 @@ func choose(picture *timeline.Timeline, m schema.Merged, outliers []timeline.Out
 			add(choice{node: nodes[i], note: "like most nodes", open: len(chosen) == 0})
 		}
 	}
-	if len(nodes) <= mostDrawn {
+	if len(nodes) <= maxDrawn {
 		for _, n := range nodes {
 			add(choice{node: n, open: len(nodes) <= fewNodes})
 		}
@@ -62,14 +62,14 @@ func choose(picture *timeline.Timeline, m schema.Merged, outliers []timeline.Out
 
 func servers(m schema.Merged) (hosts []string) {
 	for _, metric := range m.App {
-		if len(hosts) < mostServers && !slices.Contains(hosts, metric.Hostname) {
+		if len(hosts) < maxServers && !slices.Contains(hosts, metric.Hostname) {
 			hosts = append(hosts, metric.Hostname)
 		}
 	}
 	return hosts
 }
 
-// A closeUp is a second reading of a big job's chosen nodes, in full detail.
+// A closeUp is a second, more detailed reading of the chosen nodes of a large job.
 type closeUp struct {
 	hosts   []string
 	picture *timeline.Timeline

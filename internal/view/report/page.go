@@ -1,7 +1,7 @@
-// Package report owns how a job looks in a browser: one HTML file with inline SVG
-// that needs no network and no script. It draws a merged summary and a timeline.
+// Package report draws a job as one HTML file with inline SVG, which needs no network and no script.
+// Its inputs are a merged summary and a timeline.
 //
-//	p := page.New(settings, page.Options{})
+//	p := report.New(settings, report.Options{})
 //	job, err := p.Update(found)
 //	err = p.Write(w)
 package report
@@ -61,7 +61,7 @@ func New(settings load.Settings, options Options) *Page {
 }
 
 // Update reads what the job's logs have gained. It is always given the same job,
-// whose manifest may have grown. The results are those of [explain.Settings.Load].
+// whose manifest may have grown. The results are those of [load.Settings.Load].
 func (p *Page) Update(found locate.Job) (load.Job, error) {
 	if p.reader == nil {
 		p.picture = timeline.New(found.Manifest, timeline.Want{Metrics: timeline.Drawn(), Cells: seriesCells})
@@ -106,10 +106,10 @@ func (p *Page) Write(w io.Writer) error {
 	}
 }
 
-// A level is how finely a page is drawn.
+// A level is the amount of detail in a page.
 type level struct {
 	columns int // of a chart
-	hovers  int // stretches of a chart with their own values
+	hovers  int // intervals of a chart that have their own tooltip
 	heat    int // columns of a heat map
 	nodes   int // the most drawn in full, but for those asked for; with none, nodes have no heat map either
 	parts   int // the most GPUs, or application series, of a node
@@ -118,12 +118,12 @@ type level struct {
 
 func levels() []level {
 	return []level{
-		{columns: 360, hovers: 120, heat: 120, nodes: mostDrawn, parts: 32, rows: 1000},
-		{columns: 240, hovers: 60, heat: 120, nodes: mostDrawn, parts: 32, rows: 1000},
-		{columns: 180, hovers: 45, heat: 90, nodes: mostOutliers + 1, parts: 16, rows: 1000},
-		{columns: 120, hovers: 30, heat: 60, nodes: mostOutliers + 1, parts: 16, rows: 1000},
-		{columns: 120, hovers: 20, heat: 40, nodes: mostOutliers + 1, parts: 16, rows: 1000},
-		{columns: 90, hovers: 12, heat: 30, nodes: mostOutliers + 1, parts: 8, rows: 250},
+		{columns: 360, hovers: 120, heat: 120, nodes: maxDrawn, parts: 32, rows: 1000},
+		{columns: 240, hovers: 60, heat: 120, nodes: maxDrawn, parts: 32, rows: 1000},
+		{columns: 180, hovers: 45, heat: 90, nodes: maxOutliers + 1, parts: 16, rows: 1000},
+		{columns: 120, hovers: 30, heat: 60, nodes: maxOutliers + 1, parts: 16, rows: 1000},
+		{columns: 120, hovers: 20, heat: 40, nodes: maxOutliers + 1, parts: 16, rows: 1000},
+		{columns: 90, hovers: 12, heat: 30, nodes: maxOutliers + 1, parts: 8, rows: 250},
 		{columns: 60, hovers: 12, heat: 20, nodes: fewNodes, parts: 8, rows: 250},
 		{columns: 60, hovers: 12, heat: 20, nodes: 2, parts: 8, rows: 40},
 		// This one always fits: each text is cut, and nothing in it grows with the job.

@@ -77,7 +77,7 @@ func (c canvas) nodeMaps(picture *timeline.Timeline, files []schema.NodeFiles, d
 			for _, metric := range metrics {
 				rows[i].series = cmp.Or(rows[i].series, n.Series(metric))
 			}
-			rows[i].marked = !logged[n.Entry.Log] && len(nodes)-len(logged) <= mostOutliers
+			rows[i].marked = !logged[n.Entry.Log] && len(nodes)-len(logged) <= maxOutliers
 			if at := slices.IndexFunc(drawn, func(c choice) bool { return c.node == n }); at >= 0 {
 				rows[i].link, rows[i].marked = anchor(n), drawn[at].reasons != nil || drawn[at].asked
 			}

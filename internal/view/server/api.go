@@ -96,7 +96,7 @@ func (s *Server) metrics(w http.ResponseWriter, r *http.Request) error {
 	all.Unreadable(snapshot.unreadable)
 	for _, j := range snapshot.jobs {
 		if j.isActive() {
-			all.Add(j.dir, *j.pulse)
+			all.Add(j.dir, *j.latest)
 		}
 	}
 	w.Header().Set("Content-Type", prom.ContentType)

@@ -25,14 +25,14 @@ type job struct {
 	jobKey
 	entry   locate.Entry
 	changed time.Time // the time of its merged summary, else of its latest file
-	pulse   *live.Job // nil unless it is active
+	latest  *live.Job // nil unless it is active
 	overAt  time.Time // when it was last seen to be over and merged
 	rebuilt *locate.Job
 	errs    []error
 }
 
 // isActive is true of a job that is running, or has been starting or silent for under an hour.
-func (j *job) isActive() bool { return j.pulse != nil }
+func (j *job) isActive() bool { return j.latest != nil }
 
 // isStillOver touches no file: a directory may hold years of finished jobs.
 func (j *job) isStillOver(earlier *job) bool {
@@ -75,7 +75,7 @@ func (j *job) check(earlier *job) {
 	case state == live.Finished:
 		j.markOver(now)
 	case state == live.Running, e.Merged == "" && (p.LastSeen() == 0 || p.At-p.LastSeen() <= inactiveAfter.Seconds()):
-		j.pulse = &p
+		j.latest = &p
 	}
 }
 

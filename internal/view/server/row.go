@@ -13,8 +13,8 @@ import (
 	"github.com/jobmon/jobmon/summary"
 )
 
-// row is a job in the list. It takes the ends of the logs or the merged
-// summary, and never a reading of whole logs. Its JSON keys are a contract.
+// row is a job in the list. It is made from the ends of the logs or from the merged summary, never
+// from whole logs. Its JSON keys are a contract.
 type row struct {
 	schema.Identity
 	Dir           string     `json:"dir"`
@@ -48,7 +48,7 @@ type rowKey struct {
 
 func (s *Server) rowOf(j *job) row {
 	if j.isActive() {
-		return pulseRow(j, *j.pulse)
+		return liveRow(j, *j.latest)
 	}
 	key := rowKey{j.jobKey, j.changed.UnixNano()}
 	if j.entry.Merged != "" {
@@ -56,7 +56,7 @@ func (s *Server) rowOf(j *job) row {
 	}
 	r, kept := s.rows.Get(key)
 	if !kept {
-		if r = s.endedRow(j); r.Error == "" && r.Outcome != schema.OutcomeRunning { // the survey may be older than a new start
+		if r = s.endedRow(j); r.Error == "" && r.Outcome != schema.OutcomeRunning { // the snapshot may be older than a new start
 			s.rows.Add(key, r)
 		}
 	}
@@ -79,7 +79,7 @@ func (s *Server) endedRow(j *job) row {
 		return row{Identity: schema.Identity{JobID: j.id}, Dir: j.dir, id: j.id, Outcome: schema.OutcomeUnknown, State: schema.Unknown, Error: err.Error()}
 	}
 	p := live.Read(found.FS(), found.Manifest, time.Now())
-	r := pulseRow(j, p)
+	r := liveRow(j, p)
 	if r.now, r.NodesReporting = nil, len(p.Nodes)-p.Count(live.Starting); r.State == live.Starting {
 		r.State, r.Error = schema.Unknown, "it has no log"
 	}
@@ -103,7 +103,7 @@ func outcomeFromLogs(j *job) string {
 	return p.Outcome()
 }
 
-func pulseRow(j *job, p live.Job) row {
+func liveRow(j *job, p live.Job) row {
 	now := &rowNow{
 		cpuPct:     p.Sum(metric.CPU),
 		cpus:       p.Sum(metric.CPUsAllowed),

@@ -1,6 +1,5 @@
-// Package text owns how a job looks in a terminal, and the pages, sections
-// and tables that other commands' text is made of. It draws a merged summary
-// and a timeline, and computes nothing.
+// Package text draws a job in a terminal, from a merged summary and a timeline. It also provides the
+// pages, sections and tables that other commands print.
 package text
 
 import (
