@@ -30,10 +30,18 @@ func ReadMerged(fsys fs.FS, name string) (schema.Merged, error) {
 		}
 	}
 	m.ExitReason = cmp.Or(m.ExitReason, schema.ExitOf(m.ExitStatus).ExitReason)
-	m.NodesMissing, m.NodesPartial = copyOf(m.NodesMissing), copyOf(m.NodesPartial)
-	m.Attempts, m.PerNode = copyOf(m.Attempts), copyOf(m.PerNode)
+	m.NodesMissing, m.NodesPartial = notNil(m.NodesMissing), notNil(m.NodesPartial)
+	m.Attempts, m.PerNode = notNil(m.Attempts), notNil(m.PerNode)
 	if m.Outcome == "" {
 		m.Outcome = outcome.Of(&m, time.Now())
 	}
 	return m, nil
+}
+
+// notNil keeps an empty list from being written as null.
+func notNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
 }

@@ -48,7 +48,7 @@ func (a *attempt) overAllNodes(share func(part) float64) float64 {
 	return math.Round(sum * float64(len(a.parts)+a.missing) / float64(len(a.parts)))
 }
 
-// nodesMemory adds limits up only if each node has its own. A figure that is
+// nodesMemory adds limits up only if each node has its own. A limit that is
 // not a node's own is the whole job's already.
 func (a *attempt) nodesMemory() uint64 {
 	for _, p := range a.parts {

@@ -27,7 +27,7 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 		tasks, notes = append(tasks, &task.Merged), append(notes, task.Notes...)
 	}
 	bar.Stop()
-	tell(cmd, notes)
+	printNotes(cmd, notes)
 
 	summary := array.Summarise(tasks, source.settings.Rates)
 	if asJSON {

@@ -96,14 +96,14 @@ func (f *exportFlags) exporter(cmd *cobra.Command) (*export.Exporter, error) {
 }
 
 func (f *exportFlags) run(cmd *cobra.Command, source *source, args []string, e *export.Exporter) (err error) {
-	survey := startSurvey(cmd, source)
-	defer survey.Bar.Stop()
+	scan := startScan(cmd, source)
+	defer scan.Bar.Stop()
 	var jobs []export.Job
 	many := len(args) == 0 && (f.jobs || f.filter.given) || len(args) == 1 && isDir(args[0])
 	if many {
-		jobs, err = f.allJobs(survey, source, args)
+		jobs, err = f.allJobs(scan, source, args)
 	} else {
-		jobs, err = f.namedJobs(survey, source, args)
+		jobs, err = f.namedJobs(scan, source, args)
 	}
 	if err != nil {
 		return err
@@ -111,8 +111,8 @@ func (f *exportFlags) run(cmd *cobra.Command, source *source, args []string, e *
 	if len(jobs) == 0 { // and an earlier export is not replaced with nothing
 		return f.filter.none(source, args)
 	}
-	if e.Bar, e.Note = survey.Bar, survey.note; e.ForTerminal {
-		survey.Bar.Stop()
+	if e.Bar, e.Note = scan.Bar, scan.note; e.ForTerminal {
+		scan.Bar.Stop()
 	}
 	var rows int
 	if f.output == "-" {
@@ -131,20 +131,20 @@ func (f *exportFlags) run(cmd *cobra.Command, source *source, args []string, e *
 	switch {
 	case err != nil:
 	case rows == 0:
-		survey.note(fmt.Errorf("the table of %s has no rows", e.Table))
+		scan.note(fmt.Errorf("the table of %s has no rows", e.Table))
 	case e.Table == export.Samples && slices.ContainsFunc(jobs, func(j export.Job) bool { return j.HasGPUs }):
-		survey.note(errors.New("the GPUs are in a table of their own: export again with --gpus"))
+		scan.note(errors.New("the GPUs are in a table of their own: export again with --gpus"))
 	}
 	return err
 }
 
-func (f *exportFlags) allJobs(s *survey, source *source, args []string) ([]export.Job, error) {
+func (f *exportFlags) allJobs(s *scan, source *source, args []string) ([]export.Job, error) {
 	dirs, err := source.dirs(args, f.filter.User != nil)
 	if err != nil {
 		return nil, err
 	}
 	again := s.Reader
-	again.Brief, again.Work = false, nil // the exporter moves the bar
+	again.Work = nil // the exporter moves the bar
 	return slices.Collect(history.Scan(s.Reader, dirs, f.filter.Filter, func(j history.Job) export.Job {
 		job, entry := export.Describe(j), j.Entry
 		job.Path, job.Open, job.Read = entry.Path(), entry.Open, func() (history.Job, error) { return again.Read(entry) }
@@ -152,7 +152,7 @@ func (f *exportFlags) allJobs(s *survey, source *source, args []string) ([]expor
 	}, s.note)), nil
 }
 
-func (f *exportFlags) namedJobs(s *survey, source *source, args []string) (jobs []export.Job, err error) {
+func (f *exportFlags) namedJobs(s *scan, source *source, args []string) (jobs []export.Job, err error) {
 	found, err := s.findAll(source, args)
 	if err != nil {
 		return nil, err
@@ -168,7 +168,7 @@ func (f *exportFlags) namedJobs(s *survey, source *source, args []string) (jobs 
 		loaded, err := s.Load(job)
 		return result{loaded, job, err}
 	}) {
-		s.Bar.Aside(func() { tell(s.cmd, s.untold(r.Notes)) })
+		s.Bar.Aside(func() { printNotes(s.cmd, s.unreported(r.Notes)) })
 		switch {
 		case r.err != nil && len(found) == 1:
 			return nil, r.err

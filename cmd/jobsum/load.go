@@ -57,7 +57,7 @@ func read(cmd *cobra.Command, found locate.Job, load func(locate.Job) (load.Job,
 	bar := startReading(cmd, 1)
 	job, err := load(bar.Work().Task(work.JobSize).Job(found))
 	bar.Stop()
-	tell(cmd, job.Notes)
+	printNotes(cmd, job.Notes)
 	return job, err
 }
 
@@ -68,7 +68,7 @@ func startReading(cmd *cobra.Command, jobs int) *progress.Bar {
 	return bar
 }
 
-func tell(cmd *cobra.Command, notes []error) {
+func printNotes(cmd *cobra.Command, notes []error) {
 	for _, note := range notes[:min(len(notes), mostNotes)] {
 		cli.Note(cmd, "%v", note)
 	}

@@ -58,9 +58,9 @@ array is one row, with the least and the most of its tasks.
 		if err != nil {
 			return cli.Failed(err)
 		}
-		survey := startSurvey(cmd, source)
-		rows := slices.Collect(history.Scan(survey.Reader, dirs, filter.Filter, history.RowOf, survey.note))
-		survey.Bar.Stop()
+		scan := startScan(cmd, source)
+		rows := slices.Collect(history.Scan(scan.Reader, dirs, filter.Filter, history.RowOf, scan.note))
+		scan.Bar.Stop()
 		if !*tasks && filter.Array == "" {
 			rows = history.FoldArrays(rows)
 		}

@@ -47,32 +47,32 @@ not: unzip and zstd -d give the files back.
 	dryRun := cmd.Flags().Bool("dry-run", false, "print what would be packed, and change nothing")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		survey := startSurvey(cmd, source)
-		defer survey.Bar.Stop()
-		packer, err := pack.New(source.settings, survey.Now)
+		scan := startScan(cmd, source)
+		defer scan.Bar.Stop()
+		packer, err := pack.New(source.settings, scan.Now)
 		if err != nil {
 			return cli.Failed(err)
 		}
-		packer.DryRun, packer.Work = *dryRun, survey.Work
+		packer.DryRun, packer.Work = *dryRun, scan.Work
 		var jobs []opener
 		if age == nil {
-			if jobs, err = namedToPack(survey, source, args); err == nil && len(jobs) == 1 && len(args) == 1 && isDir(args[0]) {
-				survey.note(errors.New("a directory stands for its newest job; add --older-than 0 for all that have ended"))
+			if jobs, err = namedToPack(scan, source, args); err == nil && len(jobs) == 1 && len(args) == 1 && isDir(args[0]) {
+				scan.note(errors.New("a directory stands for its newest job; add --older-than 0 for all that have ended"))
 			}
 		} else {
-			jobs, err = oldToPack(survey, source, args, *age)
+			jobs, err = oldToPack(scan, source, args, *age)
 		}
 		if err != nil {
 			return cli.Failed(err)
 		}
-		return packAll(survey, packer, jobs, age != nil)
+		return packAll(scan, packer, jobs, age != nil)
 	}
 	return cmd
 }
 
 type opener func() (locate.Job, error)
 
-func namedToPack(s *survey, source *source, args []string) (jobs []opener, err error) {
+func namedToPack(s *scan, source *source, args []string) (jobs []opener, err error) {
 	found, err := s.findAll(source, args)
 	for _, job := range found {
 		jobs = append(jobs, func() (locate.Job, error) { return job, nil })
@@ -81,7 +81,7 @@ func namedToPack(s *survey, source *source, args []string) (jobs []opener, err e
 }
 
 // oldToPack does not read a job that is packed already.
-func oldToPack(s *survey, source *source, args []string, age time.Duration) (jobs []opener, err error) {
+func oldToPack(s *scan, source *source, args []string, age time.Duration) (jobs []opener, err error) {
 	dirs, err := source.dirs(args, false)
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func oldToPack(s *survey, source *source, args []string, age time.Duration) (job
 }
 
 // packAll goes on after a failure. In a sweep, a job that cannot be packed yet is none.
-func packAll(s *survey, packer *pack.Packer, jobs []opener, isSweep bool) error {
+func packAll(s *scan, packer *pack.Packer, jobs []opener, isSweep bool) error {
 	s.Bar.Stage("Packing")
 	s.Expect(len(jobs))
 	var all pack.Result

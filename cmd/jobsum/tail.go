@@ -50,7 +50,7 @@ as -10m.
 		if err != nil {
 			return cli.Failed(err)
 		}
-		tell(cmd, job.Notes)
+		printNotes(cmd, job.Notes)
 		return cli.Failed(tail(cmd, job, q, *follow))
 	}
 	return cmd

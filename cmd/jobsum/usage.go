@@ -19,8 +19,9 @@ func usageCommand(source *source) *cobra.Command {
 		Use:   "usage [DIR]",
 		Short: "Add up jobs by user, project, queue or name",
 		Long: `Add up jobs by user, project, queue or name: core-hours used and reserved,
-GPU-hours, and with --rates, SU and idle SU. Efficiency is the core-hours used
-over those reserved, so a large job weighs more than a small one.
+GPU-hours, and with --rates, SU and idle SU. Efficiency is the share of the booked
+CPUs that was used while they were measured, as in ls. A large job weighs more
+than a small one.
 
 ` + aboutDIR,
 		Example: `  jobsum usage /scratch/ab12 --by user --rates nci-gadi
@@ -42,11 +43,11 @@ over those reserved, so a large job weighs more than a small one.
 		if err != nil {
 			return cli.Failed(err)
 		}
-		survey, usage := startSurvey(cmd, source), history.Usage{By: *by}
-		for row := range history.Scan(survey.Reader, dirs, filter.Filter, history.RowOf, survey.note) {
+		scan, usage := startScan(cmd, source), history.Usage{By: *by}
+		for row := range history.Scan(scan.Reader, dirs, filter.Filter, history.RowOf, scan.note) {
 			usage.Add(row)
 		}
-		if survey.Bar.Stop(); usage.All.Jobs == 0 {
+		if scan.Bar.Stop(); usage.All.Jobs == 0 {
 			cli.Note(cmd, "%v", filter.none(source, args))
 		}
 		if *asJSON {

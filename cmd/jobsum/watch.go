@@ -35,7 +35,7 @@ func watch(cmd *cobra.Command, source *source, found locate.Job, node string) er
 	}
 	if text.ScreenOf(out, os.Getenv).Height == 0 {
 		err := watchInPipe(out, job, read)
-		tell(cmd, job.Notes())
+		printNotes(cmd, job.Notes())
 		return cli.Failed(err)
 	}
 
@@ -53,7 +53,7 @@ func watch(cmd *cobra.Command, source *source, found locate.Job, node string) er
 		select {
 		case err := <-done:
 			err = cmp.Or(err, live.Close())
-			tell(cmd, job.Notes())
+			printNotes(cmd, job.Notes())
 			return cli.Failed(err)
 		case got := <-signals:
 			if slices.Contains(suspending(), got) {

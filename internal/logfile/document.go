@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,12 +26,14 @@ const (
 
 // ReadJSON reads the document name into a value.
 func ReadJSON(fsys fs.FS, name string, into any) error {
-	file, err := open(fsys, name)
+	file, err := openDocument(fsys, name)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	text, err := readDocument(file)
+	buffer := buffers.Get().(*documentBuffer)
+	defer buffers.Put(buffer)
+	text, err := buffer.read(file)
 	if err == nil {
 		err = parseDocument(text, into)
 	}
@@ -39,20 +43,55 @@ func ReadJSON(fsys fs.FS, name string, into any) error {
 	return nil
 }
 
-func readDocument(file fs.File) ([]byte, error) {
+// A NonBlockingFS opens even a FIFO without waiting. That saves a stat before
+// each open, which is a request to the server on a cluster's file system.
+type NonBlockingFS interface {
+	OpenNonBlocking(name string) (fs.File, error)
+}
+
+func openDocument(fsys fs.FS, name string) (fs.File, error) {
+	quick, ok := fsys.(NonBlockingFS)
+	if !ok {
+		return open(fsys, name)
+	}
+	file, err := quick.OpenNonBlocking(name)
+	if err != nil {
+		return nil, FileError(name, err)
+	}
+	return file, nil
+}
+
+// documentBuffer is reused, since a list of jobs reads thousands of documents.
+type documentBuffer struct {
+	raw  bytes.Buffer
+	text []byte
+}
+
+var buffers = sync.Pool{New: func() any { return new(documentBuffer) }} //nolint:gochecknoglobals // a cache
+
+func (b *documentBuffer) read(file fs.File) ([]byte, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
-	var text bytes.Buffer
-	if info.Size() <= maxDocument {
-		text.Grow(int(info.Size()) + bytes.MinRead)
-		_, err = text.ReadFrom(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxDocument+1))
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("not an ordinary file")
 	}
-	if info.Size() > maxDocument || text.Len() > maxDocument {
+	limit := int64(maxDocument + 1)
+	if _, plain := file.(*os.File); plain && info.Size() > 0 {
+		limit = info.Size() // which saves the read that finds the end; an archive needs that for its checksum
+	}
+	if b.raw.Reset(); info.Size() <= maxDocument {
+		b.raw.Grow(int(info.Size()) + bytes.MinRead)
+		_, err = b.raw.ReadFrom(io.LimitReader(file, limit))
+	}
+	if info.Size() > maxDocument || b.raw.Len() > maxDocument {
 		return nil, errors.New("larger than the limit of 64 MiB")
 	}
-	return text.Bytes(), err
+	if err == nil {
+		b.text, _, err = transform.Append(unicode.BOMOverride(transform.Nop), b.text[:0], b.raw.Bytes())
+	}
+	return b.text, err
 }
 
 func parseDocument(text []byte, into any) error {

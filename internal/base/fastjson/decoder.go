@@ -19,6 +19,7 @@ type decoder struct {
 	spare   []uint64 // for optional numbers, which are allocated together
 	words   int
 	scratch []uint64
+	names   [256]string // short strings that were seen lately
 }
 
 func (d *decoder) decode(text []byte, target reflect.Value, share bool) bool {
@@ -81,28 +82,32 @@ func (d *decoder) null(i int, s *shape, p unsafe.Pointer) int {
 
 func (d *decoder) object(i int, s *shape, p unsafe.Pointer) int {
 	text := d.text
-	i, more := open(text, i, '{', '}')
-	for last := &s.start; more; {
+	for last := &s.start; i != fail; {
 		f := last.next
-		if f != nil && hasAt(text, i, f.key) {
-			i += len(f.key)
-		} else if f, i = d.field(i, s); i == fail {
-			return fail
-		} else if f != nil {
-			last.next = f
-		}
-		if i = skipSpace(text, i); f != nil {
-			i, last = d.value(i, f.shape, unsafe.Add(p, f.offset), f.recent), f
+		if f != nil && len(text)-i >= len(last.gap) && string(text[i:i+len(last.gap)]) == string(last.gap) {
+			i += len(last.gap)
 		} else {
-			i = skipValue(text, i)
+			from, more := i, false
+			if last == &s.start {
+				i, more = open(text, i, '{', '}')
+			} else {
+				i, more = next(text, i, '}')
+			}
+			if !more {
+				return i
+			}
+			if f, i = d.field(i, s); i == fail {
+				return fail
+			}
+			if i = skipSpace(text, i); f == nil {
+				i, last = skipValue(text, i), &s.unknown
+				continue
+			}
+			last.next, last.gap = f, append(last.gap[:0], text[from:i]...)
 		}
-		if uint(i+1) < uint(len(text)) && i >= 0 && text[i] == ',' && text[i+1] == '"' {
-			i++
-		} else {
-			i, more = next(text, i, '}')
-		}
+		i, last = d.value(skipSpace(text, i), f.shape, unsafe.Add(p, f.offset), f.recent), f
 	}
-	return i
+	return fail
 }
 
 // field reads a key other than the predicted one. It returns nil for a key that s does not have.
@@ -121,10 +126,26 @@ func (d *decoder) string(i int, to *string, r *recent) int {
 		if end == fail {
 			return fail
 		}
-		r.text, r.str = append(r.text[:0], d.text[i:end]...), string(value)
+		r.text, r.str = append(r.text[:0], d.text[i:end]...), d.intern(value)
 	}
 	*to = r.str
 	return i + len(r.text)
+}
+
+// intern saves allocating the few names that a list of objects repeats from one document to the next.
+func (d *decoder) intern(value []byte) string {
+	const longest = 32
+	if len(value) > longest {
+		return string(value)
+	}
+	var hash byte
+	for _, c := range value {
+		hash = hash*31 + c
+	}
+	if d.names[hash] != string(value) {
+		d.names[hash] = string(value)
+	}
+	return d.names[hash]
 }
 
 func (d *decoder) numberList(i int, k kind, to *[]uint64, r *recent) int {

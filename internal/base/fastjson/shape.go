@@ -36,11 +36,12 @@ type shape struct {
 	typ  reflect.Type
 	elem *shape
 
-	fields map[string]*field
-	start  field // a dummy field whose next is the first key
-	words  int   // how many optional numbers the last whole text of this shape had
-	length int   // of the last list of this shape
-	recent recent
+	fields  map[string]*field
+	start   field // a dummy field whose next is the first key
+	unknown field // stands for any key that the type lacks
+	words   int   // how many optional numbers the last whole text of this shape had
+	length  int   // of the last list of this shape
+	recent  recent
 }
 
 // field is one key of a struct.
@@ -49,6 +50,7 @@ type field struct {
 	offset uintptr
 	shape  *shape
 	next   *field // the key that followed it last time
+	gap    []byte // the text from its value to that of next: comma, indentation and key
 	recent *recent
 }
 

@@ -1,4 +1,4 @@
-// Package archive owns the format of a packed job, a zip of its documents and
+// Package archive reads and writes a packed job, a zip of its documents and
 // its zstd-compressed logs: writing one, and reading it as if it had never
 // been packed. Which files go in, and removing them, is for package pack.
 package archive
@@ -54,7 +54,7 @@ type contents struct {
 	info        fs.FileInfo
 	members     map[string]*zip.File
 	manifest    string
-	seams       sync.Map // by seamKey
+	overlaps    sync.Map // by overlapKey
 }
 
 // Over returns dir together with the archive name in it, which need not exist.

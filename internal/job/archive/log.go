@@ -16,7 +16,7 @@ type log struct {
 	contents *contents
 	archive  io.Closer
 	packed   frames
-	seam     *seam // nil if nothing is added
+	overlap  *overlap // nil if nothing is added
 	info     fileInfo
 
 	offset int64
@@ -58,11 +58,11 @@ func (l *log) openPart() (err error) {
 		if l.part, err = l.packed.from(l.offset); err != nil {
 			return l.damaged(err)
 		}
-	case l.seam == nil:
+	case l.overlap == nil:
 		l.part = io.NopCloser(io.MultiReader())
 	default:
-		gap := l.seam.gap[min(past, int64(len(l.seam.gap))):]
-		text, _, err := logfile.Open(l.files.dir, l.info.name, l.seam.shared+max(past-int64(len(l.seam.gap)), 0))
+		gap := l.overlap.gap[min(past, int64(len(l.overlap.gap))):]
+		text, _, err := logfile.Open(l.files.dir, l.info.name, l.overlap.shared+max(past-int64(len(l.overlap.gap)), 0))
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-// Package array owns the summary of a job array: how its tasks' figures are
+// Package array summarises a job array: how its tasks' metrics are
 // spread, which tasks failed, and what to request for all of them.
 package array
 
@@ -51,11 +51,11 @@ type Task struct {
 	State      string `json:"state"`
 	schema.Exit
 	OOMKills *uint64 `json:"oom_kills,omitempty"`
-	Figures[float64]
+	Metrics[float64]
 }
 
-// Figures are those that differ from task to task. One that was not measured is nil.
-type Figures[T any] struct {
+// Metrics are those that differ from task to task. One that was not measured is nil.
+type Metrics[T any] struct {
 	DurationSec         *T `json:"duration_sec,omitempty"`
 	CPUBookingUsedPct   *T `json:"cpu_booking_used_pct,omitempty"`
 	MemPeakBytesMaxNode *T `json:"mem_working_peak_bytes_max_node,omitempty"`
@@ -63,10 +63,10 @@ type Figures[T any] struct {
 	SU                  *T `json:"su,omitempty"`
 }
 
-// Spreads has each figure's spread.
-type Spreads = Figures[Spread]
+// Spreads has each value's spread.
+type Spreads = Metrics[Spread]
 
-// Spread is one figure over the tasks that have it.
+// Spread is one value over the tasks that have it.
 type Spread struct {
 	Tasks    int     `json:"tasks"`
 	Min      float64 `json:"min"`
@@ -116,7 +116,7 @@ func TaskOf(m *schema.Merged) Task {
 	return t
 }
 
-// SpreadOf returns the spread of each figure over tasks.
+// SpreadOf returns the spread of each value over tasks.
 func SpreadOf(tasks []Task) Spreads {
 	return Spreads{
 		DurationSec:         spread(tasks, func(t *Task) *float64 { return t.DurationSec }),
@@ -127,11 +127,11 @@ func SpreadOf(tasks []Task) Spreads {
 	}
 }
 
-func spread(tasks []Task, figure func(*Task) *float64) *Spread {
+func spread(tasks []Task, value func(*Task) *float64) *Spread {
 	s := Spread{Max: math.Inf(-1)}
 	var values []float64
 	for i := range tasks {
-		if x := figure(&tasks[i]); x != nil {
+		if x := value(&tasks[i]); x != nil {
 			if values = append(values, *x); *x > s.Max {
 				s.Max, s.MaxIndex = *x, tasks[i].ArrayIndex
 			}
@@ -148,7 +148,7 @@ func spread(tasks []Task, figure func(*Task) *float64) *Spread {
 // addCosts gives a lower bound if some task has no cost.
 func (s *Summary) addCosts(tasks []*schema.Merged) {
 	var total schema.Cost
-	var dearest float64
+	var highest float64
 	var unknown string
 	priced := 0
 	for _, task := range tasks {
@@ -159,8 +159,8 @@ func (s *Summary) addCosts(tasks []*schema.Merged) {
 		}
 		priced++
 		total.SU, total.IdleSU, total.LowerBound = total.SU+c.SU, sum(total.IdleSU, c.IdleSU), total.LowerBound || c.LowerBound
-		if c.SU >= dearest {
-			dearest, total.Model, total.Rates, total.RatesDate, total.SetBy = c.SU, c.Model, c.Rates, c.RatesDate, c.SetBy
+		if c.SU >= highest {
+			highest, total.Model, total.Rates, total.RatesDate, total.SetBy = c.SU, c.Model, c.Rates, c.RatesDate, c.SetBy
 			total.Arithmetic = c.Arithmetic
 		}
 	}
@@ -169,7 +169,7 @@ func (s *Summary) addCosts(tasks []*schema.Merged) {
 		return
 	}
 	total.SU, total.LowerBound = billing.Tidy(total.SU), total.LowerBound || priced < len(tasks)
-	total.Arithmetic = fmt.Sprintf("the sum over %d of %d tasks; the dearest: %s", priced, len(tasks), total.Arithmetic)
+	total.Arithmetic = fmt.Sprintf("the sum over %d of %d tasks; the most expensive: %s", priced, len(tasks), total.Arithmetic)
 	s.Cost = &total
 }
 

@@ -1,8 +1,6 @@
 package history
 
 import (
-	"bytes"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +32,7 @@ func same[T any](t *testing.T, what string, got, want T) {
 func reader(t *testing.T) Reader {
 	rates, err := billing.Load(billing.Gadi)
 	rig.Must(t, err)
-	return Reader{Settings: load.Settings{Rates: rates}, Now: time.Now(), Brief: true}
+	return Reader{Settings: load.Settings{Rates: rates}, Now: time.Now()}
 }
 
 func rowsIn(t *testing.T, r Reader, dir string) []*Row {
@@ -43,32 +41,15 @@ func rowsIn(t *testing.T, r Reader, dir string) []*Row {
 
 func normal() schema.Identity { return schema.Identity{Queue: "normal"} }
 
-// If a cost or a row comes to go by a list that abridge empties, this fails.
-func TestARowIsTheSameHoweverTheJobIsRead(t *testing.T) {
-	unconfined := func(_ int, _ time.Duration, record any) {
-		if source, ok := record.(*schema.SourceChange); ok && source.Name == schema.SourceCpuset {
-			source.Scope = schema.ScopeNode
-		}
-	}
-	for name, job := range map[string]synth.Job{
-		"GPUs":       {Identity: schema.Identity{Queue: "gpuvolta"}, Nodes: 2, CPUs: 24, GPUs: 2, WholeNode: true, App: true, Marks: synth.Phases(time.Minute)},
-		"unconfined": {Identity: normal(), Event: unconfined},
-	} {
-		dir, r := t.TempDir(), reader(t)
-		job.Summaries = true
-		job.Make(t, dir)
-		if name == "unconfined" {
-			rig.WriteFiles(t, dir, map[string]string{mergedName: strings.ReplaceAll(rig.Text(dir, mergedName), `_source": "booking"`, `_source": "cpusets"`)})
-		}
-		brief := rowsIn(t, r, dir)
-		r.Brief = false
-		same(t, name+": in brief", brief, rowsIn(t, r, dir))
-		same(t, name+": it has a cost", brief[0].SU != nil, name == "GPUs")
-		if name == "GPUs" {
-			rig.Must(t, os.Remove(filepath.Join(dir, mergedName)))
-			same(t, name+": from the logs", rowsIn(t, r, dir), brief)
-		}
-	}
+func TestARowIsTheSameFromTheSummaryAndFromTheLogs(t *testing.T) {
+	dir := t.TempDir()
+	synth.Job{
+		Identity: schema.Identity{Queue: "gpuvolta"}, Nodes: 2, CPUs: 24, GPUs: 2, WholeNode: true, App: true, Marks: synth.Phases(time.Minute), Summaries: true,
+	}.Make(t, dir)
+	saved := rowsIn(t, reader(t), dir)
+	same(t, "it has a cost", saved[0].SU != nil, true)
+	rig.Must(t, os.Remove(filepath.Join(dir, mergedName)))
+	same(t, "from the logs", rowsIn(t, reader(t), dir), saved)
 }
 
 func TestAFinishedJobsLogsAreNotRead(t *testing.T) {
@@ -147,10 +128,21 @@ func TestTotalsLeaveOutWhatIsUnknown(t *testing.T) {
 		usage.Add(row)
 	}
 	same(t, "totals", usage.Totals(), []*Total{
-		{Queue: "normal", Jobs: 2, CPUEfficiencyPct: new(20.0), Amounts: Amounts{new(2.0), new(10.0), new(8.0), new(0.0), new(20.0), new(16.0)}},
-		{Queue: "odd", Jobs: 1, JobsWithoutCost: 1, JobsWithoutEfficiency: 1, Amounts: Amounts{new(2.0), new(8.0), new(2.0), new(0.0), nil, nil}},
+		{Queue: "normal", Jobs: 2, CPUEfficiencyPct: new(20.0), Amounts: Amounts{new(2.0), new(10.0), new(10.0), new(8.0), new(0.0), new(20.0), new(16.0)}},
+		{Queue: "odd", Jobs: 1, JobsWithoutCost: 1, CPUEfficiencyPct: new(50.0), Amounts: Amounts{new(2.0), new(8.0), new(4.0), new(2.0), new(0.0), nil, nil}},
 	})
-	same(t, "efficiency in all", *usage.All.CPUEfficiencyPct, 20)
+	same(t, "efficiency in all", *usage.All.CPUEfficiencyPct, 100*4.0/14)
+}
+
+func TestAPartlyMeasuredJobHasOneEfficiency(t *testing.T) {
+	dir := t.TempDir()
+	busy := func(_ int, _ time.Duration, l *synth.Load) { l.CPU = 1 }
+	synth.Job{CPUs: 6, Late: map[int]time.Duration{0: 40 * time.Second}, Shape: busy}.Make(t, dir)
+	row, usage := rowsIn(t, Reader{}, dir)[0], Usage{}
+	usage.Add(row)
+	same(t, "in ls", *row.CPUBookingUsedPct, 100)
+	same(t, "in usage", *usage.All.CPUEfficiencyPct, 100)
+	same(t, "core-seconds reserved and measured", []float64{*row.ReservedCoreHours * 3600, *row.MeasuredCoreHours * 3600}, []float64{360, 120})
 }
 
 func TestASummaryOfLoggerRSCounts(t *testing.T) {
@@ -159,7 +151,7 @@ func TestASummaryOfLoggerRSCounts(t *testing.T) {
 		"queue":"normal","t_start":"2024-02-28T18:00:00+1100","t_end":"2024-02-28T20:00:00+1100","duration_sec":7200,"exit_status":0,
 		"num_nodes_reporting":2,"num_nodes_allocated":2,"total_cpus":8,"cpu_core_seconds":14400,"cpu_core_hours":4,"cpu_efficiency_pct_avg":25}`})
 	row := rowsIn(t, reader(t), dir)[0]
-	same(t, "amounts", row.Amounts, Amounts{CPUCoreHours: new(4.0), ReservedCoreHours: new(16.0), IdleCoreHours: new(12.0)})
+	same(t, "amounts", row.Amounts, Amounts{CPUCoreHours: new(4.0), ReservedCoreHours: new(16.0), MeasuredCoreHours: new(16.0), IdleCoreHours: new(12.0)})
 	same(t, "array, user, state", []string{row.ArrayJobID, row.UserID, row.State}, []string{"7[].pbs", "unknown", "completed"})
 }
 
@@ -173,24 +165,4 @@ func FuzzFilters(f *testing.F) {
 			t.Errorf("%q does not match itself", text)
 		}
 	})
-}
-
-// Whatever we write, abridging it only empties lists.
-func FuzzAbridge(f *testing.F) {
-	f.Add("train", "x")
-	f.Add("\n  \"sources\": [\n", "\n  ]")
-	f.Fuzz(func(t *testing.T, name, reason string) {
-		_ = abridge([]byte(name))
-		m := schema.Merged{Identity: schema.Identity{JobName: name}, NodesMissing: []string{name}, PerNode: []schema.MergedNode{{Hostname: name}}}
-		want, _ := json.Marshal(m)
-		m.Sources, m.PerNode[0].Filesystems = []schema.SourceCoverage{{Source: schema.Source{Reason: reason}}}, []schema.Filesystem{{Uses: []string{reason}}}
-		var text bytes.Buffer
-		rig.Must(t, atomicfile.Encode(&text, m))
-		same(t, "the rest", rig.Decode[schema.Merged](t, string(abridge(text.Bytes()))), withEmptyLists(rig.Decode[schema.Merged](t, string(want))))
-	})
-}
-
-func withEmptyLists(m schema.Merged) schema.Merged {
-	m.Sources, m.PerNode[0].Filesystems = []schema.SourceCoverage{}, []schema.Filesystem{}
-	return m
 }

@@ -10,22 +10,22 @@ import (
 type Order struct {
 	// Names has the key's name, and then the JSON keys that stand for it.
 	Names []string
-	// A figure sorts highest first, and a text as the alphabet does.
-	figure func(*Row) *float64
+	// A number sorts highest first, and a text as the alphabet does.
+	number func(*Row) *float64
 	text   func(a, b *Row) int
 }
 
 // Orders returns every order. The first is the usual one.
 func Orders() []Order {
-	figure := func(names string, of func(*Row) *float64) Order {
-		return Order{Names: strings.Fields(names), figure: of}
+	number := func(names string, of func(*Row) *float64) Order {
+		return Order{Names: strings.Fields(names), number: of}
 	}
 	text := func(names string, of func(*Row) string) Order {
 		return Order{Names: strings.Fields(names), text: func(a, b *Row) int { return strings.Compare(of(a), of(b)) }}
 	}
 	return []Order{
-		figure("end t_end", func(r *Row) *float64 { return new(float64(r.end.Unix())) }),
-		figure("start t_start", func(r *Row) *float64 { return new(float64(r.start.Unix())) }),
+		number("end t_end", func(r *Row) *float64 { return new(float64(r.end.Unix())) }),
+		number("start t_start", func(r *Row) *float64 { return new(float64(r.start.Unix())) }),
 		{Names: []string{"id", "job_id"}, text: byID},
 		text("user user_id", func(r *Row) string { return r.UserID }),
 		text("project", func(r *Row) string { return r.Project }),
@@ -33,18 +33,18 @@ func Orders() []Order {
 		text("name job_name", func(r *Row) string { return r.JobName }),
 		text("outcome", func(r *Row) string { return r.Outcome }),
 		text("state", func(r *Row) string { return r.State }),
-		figure("nodes num_nodes", func(r *Row) *float64 { return scaled(&r.Nodes, 1) }),
-		figure("cpus ncpus", func(r *Row) *float64 { return scaled(r.NCPUs, 1) }),
-		figure("gpus ngpus", func(r *Row) *float64 { return scaled(r.NGPUs, 1) }),
-		figure("time duration_sec", func(r *Row) *float64 { return r.DurationSec }),
-		figure("efficiency cpu_booking_used_pct", func(r *Row) *float64 { return scaled(r.CPUBookingUsedPct, -1) }),
-		figure("memory mem_working_peak_bytes_max_node", func(r *Row) *float64 { return r.MemPeakBytes }),
-		figure("used cpu_core_hours", func(r *Row) *float64 { return r.CPUCoreHours }),
-		figure("reserved reserved_core_hours", func(r *Row) *float64 { return r.ReservedCoreHours }),
-		figure("idle idle_core_hours", func(r *Row) *float64 { return r.IdleCoreHours }),
-		figure("gpu-hours gpu_hours", func(r *Row) *float64 { return r.GPUHours }),
-		figure("cost su", func(r *Row) *float64 { return r.SU }),
-		figure("waste idle_su", func(r *Row) *float64 { return r.IdleSU }),
+		number("nodes num_nodes", func(r *Row) *float64 { return scaled(&r.Nodes, 1) }),
+		number("cpus ncpus", func(r *Row) *float64 { return scaled(r.NCPUs, 1) }),
+		number("gpus ngpus", func(r *Row) *float64 { return scaled(r.NGPUs, 1) }),
+		number("time duration_sec", func(r *Row) *float64 { return r.DurationSec }),
+		number("efficiency cpu_booking_used_pct", func(r *Row) *float64 { return scaled(r.CPUBookingUsedPct, -1) }),
+		number("memory mem_working_peak_bytes_max_node", func(r *Row) *float64 { return r.MemPeakBytes }),
+		number("used cpu_core_hours", func(r *Row) *float64 { return r.CPUCoreHours }),
+		number("reserved reserved_core_hours", func(r *Row) *float64 { return r.ReservedCoreHours }),
+		number("idle idle_core_hours", func(r *Row) *float64 { return r.IdleCoreHours }),
+		number("gpu-hours gpu_hours", func(r *Row) *float64 { return r.GPUHours }),
+		number("cost su", func(r *Row) *float64 { return r.SU }),
+		number("waste idle_su", func(r *Row) *float64 { return r.IdleSU }),
 	}
 }
 
@@ -65,7 +65,7 @@ func (o Order) Sort(rows []*Row, reverse bool) {
 		if o.text != nil {
 			order = sign * o.text(a, b)
 		} else {
-			order = compare(o.figure(a), o.figure(b))
+			order = compare(o.number(a), o.number(b))
 		}
 		switch {
 		case order != 0:

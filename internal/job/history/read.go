@@ -1,5 +1,5 @@
-// Package history owns the view of many jobs: reading each as cheaply as is
-// right, choosing among them, and the rows and totals of ls and usage.
+// Package history reads many jobs, from their saved summaries where it can. It
+// filters them, and makes the rows and totals of ls and usage.
 package history
 
 import (
@@ -12,17 +12,17 @@ import (
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/work"
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
 )
 
 // A Reader reads jobs. It is safe for concurrent use.
 type Reader struct {
 	Settings load.Settings
 	Now      time.Time
-	// Brief may leave out of a summary the lists that no [Row] and no cost goes by.
-	Brief bool
-	Work  *work.Counter
+	Work     *work.Counter
 }
 
 // Job is a job's merged summary, priced.
@@ -43,7 +43,7 @@ func (r Reader) Read(entry locate.Entry) (Job, error) {
 	defer task.Finish()
 	job := Job{Entry: entry}
 	if entry.Merged != "" {
-		switch saved, err := readMerged(entry.FS(), entry.Merged, r.Brief); {
+		switch saved, err := readMerged(entry.FS(), entry.Merged); {
 		case err == nil:
 			job.Merged = saved
 		case !entry.IsLoose() && entry.Archive == "":
@@ -64,6 +64,14 @@ func (r Reader) Read(entry locate.Entry) (Job, error) {
 	}
 	r.finish(&job)
 	return job, nil
+}
+
+func readMerged(fsys fs.FS, name string) (*schema.Merged, error) {
+	m, err := summary.ReadMerged(fsys, name)
+	if err == nil && !load.IsPlausible(&m) {
+		err = logfile.FileError(name, errors.New(`it has no "job_id", or a time or a total is out of range`))
+	}
+	return &m, err
 }
 
 // Load reads a job from its logs, as show does.

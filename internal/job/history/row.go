@@ -45,8 +45,7 @@ type Row struct {
 	States           map[string]int `json:"states,omitempty"`
 	Spread           *array.Spreads `json:"spread,omitempty"`
 
-	start, end    time.Time
-	coversBooking bool
+	start, end time.Time
 }
 
 // RowOf returns a job's row.
@@ -54,7 +53,7 @@ func RowOf(j Job) *Row {
 	task := array.TaskOf(j.Merged)
 	r := &Row{
 		Identity: j.Identity, Lineage: j.Lineage, Outcome: j.Outcome, State: j.State, ExitStatus: j.ExitStatus, TStart: j.TStart, TEnd: j.TEnd,
-		Nodes: load.NodesOf(j.Merged), NodesMissing: load.NodesOf(j.Merged) - j.NumNodesReporting, coversBooking: CoversBooking(j.Merged),
+		Nodes: load.NodesOf(j.Merged), NodesMissing: load.NodesOf(j.Merged) - j.NumNodesReporting,
 		DurationSec: task.DurationSec, CPUBookingUsedPct: opt.Copy(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
 		MemPeakBytes: task.MemPeakBytesMaxNode, Amounts: AmountsOf(j.Merged), CostUnknown: j.CostUnknown,
 		Packed: j.Entry.Archive != "", Path: j.Entry.Path(), start: j.Start, end: j.End,
@@ -103,7 +102,7 @@ func rowOfArray(tasks []*Row) *Row {
 	a.JobID = a.ArrayJobID
 	lines := make([]array.Task, len(tasks))
 	for i, t := range tasks {
-		lines[i] = array.Task{ArrayIndex: opt.Or(t.ArrayIndex, -1), Figures: array.Figures[float64]{
+		lines[i] = array.Task{ArrayIndex: opt.Or(t.ArrayIndex, -1), Metrics: array.Metrics[float64]{
 			DurationSec: t.DurationSec, CPUBookingUsedPct: t.CPUBookingUsedPct, MemPeakBytesMaxNode: t.MemPeakBytes, GPUUtilPctAvg: t.GPUUtilPctAvg, SU: t.SU,
 		}}
 		a.addTask(t)

@@ -10,10 +10,12 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Amounts are the figures of jobs that add up. Each is nil unless some job has it.
+// Amounts are the values of jobs that add up. Each is nil unless some job has it.
 type Amounts struct {
 	CPUCoreHours      *float64 `json:"cpu_core_hours,omitempty"`
 	ReservedCoreHours *float64 `json:"reserved_core_hours,omitempty"`
+	// MeasuredCoreHours is the part of those reserved that was measured. Efficiency and idle time are of this.
+	MeasuredCoreHours *float64 `json:"measured_core_hours,omitempty"`
 	IdleCoreHours     *float64 `json:"idle_core_hours,omitempty"`
 	GPUHours          *float64 `json:"gpu_hours,omitempty"`
 	SU                *float64 `json:"su,omitempty"`
@@ -22,9 +24,12 @@ type Amounts struct {
 
 // AmountsOf returns one job's.
 func AmountsOf(m *schema.Merged) Amounts {
-	a := Amounts{ReservedCoreHours: opt.Copy(m.ReservedCoreHours), IdleCoreHours: idleCoreHours(m), GPUHours: gpuHours(m)}
+	a := Amounts{ReservedCoreHours: opt.Copy(m.ReservedCoreHours), MeasuredCoreHours: measuredCoreHours(m), GPUHours: gpuHours(m)}
 	if m.CPUScope != "" {
 		a.CPUCoreHours = new(m.CPUCoreHours)
+	}
+	if a.MeasuredCoreHours != nil {
+		a.IdleCoreHours = new(max(*a.MeasuredCoreHours-m.CPUCoreHours, 0))
 	}
 	if m.Cost != nil {
 		a.SU, a.IdleSU = new(m.Cost.SU), m.Cost.IdleSU
@@ -32,13 +37,12 @@ func AmountsOf(m *schema.Merged) Amounts {
 	return a
 }
 
-// idleCoreHours calls no node idle while it was not measured.
-func idleCoreHours(m *schema.Merged) *float64 {
+func measuredCoreHours(m *schema.Merged) *float64 {
 	if m.CPUBookingUsedPct == nil || m.ReservedCoreHours == nil || m.SUInputs == nil || m.SUInputs.WalltimeUsedSec <= 0 {
 		return nil
 	}
 	measured := min(load.NodeSeconds(m)/m.SUInputs.WalltimeUsedSec/float64(max(load.BookedNodes(m), 1)), 1)
-	return new(max(*m.ReservedCoreHours*measured-m.CPUCoreHours, 0))
+	return new(*m.ReservedCoreHours * measured)
 }
 
 // gpuHours are those booked, as reserved core-hours are; else those measured.
@@ -61,6 +65,7 @@ func gpuHours(m *schema.Merged) (hours *float64) {
 func (a *Amounts) add(other Amounts) {
 	a.CPUCoreHours = opt.Sum(a.CPUCoreHours, other.CPUCoreHours)
 	a.ReservedCoreHours = opt.Sum(a.ReservedCoreHours, other.ReservedCoreHours)
+	a.MeasuredCoreHours = opt.Sum(a.MeasuredCoreHours, other.MeasuredCoreHours)
 	a.IdleCoreHours = opt.Sum(a.IdleCoreHours, other.IdleCoreHours)
 	a.GPUHours = opt.Sum(a.GPUHours, other.GPUHours)
 	a.SU = opt.Sum(a.SU, other.SU)
@@ -77,12 +82,12 @@ type Total struct {
 
 	Jobs int `json:"jobs"`
 	Amounts
-	// Core-hours used over those reserved, of the jobs that have both and miss no node.
+	// The mean of the jobs' cpu_booking_used_pct, weighted by their measured core-hours.
 	CPUEfficiencyPct      *float64 `json:"cpu_efficiency_pct,omitempty"`
 	JobsWithoutEfficiency int      `json:"jobs_without_efficiency"`
 	JobsWithoutCost       int      `json:"jobs_without_cost"`
 
-	used, reserved float64
+	weightedPct float64
 }
 
 // Group returns the name that the jobs share.
@@ -95,12 +100,12 @@ func (t *Total) Add(job *Row) {
 	if job.SU == nil {
 		t.JobsWithoutCost++
 	}
-	if job.CPUCoreHours == nil || job.ReservedCoreHours == nil || !job.coversBooking {
+	if job.MeasuredCoreHours == nil {
 		t.JobsWithoutEfficiency++
 		return
 	}
-	if t.used, t.reserved = t.used+*job.CPUCoreHours, t.reserved+*job.ReservedCoreHours; t.reserved > 0 {
-		t.CPUEfficiencyPct = new(100 * t.used / t.reserved)
+	if t.weightedPct += *job.CPUBookingUsedPct * *job.MeasuredCoreHours; *t.MeasuredCoreHours > 0 {
+		t.CPUEfficiencyPct = new(t.weightedPct / *t.MeasuredCoreHours)
 	}
 }
 
@@ -143,7 +148,7 @@ func (u *Usage) Add(job *Row) {
 	}
 }
 
-// Totals returns the groups, the dearest first.
+// Totals returns the groups, the most expensive first.
 func (u *Usage) Totals() []*Total {
 	totals := slices.AppendSeq([]*Total{}, maps.Values(u.groups))
 	slices.SortFunc(totals, func(a, b *Total) int {

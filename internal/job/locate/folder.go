@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // folder is a directory as an fs.FS. Unlike fs.Sub it can stat a FIFO without
@@ -21,13 +22,14 @@ func (f folder) child(name string) folder {
 }
 
 func (f folder) open(name string) (*os.File, error) {
+	const flags = os.O_RDONLY | syscall.O_NONBLOCK | syscall.O_NOCTTY // the name may be a FIFO's or a terminal's
 	switch {
 	case !filepath.IsLocal(name):
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
 	case f.root != nil:
-		return f.root.Open(filepath.Join(f.inRoot, name))
+		return f.root.OpenFile(filepath.Join(f.inRoot, name), flags, 0)
 	}
-	return os.Open(f.path + "/" + name)
+	return os.OpenFile(f.path+"/"+name, flags, 0)
 }
 
 func (f folder) Open(name string) (fs.File, error) {
@@ -37,6 +39,9 @@ func (f folder) Open(name string) (fs.File, error) {
 	}
 	return file, nil
 }
+
+// OpenNonBlocking makes a folder a logfile.NonBlockingFS.
+func (f folder) OpenNonBlocking(name string) (fs.File, error) { return f.Open(name) }
 
 func (f folder) Stat(name string) (fs.FileInfo, error) {
 	switch {

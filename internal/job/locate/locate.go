@@ -1,6 +1,6 @@
-// Package locate owns turning what a user calls a job (a file of it, a
-// directory, its id, or nothing) into its directory and its manifest; and
-// finding every job of an array, or below a directory.
+// Package locate finds a job's directory and manifest from what a user calls it:
+// one of its files, a directory, its id, or nothing. It also finds every job of
+// an array, or below a directory.
 package locate
 
 import (

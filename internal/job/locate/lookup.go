@@ -68,7 +68,7 @@ func Lookup(name, searchDir, user string) (Named, error) {
 	return named, err
 }
 
-// One does not let a task pass for its whole array unremarked. Slurm gives an array the id of one of its tasks.
+// One returns the only job, with a note if the name also stands for an array. Slurm gives an array the id of one of its tasks.
 func (n Named) One() (Job, error) {
 	if len(n.Jobs) == 1 {
 		return n.Jobs[0], nil

@@ -68,8 +68,8 @@ func WalkRoot(root *os.Root) iter.Seq2[Entry, error] {
 func (f folder) walk(yield func(Entry, error) bool) {
 	for pending := []folder{f}; len(pending) > 0; {
 		next := pending[len(pending)-1]
-		jobs, dirs, trouble := next.scan()
-		for _, err := range trouble {
+		jobs, dirs, problems := next.scan()
+		for _, err := range problems {
 			if !yield(Entry{}, err) {
 				return
 			}
@@ -87,10 +87,10 @@ func (f folder) walk(yield func(Entry, error) bool) {
 }
 
 // scan lists one directory.
-func (f folder) scan() (jobs []*Entry, dirs []string, trouble []error) {
+func (f folder) scan() (jobs []*Entry, dirs []string, problems []error) {
 	names, dirs, err := f.names()
 	if err != nil {
-		trouble = append(trouble, logfile.FileError(f.path, err))
+		problems = append(problems, logfile.FileError(f.path, err))
 	}
 	byID := map[string]*Entry{}
 	job := func(id string) *Entry {
@@ -119,7 +119,7 @@ func (f folder) scan() (jobs []*Entry, dirs []string, trouble []error) {
 		if byID[id] == nil {
 			file, err := identify(f, name)
 			if err != nil {
-				trouble = append(trouble, In(f.path, err))
+				problems = append(problems, In(f.path, err))
 				continue
 			}
 			id = manifest.Safe(file.JobID)
@@ -127,7 +127,7 @@ func (f folder) scan() (jobs []*Entry, dirs []string, trouble []error) {
 		job(id).NodeFiles = append(job(id).NodeFiles, name)
 	}
 	slices.Sort(dirs)
-	return slices.SortedFunc(maps.Values(byID), func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) }), dirs, trouble
+	return slices.SortedFunc(maps.Values(byID), func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) }), dirs, problems
 }
 
 // names keeps only what may be a job's: a scratch directory can hold millions of other files.

@@ -1,5 +1,5 @@
-// Package pack owns folding a finished job's files into its archive: judging
-// that it is finished, and an order of steps in which a crash loses nothing.
+// Package pack moves a finished job's files into its archive, in an order of
+// steps in which a crash loses nothing.
 package pack
 
 import (
@@ -75,15 +75,15 @@ type job struct {
 
 // Pack replaces a job's manifest, logs and node summaries with its archive.
 func (p *Packer) Pack(found locate.Job) (Result, error) {
-	judging, packing := p.Work.Task(work.JobSize/4), p.Work.Task(work.JobSize*3/4)
-	defer judging.Finish()
+	checking, packing := p.Work.Task(work.JobSize/4), p.Work.Task(work.JobSize*3/4)
+	defer checking.Finish()
 	defer packing.Finish()
 	dir, err := os.OpenRoot(found.Dir)
 	if err != nil {
 		return Result{}, logfile.FileError(found.Dir, err)
 	}
 	defer func() { _ = dir.Close() }() // each file was synced by itself
-	j, err := survey(dir, found.Manifest)
+	j, err := listFiles(dir, found.Manifest)
 	if err != nil {
 		return Result{}, locate.In(found.Dir, err)
 	}
@@ -95,7 +95,7 @@ func (p *Packer) Pack(found locate.Job) (Result, error) {
 		result.Before += j.seen[name].Size()
 	}
 	found.Manifest, found.Notes = j.manifest, nil
-	if err := p.judge(j, found.Through(judging.Reading(j.files, j.manifest))); err != nil || p.DryRun {
+	if err := p.checkFinished(j, found.Through(checking.Reading(j.files, j.manifest))); err != nil || p.DryRun {
 		return result, err
 	}
 	p.sweeper.sweep(found.Dir, dir, j.archiveName, j.manifest.MergedSummary)
@@ -105,8 +105,8 @@ func (p *Packer) Pack(found locate.Job) (Result, error) {
 	return result, nil
 }
 
-// survey takes note of the job's files before any is read, so that a change to one is noticed.
-func survey(dir *os.Root, m schema.Manifest) (*job, error) {
+// listFiles takes note of the job's files before any is read, so that a change to one is noticed.
+func listFiles(dir *os.Root, m schema.Manifest) (*job, error) {
 	j := &job{originals: newOriginals(dir), manifest: m, manifestName: manifest.Name(m.JobID), archiveName: archive.Name(m.JobID)}
 	j.files = archive.Over(j.originals, j.archiveName)
 	for _, name := range []string{j.manifestName, j.archiveName} {
@@ -148,8 +148,8 @@ func isCompressed(name string) bool { return logfile.Plain(name) != name }
 // loose returns the files to remove. The manifest is last: while it is there, readers look for the others.
 func (j *job) loose() []string { return slices.Concat(j.logs, j.summaries, j.present(j.manifestName)) }
 
-// judge goes by the logs, since a merged summary can be made at any time.
-func (p *Packer) judge(j *job, found locate.Job) error {
+// checkFinished goes by the logs, since a merged summary can be made at any time.
+func (p *Packer) checkFinished(j *job, found locate.Job) error {
 	loaded, err := p.Settings.Load(found)
 	if err != nil && len(loaded.Notes) > 0 {
 		return loaded.Notes[0]

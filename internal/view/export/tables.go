@@ -44,12 +44,13 @@ type gpuRow struct {
 
 type jobRow struct {
 	*schema.Merged
-	State         string   `json:"state"`
-	IdleCoreHours *float64 `json:"idle_core_hours"`
-	GPUHours      *float64 `json:"gpu_hours"`
-	GPUUtilPctAvg *float64 `json:"gpu_util_pct_avg"`
-	CoversBooking bool     `json:"covers_booking"`
-	Path          string   `json:"path"`
+	State             string   `json:"state"`
+	MeasuredCoreHours *float64 `json:"measured_core_hours"`
+	IdleCoreHours     *float64 `json:"idle_core_hours"`
+	GPUHours          *float64 `json:"gpu_hours"`
+	GPUUtilPctAvg     *float64 `json:"gpu_util_pct_avg"`
+	CoversBooking     bool     `json:"covers_booking"`
+	Path              string   `json:"path"`
 }
 
 // columns leaves out what is the same in every file, what another table has, and the keys in without.
@@ -76,7 +77,7 @@ func (t Table) columns(without ...string) (columns []column) {
 
 func rowOfJob(job history.Job, path string) row {
 	amounts := history.AmountsOf(job.Merged)
-	fields := &jobRow{job.Merged, job.State, amounts.IdleCoreHours, amounts.GPUHours, metric.GPUBusyPct(job.Merged), history.CoversBooking(job.Merged), path}
+	fields := &jobRow{job.Merged, job.State, amounts.MeasuredCoreHours, amounts.IdleCoreHours, amounts.GPUHours, metric.GPUBusyPct(job.Merged), history.CoversBooking(job.Merged), path}
 	return row{of: reflect.ValueOf(fields).Elem(), lacks: jobLacks(job.Merged)}
 }
 

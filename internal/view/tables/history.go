@@ -16,7 +16,11 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const absent = "n/a"
+const (
+	absent = "n/a"
+	// With less than this share of the reserved time measured, the totals say so.
+	wellMeasured = 0.98
+)
 
 // List puts rows on a page. With rates waste is in SU, and without in core-hours.
 func List(page *text.Page, rows []*history.Row, priced bool) {
@@ -118,8 +122,11 @@ func Usage(page *text.Page, u *history.Usage, priced bool) {
 	}
 	page.Table(columns, cells)
 	page.Blank()
+	if all := u.All; all.MeasuredCoreHours != nil && *all.MeasuredCoreHours < wellMeasured**all.ReservedCoreHours {
+		page.Line(fmt.Sprintf("Efficiency is of the %s reserved core-hours that were measured.", human.Number(*all.MeasuredCoreHours)))
+	}
 	if n := u.All.JobsWithoutEfficiency; n > 0 {
-		page.Line(fmt.Sprintf("Efficiency leaves out %s with a missing node, or unknown CPU time or booking.", human.Count(n, "job")))
+		page.Line(fmt.Sprintf("Efficiency leaves out %s whose CPU time or booking is unknown.", human.Count(n, "job")))
 	}
 	if n := u.All.JobsWithoutCost; priced && n > 0 {
 		page.Line(fmt.Sprintf("SU leave out %s whose cost is unknown; %s.", human.Count(n, "job"), u.CostUnknown))

@@ -15,13 +15,13 @@ import (
 // other. Their text tells which, since every line holds the time: the loose
 // log is new from its first line that is not among the packed ones, in order.
 
-// seam is how a loose log follows a packed one.
-type seam struct {
+// overlap is how a loose log follows a packed one.
+type overlap struct {
 	gap    string // a newline, if the packed log ends without one
 	shared int64  // how much of the loose log is packed already
 }
 
-type seamKey struct{ name, firstLine string }
+type overlapKey struct{ name, firstLine string }
 
 // join looks for a loose log, and adds what is new in it.
 func (l *log) join() error {
@@ -33,7 +33,7 @@ func (l *log) join() error {
 		return err
 	}
 	defer text.Close()
-	if l.seam, err = l.findSeam(bufio.NewReaderSize(text, 64<<10)); err != nil || l.seam == nil {
+	if l.overlap, err = l.findOverlap(bufio.NewReaderSize(text, 64<<10)); err != nil || l.overlap == nil {
 		return err
 	}
 	info, err := fs.Stat(l.files.dir, found)
@@ -46,7 +46,7 @@ func (l *log) join() error {
 			return err
 		}
 	}
-	l.info.size += int64(len(l.seam.gap)) + size - l.seam.shared
+	l.info.size += int64(len(l.overlap.gap)) + size - l.overlap.shared
 	l.info.time = info.ModTime()
 	return nil
 }
@@ -60,15 +60,15 @@ func plainSize(dir fs.FS, name string) (int64, error) {
 	return io.Copy(io.Discard, text)
 }
 
-// findSeam returns nil if the loose log has nothing new.
-func (l *log) findSeam(loose *bufio.Reader) (*seam, error) {
+// findOverlap returns nil if the loose log has nothing new.
+func (l *log) findOverlap(loose *bufio.Reader) (*overlap, error) {
 	first, err := nextLine(loose)
 	if err != nil || len(first) == 0 {
 		return nil, err
 	}
-	key := seamKey{l.info.name, string(first)}
-	if known, ok := l.contents.seams.Load(key); ok {
-		return known.(*seam), nil
+	key := overlapKey{l.info.name, string(first)}
+	if known, ok := l.contents.overlaps.Load(key); ok {
+		return known.(*overlap), nil
 	}
 	text, err := l.packed.from(0)
 	if err != nil {
@@ -77,14 +77,14 @@ func (l *log) findSeam(loose *bufio.Reader) (*seam, error) {
 	defer text.Close()
 	found, err := compare(bufio.NewReaderSize(text, 64<<10), loose, first)
 	if found != nil && err == nil {
-		l.contents.seams.Store(key, found)
+		l.contents.overlaps.Store(key, found)
 	}
 	return found, err
 }
 
 // compare is given the loose log's first line, and the rest of it to read.
-func compare(packed, loose *bufio.Reader, theirs []byte) (*seam, error) {
-	s := &seam{}
+func compare(packed, loose *bufio.Reader, theirs []byte) (*overlap, error) {
+	s := &overlap{}
 	for {
 		ours, err := nextLine(packed)
 		if err != nil || len(ours) == 0 {

@@ -26,19 +26,19 @@ const aboutDIR = `Jobs are looked for in DIR and below it; with no DIR, in --dir
 summary is used if it is up to date, and else its logs. A job that cannot be
 read is named on standard error, and the rest still count.`
 
-// survey is one run of a command over many jobs.
-type survey struct {
+// scan is one run of a command over many jobs.
+type scan struct {
 	history.Reader
-	Bar  *progress.Bar
-	cmd  *cobra.Command
-	told sync.Map
+	Bar      *progress.Bar
+	cmd      *cobra.Command
+	reported sync.Map
 }
 
-// startSurvey begins the progress bar, which the caller must stop.
-func startSurvey(cmd *cobra.Command, source *source) *survey {
+// startScan begins the progress bar, which the caller must stop.
+func startScan(cmd *cobra.Command, source *source) *scan {
 	bar := startBar(cmd)
 	bar.Stage(readingJobs)
-	return &survey{cmd: cmd, Bar: bar, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Brief: true, Work: bar.Work()}}
+	return &scan{cmd: cmd, Bar: bar, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Work: bar.Work()}}
 }
 
 // startBar returns nil unless standard error is a terminal.
@@ -49,20 +49,20 @@ func startBar(cmd *cobra.Command) *progress.Bar {
 	return nil
 }
 
-// note tells of each trouble once, from any goroutine.
-func (s *survey) note(err error) {
-	s.Bar.Aside(func() { tell(s.cmd, s.untold([]error{err})) })
+// note reports each problem once, from any goroutine.
+func (s *scan) note(err error) {
+	s.Bar.Aside(func() { printNotes(s.cmd, s.unreported([]error{err})) })
 }
 
-func (s *survey) untold(notes []error) []error {
+func (s *scan) unreported(notes []error) []error {
 	return slices.DeleteFunc(slices.Clone(notes), func(err error) bool {
-		_, before := s.told.LoadOrStore(err.Error(), true)
+		_, before := s.reported.LoadOrStore(err.Error(), true)
 		return before
 	})
 }
 
 // findAll is for a command that takes an array's id for its tasks.
-func (s *survey) findAll(source *source, args []string) ([]locate.Job, error) {
+func (s *scan) findAll(source *source, args []string) ([]locate.Job, error) {
 	s.Bar.Stage(lookingForTheJob)
 	named, err := locate.Lookup(cmp.Or(args...), source.dir, source.user)
 	return named.Jobs, err
