@@ -48,21 +48,22 @@ type Row struct {
 	start, end time.Time
 }
 
-// RowOf returns a job's row.
+// RowOf returns a job's row. It copies numbers, since a pointer to one keeps all the summary's in memory.
 func RowOf(j Job) *Row {
 	task := array.TaskOf(j.Merged)
 	r := &Row{
-		Identity: j.Identity, Lineage: j.Lineage, Outcome: j.Outcome, State: j.State, ExitStatus: j.ExitStatus, TStart: j.TStart, TEnd: j.TEnd,
+		Identity: j.Identity, Lineage: j.Lineage, Outcome: j.Outcome, State: j.State, ExitStatus: opt.Copy(j.ExitStatus), TStart: j.TStart, TEnd: j.TEnd,
 		Nodes: load.NodesOf(j.Merged), NodesMissing: load.NodesOf(j.Merged) - j.NumNodesReporting,
 		DurationSec: task.DurationSec, CPUBookingUsedPct: opt.Copy(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
 		MemPeakBytes: task.MemPeakBytesMaxNode, Amounts: AmountsOf(j.Merged), CostUnknown: j.CostUnknown,
 		Packed: j.Entry.Archive != "", Path: j.Entry.Path(), start: j.Start, end: j.End,
 	}
+	r.ArrayIndex = opt.Copy(r.ArrayIndex)
 	for _, key := range []*string{&r.UserID, &r.Project, &r.Queue, &r.JobName} {
 		*key = cmp.Or(*key, schema.Unknown)
 	}
 	if _, r.MemIncludesCache = load.MemoryPeak(j.Merged); j.SUInputs != nil {
-		r.NCPUs, r.NGPUs = j.SUInputs.NCPUs, j.SUInputs.NGPUs
+		r.NCPUs, r.NGPUs = opt.Copy(j.SUInputs.NCPUs), opt.Copy(j.SUInputs.NGPUs)
 	}
 	if r.NGPUs == nil && len(j.GPUs) > 0 && len(j.Attempts) == 1 { // as for its GPU-hours
 		r.NGPUs = new(len(j.GPUs))

@@ -37,13 +37,16 @@ func (e Entry) Path() string { return filepath.Join(e.Dir, e.mainFile()) }
 func (e Entry) IsLoose() bool { return e.Manifest != "" || len(e.NodeFiles) > 0 }
 
 func (e Entry) mainFile() string {
+	if index := cmp.Or(e.Manifest, e.Archive); index != "" {
+		return index
+	}
 	var log, other string
 	for _, name := range e.NodeFiles {
 		if other = cmp.Or(other, name); isLog(name) {
 			log = cmp.Or(log, name)
 		}
 	}
-	return cmp.Or(e.Manifest, e.Archive, log, other, e.Merged)
+	return cmp.Or(log, other, e.Merged)
 }
 
 // FS returns the files in Dir as they are, without looking into an archive.
