@@ -100,7 +100,7 @@ func TestTheTablesOwnColumnsAreAsPromised(t *testing.T) {
 	}{
 		{Samples, []reflect.Type{reflect.TypeFor[schema.Sample](), reflect.TypeFor[schema.Lineage]()}, "time cpu_core_seconds"},
 		{GPUs, []reflect.Type{reflect.TypeFor[schema.GPU](), reflect.TypeFor[schema.Identity](), reflect.TypeFor[schema.Lineage]()}, "time hostname dt_sec read_t gpu_is_node_scoped"},
-		{Jobs, []reflect.Type{reflect.TypeFor[schema.Merged]()}, "state idle_core_hours gpu_hours gpu_util_pct_avg covers_booking path"},
+		{Jobs, []reflect.Type{reflect.TypeFor[schema.Merged]()}, "state measured_core_hours idle_core_hours gpu_hours gpu_util_pct_avg covers_booking path"},
 	} {
 		var keys, own []string
 		for _, record := range test.records {
