@@ -83,7 +83,12 @@ func TestPackRefusesARunningJobAndFollowsOneThatResumes(t *testing.T) {
 	first := *b.job().Merged
 	b.run("jobsum pack").wantStatus(0)
 
-	b.run(run + "workload spin 0.1").wantStatus(0)
+	// Its log has no sample yet, and the archive has a summary that says that the node has finished.
+	job = b.start(strings.Replace(run, "--quiet", "--quiet --interval 60", 1) + "sh -c 'until [ -e again ]; do sleep 0.05; done; workload spin 0.1'")
+	b.awaitFile("*.log", "job_source")
+	b.run("jobsum pack").wantStatus(1).wantMessages("is still running")
+	b.run("touch again")
+	job.wait().wantStatus(0)
 	b.wantNothingLeft()
 	second := *b.job().Merged
 	for range 2 {

@@ -26,6 +26,7 @@ const (
 	version        = "jobmon archive-v1"
 	logSuffix      = ".zst"
 	manifestSuffix = ".manifest.json"
+	summarySuffix  = ".summary.json"
 	// LargestDocument is the limit on a member that is not a log.
 	LargestDocument = 64 << 20
 )

@@ -69,6 +69,12 @@ func (f *Files) openDocument(c *contents, name string, isLoose bool) (fs.File, e
 		if _, err := fs.Stat(f.dir, c.manifest); isLoose || err == nil && name == mergedName(c.manifest) {
 			return nil, nil
 		}
+		// A packed node summary says that its node has finished, which a new log makes untrue.
+		if log, isSummary := strings.CutSuffix(name, summarySuffix); isSummary && c.members[log+logSuffix] != nil {
+			if _, err := fs.Stat(f.dir, log); err == nil {
+				return nil, nil
+			}
+		}
 	}
 	text, err := c.read(name)
 	if err != nil {
@@ -83,7 +89,7 @@ func (f *Files) openDocument(c *contents, name string, isLoose bool) (fs.File, e
 }
 
 func mergedName(manifestName string) string {
-	return strings.TrimSuffix(manifestName, manifestSuffix) + ".summary.json"
+	return strings.TrimSuffix(manifestName, manifestSuffix) + summarySuffix
 }
 
 // bothManifests returns the loose manifest with the nodes that only the packed

@@ -16,10 +16,12 @@ import (
 
 const draftMark = ".packing-"
 
-// writeDraft makes a hidden file that is to become name, and syncs it. Its own
-// name is random, so that two packs of one job never write to one file.
+// draftName is random, so that two packs of one job never use one file.
+func draftName(name string) string { return "." + name + draftMark + rand.Text()[:8] }
+
+// writeDraft makes a hidden file that is to become name, and syncs it.
 func (o *originals) writeDraft(name string, fill func(io.Writer) error) (draft string, err error) {
-	draft = "." + name + draftMark + rand.Text()[:8]
+	draft = draftName(name)
 	file, err := o.dir.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return "", logfile.FileError(name, err)
@@ -55,13 +57,13 @@ func (o *originals) publish(draft, name string) error {
 	return nil
 }
 
-// sweeper removes the drafts of packs that were killed. Should one be at work
+// sweeper removes the hidden files of packs that were killed. Should one be at work
 // still, its rename fails, and it removes nothing.
 type sweeper struct {
 	drafts sync.Map // by directory, a function that lists it once
 }
 
-func (s *sweeper) sweep(path string, dir *os.Root, names ...string) {
+func (s *sweeper) sweep(path string, dir *os.Root, names []string) {
 	list, _ := s.drafts.LoadOrStore(path, sync.OnceValue(func() []string { return draftsIn(path) }))
 	for _, draft := range list.(func() []string)() {
 		for _, name := range names {

@@ -92,14 +92,27 @@ func causeOf(err error) error {
 // check fails unless each of the named files is as it was.
 func (o *originals) check(names ...string) error {
 	for _, name := range names {
-		then := o.seen[name]
-		now, err := o.dir.Lstat(name)
-		if then == nil && errors.Is(err, fs.ErrNotExist) || then != nil && err == nil && archive.Unchanged(then, now) {
-			continue
+		if err := o.checkAt(name, name); err != nil {
+			return err
 		}
-		return logfile.FileError(name, errChanged)
 	}
 	return nil
+}
+
+// checkAt opens the file at path: on NFS a stat alone may give what this host saw a minute ago.
+func (o *originals) checkAt(name, path string) error {
+	var now fs.FileInfo
+	file, err := o.dir.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err == nil {
+		defer file.Close()
+		now, err = file.Stat()
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		now, err = o.dir.Lstat(path)
+	}
+	if then := o.seen[name]; then == nil && errors.Is(err, fs.ErrNotExist) || then != nil && err == nil && archive.Unchanged(then, now) {
+		return nil
+	}
+	return logfile.FileError(name, errChanged)
 }
 
 // present returns those of names that existed.

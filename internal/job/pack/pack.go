@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/archive"
+	"github.com/jobmon/jobmon/internal/job/live"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/work"
@@ -21,6 +22,7 @@ import (
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
 )
 
 // deadAfter is the silence after which logs with no end are taken for a killed
@@ -87,6 +89,9 @@ func (p *Packer) Pack(found locate.Job) (Result, error) {
 	if err != nil {
 		return Result{}, locate.In(found.Dir, err)
 	}
+	if !p.DryRun {
+		p.sweeper.sweep(found.Dir, dir, slices.Collect(maps.Keys(j.seen)))
+	}
 	result := Result{Path: filepath.Join(found.Dir, j.archiveName), Files: len(j.loose())}
 	if result.Files == 0 && j.seen[j.archiveName] != nil && j.seen[j.manifest.MergedSummary] != nil {
 		return result, nil
@@ -98,7 +103,6 @@ func (p *Packer) Pack(found locate.Job) (Result, error) {
 	if err := p.checkFinished(j, found.Through(checking.Reading(j.files, j.manifest))); err != nil || p.DryRun {
 		return result, err
 	}
-	p.sweeper.sweep(found.Dir, dir, j.archiveName, j.manifest.MergedSummary)
 	if result.After, err = p.replace(j, packing.Reading(j.files, j.manifest)); err != nil {
 		return result, locate.In(found.Dir, err)
 	}
@@ -157,16 +161,30 @@ func (p *Packer) checkFinished(j *job, found locate.Job) error {
 		return err
 	}
 	m := &loaded.Merged
-	lastSample, _ := time.Parse(schema.TimeLayout, m.TEnd)
-	silence := min(p.Now.Sub(lastSample), p.Now.Sub(j.last))
-	mayStart := len(m.NodesMissing) > 0 && j.seen[j.manifest.MergedSummary] == nil
 	switch {
-	case !loaded.Saved && (len(m.NodesPartial) > 0 || mayStart) && silence < max(deadAfter, outcome.SilentAfter(m)):
+	case !loaded.Saved && p.mayBeRunning(j, m):
 		return fmt.Errorf("job %s %w: a node has not ended, and they changed within the hour", m.JobID, ErrRunning)
 	case loaded.Saved || len(m.Attempts) == 0:
 		return fmt.Errorf("job %s %w", j.manifest.JobID, ErrNoLogs)
 	}
 	return j.chooseMerged(m)
+}
+
+// mayBeRunning also looks at the end of each loose log itself, whatever a summary says of it.
+func (p *Packer) mayBeRunning(j *job, m *schema.Merged) bool {
+	lastSample, _ := time.Parse(schema.TimeLayout, m.TEnd)
+	if silence := min(p.Now.Sub(lastSample), p.Now.Sub(j.last)); silence >= max(deadAfter, outcome.SilentAfter(m)) {
+		return false
+	}
+	if len(m.NodesMissing) > 0 {
+		// They may yet start, unless this attempt has been merged without them.
+		if saved, err := summary.ReadMerged(j.originals, j.manifest.MergedSummary); err != nil || saved.Attempt < j.manifest.Attempt {
+			return true
+		}
+	}
+	ends := live.Read(j.originals, j.manifest, p.Now)
+	isEmpty := func(log string) bool { return j.seen[log].Size() == 0 } // its logger has only just made it
+	return len(m.NodesPartial)+ends.Count(live.Running)+ends.Count(live.Silent) > 0 || slices.ContainsFunc(j.logs, isEmpty)
 }
 
 // replace removes nothing until the archive has been synced, read back and put in place.
@@ -203,28 +221,9 @@ func (p *Packer) replace(j *job, files fs.FS) (size int64, err error) {
 		}
 	}
 	for _, name := range j.loose() {
-		p.before("remove " + name)
-		if err := j.remove(name); err != nil {
+		if err := j.remove(name, p.before); err != nil {
 			return 0, err
 		}
 	}
 	return info.Size(), nil
-}
-
-// remove leaves a file that has changed, and the manifest of a job that has begun again.
-func (j *job) remove(name string) error {
-	if name == j.manifestName {
-		for _, entry := range j.manifest.Files {
-			if _, err := j.dir.Lstat(entry.Log); err == nil {
-				return logfile.FileError(entry.Log, errChanged)
-			}
-		}
-	}
-	if err := j.check(name); err != nil {
-		return err
-	}
-	if err := j.dir.Remove(name); err != nil {
-		return logfile.FileError(name, err)
-	}
-	return nil
 }

@@ -99,7 +99,7 @@ func TestAnInterruptionAtAnyStepLosesNothing(t *testing.T) {
 	for _, attempt := range []struct {
 		job   synth.Job
 		steps int
-	}{{finished(), 8}, {requeued(), 7}} {
+	}{{finished(), 18}, {requeued(), 13}} {
 		attempt.job.Make(t, dir)
 		whole := viewOf(t, dir)
 		var crashes []string
@@ -166,6 +166,8 @@ func TestOriginalsStayUnlessTheArchiveHoldsThem(t *testing.T) {
 		}, "damaged"},
 		"publish the archive": {func(dir string) { appendTo(filepath.Join(dir, firstLog)) }, "it changed"},
 		"remove " + firstLog:  {func(dir string) { appendTo(filepath.Join(dir, firstLog)) }, "it changed"},
+		// This comes after the last look that the file gets under its own name.
+		"hide " + firstLog: {func(dir string) { appendTo(filepath.Join(dir, firstLog)) }, "it changed"},
 	} {
 		dir := t.TempDir()
 		finished().Make(t, dir)
@@ -180,8 +182,50 @@ func TestOriginalsStayUnlessTheArchiveHoldsThem(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: %v, want %q", step, err, c.want)
 		}
-		same(t, step, slices.DeleteFunc(names(t, dir), func(name string) bool { return name == zipName && strings.HasPrefix(step, "remove") }), before)
+		same(t, step, slices.DeleteFunc(names(t, dir), func(name string) bool { return name == zipName && strings.HasSuffix(step, firstLog) }), before)
 		same(t, step+": the log", viewOf(t, dir).Logs[firstLog], log)
+	}
+}
+
+func TestALogThatALoggerHasJustOpenedStays(t *testing.T) {
+	dir := t.TempDir()
+	finished().Make(t, dir)
+	before := rig.Text(dir, firstLog)
+	var log *os.File
+	err := packAt(t, dir, time.Now(), func(step string) {
+		if step == "hide "+firstLog { // as a logger begins a second region
+			rig.WriteFiles(t, dir, map[string]string{firstLog + ".summary.json": "{}"})
+			log, _ = os.OpenFile(filepath.Join(dir, firstLog), os.O_WRONLY|os.O_APPEND, 0)
+		}
+	})
+	if !errors.Is(err, errChanged) {
+		t.Errorf("got %v", err)
+	}
+	_, err = log.WriteString("more\n")
+	rig.Must(t, errors.Join(err, log.Close()))
+	same(t, "the log", rig.Text(dir, firstLog), before+"more\n")
+}
+
+// A run's first line may be all that its log has for a long time.
+func TestAJobThatHasOnlyJustBegunAgainIsRefused(t *testing.T) {
+	for name, attempt := range map[string]int{"a second region": 1, "a requeue": 2} {
+		for _, lines := range []int{0, 1} {
+			dir, again, job := t.TempDir(), t.TempDir(), synth.Job{Summaries: true}
+			job.Make(t, dir)
+			rig.Must(t, packAt(t, dir, time.Now(), nil))
+			job.Attempt, job.Start = attempt, time.Now()
+			manifestName := filepath.Base(job.Make(t, again))
+			rig.WriteFiles(t, dir, map[string]string{
+				manifestName: rig.Text(again, manifestName), firstLog: strings.Join(strings.SplitAfter(rig.Text(again, firstLog), "\n")[:lines], ""),
+			})
+			before := names(t, dir)
+			if err := packAt(t, dir, time.Now(), nil); !errors.Is(err, ErrRunning) {
+				t.Errorf("%s with %d lines: %v", name, lines, err)
+			}
+			if same(t, name, names(t, dir), before); lines > 0 {
+				same(t, name+": its outcome", viewOf(t, dir).Shown.Outcome, schema.OutcomeRunning)
+			}
+		}
 	}
 }
 
