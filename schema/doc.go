@@ -20,6 +20,7 @@ const (
 	EventDisk      = "job_disk"
 	EventFabric    = "job_fabric"
 	EventPrograms  = "job_programs"
+	EventProfile   = "job_profile"
 	EventGPUHealth = "job_gpu_health"
 	EventXID       = "job_gpu_xid"
 	EventApp       = "job_app"

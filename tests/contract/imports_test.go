@@ -45,14 +45,14 @@ func imports(t *testing.T) map[string][]string {
 // further than itself, so they hold for indirect imports too.
 func TestImportsFollowTheLayers(t *testing.T) {
 	const (
-		reading    = "schema ndjson internal/base internal/metric internal/outcome internal/logfile"
+		reading    = "schema ndjson internal/base internal/metric internal/outcome internal/cpukind internal/logfile"
 		shared     = reading + " manifest summary"
 		collecting = shared + " cgroup internal/collect"
 		explaining = shared + " series internal/job"
 	)
 	mayImport := map[string]string{
 		"schema": "", "ndjson": "", "internal/base": "internal/base",
-		"internal/metric": reading, "internal/outcome": reading, "internal/logfile": reading,
+		"internal/metric": reading, "internal/outcome": reading, "internal/cpukind": reading, "internal/logfile": reading,
 		"manifest": reading, "summary": shared, "series": shared,
 
 		"cgroup":           "internal/collect/kernelfile",

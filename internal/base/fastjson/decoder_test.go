@@ -40,7 +40,8 @@ type embedded struct {
 
 func schemaTypes() []any {
 	return []any{
-		schema.Sample{}, schema.Start{}, schema.SourceChange{}, schema.Mark{}, schema.Signal{}, schema.Disk{}, schema.Fabric{}, schema.Programs{},
+		schema.Sample{}, schema.Start{}, schema.SourceChange{}, schema.Mark{}, schema.Signal{}, schema.Disk{}, schema.Fabric{},
+		schema.ProfileWindow{}, schema.Programs{},
 		schema.GPUHealthReport{}, schema.XID{}, schema.Scrape{}, schema.End{}, schema.Manifest{}, schema.NodeSummary{}, schema.Merged{},
 	}
 }
