@@ -1,6 +1,6 @@
 // Generate writes the JSON Schemas and the reference of keys from the types of
-// package schema and their comments, and the reference of commands from the
-// programs' help. Run it at the top of the repository.
+// package schema and their comments, the reference of metrics from their table,
+// and that of commands from the programs' help. Run it at the top of the repository.
 package main
 
 import (
@@ -35,7 +35,7 @@ func generate(top string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{"docs/reference/keys.md": c.reference()}
+	files := map[string][]byte{"docs/reference/keys.md": c.reference(), "docs/reference/metrics.md": metricsPage()}
 	if files["docs/reference/commands.md"], err = commandsPage(top); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Comparison is B against A. Its JSON is interface; docs/advice.md has the keys.
+// Comparison is B against A. Its JSON is interface; docs/reference/api.md has the keys.
 type Comparison struct {
 	Event string `json:"event"`
 	A     Run    `json:"a"`

@@ -12,7 +12,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Row is a job, or an array, in a list. Its JSON is interface; docs/history.md has the keys.
+// Row is a job, or an array, in a list. Its JSON is interface; docs/reference/history.md has the keys.
 type Row struct {
 	schema.Identity
 	schema.Lineage

@@ -8,12 +8,12 @@ import (
 )
 
 func TestLostLinesMakeNoSpikeInALogWithNoMonotonicClock(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: []metric.ID{StorageRead}})
+	picture := New(manifestOf(1), Want{Metrics: []metric.ID{metric.StorageRead}})
 	play(picture.log(0), 0, 30, 1, func(at float64, s *schema.Sample) bool {
 		s.ElapsedSec, s.NProcs, s.IOReadBytes = nil, 1, uint64(1000*at)
 		return at <= 10 || at > 20
 	})
-	wantCells(t, picture.Node("n0").Series(StorageRead), 30, flat(1000), gap(), flat(1000))
+	wantCells(t, picture.Node("n0").Series(metric.StorageRead), 30, flat(1000), gap(), flat(1000))
 }
 
 func TestANodeThatWasSilentForAWhileStandsOut(t *testing.T) {

@@ -17,6 +17,15 @@ import (
 
 const epoch = 1_790_000_000
 
+// many are as many metrics as a page draws.
+func many() []metric.ID {
+	return []metric.ID{
+		metric.CPU, metric.CPUUser, metric.CPUSystem, metric.IOWait, metric.Steal, metric.MemWorking, metric.MemTotal, metric.Disk,
+		metric.StorageRead, metric.StorageWrite, metric.CallRead, metric.CallWrite, metric.SharedRead, metric.SharedWrite, metric.NetRecv, metric.NetSent,
+		metric.FabricRecv, metric.FabricSent, metric.GPUBusy, metric.GPUWork, metric.GPUMemory, metric.GPUPower, metric.Core, metric.App,
+	}
+}
+
 func gap() Cell { return Cell{} }
 
 func flat(value float64) Cell { return Cell{true, value, value} }
@@ -57,7 +66,7 @@ func wantCells(t *testing.T, s *Series, seconds float64, want ...Cell) {
 
 func TestOneSampleInTwoDaysKeepsItsHeight(t *testing.T) {
 	const days = 48 * 3600
-	picture := New(manifestOf(2), Want{Metrics: []metric.ID{CPU}})
+	picture := New(manifestOf(2), Want{Metrics: []metric.ID{metric.CPU}})
 	for node := range 2 {
 		play(picture.log(node), 0, days, 5, func(at float64, s *schema.Sample) bool {
 			// Both spike at once in the first half, and in turn in the second.
@@ -68,9 +77,9 @@ func TestOneSampleInTwoDaysKeepsItsHeight(t *testing.T) {
 		})
 	}
 	mean := 10 + 90*5.0/(days/2)
-	wantCells(t, picture.Total(CPU), days, Cell{true, mean, 100}, Cell{true, mean, 55})
-	wantCells(t, picture.Node("n1").Series(CPU), days, Cell{true, mean, 100}, Cell{true, mean, 100})
-	spikes := slices.DeleteFunc(picture.Node("n0").Series(CPU).Cells(epoch, epoch+days, 80), func(c Cell) bool { return c.Peak < 100 })
+	wantCells(t, picture.Total(metric.CPU), days, Cell{true, mean, 100}, Cell{true, mean, 55})
+	wantCells(t, picture.Node("n1").Series(metric.CPU), days, Cell{true, mean, 100}, Cell{true, mean, 100})
+	spikes := slices.DeleteFunc(picture.Node("n0").Series(metric.CPU).Cells(epoch, epoch+days, 80), func(c Cell) bool { return c.Peak < 100 })
 	if len(spikes) != 2 {
 		t.Errorf("two spikes are drawn in %d cells", len(spikes))
 	}
@@ -79,24 +88,24 @@ func TestOneSampleInTwoDaysKeepsItsHeight(t *testing.T) {
 func TestAMissingNodeIsNoDipAndNoNodeIsAGap(t *testing.T) {
 	m := manifestOf(3)
 	m.Files[1].BookedCPUs = new(12)
-	picture := New(m, Want{Metrics: []metric.ID{CPU}})
+	picture := New(m, Want{Metrics: []metric.ID{metric.CPU}})
 	play(picture.log(0), 0, 200, 1, busy(400))
 	play(picture.log(1), 0, 100, 1, busy(600))
 	play(picture.log(0), 300, 400, 1, busy(0))
-	wantCells(t, picture.Total(CPU), 400, flat(62.5), flat(100), gap(), flat(0))
-	if latest, at := picture.Total(CPU).Latest(); latest != 0 || at != epoch+400 {
+	wantCells(t, picture.Total(metric.CPU), 400, flat(62.5), flat(100), gap(), flat(0))
+	if latest, at := picture.Total(metric.CPU).Latest(); latest != 0 || at != epoch+400 {
 		t.Errorf("the latest is %v at %v: a silent node counts", latest, at)
 	}
 	if from, to := picture.Span(); from != epoch || to != epoch+400 {
 		t.Errorf("the span is %v to %v", from, to)
 	}
-	if picture.Node("n2") != nil || picture.Total(MemTotal) != nil || !picture.Node("n1").Silent(epoch+161) || picture.Node("n1").Silent(epoch+160) {
+	if picture.Node("n2") != nil || picture.Total(metric.MemTotal) != nil || !picture.Node("n1").Silent(epoch+161) || picture.Node("n1").Silent(epoch+160) {
 		t.Error("what is absent or silent is not told")
 	}
 }
 
 func TestPlaceholdersAreGaps(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: Drawn()})
+	picture := New(manifestOf(1), Want{Metrics: many()})
 	play(picture.log(0), 0, 10, 1, func(_ float64, s *schema.Sample) bool { s.CPUUsageSec = nil; return true })
 	for m := range metric.Count {
 		if picture.Total(m) != nil {
@@ -106,21 +115,21 @@ func TestPlaceholdersAreGaps(t *testing.T) {
 }
 
 func TestALostLineOrAResetMakesNoSpike(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: Drawn()})
+	picture := New(manifestOf(1), Want{Metrics: many()})
 	play(picture.log(0), 0, 6, 1, func(at float64, s *schema.Sample) bool {
 		s.IBRecvBytesTotal, s.CPUUserSec = new(uint64(1000*math.Mod(at, 5))), new(at)
 		s.LustreReadBytesTotal, s.NFSReadBytesTotal = new(uint64(10*at)), new(uint64(at))
 		return at != 3
 	})
-	wantCells(t, picture.Total(FabricRecv), 6, flat(1000), flat(1000), gap(), flat(1000), gap(), flat(1000))
-	wantCells(t, picture.Total(CPUUser), 6, flat(25))
-	wantCells(t, picture.Total(SharedRead), 6, flat(11))
+	wantCells(t, picture.Total(metric.FabricRecv), 6, flat(1000), flat(1000), gap(), flat(1000), gap(), flat(1000))
+	wantCells(t, picture.Total(metric.CPUUser), 6, flat(25))
+	wantCells(t, picture.Total(metric.SharedRead), 6, flat(11))
 }
 
 func TestALogOfLoggerRS(t *testing.T) {
 	m := manifestOf(1)
 	m.Files[0].BookedCPUs = nil
-	picture := New(m, Want{Metrics: Drawn()})
+	picture := New(m, Want{Metrics: many()})
 	take := picture.log(0)
 	take(&schema.Start{T: epoch, AllowedCPUs: []int{0, 1}, Booked: schema.Booked{BookedMemBytes: 800}})
 	for at := range uint64(2) {
@@ -130,21 +139,21 @@ func TestALogOfLoggerRS(t *testing.T) {
 			GPUInventory: schema.GPUInventory{GPUIndices: []int{2, 5}, GPUMemoryTotal: []uint64{8, 8}, GPUPowerAvailable: []bool{false, true}},
 		})
 	}
-	wantCells(t, picture.Total(CPU), 2, flat(50))
-	wantCells(t, picture.Total(StorageRead), 2, gap(), flat(7))
-	wantCells(t, picture.Total(GPUBusy), 2, flat(40))
+	wantCells(t, picture.Total(metric.CPU), 2, flat(50))
+	wantCells(t, picture.Total(metric.StorageRead), 2, gap(), flat(7))
+	wantCells(t, picture.Total(metric.GPUBusy), 2, flat(40))
 	gpus := picture.Node("n0").EachGPU()
 	if len(gpus) != 2 || gpus[1].Index != 5 || gpus[0].Power != nil || gpus[1].Memory.Limit() != 8 || gpus[1].Work != nil {
 		t.Fatalf("the GPUs are %+v", gpus)
 	}
 	wantCells(t, gpus[1].Power, 2, flat(70))
-	if picture.Total(MemWorking) != nil || picture.Total(MemTotal).Limit() != 800 {
+	if picture.Total(metric.MemWorking) != nil || picture.Total(metric.MemTotal).Limit() != 800 {
 		t.Error("memory is wrong")
 	}
 }
 
 func TestPartsOfANode(t *testing.T) {
-	picture := New(manifestOf(1), Want{Metrics: Drawn()})
+	picture := New(manifestOf(1), Want{Metrics: many()})
 	take := picture.log(0)
 	play(take, 0, 3, 1, func(at float64, s *schema.Sample) bool {
 		s.AllowedCPUs, s.SystemPerCPUPct = []int{1, 9}, []float64{5, 80}
@@ -157,19 +166,19 @@ func TestPartsOfANode(t *testing.T) {
 		return true
 	})
 	n := picture.Node("n0")
-	if cores, app := n.Parts(Core), n.Parts(App); len(cores) != 1 || cores[0].Index != 1 || len(app) != 3 || app[0].Key != `c{m="x"}` {
+	if cores, app := n.Parts(metric.Core), n.Parts(metric.App); len(cores) != 1 || cores[0].Index != 1 || len(app) != 3 || app[0].Key != `c{m="x"}` {
 		t.Fatalf("the parts are %+v and %+v", cores, app)
 	}
-	wantCells(t, n.Parts(Core)[0].Series, 3, flat(80))
-	wantCells(t, n.Series(Disk), 3, flat(30), flat(40), flat(60))
-	wantCells(t, n.Parts(App)[0].Series, 3, gap(), flat(3), flat(5))
-	wantCells(t, n.Parts(App)[1].Series, 3, flat(-1), flat(-2), flat(-3))
-	wantCells(t, n.Parts(App)[2].Series, 3, gap(), flat(3), gap())
+	wantCells(t, n.Parts(metric.Core)[0].Series, 3, flat(80))
+	wantCells(t, n.Series(metric.Disk), 3, flat(30), flat(40), flat(60))
+	wantCells(t, n.Parts(metric.App)[0].Series, 3, gap(), flat(3), flat(5))
+	wantCells(t, n.Parts(metric.App)[1].Series, 3, flat(-1), flat(-2), flat(-3))
+	wantCells(t, n.Parts(metric.App)[2].Series, 3, gap(), flat(3), gap())
 }
 
 func TestABigJobHasPartsOnlyWhereItIsOpened(t *testing.T) {
 	m := manifestOf(MostDetailed + 1)
-	picture, opened := New(m, Want{Metrics: Drawn()}), New(m, Want{Metrics: Drawn(), Hosts: []string{"n7"}})
+	picture, opened := New(m, Want{Metrics: many()}), New(m, Want{Metrics: many(), Hosts: []string{"n7"}})
 	play(func(record any) {
 		opened.log(7)(record)
 		picture.log(7)(record)
@@ -177,7 +186,7 @@ func TestABigJobHasPartsOnlyWhereItIsOpened(t *testing.T) {
 		s.GPUs = []schema.GPU{{GPUIdentity: schema.GPUIdentity{UUID: "a"}, UtilPct: new(10.0)}, {GPUIdentity: schema.GPUIdentity{UUID: "b"}, UtilPct: new(30.0)}}
 		return true
 	})
-	wantCells(t, picture.Node("n7").Series(GPUBusy), 4, flat(20))
+	wantCells(t, picture.Node("n7").Series(metric.GPUBusy), 4, flat(20))
 	gpus := opened.Node("n7").EachGPU()
 	if picture.Node("n7").EachGPU() != nil || len(gpus) != 2 {
 		t.Fatalf("the opened node has %d GPUs", len(gpus))
@@ -215,7 +224,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	gpus := slices.Repeat([]schema.GPU{{UtilPct: new(1.0), MemUsedBytes: one, PowerWatts: new(1.0), GPUWork: schema.GPUWork{SMActivePct: new(1.0)}}}, 8)
 	for _, nodes := range []int{500, 10_000} {
 		before := heap()
-		picture := New(manifestOf(nodes), Want{Metrics: Drawn()})
+		picture := New(manifestOf(nodes), Want{Metrics: many()})
 		for node := range nodes {
 			// A few short samples spread over two days fill as many cells as all of them would.
 			play(picture.log(node), 0, 48*3600, 4*3600, func(_ float64, s *schema.Sample) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -33,19 +34,19 @@ func anchor(n *timeline.Node) string {
 
 func (c canvas) wholeJob(picture *timeline.Timeline, m schema.Merged, many bool) section {
 	const subject = "All nodes"
-	totals := map[timeline.Metric]*timeline.Series{}
-	of := func(metric timeline.Metric) *timeline.Series {
-		if totals[metric] == nil {
-			totals[metric] = picture.Total(metric)
+	totals := map[metric.ID]*timeline.Series{}
+	of := func(id metric.ID) *timeline.Series {
+		if totals[id] == nil {
+			totals[id] = picture.Total(id)
 		}
-		return totals[metric]
+		return totals[id]
 	}
 	s := section{ID: "all-nodes", Title: subject, Note: "the mean of the nodes that reported at each moment", Open: true, Overlay: c.overlay(nil, m.Phases)}
 	notes, used := make([]string, c.hovers), ""
 	if m.CPUBookingUsedPct != nil {
-		used = trace{unit: human.Percent}.values(timeline.Cell{Mean: *m.CPUBookingUsedPct, Peak: of(timeline.CPU).Whole().Peak})
+		used = trace{unit: human.Percent}.values(timeline.Cell{Mean: *m.CPUBookingUsedPct, Peak: of(metric.CPU).Whole().Peak})
 	}
-	gpus := timeline.GPU{Busy: of(timeline.GPUBusy), Work: of(timeline.GPUWork), Memory: of(timeline.GPUMemory), Power: of(timeline.GPUPower)}
+	gpus := timeline.GPU{Busy: of(metric.GPUBusy), Work: of(metric.GPUWork), Memory: of(metric.GPUMemory), Power: of(metric.GPUPower)}
 	s.Charts = slices.Concat(
 		c.chart(subject, notes, c.cpu(of, "of those booked", used)),
 		c.chart(subject, notes, c.memory(of, "", m.MemScope, nil, nil)),
@@ -70,7 +71,7 @@ func (c canvas) nodeMaps(picture *timeline.Timeline, files []schema.NodeFiles, d
 		}
 	}
 	slices.SortStableFunc(nodes, func(a, b *timeline.Node) int { return cmp.Compare(a.Entry.NodeRank, b.Entry.NodeRank) })
-	add := func(style heatStyle, metrics ...timeline.Metric) {
+	add := func(style heatStyle, metrics ...metric.ID) {
 		rows := make([]heatRow, len(nodes))
 		for i, n := range nodes {
 			rows[i].name = n.Hostname
@@ -85,9 +86,9 @@ func (c canvas) nodeMaps(picture *timeline.Timeline, files []schema.NodeFiles, d
 		style.noun, style.height = "node", 300
 		maps = append(maps, c.heatMap(style, rows)...)
 	}
-	add(heatStyle{id: "map-cpu", title: "CPU on each node", colour: "user", unit: human.Percent}, timeline.CPU)
-	add(heatStyle{id: "map-gpu", title: "GPUs busy on each node", colour: "work", unit: human.Percent}, timeline.GPUBusy, timeline.GPUWork)
-	add(heatStyle{id: "map-memory", title: "Peak memory on each node", colour: "memory", unit: size, byPeak: true}, timeline.MemWorking, timeline.MemTotal)
+	add(heatStyle{id: "map-cpu", title: "CPU on each node", colour: "user", unit: human.Percent}, metric.CPU)
+	add(heatStyle{id: "map-gpu", title: "GPUs busy on each node", colour: "work", unit: human.Percent}, metric.GPUBusy, metric.GPUWork)
+	add(heatStyle{id: "map-memory", title: "Peak memory on each node", colour: "memory", unit: size, byPeak: true}, metric.MemWorking, metric.MemTotal)
 	// Tall maps would push the outliers far down the page.
 	for i := 1; i < len(maps); i++ {
 		maps[i].Open = maps[i].Height <= 240
@@ -107,17 +108,17 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 	var totalPeak *uint64
 	if i := slices.IndexFunc(m.PerNode, func(k schema.MergedNode) bool { return k.Hostname == n.Hostname }); i >= 0 {
 		known, totalPeak = m.PerNode[i], &m.PerNode[i].MemPeakBytes
-		used = trace{unit: human.Percent}.values(timeline.Cell{Mean: timeline.BookingUsedPct(known), Peak: n.Series(timeline.CPU).Whole().Peak})
+		used = trace{unit: human.Percent}.values(timeline.Cell{Mean: timeline.BookingUsedPct(known), Peak: n.Series(metric.CPU).Whole().Peak})
 	} else if len(m.Attempts) > 1 {
 		s.Note = human.Join(", ", s.Note, "only in an earlier attempt")
 	}
 	add(c.cpu(n.Series, "of "+human.Number(n.BookedCPUs)+" booked", used))
-	add(c.memory(n.Series, "", known.MemScope, known.MemWorkingPeakBytes, totalPeak), c.disk(n.Parts(timeline.Disk)))
+	add(c.memory(n.Series, "", known.MemScope, known.MemWorkingPeakBytes, totalPeak), c.disk(n.Parts(metric.Disk)))
 	io, network := c.traffic(n.Series)
 	add(io...)
 	add(network...)
 
-	gpus, apps := n.EachGPU(), n.Parts(timeline.App)
+	gpus, apps := n.EachGPU(), n.Parts(metric.App)
 	for _, g := range gpus[:min(len(gpus), c.parts)] {
 		var summary schema.GPUSummary
 		if i := slices.IndexFunc(m.GPUs, func(k schema.GPUSummary) bool { return k.Hostname == n.Hostname && k.GPUIdentity == g.GPUIdentity }); i >= 0 {
@@ -154,7 +155,7 @@ func gpuTitle(id schema.GPUIdentity) string {
 }
 
 func (c canvas) cores(n *timeline.Node, id string, sources []schema.SourceCoverage) []heatMap {
-	parts := slices.Clone(n.Parts(timeline.Core))
+	parts := slices.Clone(n.Parts(metric.Core))
 	slices.SortFunc(parts, func(a, b *timeline.Part) int { return cmp.Compare(a.Index, b.Index) })
 	var rows []heatRow
 	for _, part := range parts {

@@ -6,21 +6,32 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
 const maxFilesystems = 4
 
+// drawnMetrics are those that the page has a row or a map for.
+func drawnMetrics() []metric.ID {
+	return []metric.ID{
+		metric.CPU, metric.CPUUser, metric.CPUSystem, metric.IOWait, metric.Steal, metric.Core, metric.MemWorking, metric.MemTotal,
+		metric.Disk, metric.StorageRead, metric.StorageWrite, metric.CallRead, metric.CallWrite, metric.SharedRead, metric.SharedWrite,
+		metric.NetRecv, metric.NetSent, metric.FabricRecv, metric.FabricSent,
+		metric.GPUBusy, metric.GPUWork, metric.GPUMemory, metric.GPUPower, metric.App,
+	}
+}
+
 // seriesOf is a node's series, or the job's.
-type seriesOf func(timeline.Metric) *timeline.Series
+type seriesOf func(metric.ID) *timeline.Series
 
 // cpu stacks system time on user time, and iowait on both. legend is the summary's value, if it has one.
 func (c canvas) cpu(of seriesOf, note, legend string) strip {
-	pct := func(name, colour string, m timeline.Metric) trace {
+	pct := func(name, colour string, m metric.ID) trace {
 		return trace{name: name, colour: colour, series: of(m), unit: human.Percent}
 	}
-	used, user, system := pct("used", "user", timeline.CPU), pct("user", "user", timeline.CPUUser), pct("system", "system", timeline.CPUSystem)
-	wait, steal := pct("node iowait", "iowait", timeline.IOWait), pct("node steal", "steal", timeline.Steal)
+	used, user, system := pct("used", "user", metric.CPU), pct("user", "user", metric.CPUUser), pct("system", "system", metric.CPUSystem)
+	wait, steal := pct("node iowait", "iowait", metric.IOWait), pct("node steal", "steal", metric.Steal)
 	used.legend, steal.isLine = legend, true
 	if user.series != nil {
 		used.colour = "none"
@@ -52,14 +63,14 @@ func (c canvas) cpu(of seriesOf, note, legend string) strip {
 
 // memory draws the working memory in front of the total. The peaks come from the summary, if it has them.
 func (c canvas) memory(of seriesOf, note, scope string, workingPeak, totalPeak *uint64) strip {
-	bytes := func(name, colour string, m timeline.Metric, known *uint64) trace {
+	bytes := func(name, colour string, m metric.ID, known *uint64) trace {
 		t := trace{name: name, colour: colour, series: of(m), unit: size, peakOnly: true}
 		if known != nil {
 			t.legend = "peak " + human.Bytes(*known)
 		}
 		return t
 	}
-	total, working := bytes("with cache", "cache", timeline.MemTotal, totalPeak), bytes("working", "memory", timeline.MemWorking, workingPeak)
+	total, working := bytes("with cache", "cache", metric.MemTotal, totalPeak), bytes("working", "memory", metric.MemWorking, workingPeak)
 	if scope == schema.ScopeProcessTree {
 		total.name = "resident"
 	}
@@ -108,7 +119,7 @@ func tail(path string) string {
 
 // traffic returns the strips for I/O and for the network. A second source that moved nothing gets none.
 func (c canvas) traffic(of seriesOf) (io, network []strip) {
-	pair := func(title, note, colour, in, out string, up, down timeline.Metric, always bool) strip {
+	pair := func(title, note, colour, in, out string, up, down metric.ID, always bool) strip {
 		if !always && of(up).Whole().Peak+of(down).Whole().Peak == 0 {
 			return strip{}
 		}
@@ -116,13 +127,13 @@ func (c canvas) traffic(of seriesOf) (io, network []strip) {
 			trace{name: in, colour: colour, series: of(up), unit: rate}, trace{name: out, colour: colour + "-out", series: of(down), unit: rate})
 	}
 	io = []strip{
-		pair("I/O", "at storage", "io", "read", "written", timeline.StorageRead, timeline.StorageWrite, true),
-		pair("I/O calls", "cache too", "io", "read", "written", timeline.CallRead, timeline.CallWrite, false),
-		pair("Lustre, NFS", "whole node", "io", "read", "written", timeline.SharedRead, timeline.SharedWrite, false),
+		pair("I/O", "at storage", "io", "read", "written", metric.StorageRead, metric.StorageWrite, true),
+		pair("I/O calls", "cache too", "io", "read", "written", metric.CallRead, metric.CallWrite, false),
+		pair("Lustre, NFS", "whole node", "io", "read", "written", metric.SharedRead, metric.SharedWrite, false),
 	}
 	network = []strip{
-		pair("Network", "whole node", "net", "in", "out", timeline.NetRecv, timeline.NetSent, true),
-		pair("InfiniBand", "whole node", "net", "in", "out", timeline.FabricRecv, timeline.FabricSent, false),
+		pair("Network", "whole node", "net", "in", "out", metric.NetRecv, metric.NetSent, true),
+		pair("InfiniBand", "whole node", "net", "in", "out", metric.FabricRecv, metric.FabricSent, false),
 	}
 	return io, network
 }

@@ -115,7 +115,7 @@ func memoryCard(m schema.Merged, picture *timeline.Timeline) card {
 	c.Value, c.Lines = human.Bytes(peak), []string{kind}
 	// The timeline's limit is the node's share of the booking where its cgroup has none.
 	drawn := picture.Node(n.Hostname)
-	if limit := cmp.Or(float64(opt.Value(n.MemLimitBytes)), drawn.Series(timeline.MemWorking).Limit(), drawn.Series(timeline.MemTotal).Limit()); limit > 0 {
+	if limit := cmp.Or(float64(opt.Value(n.MemLimitBytes)), drawn.Series(metric.MemWorking).Limit(), drawn.Series(metric.MemTotal).Limit()); limit > 0 {
 		c.Suffix, c.Meter = "of "+size(limit), share(float64(peak)/limit)
 	}
 	if m.OOMKills != nil && *m.OOMKills > 0 {

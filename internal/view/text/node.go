@@ -57,7 +57,7 @@ func nodeCPU(n *schema.MergedNode) []string {
 
 // cores draws one cell for each CPU, which shows work that is pinned to a few.
 func (j *job) cores(p *Page) {
-	s, parts := p.screen, j.opened.series.Parts(timeline.Core)
+	s, parts := p.screen, j.opened.series.Parts(metric.Core)
 	if len(parts) == 0 || s.Width < minWidthBesideLabel {
 		return
 	}

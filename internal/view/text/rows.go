@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -65,15 +66,15 @@ func (j *job) rows() []row {
 }
 
 // memoryMetric is working memory, but for logger-rs's logs and a job that ended before its first tick.
-func (j *job) memoryMetric() timeline.Metric {
+func (j *job) memoryMetric() metric.ID {
 	if isPositive(j.MemWorkingPeakBytesMaxNode) || j.MemScope == "" {
-		return timeline.MemWorking
+		return metric.MemWorking
 	}
-	return timeline.MemTotal
+	return metric.MemTotal
 }
 
 func (j *job) totalRow() row {
-	cpu, memory := j.picture.Total(timeline.CPU), j.picture.Total(j.memoryMetric())
+	cpu, memory := j.picture.Total(metric.CPU), j.picture.Total(j.memoryMetric())
 	var cpus, limit float64
 	for _, n := range j.nodes {
 		if n.summary != nil || j.NumNodesReporting == 0 {
@@ -84,7 +85,7 @@ func (j *job) totalRow() row {
 		limit = max(limit, float64(opt.Value(a.SUInputs.MemBytes)))
 	}
 	used, held := j.CPUBookingUsedPct, j.MemWorkingPeakBytes
-	if j.memoryMetric() == timeline.MemTotal {
+	if j.memoryMetric() == metric.MemTotal {
 		held = j.MemPeakBytes
 	}
 	if held == nil && len(j.PerNode) == 1 {
@@ -100,7 +101,7 @@ func (j *job) totalRow() row {
 }
 
 func (j *job) cpuRow(host string, n *node) row {
-	cpu, memory := n.series.Series(timeline.CPU), n.series.Series(j.memoryMetric())
+	cpu, memory := n.series.Series(metric.CPU), n.series.Series(j.memoryMetric())
 	var used *float64
 	var held *uint64
 	if j.Live() {
@@ -136,7 +137,7 @@ func (j *job) absence(n *node) string {
 }
 
 func (j *job) memoryPeak(n *schema.MergedNode) *uint64 {
-	if j.memoryMetric() == timeline.MemWorking || n.MemScope == "" {
+	if j.memoryMetric() == metric.MemWorking || n.MemScope == "" {
 		return n.MemWorkingPeakBytes
 	}
 	return &n.MemPeakBytes

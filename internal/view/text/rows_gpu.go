@@ -52,11 +52,11 @@ func isGPU(g schema.GPUSummary, line timeline.GPU) bool {
 }
 
 // meanGPURow returns one row, or none if the nodes have no GPUs.
-func (j *job) meanGPURow(label string, nodes []*node, series func(timeline.Metric) *timeline.Series) []row {
+func (j *job) meanGPURow(label string, nodes []*node, series func(metric.ID) *timeline.Series) []row {
 	if !slices.ContainsFunc(nodes, func(n *node) bool { return n.loggedGPUs()+n.unseen > 0 }) {
 		return nil
 	}
-	busy, work, memory := series(timeline.GPUBusy), series(timeline.GPUWork), series(timeline.GPUMemory)
+	busy, work, memory := series(metric.GPUBusy), series(metric.GPUWork), series(metric.GPUMemory)
 	own := &j.Merged
 	if len(nodes) == 1 {
 		own = new(schema.Merged)
