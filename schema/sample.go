@@ -51,6 +51,8 @@ type Counters struct {
 	DRAMEnergyJoules *float64 `json:"dram_energy_joules,omitempty"`
 	// Energy of the job's GPUs. A card with MIG instances counts once, and whole.
 	GPUEnergyJoules *float64 `json:"gpu_energy_joules,omitempty"`
+	// Time for which the CPUs that the job may use were busy, with its work or anyone else's.
+	CpusetCPUSec *float64 `json:"cpuset_cpu_sec,omitempty"`
 }
 
 // Sample is one window of one node. Cumulative keys count from the start of

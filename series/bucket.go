@@ -39,6 +39,8 @@ type Bucket struct {
 	CPUPctSum *float64 `json:"cpu_pct_sum,omitempty"`
 	// CPUSystemPctSum is the part of it that was spent in the kernel.
 	CPUSystemPctSum *float64 `json:"cpu_system_pct_sum,omitempty"`
+	// CpusetCPUPctSum is the use of the job's CPUs by the job and by anything else; 100 for each busy CPU.
+	CpusetCPUPctSum *float64 `json:"cpuset_cpu_pct_sum,omitempty"`
 	// CPUsAllowed is how many CPUs the job may use.
 	CPUsAllowed *float64 `json:"cpus_allowed,omitempty"`
 	// CPUCoreSeconds is the CPU time in the bucket. It is an amount and no mean, so buckets add up to the job's total.

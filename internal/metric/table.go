@@ -10,6 +10,7 @@ const (
 	CPUThrottled
 	CPUThrottledPeriods
 	CPUPressure
+	CpusetTime
 	OOMKills
 	MemPressure
 	MemPressureFull
@@ -127,6 +128,9 @@ var table = [Count]Metric{ //nolint:gochecknoglobals // never changed
 		Help: "Quota periods in which the job was held back.", Count: func(c *counters) **uint64 { return &c.CPUThrottledPeriods }},
 	{ID: CPUPressure, Key: "cpu_pressure_some_sec", Label: "CPU pressure", Unit: Seconds, Kind: Counter, Scope: OfJob,
 		Help: "Time in which some task waited for a CPU.", Amount: func(c *counters) **float64 { return &c.CPUPressureSomeSec }},
+	{ID: CpusetTime, Key: "cpuset_cpu_sec", Label: "Time on the job's CPUs", Unit: Seconds, Kind: Counter, Scope: OfNodes, Limit: CPUsAllowed,
+		Help: "Time for which the job's CPUs were busy, with its work or anyone else's.", Amount: func(c *counters) **float64 { return &c.CpusetCPUSec },
+		Series: "cpuset_cpu_pct_sum", Prometheus: "cpuset_cpu_seconds_total"},
 	{ID: OOMKills, Key: "oom_kills", Label: "OOM kills", Unit: Number, Kind: Counter, Scope: OfJob,
 		Help: "Processes killed for lack of memory.", Count: func(c *counters) **uint64 { return &c.OOMKills },
 		Prometheus: "oom_kills_total"},

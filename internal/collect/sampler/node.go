@@ -30,6 +30,8 @@ type nodeMeter struct {
 	diskRead, diskWritten *uint64
 	diskBytes             uint64
 	disksAreBusy          bool
+
+	cpusetTicks uint64
 }
 
 // openReader is a reader that is open only if its source is enabled and available.
@@ -84,7 +86,22 @@ func (m *nodeMeter) fill(s *Sampler, sample *schema.Sample, exact bool) {
 		before, now, err := s.ticks.window(s)
 		s.sources.ofNode(schema.SourceNodeCPU, "/proc/stat", "", err)
 		fillNodeCPU(&sample.NodeState, before, now)
+		m.fillCpuset(sample, s.cores.allowed, before, now)
 	}
+}
+
+// fillCpuset adds up all that ran on the job's CPUs. What exceeds the job's own CPU time was someone else's.
+func (m *nodeMeter) fillCpuset(sample *schema.Sample, allowed []int, before, now []procfs.CPUTicks) {
+	if len(allowed) == 0 || len(before) == 0 || len(now) == 0 {
+		return
+	}
+	for _, id := range allowed {
+		if id < min(len(before), len(now)) {
+			spent := now[id].Since(before[id])
+			m.cpusetTicks += spent.User + spent.System
+		}
+	}
+	sample.CpusetCPUSec = new(float64(m.cpusetTicks*procfs.NsecPerTick) / 1e9)
 }
 
 func (m *nodeMeter) readGauges(s *Sampler) {

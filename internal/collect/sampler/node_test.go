@@ -55,6 +55,14 @@ func (n *node) wantSource(name, status, reason string) {
 	n.Errorf("nothing is said of %s", name)
 }
 
+func TestTimeOnTheJobsCPUsIsAnyonesOnThoseAlone(t *testing.T) {
+	stat := func(ticks int) files {
+		return files{"proc/stat": fmt.Sprintf("cpu0 %[1]d 0 0 0 0 0 0 0\ncpu1 %[1]d 0 %[1]d 900 0 0 0 0\ncpu2 %[1]d 0 0 0 0 0 0 0\n", ticks)}
+	}
+	n := startWith(t, stat(1000))
+	n.want("an idle job on CPUs 1 and 2", "0.75,2.25", n.then(stat(1025)).CpusetCPUSec, n.then(stat(1075)).CpusetCPUSec)
+}
+
 func TestNodeCPU(t *testing.T) {
 	// The columns: user nice system idle iowait irq softirq steal guest guest_nice.
 	stat := func(lines ...string) files {
