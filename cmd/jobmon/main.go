@@ -8,10 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/jobmon/jobmon/internal/agent/client"
+	"github.com/jobmon/jobmon/internal/agent/wrap"
 	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
-func main() { os.Exit(cli.Execute(newRoot(os.Environ()), os.Args[1:])) }
+func main() {
+	env := os.Environ()
+	wrap.Main(func() int { return cli.Execute(newRoot(env), os.Args[1:]) }, func() int { return client.Resume(env) })
+}
 
 func newRoot(env []string) *cobra.Command {
 	root := &cobra.Command{

@@ -4,33 +4,80 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/wrap"
-	"github.com/jobmon/jobmon/internal/collect/sampler"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Run measures the job while a command runs, and returns the exit status.
+// savedRun passes from the process that starts "jobmon run" to the one that finishes it.
+type savedRun struct {
+	Plan                   *config.Plan
+	Quiet, Strict, Spawned bool
+}
+
+// Run starts measuring, and has the command run. Under a supervisor it returns
+// before the command starts, and [Resume] does the rest.
 func (c *Client) Run(argv []string) int {
-	wrapper, a := wrap.New(known.Of(c.Env).Traits().SignalsSession), &attachment{}
+	a := &attachment{client: c}
 	c.Guard(func() {
-		p := c.planFor(config.Local, func(*config.Plan) int { return os.Getpid() })
-		p.Wrapped = true
-		if p.Job.ID == "" {
-			p.Job.Identity.JobName = cmp.Or(p.Job.Identity.JobName, filepath.Base(argv[0]))
+		a.plan = c.planFor(config.Local, func(*config.Plan) int { return wrapperRoot().PID })
+		a.plan.Wrapped = true
+		if job := &a.plan.Job; job.ID == "" {
+			job.Identity.JobName = cmp.Or(job.Identity.JobName, filepath.Base(argv[0]))
 		}
-		a = c.attach(p, &sampler.Root{PID: os.Getpid(), Helpers: wrapper.Helpers()})
+		a.attach()
 	})
-	if c.Status() != 0 {
+	path, err := wrap.Find(argv[0])
+	if c.Status() == 0 && err == nil && wrap.IsSupervised() {
+		c.handOver(a, path, argv)
+		return 0
+	}
+	a.listen()
+	switch {
+	case c.Status() != 0:
 		c.finish(func() { a.leave(control.Request{}) })
 		c.say("not running the command, because of --strict")
 		return c.Status()
+	case err != nil:
+		return c.endRun(a, wrap.NotRun(argv[0], err))
 	}
-	outcome := wrapper.Run(argv, func() { a.send(control.Request{Op: control.Save}) })
+	return c.endRun(a, wrap.RunDirectly(path, argv, a.save))
+}
+
+func (c *Client) handOver(a *attachment, path string, argv []string) {
+	saved := &savedRun{Plan: a.plan, Quiet: c.Quiet, Strict: c.Strict}
+	job := wrap.Job{
+		Path: path, Argv: argv, SignalsSession: known.Of(c.Env).Traits().SignalsSession,
+		OnTerm: control.Request{Op: control.Save}, State: saved,
+	}
+	if a.link != nil {
+		job.Hold, saved.Spawned = a.link, a.link.spawned
+	}
+	if err := wrap.HandOver(job); err != nil {
+		c.Warn("not measuring: %v", err)
+	}
+}
+
+// Resume finishes "jobmon run", and returns the exit status. The supervisor
+// starts it when the command has ended, or earlier if the logger needs an answer.
+func Resume(env scheduler.Env) int {
+	var saved savedRun
+	hold := wrap.Resume(&saved)
+	c := &Client{Env: env, Stderr: os.Stderr, Quiet: saved.Quiet, Strict: saved.Strict}
+	a := &attachment{client: c, plan: saved.Plan}
+	if hold != nil {
+		c.Guard(func() { a.reopen(hold, saved.Spawned) })
+	}
+	a.listen()
+	defer wrap.PassOnInterrupt()
+	return c.endRun(a, wrap.Await(a.save))
+}
+
+func (c *Client) endRun(a *attachment, outcome wrap.Outcome) int {
 	if outcome.Err != nil {
 		c.say(outcome.Err.Error())
 		c.Quiet = true
@@ -38,81 +85,5 @@ func (c *Client) Run(argv []string) int {
 	c.finish(func() {
 		c.printResult(a.plan, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}))
 	})
-	outcome.PassOnInterrupt()
 	return cmp.Or(outcome.Status, c.Status())
-}
-
-// attachment is a wrapped command's hold on a logger.
-type attachment struct {
-	client *Client
-	plan   *config.Plan
-	last   chan control.Reply
-
-	mu      sync.Mutex
-	link    *link // nil if there is no logger
-	leaving *control.Request
-}
-
-func (c *Client) attach(p *config.Plan, root *sampler.Root) *attachment {
-	a := &attachment{client: c, plan: p, last: make(chan control.Reply, 1)}
-	request := control.Request{Op: control.Attach, Root: root}
-	var err error
-	if a.link, err = c.connect(p, request); err != nil {
-		c.Warn("not measuring: %v", err)
-		return a
-	}
-	go func(l *link) { a.last <- a.hold(l, request) }(a.link)
-	return a
-}
-
-// hold waits for the logger's last reply. A logger that another command started
-// lives in that one's step, and Slurm kills it with that step; this command
-// then starts its own.
-func (a *attachment) hold(l *link, request control.Request) control.Reply {
-	for {
-		var reply control.Reply
-		err := l.Receive(&reply, 0)
-		if err == nil && reply.Holding {
-			a.client.warnAll(reply.Problems)
-			continue
-		}
-		l.Close()
-		a.mu.Lock()
-		leaving := a.leaving != nil
-		a.mu.Unlock()
-		if err != nil && (leaving || l.spawned) {
-			return control.Reply{Problems: []string{"the logger was killed; jobsum can summarise what it wrote"}}
-		}
-		if leaving || l.spawned || reply.Final {
-			return reply
-		}
-		if l, err = a.client.connect(a.plan, request); err != nil {
-			return control.Reply{Problems: []string{"measuring stopped early: " + err.Error()}}
-		}
-		a.mu.Lock()
-		if a.link = l; a.leaving != nil {
-			_ = l.Send(*a.leaving) // a failure is noticed above
-		}
-		a.mu.Unlock()
-	}
-}
-
-func (a *attachment) send(request control.Request) (hasLogger bool) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if request.Op == control.Leave {
-		a.leaving = &request
-	}
-	if a.link != nil {
-		_ = a.link.Send(request) // hold notices a logger that has gone
-	}
-	return a.link != nil
-}
-
-func (a *attachment) leave(request control.Request) control.Reply {
-	request.Op = control.Leave
-	if !a.send(request) {
-		return control.Reply{}
-	}
-	return <-a.last
 }

@@ -2,6 +2,7 @@ package control
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,6 +61,19 @@ func Accept(listener *net.UnixListener) (*Conn, error) {
 	}
 	return newConn(socket)
 }
+
+// FromFile takes over a connection that another process made, and closes file.
+func FromFile(file *os.File) (*Conn, error) {
+	defer file.Close()
+	conn, err := net.FileConn(file)
+	if socket, ok := conn.(*net.UnixConn); ok {
+		return newConn(socket)
+	}
+	return nil, cmp.Or[error](err, syscall.ENOTSOCK)
+}
+
+// SyscallConn gives the descriptor, to pass to another process.
+func (c *Conn) SyscallConn() (syscall.RawConn, error) { return c.socket.SyscallConn() }
 
 func newConn(socket *net.UnixConn) (*Conn, error) {
 	var peer *syscall.Ucred

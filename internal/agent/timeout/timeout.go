@@ -100,6 +100,16 @@ const (
 	CheckDir  = 5 * time.Second        // for "jobmon check" to try the output directory
 )
 
+// The waits of the process that supervises a wrapped command.
+const (
+	// SameSignal is how long a sender that signals a job's processes one by one, as PBS does, gets to reach the others.
+	SameSignal = 50 * time.Millisecond
+	// Witness is how long the signal witness gets to answer.
+	Witness = time.Second
+	// HelperSlot is how long a rank waits for its turn to start or end, under a low ulimit -u.
+	HelperSlot = 10 * time.Second
+)
+
 // Run calls work, and reports false if it has not returned after limit. A call
 // to a dead file system cannot be interrupted, so work is left running.
 func Run(limit time.Duration, work func()) bool {

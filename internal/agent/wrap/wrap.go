@@ -1,5 +1,5 @@
-// Package wrap owns running the user's command as if jobmon were not there:
-// with its input, output, descriptors, environment, signals and exit status.
+// Package wrap runs the user's command as if jobmon were not there. The work is
+// done by package supervisor, and this package is its side in Go's runtime.
 package wrap
 
 import (
@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 
@@ -24,68 +25,27 @@ type Outcome struct {
 	PeakRSS uint64
 	// Err says why the command could not be run.
 	Err error
-	// interrupted is true if Ctrl-C killed it.
-	interrupted bool
 }
 
-// Wrapper runs one command.
-type Wrapper struct {
-	witness        *witness
-	signalsSession bool
+func exited(status syscall.WaitStatus, peakRSS uint64) Outcome {
+	if status.Signaled() {
+		return Outcome{Status: 128 + int(status.Signal()), PeakRSS: peakRSS}
+	}
+	return Outcome{Status: status.ExitStatus(), PeakRSS: peakRSS}
 }
 
-// New makes this process the one that the command's orphans are given to, so
-// that they stay in its tree and their CPU time ends up in its counters.
-// signalsSession is true under a scheduler that signals a whole session.
-func New(signalsSession bool) *Wrapper {
-	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // without it, only orphans that were seen count
-	return &Wrapper{witness: newWitness(), signalsSession: signalsSession}
-}
-
-// Helpers lists the children of this process that are not the command's.
-func (w *Wrapper) Helpers() []int { return w.witness.pids() }
-
-// Run runs argv to its end. onTerm is called when this process is sent TERM.
-func (w *Wrapper) Run(argv []string, onTerm func()) Outcome {
-	defer w.witness.dismiss()
-	signals := catchSignals() // and they stay caught, so that a late one cannot change the status
-	w.witness.forget()
-	command, err := start(argv)
-	if err != nil {
-		status := 126
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound) {
-			status = 127
-		}
-		return Outcome{Status: status, Err: fmt.Errorf("%s: %w", argv[0], explain(err))}
+// NotRun is the outcome of a command that could not be found or started.
+func NotRun(name string, err error) Outcome {
+	status := 126
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, exec.ErrNotFound) {
+		status = 127
 	}
-	ended := make(chan Outcome, 1)
-	go func() { ended <- reapUntil(command.Pid) }()
-	for {
-		select {
-		case outcome := <-ended:
-			outcome.interrupted = outcome.interrupted && isInForeground()
-			return outcome
-		case received := <-signals:
-			w.passOn(received.(syscall.Signal), command)
-			if received == syscall.SIGTERM {
-				onTerm()
-			}
-		}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno
+	} else if status == 127 {
+		err = errors.New("command not found")
 	}
-}
-
-// start finds and starts a command as a shell would.
-func start(argv []string) (*os.Process, error) {
-	path, err := Find(argv[0])
-	if err != nil {
-		return nil, err
-	}
-	attributes := &os.ProcAttr{Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}}
-	command, err := os.StartProcess(path, argv, attributes)
-	if errors.Is(err, syscall.ENOEXEC) && isText(path) {
-		return os.StartProcess("/bin/sh", append([]string{"sh", path}, argv[1:]...), attributes)
-	}
-	return command, err
+	return Outcome{Status: status, Err: fmt.Errorf("%s: %w", name, err)}
 }
 
 // Find returns the program that a shell would run for name.
@@ -111,42 +71,41 @@ func Find(name string) (string, error) {
 	return "", err
 }
 
-// isText tells a script with no "#!" line from a program for another machine.
-func isText(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
+// RunDirectly runs the command as a child of this process, in a build that has
+// no supervisor. It passes on the signals that jobs use, and no more.
+func RunDirectly(path string, argv []string, onTerm func()) Outcome {
+	signals := make(chan os.Signal, 16)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(signals, syscall.SIGHUP)
 	}
-	defer file.Close()
-	head := make([]byte, 80)
-	n, _ := file.Read(head) // an empty script is a script
-	return !strings.Contains(string(head[:n]), "\x00")
-}
-
-func explain(err error) error {
-	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return errno
+	cmd := exec.Cmd{Path: path, Args: argv, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	if err := cmd.Start(); err != nil {
+		return NotRun(argv[0], err)
 	}
-	return errors.New("command not found")
-}
-
-// reapUntil reaps every child, orphans included, until the command has ended.
-func reapUntil(command int) Outcome {
-	for {
-		var status syscall.WaitStatus
-		var usage syscall.Rusage
-		pid, err := syscall.Wait4(-1, &status, 0, &usage)
-		switch {
-		case err != nil && !errors.Is(err, syscall.EINTR):
-			return Outcome{Status: 125, Err: fmt.Errorf("lost sight of the command: %w", err)}
-		case pid != command:
-		case status.Signaled():
-			return Outcome{
-				Status: 128 + int(status.Signal()), PeakRSS: uint64(usage.Maxrss) << 10,
-				interrupted: status.Signal() == syscall.SIGINT,
+	go func() {
+		for received := range signals {
+			if _, foreground := terminal(); !foreground || received != syscall.SIGINT && received != syscall.SIGQUIT {
+				_ = cmd.Process.Signal(received) // it may have ended
 			}
-		default:
-			return Outcome{Status: status.ExitStatus(), PeakRSS: uint64(usage.Maxrss) << 10}
+			if received == syscall.SIGTERM {
+				onTerm()
+			}
 		}
+	}()
+	if err := cmd.Wait(); cmd.ProcessState == nil {
+		return Outcome{Status: 125, Err: err}
 	}
+	return exited(cmd.ProcessState.Sys().(syscall.WaitStatus), uint64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)<<10)
+}
+
+// terminal reports whether this process has a controlling terminal, and is in its foreground.
+func terminal() (exists, foreground bool) {
+	tty, err := syscall.Open("/dev/tty", syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return false, false
+	}
+	defer syscall.Close(tty)
+	group, _ := unix.IoctlGetInt(tty, unix.TIOCGPGRP) // 0 is no group
+	return true, group == syscall.Getpgrp()
 }

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"syscall"
+	"os/signal"
 	"testing"
 
 	"github.com/jobmon/jobmon/tests/rig"
@@ -28,13 +28,14 @@ func TestFindSearchesAsAShellDoes(t *testing.T) {
 	}
 }
 
-func TestTheWitnessSeesEachSignalOnce(t *testing.T) {
-	w := newWitness()
-	defer w.dismiss()
-	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGUSR1} {
-		rig.Must(t, syscall.Kill(w.pid, signal))
+func TestWithoutASupervisorTheCommandStillGetsTERM(t *testing.T) {
+	defer signal.Reset()
+	saved := make(chan struct{})
+	outcome := RunDirectly("/bin/sh", []string{"sh", "-c", "kill -TERM $PPID; exec sleep 600"}, func() { close(saved) })
+	if <-saved; outcome.Status != 143 || outcome.PeakRSS == 0 || outcome.Err != nil {
+		t.Errorf("got %+v", outcome)
 	}
-	if w.saw(syscall.SIGINT) || !w.saw(syscall.SIGTERM) || w.saw(syscall.SIGTERM) || !w.saw(syscall.SIGUSR1) {
-		t.Error("want TERM and USR1 once each, and no INT")
+	if outcome := RunDirectly("/", []string{"root"}, nil); outcome.Status != 126 || outcome.Err.Error() != "root: permission denied" {
+		t.Errorf("got %+v", outcome)
 	}
 }

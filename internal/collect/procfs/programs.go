@@ -61,6 +61,10 @@ const (
 	roleJobmonDaemon  // its children, such as srun, are ours too
 )
 
+// WitnessName is the name of the process that "jobmon run" keeps beside its command.
+// In release 0.1.0 that is a cat with every signal blocked.
+const WitnessName = "signal-witness"
+
 // roleOf classifies p. It is called again when a process changes its name.
 func (s *Scanner) roleOf(p *process) role {
 	parent := roleUnknown
@@ -72,7 +76,7 @@ func (s *Scanner) roleOf(p *process) role {
 	switch {
 	case parent == roleJobmonDaemon, name == "jobmon-probe", isOurs && s.runsNode(p):
 		return roleJobmonDaemon
-	case isOurs, parent == roleJobmonCommand && name == "cat" && s.blocksSignals(p): // the signal witness
+	case isOurs, parent == roleJobmonCommand && (name == WitnessName || name == "cat" && s.blocksSignals(p)):
 		return roleJobmonCommand
 	}
 	return roleJob

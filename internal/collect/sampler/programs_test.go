@@ -87,7 +87,7 @@ func TestJobmonIsNotOneOfTheJobsPrograms(t *testing.T) {
 	n.runs(
 		process{10, 1, "jobmon", 1, 1, 1}, process{11, 10, "cat", 2, 1, 1}, process{12, 10, "cat", 3, 300, 7},
 		process{13, 10, "jobmon", 4, 1, 1}, process{14, 13, "srun", 5, 1, 1}, process{15, 14, "srun", 6, 1, 1},
-		process{16, 1, "jobmon-probe", 7, 1, 1}, process{17, 12, "srun", 8, 100, 2})
+		process{16, 1, "jobmon-probe", 7, 1, 1}, process{17, 12, "srun", 8, 100, 2}, process{18, 10, "signal-witness", 9, 1, 1})
 	n.wantPrograms(End, "cat 3 7 1 2", "srun 1 2 1 2")
 	s := n.then(nil)
 	n.want("processes and threads", "2,4", s.NProcs, s.NThreads)

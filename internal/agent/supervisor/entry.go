@@ -1,0 +1,48 @@
+//go:build amd64 || arm64
+
+package supervisor
+
+import "unsafe"
+
+// The assembly files define the runtime's entry symbol a second time. Of two
+// definitions, the linker keeps a larger one that is marked DUPOK, so "go build"
+// needs no flags. Where that does not apply, as with an external linker, Current
+// returns nil and package wrap runs the command in the ordinary way.
+
+// initialStack is what the kernel laid out: argc, the arguments, nil, the environment, nil.
+var initialStack unsafe.Pointer
+
+// startRuntime starts Go's runtime, as if the program had just begun.
+func startRuntime()
+
+// enter is called by the entry point.
+//
+//go:norace
+//go:nocheckptr
+//nolint:unused // the linter does not read assembly
+func enter() {
+	words, argc := (*[1 << 30]*byte)(unsafe.Add(initialStack, 8)), *(*int)(initialStack)
+	end := argc + 1
+	for words[end] != nil {
+		end++
+	}
+	s := supervisor{args: words[:argc], env: words[argc+1 : end+1]}
+	if argc > 1 && text(s.args[1]) == "run" {
+		s.run()
+	}
+	if argc > 1 && *s.args[1] != '-' { // else it may still be "run", and its command needs the variable
+		s.hideMemoryLimit()
+	}
+	startRuntime()
+}
+
+// hideMemoryLimit keeps the job's GOMEMLIMIT from the runtime, which exits if it is malformed.
+//
+//go:norace
+func (s *supervisor) hideMemoryLimit() {
+	for i, variable := range s.env {
+		if hasPrefix(text(variable), "GOMEMLIMIT=") {
+			s.env[i] = cString("GOMEMLIMIT=off\x00")
+		}
+	}
+}

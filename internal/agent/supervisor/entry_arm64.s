@@ -1,0 +1,20 @@
+#include "textflag.h"
+
+// This replaces the runtime's entry point: see entry.go.
+TEXT _rt0_arm64_linux(SB), NOSPLIT|NOFRAME|DUPOK, $0
+	MOVD RSP, R0
+	MOVD R0, ·initialStack(SB)
+	MOVD $·goroutine(SB), g
+	SUB  $32, RSP
+	CALL ·enter(SB)
+	UNDEF
+
+// func startRuntime()
+TEXT ·startRuntime(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD ·initialStack(SB), R0
+	MOVD R0, RSP
+	MOVD ZR, R29
+	JMP  _rt0_arm64(SB)
+
+// A goroutine of zeros has a stack without a limit.
+GLOBL ·goroutine(SB), NOPTR, $1024
