@@ -73,7 +73,7 @@ func tail(cmd *cobra.Command, job locate.Job, q query.Query, follow bool) error 
 	if follow {
 		read = series.Follow
 	}
-	out, printed := json.NewEncoder(cmd.OutOrStdout()), false
+	out, printed := json.NewEncoder(human.JSONWriter(cmd.OutOrStdout())), false
 	for bucket := range q.Limited(read(cmd.Context(), job.FS(), job.Manifest, q.Options)) {
 		if err := out.Encode(bucket); err != nil {
 			return err

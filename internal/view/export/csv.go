@@ -70,6 +70,8 @@ func (b *csvBatch) add(r row) {
 		if c.kind == text {
 			if b.cells[i] = defuse(b.cells[i]); b.forTerminal {
 				b.cells[i] = human.Text(b.cells[i])
+			} else {
+				b.cells[i] = human.EscapeControls(b.cells[i])
 			}
 		}
 	}

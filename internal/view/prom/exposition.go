@@ -15,6 +15,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/metric"
 )
 
@@ -109,7 +110,7 @@ func (l labels) with(name, value string) labels {
 	if value == "" {
 		return l
 	}
-	if len(value) > longestLabel {
+	if value = human.EscapeControls(value); len(value) > longestLabel {
 		value = strings.ToValidUTF8(value[:longestLabel], "")
 	}
 	if !utf8.ValidString(value) {

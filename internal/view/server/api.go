@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/query"
 	"github.com/jobmon/jobmon/internal/view/prom"
 	"github.com/jobmon/jobmon/series"
@@ -84,7 +85,7 @@ func (s *jsonStream) value(value any) {
 	if err != nil {
 		s.err = err
 	}
-	s.text(string(text))
+	s.text(human.EscapeControls(string(text)))
 }
 
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) error {

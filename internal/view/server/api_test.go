@@ -36,7 +36,7 @@ func TestTheListOfJobs(t *testing.T) {
 		s.add(".", killed)
 		const identity = `{"user_id":"user1","job_id":"%s","queue":"normal","job_name":"%s","project":"ab12",`
 		want := `{"jobs":[` +
-			fmt.Sprintf(identity, "12[3].pbs", `\u003ci\u003e`+"\u202e") + `"dir":"a/b","outcome":"running","state":"running","nodes_expected":2,"nodes_reporting":1,"last_seen":946684800},` +
+			fmt.Sprintf(identity, "12[3].pbs", `\u003ci\u003e\u202e`) + `"dir":"a/b","outcome":"running","state":"running","nodes_expected":2,"nodes_reporting":1,"last_seen":946684800},` +
 			fmt.Sprintf(identity, "8", "train") + `"dir":".","outcome":"failed","state":"finished","exit_status":3,"nodes_expected":1,"nodes_reporting":1,"last_seen":946684800},` +
 			fmt.Sprintf(identity, "9", "train") + `"dir":".","outcome":"unknown","state":"silent","nodes_expected":1,"nodes_reporting":1,"last_seen":946677600}],"total":3}` + "\n"
 		if diff := cmp.Diff(want, s.get("/api/jobs", 200)); diff != "" {

@@ -248,7 +248,7 @@ func TestOddNamesAndTwinsDoNotBreakAScrape(t *testing.T) {
 			for _, pair := range info.GetLabel() {
 				labels[pair.GetName()] = pair.GetValue()
 			}
-			if labels["job_name"] != odd || labels["user"] != odd || labels["project"] != strings.Repeat("é", 512) {
+			if shown := strings.ReplaceAll(odd, "\x1b", `\u001b`); labels["job_name"] != shown || labels["user"] != shown || labels["project"] != strings.Repeat("é", 512) {
 				t.Errorf("labels %q", labels)
 			}
 			s.get("/api/jobs/7/summary?dir="+url.QueryEscape(labels["dir"]), 200)

@@ -45,7 +45,7 @@ func replyJSON(w http.ResponseWriter, status int, value any) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_, _ = w.Write(append(text, '\n')) // a client that has gone cannot be told
+	_, _ = human.JSONWriter(w).Write(append(text, '\n')) // a client that has gone cannot be told
 }
 
 // replyHTML also tells the page's script whether to look again soon.
