@@ -3,8 +3,12 @@ package commands
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+
+	"github.com/jobmon/jobmon/tests/rig"
 )
 
 // prelude defines background, which starts a bash script as the command and waits until it calls ready. Its process is then $p.
@@ -80,9 +84,10 @@ func TestAWrappedCommandBehavesAsABareOne(t *testing.T) {
 	}
 }
 
-func TestAMalformedGOMEMLIMITStopsNoMeasuring(t *testing.T) {
+func TestASoftLimitOrAMalformedGOMEMLIMITStopsNoMeasuring(t *testing.T) {
 	b := newBench(t)
-	b.run(`set -e; export GOMEMLIMIT=4G; jobmon start --job-id 1; jobmon run --quiet --job-id 1 -- true; jobmon stop --quiet --status 0`).wantStatus(0).wantMessages()
+	b.run(`set -e; export GOMEMLIMIT=4G; ulimit -Sv 100000; jobmon start --job-id 1
+		jobmon run --quiet --job-id 1 -- bash -c 'ulimit -v'; jobmon stop --quiet --status 0`).wantStatus(0).wantStdout("100000\n").wantMessages()
 	b.job().Whole(t, "completed")
 }
 
@@ -97,6 +102,20 @@ func TestWithNoRoomForGosRuntimeTheCommandRunsUnmeasured(t *testing.T) {
 	for _, strict := range []string{"jobmon run --strict", "jobmon run --strict Yes", "JOBMON_STRICT=on jobmon run"} {
 		run(strict+" -- echo ran").wantStatus(1).wantStdout("").wantMessages(warning, "because of --strict")
 	}
+}
+
+func TestACommandReplacesALoggerThatItDidNotStart(t *testing.T) {
+	b := newBench(t)
+	s := b.start(`jobmon start --job-id 1; exec jobmon run --job-id 1 -- sh -c 'echo ready >ready; exec sleep 600'`)
+	b.awaitFile("ready", "ready")
+	rig.Must(t, syscall.Kill(b.logger("HOME="+b.dir), syscall.SIGKILL))
+	rig.Eventually(t, "a second segment", func() bool {
+		logs, _ := filepath.Glob(b.dir + "/*.log")
+		return strings.Count(rig.Text(logs...), "job_start") == 2
+	})
+	rig.Must(t, s.cmd.Process.Signal(syscall.SIGTERM))
+	s.wait().wantStatus(143).wantMessages("job 1 ", "CPU", "jobsum")
+	b.wantNothingLeft()
 }
 
 func TestManyRanksFitALowProcessLimit(t *testing.T) {

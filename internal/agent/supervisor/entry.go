@@ -2,7 +2,11 @@
 
 package supervisor
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
 
 // The assembly files define the runtime's entry symbol a second time. Of two
 // definitions, the linker keeps a larger one that is marked DUPOK, so "go build"
@@ -12,7 +16,8 @@ import "unsafe"
 // initialStack is what the kernel laid out: argc, the arguments, nil, the environment, nil.
 var initialStack unsafe.Pointer
 
-// startRuntime starts Go's runtime, as if the program had just begun.
+// startRuntime starts Go's runtime, as if the program had just begun. It first clears
+// the counters of a build with -cover, which rejects those set before their package's init.
 func startRuntime()
 
 // enter is called by the entry point.
@@ -30,16 +35,22 @@ func enter() {
 	if argc > 1 && text(s.args[1]) == "run" {
 		s.run()
 	}
-	if argc > 1 && *s.args[1] != '-' { // else it may still be "run", and its command needs the variable
-		s.hideMemoryLimit()
+	if argc > 1 && *s.args[1] != '-' { // else it may still be "run", and its command must find everything unchanged
+		s.prepareForRuntime()
 	}
 	startRuntime()
 }
 
-// hideMemoryLimit keeps the job's GOMEMLIMIT from the runtime, which exits if it is malformed.
+// prepareForRuntime lifts a soft limit on address space, of which the runtime
+// reserves over 1 GiB, and hides the job's GOMEMLIMIT, which ends it if malformed.
 //
 //go:norace
-func (s *supervisor) hideMemoryLimit() {
+func (s *supervisor) prepareForRuntime() {
+	var limit unix.Rlimit
+	if sys(unix.SYS_PRLIMIT64, 0, unix.RLIMIT_AS, 0, addr(&limit)) == 0 && limit.Cur < limit.Max {
+		limit.Cur = limit.Max
+		sys(unix.SYS_PRLIMIT64, 0, unix.RLIMIT_AS, addr(&limit))
+	}
 	for i, variable := range s.env {
 		if hasPrefix(text(variable), "GOMEMLIMIT=") {
 			s.env[i] = cString("GOMEMLIMIT=off\x00")

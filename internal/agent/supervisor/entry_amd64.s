@@ -29,6 +29,11 @@ ready:
 
 // func startRuntime()
 TEXT ·startRuntime(SB), NOSPLIT|NOFRAME, $0-0
+	LEAQ runtime·covctrs(SB), DI
+	LEAQ runtime·ecovctrs(SB), CX
+	SUBQ DI, CX
+	XORL AX, AX
+	REP; STOSB
 	MOVQ ·initialStack(SB), SP
 	JMP  _rt0_amd64(SB)
 

@@ -11,6 +11,16 @@ TEXT _rt0_arm64_linux(SB), NOSPLIT|NOFRAME|DUPOK, $0
 
 // func startRuntime()
 TEXT ·startRuntime(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $runtime·covctrs(SB), R0
+	MOVD $runtime·ecovctrs(SB), R1
+
+clear:
+	CMP    R1, R0
+	BHS    start
+	MOVB.P ZR, 1(R0)
+	JMP    clear
+
+start:
 	MOVD ·initialStack(SB), R0
 	MOVD R0, RSP
 	MOVD ZR, R29

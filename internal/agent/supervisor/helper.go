@@ -37,7 +37,7 @@ func (s *supervisor) startHelper() int {
 	if shared.Stderr < 0 || sys(unix.SYS_DUP3, uintptr(null), uintptr(syscall.Stderr)) < 0 {
 		exit(statusOwnError) // it is out of descriptors
 	}
-	s.hideMemoryLimit()
+	s.prepareForRuntime()
 	setAction(unix.SIGCHLD, sigaction{})
 	setMask(0) // a logger would inherit it
 	startRuntime()

@@ -31,6 +31,10 @@ func (s *supervisor) startWitness() {
 	for _, arg := range s.args {
 		clear(unsafe.Slice(arg, len(text(arg))))
 	}
+	title := unsafe.Slice(s.args[0], addr(s.args[len(s.args)-1])-addr(s.args[0])) // the arguments lie end to end
+	for i := range min(len(title), len(procfs.WitnessName)) {
+		title[i] = procfs.WitnessName[i]
+	}
 	for number := byte(0); sys(unix.SYS_READ, uintptr(its), addr(&number), 1) == 1; sendByte(its, number) {
 		if number == 0 {
 			dropSignals(allSignals)
