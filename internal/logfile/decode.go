@@ -73,11 +73,11 @@ func decodeAs(event string, line ndjson.Line) (any, error) {
 	if record == nil {
 		return nil, nil
 	}
-	modest, err := fastjson.UnmarshalShared(line.Text, record)
+	ordinary, err := fastjson.UnmarshalShared(line.Text, record)
 	if err != nil {
 		return nil, explain(line, err)
 	}
-	if err = checkRanges(record); err == nil && !modest {
+	if err = checkRanges(record); err == nil && !ordinary {
 		err = cmp.Or(Sanitize(record), checkNulls(line.Text, record))
 	}
 	if err != nil {
@@ -128,6 +128,11 @@ func explain(line ndjson.Line, err error) error {
 		return fmt.Errorf("the key %q has the wrong type: it cannot hold a JSON %.40s", key, mismatch.Value)
 	case line.Torn:
 		return errors.New("the last line is cut short")
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(line.Text, new(struct{}))); ok {
+		if named := nameCharacter(nil, line.Text, syntax); named != nil {
+			return fmt.Errorf("the line is not JSON: %w", named)
+		}
 	}
 	return errors.New("the line is not JSON")
 }

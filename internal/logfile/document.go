@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/jobmon/jobmon/internal/base/fastjson"
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -110,10 +111,11 @@ func parseDocument(text []byte, into any) error {
 
 func explainDocument(text []byte, err error) error {
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = json.Unmarshal(text, new(struct{})) // quickjson respells numbers, which moves offsets
+		err = json.Unmarshal(text, new(struct{})) // fastjson rewrites numbers, which moves offsets
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		before := text[:syntax.Offset]
+		err = nameCharacter(err, text, syntax)
 		return fmt.Errorf("not JSON at line %d: %w", 1+max(bytes.Count(before, []byte{'\n'}), bytes.Count(before, []byte{'\r'})), err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -124,4 +126,12 @@ func explainDocument(text []byte, err error) error {
 		return fmt.Errorf("the key %q cannot hold a JSON %.40s", key, mismatch.Value)
 	}
 	return err
+}
+
+// nameCharacter rewords err if the parser stopped at a character that is not ASCII.
+func nameCharacter(err error, text []byte, syntax *json.SyntaxError) error {
+	if syntax.Offset == 0 || syntax.Offset == int64(len(text)) { // the text may just be cut short
+		return err
+	}
+	return human.SyntaxError(err, text[syntax.Offset-1:])
 }

@@ -56,6 +56,10 @@ func TestWhatIsWrongWithADocumentIsNamed(t *testing.T) {
 		"\x00\x00":                        "a: the file is empty",
 		"{\"a\":1e9,\n\"b\":1e9,\n?\n\n}": "a: not JSON at line 3",
 		"{\r\"a\":1,\r}":                  "a: not JSON at line 3",
+		"{\n\u00a0\"a\":1}":               "a: not JSON at line 2: unexpected no-break space (U+00A0)",
+		"{“a”:1}":                         "a: not JSON at line 1: unexpected curly quote “ (U+201C)",
+		"{\"a\":\xa01}":                   "a: not JSON at line 1: unexpected character that is not UTF-8",
+		`{"a":"é`:                         "a: not JSON at line 1: unexpected end",
 		`{"nodes_expected":2.5}`:          `a: the key "nodes_expected" cannot hold a JSON number 2.5`,
 	} {
 		if err := ReadJSON(folder("a", text), "a", new(schema.Manifest)); err == nil || !strings.HasPrefix(err.Error(), want) {

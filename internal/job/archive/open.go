@@ -12,6 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/manifest"
@@ -97,7 +100,7 @@ func mergedName(manifestName string) string {
 func (f *Files) bothManifests(name string, packed []byte) []byte {
 	var before schema.Manifest
 	now, err := manifest.Read(f.dir, name)
-	if err != nil || json.Unmarshal(packed, &before) != nil {
+	if err != nil || json.NewDecoder(transform.NewReader(bytes.NewReader(packed), unicode.BOMOverride(transform.Nop))).Decode(&before) != nil {
 		return nil
 	}
 	listed := map[string]bool{}

@@ -90,12 +90,27 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	for _, text := range []string{
 		wide, "\ufeff" + nciFile, strings.ReplaceAll(nciFile, "\n", " \r\n\r\n"), strings.TrimSpace(nciFile), "# caf\xe9\n" + nciFile,
 		"contact = 'help desk'\n" + nciFile + "note = 'checked'\n[site]\nurl = 'x'\n",
-		nciFile + "\x00\x00\x00",
+		nciFile + "\x00\x00\x00", strings.ReplaceAll(nciFile, " ", "\u00a0"),
 		strings.NewReplacer("2026-01-31", `"2026-01-31"`, "nci", "NCI", "= 2\n", "= 2.0\n", "192GB", "192 gib").Replace(nciFile),
 		"model = 'nci'\nqueues.normal = {mem_per_node = '192G', cores_per_node = 48, rate = 2}\ndate = 2026-01-31T09:00:00Z",
 	} {
 		if rates, err := Parse("r.toml", []byte(text)); !reflect.DeepEqual(rates, clean) {
 			t.Errorf("%q gives %+v and %v", text, rates, err)
+		}
+	}
+}
+
+func TestACharacterThatIsNotASCIIIsNamedWhole(t *testing.T) {
+	for line, want := range map[string]string{
+		"name = “é”":          "unexpected curly quote “ (U+201C)",
+		"name\u2009= 'a'":     "unexpected special space (U+2009)",
+		"name = 'é'\u200b":    "unexpected invisible character (U+200B)",
+		"rate = −1":           "unexpected character − (U+2212)",
+		`name = "a\é"`:        "unexpected character é (U+00E9)",
+		"name =\xa0'Latin-1'": "unexpected character that is not UTF-8",
+	} {
+		if _, err := Parse("r.toml", []byte("# é\n"+line+"\n")); err == nil || !strings.HasPrefix(err.Error(), "r.toml:2: not valid TOML: "+want) {
+			t.Errorf("%q gives %v", line, err)
 		}
 	}
 }

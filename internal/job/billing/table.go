@@ -38,12 +38,14 @@ func decode(path string, text []byte) (table, error) {
 	if err != nil {
 		return table{}, fmt.Errorf("%s: %w", path, err)
 	}
-	text = bytes.TrimRight(text, "\x00") // as a crash can leave
+	text = bytes.TrimRight(text, "\x00")                         // as a crash can leave
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" ")) // text copied from a web page has no-break spaces
 	top := table{file: &file{path: path, lines: map[string]int{}}}
 	if err := toml.Unmarshal(text, &top.values); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := at.Position()
-			path = fmt.Sprintf("%s:%d", path, line)
+			line, column := at.Position()
+			rest := bytes.SplitN(text, []byte("\n"), line)[line-1][column-1:]
+			path, err = fmt.Sprintf("%s:%d", path, line), human.SyntaxError(err, bytes.TrimPrefix(rest, []byte(`\`)))
 		}
 		return table{}, fmt.Errorf("%s: not valid TOML: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
