@@ -34,6 +34,7 @@ func Own(sysroot, jobID string) (Group, error) {
 	}
 	switch {
 	case g != Group{}:
+		g.sysroot = sysroot
 		return g, nil
 	case named != "":
 		return g, fmt.Errorf("%w: %s is not mounted here, as in some containers", ErrNotFound, named)

@@ -26,6 +26,7 @@ const (
 	IO                         // block I/O: blkio on v1
 	Pressure                   // stall times: v2 only
 	Procs                      // the member processes
+	hugetlb                    // opened with Memory
 	controllers
 )
 
@@ -45,6 +46,7 @@ type Group struct {
 	dirs [controllers]Dir
 	// fromOutside is true if this process is not in the job. The cgroup may then be removed while it is being read.
 	fromOutside bool
+	sysroot     string
 }
 
 // Dir returns where c's files are.
@@ -87,15 +89,17 @@ func (c Controller) markerFiles(v2 bool) []string {
 			IO:       {"io.stat"},
 			Pressure: {"cpu.pressure", "memory.pressure", "io.pressure"},
 			Procs:    {"cgroup.procs"},
+			hugetlb:  {"hugetlb.2MB.current", "hugetlb.16MB.current", "hugetlb.1GB.current"},
 		}[c]
 	}
 	return [controllers][]string{
-		CPU:    {"cpuacct.usage"},
-		Quota:  {"cpu.stat"},
-		Cpuset: {"cpuset.effective_cpus", "cpuset.cpus", "cpus"}, // the last with the noprefix option
-		Memory: {"memory.usage_in_bytes"},
-		IO:     {"blkio.throttle.io_service_bytes_recursive", "blkio.throttle.io_service_bytes"},
-		Procs:  {"cgroup.procs"},
+		CPU:     {"cpuacct.usage"},
+		Quota:   {"cpu.stat"},
+		Cpuset:  {"cpuset.effective_cpus", "cpuset.cpus", "cpus"}, // the last with the noprefix option
+		Memory:  {"memory.usage_in_bytes"},
+		IO:      {"blkio.throttle.io_service_bytes_recursive", "blkio.throttle.io_service_bytes"},
+		Procs:   {"cgroup.procs"},
+		hugetlb: {"hugetlb.2MB.usage_in_bytes", "hugetlb.16MB.usage_in_bytes", "hugetlb.1GB.usage_in_bytes"},
 	}[c]
 }
 

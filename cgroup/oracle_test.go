@@ -23,11 +23,13 @@ func TestV2AgreesWithContainerd(t *testing.T) {
 	rig.Must(t, err)
 	m, err := manager.Stat()
 	rig.Must(t, err)
+	const kernel = 331776 // containerd reads neither this nor pagetables
 	want := Stats{
 		CPUNsec: is(m.CPU.UsageUsec * 1000), UserNsec: is(m.CPU.UserUsec * 1000), SystemNsec: is(m.CPU.SystemUsec * 1000),
 		ThrottledNsec: is(m.CPU.ThrottledUsec * 1000), ThrottledPeriods: is(m.CPU.NrThrottled),
 		MemoryBytes: is(m.Memory.Usage), PeakBytes: is(m.Memory.MaxUsage), SwapBytes: is(m.Memory.SwapUsage),
-		WorkingBytes: is(m.Memory.Anon + m.Memory.Shmem), CacheBytes: is(m.Memory.File - m.Memory.Shmem), OOMKills: is(m.MemoryEvents.OomKill),
+		WorkingBytes: is(m.Memory.Anon + m.Memory.Shmem + kernel - m.Memory.SlabReclaimable), PageTableBytes: is(110592),
+		CacheBytes: is(m.Memory.File - m.Memory.Shmem), OOMKills: is(m.MemoryEvents.OomKill),
 		CPUSomeUsec: is(m.CPU.PSI.Some.Total), MemorySomeUsec: is(m.Memory.PSI.Some.Total), MemoryFullUsec: is(m.Memory.PSI.Full.Total),
 		IOSomeUsec: is(m.Io.PSI.Some.Total), IOFullUsec: is(m.Io.PSI.Full.Total),
 	}

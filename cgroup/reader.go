@@ -26,6 +26,7 @@ type Reader struct {
 	limits  map[string]*kernelfile.File // by name
 	readers []func(*Stats)
 	oom     *oomCounter
+	devices blockDevices
 	gone    bool
 
 	hasCPUStat bool
@@ -35,6 +36,7 @@ type Reader struct {
 // absent from its readings.
 func (g Group) Open(wanted ...Controller) *Reader {
 	r := &Reader{group: g, limits: map[string]*kernelfile.File{}}
+	r.devices = blockDevices{sysroot: g.sysroot, byID: map[string]*blockDevice{}}
 	for _, c := range wanted {
 		switch dir := g.dirs[c]; {
 		case dir.Path == "":
@@ -42,6 +44,9 @@ func (g Group) Open(wanted ...Controller) *Reader {
 			r.openV2(c)
 		default:
 			r.openV1(c)
+		}
+		if c == Memory && g.dirs[Memory].Path != "" && g.dirs[hugetlb].Path != "" {
+			r.openHugetlb()
 		}
 	}
 	return r
@@ -170,10 +175,3 @@ func (r *Reader) skipLastFileIf(known func(s *Stats) bool) {
 func number(text []byte) Value { return valueOf(kernelfile.Uint(text)) }
 
 func keyed(text []byte, key string) Value { return valueOf(kernelfile.Keyed(text, key)) }
-
-// splitMemory moves shared memory, which the kernel files under page cache,
-// to the working set: it cannot be dropped as cache can.
-func (s *Stats) splitMemory(anon, cache, shared Value) {
-	s.WorkingBytes = Value{N: anon.N + shared.N, OK: anon.OK}
-	s.CacheBytes = cache.minus(shared)
-}

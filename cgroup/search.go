@@ -30,7 +30,7 @@ func Find(sysroot string, job Job) (Group, error) {
 	if g == (Group{}) {
 		return g, fmt.Errorf("%w: the scheduler has made none for job %s on this node", ErrNotFound, job.ID)
 	}
-	g.fromOutside = true
+	g.fromOutside, g.sysroot = true, sysroot
 	return g, nil
 }
 

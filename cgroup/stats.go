@@ -24,11 +24,16 @@ type Stats struct {
 
 	// MemoryBytes and PeakBytes include page cache. v2 has a peak from Linux 5.19.
 	MemoryBytes, PeakBytes Value
-	// WorkingBytes is anonymous plus shared memory; CacheBytes is the rest of the page cache.
+	// WorkingBytes is the memory that the kernel cannot take back without swap: anonymous, shared and
+	// locked memory, huge pages, and on v2 unreclaimable kernel memory. CacheBytes is the rest of the page cache.
 	WorkingBytes, CacheBytes Value
-	SwapBytes                Value
-	OOMKills                 Value
+	// HugePageBytes (hugetlb) and PageTableBytes are parts of WorkingBytes. If the cgroup
+	// does not report one, it is absent here and missing from WorkingBytes.
+	HugePageBytes, PageTableBytes Value
+	SwapBytes                     Value
+	OOMKills                      Value
 
+	// A request that passes through several block devices, as with LVM or md, counts once.
 	ReadBytes, WriteBytes, ReadOps, WriteOps Value
 
 	// Time in which some tasks, or all, were stalled.

@@ -31,10 +31,10 @@ func (r *Reader) openV1(c Controller) {
 func (r *Reader) openBlkio() {
 	var noDevice bool // both files list the same ones, and most jobs on a shared file system touch none
 	r.addFile(IO, func(text []byte, s *Stats) {
-		s.ReadBytes, s.WriteBytes = parseBlkio(text)
+		s.ReadBytes, s.WriteBytes = r.devices.parseV1(text, readBytes, writeBytes)
 		noDevice = bytes.HasPrefix(text, []byte("Total"))
 	}, IO.markerFiles(false)...)
-	parseOps := func(text []byte, s *Stats) { s.ReadOps, s.WriteOps = parseBlkio(text) }
+	parseOps := func(text []byte, s *Stats) { s.ReadOps, s.WriteOps = r.devices.parseV1(text, readOps, writeOps) }
 	if r.addFile(IO, parseOps, "blkio.throttle.io_serviced_recursive", "blkio.throttle.io_serviced") {
 		r.skipLastFileIf(func(s *Stats) bool {
 			if noDevice {
@@ -65,32 +65,8 @@ func (r *Reader) openMemoryV1() {
 	})
 }
 
-// parseMemoryStatV1 reads the total_ keys: the others leave out the steps.
-func parseMemoryStatV1(text []byte, s *Stats, withSwap bool) {
-	text = text[max(bytes.Index(text, []byte("total_")), 0):]
-	s.splitMemory(keyed(text, "total_rss"), keyed(text, "total_cache"), keyed(text, "total_shmem"))
-	if withSwap {
-		s.SwapBytes = keyed(text, "total_swap")
-	}
-}
-
 func parsePerCPU(text []byte, s *Stats) {
 	for word, rest := kernelfile.Field(text); len(word) > 0; word, rest = kernelfile.Field(rest) {
 		s.PerCPUNsec = append(s.PerCPUNsec, number(word).N)
 	}
-}
-
-// parseBlkio adds up lines such as "8:0 Read 4096".
-func parseBlkio(text []byte) (read, write Value) {
-	read.OK, write.OK = true, true
-	for line := range bytes.Lines(text) {
-		_, rest := kernelfile.Field(line)
-		switch kind, count := kernelfile.Field(rest); string(kind) {
-		case "Read":
-			read.N += number(count).N
-		case "Write":
-			write.N += number(count).N
-		}
-	}
-	return read, write
 }

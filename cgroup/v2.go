@@ -1,8 +1,6 @@
 package cgroup
 
 import (
-	"bytes"
-
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
@@ -22,11 +20,9 @@ func (r *Reader) openV2(c Controller) {
 		if r.group.fromOutside {
 			r.trackFinalOOMKills()
 		}
-		r.addFile(c, func(text []byte, s *Stats) {
-			s.splitMemory(keyed(text, "anon"), keyed(text, "file"), keyed(text, "shmem"))
-		}, "memory.stat")
+		r.addFile(c, parseMemoryStatV2, "memory.stat")
 	case IO:
-		r.addFile(c, parseIOStat, "io.stat")
+		r.addFile(c, r.devices.parseV2, "io.stat")
 	case Pressure:
 		r.addFile(c, func(text []byte, s *Stats) { s.CPUSomeUsec = stallTime(text, "some") }, "cpu.pressure")
 		r.addFile(c, func(text []byte, s *Stats) {
@@ -44,19 +40,6 @@ func parseCPUStatV2(text []byte, s *Stats) {
 	s.SystemNsec = keyed(text, "system_usec").times(1000)
 	s.ThrottledNsec = keyed(text, "throttled_usec").times(1000)
 	s.ThrottledPeriods = keyed(text, "nr_throttled")
-}
-
-// parseIOStat adds up the devices. An empty file is a job with no I/O yet.
-func parseIOStat(text []byte, s *Stats) {
-	total := func(key string) Value {
-		sum := Value{OK: true}
-		for line := range bytes.Lines(text) {
-			n, _ := kernelfile.NamedValue(line, key)
-			sum.N += n
-		}
-		return sum
-	}
-	s.ReadBytes, s.WriteBytes, s.ReadOps, s.WriteOps = total("rbytes"), total("wbytes"), total("rios"), total("wios")
 }
 
 func stallTime(text []byte, kind string) Value {

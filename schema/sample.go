@@ -74,7 +74,7 @@ type Sample struct {
 	// The ids of the CPUs that the job may use.
 	AllowedCPUs []int `json:"allowed_cpus"`
 
-	// The job's CPU use in the window; 100 for each busy CPU. A placeholder 0 where cpu_usage_sec is absent.
+	// The job's CPU use in the window; 100 for each busy CPU. In a process tree, time that was found late is only in cpu_usage_sec. A placeholder 0 where cpu_usage_sec is absent.
 	CPUPctSum float64 `json:"cpu_pct_sum"`
 	// cpu_pct_sum over the size of allowed_cpus.
 	CPUEfficiencyPct float64 `json:"cpu_efficiency_pct"`
@@ -88,9 +88,9 @@ type Sample struct {
 	CPUUsageSec *float64 `json:"cpu_usage_sec,omitempty"`
 	Counters
 
-	// Anonymous plus shared memory: what the job needs, without page cache.
+	// Memory that the job cannot give back: anonymous, shared and locked memory, huge pages, and kernel memory such as page tables. Huge pages can make it exceed cgroup_mem_bytes.
 	MemWorkingBytes *uint64 `json:"mem_working_bytes,omitempty"`
-	// Page cache charged to the job, without shared memory.
+	// Page cache charged to the job, without shared and locked memory.
 	MemCacheBytes *uint64 `json:"mem_cache_bytes,omitempty"`
 	// The memory limit of the job's cgroup. Absent if it has none.
 	MemLimitBytes *uint64 `json:"mem_limit_bytes,omitempty"`

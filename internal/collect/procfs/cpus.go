@@ -87,6 +87,13 @@ func (fs FS) Affinity() (cpus []int, path string) {
 	return kernelfile.CPUList(list), path
 }
 
+// OnlineCPUs returns the number of the node's CPUs, or 0 if that is unknown.
+func (fs FS) OnlineCPUs() int {
+	var buffer kernelfile.Buffer
+	text, _ := buffer.ReadPath(fs.path("sys/devices/system/cpu/online"))
+	return len(kernelfile.CPUList(text))
+}
+
 // PhysicalCores counts the cores that cpus are threads of, or returns 0.
 func (fs FS) PhysicalCores(cpus []int) int {
 	var buffer kernelfile.Buffer

@@ -52,7 +52,7 @@ func FuzzReaders(f *testing.F) {
 		if memory, ok := parseMeminfo(text); ok && memory.AvailableBytes > memory.TotalBytes {
 			t.Errorf("memory %+v", memory)
 		}
-		if load, ok := parseLoad(text); ok && (math.IsNaN(load) || math.IsInf(load, 0) || load < 0) {
+		if load, ok := parseFirstNumber(text); ok && (math.IsNaN(load) || math.IsInf(load, 0) || load < 0) {
 			t.Errorf("load %v", load)
 		}
 		fs.Affinity()

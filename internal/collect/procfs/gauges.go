@@ -49,10 +49,10 @@ func parseMeminfo(text []byte) (Memory, bool) {
 
 // OpenLoad keeps /proc/loadavg open, for the load over one minute.
 func (fs FS) OpenLoad() (*Gauge[float64], error) {
-	return openGauge(fs.path("proc/loadavg"), parseLoad)
+	return openGauge(fs.path("proc/loadavg"), parseFirstNumber)
 }
 
-func parseLoad(text []byte) (float64, bool) {
+func parseFirstNumber(text []byte) (float64, bool) {
 	word, _ := kernelfile.Field(text)
 	load, err := strconv.ParseFloat(string(word), 64)
 	return load, err == nil && load >= 0 && load < 1e9

@@ -21,13 +21,14 @@ type process struct {
 	stat             Stat
 	io               [ioCounters]uint64
 	fds              uint64
-	working, swap    uint64
+	memory           ProcessMemory
 	cpuNsec          int64  // its CPU clock, just before it was last read; 0 if not known
 	ran              uint64 // its own ticks between the last two scans
 	scan             uint64 // the last scan that found it alive
 	fullScans        int32
 	readable         bool // its I/O can be read, so it is the user's own
 	readInFull       bool // its last reading was a full one
+	hasMemory        bool // memory was read with it
 	active           bool // its last reading differed from the one before
 	role             role
 }
@@ -57,9 +58,11 @@ func (s *Scanner) refresh(p *process, options ScanOptions) bool {
 	if isNew || stat != p.stat || options.Full {
 		s.readIO(p)
 	}
-	if options.Memory && (isNew || stat.RSSPages != p.stat.RSSPages || options.Full) {
-		s.readMemory(p)
+	if options.Memory && (!p.hasMemory || stat.RSSPages != p.stat.RSSPages || options.Full) {
+		status, _ := s.buffer.ReadPath(s.fs.pidPath(p.pid, "status")) // a process that has just ended has no memory
+		p.memory = parseStatus(status)
 	}
+	p.hasMemory = options.Memory
 	// Counting descriptors is expensive, and most are opened when a program starts.
 	if p.readable && (isNew || options.Thorough || options.Full && p.fullScans < descriptorScans) {
 		p.fds = countDescriptors(s.fs.pidPath(p.pid, "fd"))
@@ -78,7 +81,7 @@ func (s *Scanner) refresh(p *process, options ScanOptions) bool {
 // changed. The check costs a fifth of a read, so it is skipped for a process that was active last
 // time.
 func (s *Scanner) hasNotRun(p *process, options ScanOptions) bool {
-	if p.active || s.fs != "" { // another root's PIDs may not be this kernel's
+	if p.active || options.Memory && !p.hasMemory || s.fs != "" { // another root's PIDs may not be this kernel's
 		p.cpuNsec = 0
 		return false
 	}
@@ -108,15 +111,6 @@ func (s *Scanner) readIO(p *process) {
 	for i, key := range [ioCounters]string{"read_bytes:", "write_bytes:", "syscr:", "syscw:", "rchar:", "wchar:"} {
 		p.io[i], _ = kernelfile.Keyed(text, key)
 	}
-}
-
-// readMemory uses status: smaps would walk the page tables and stall the job.
-func (s *Scanner) readMemory(p *process) {
-	text, _ := s.buffer.ReadPath(s.fs.pidPath(p.pid, "status"))
-	anon, _ := kernelfile.Keyed(text, "RssAnon:")
-	shared, _ := kernelfile.Keyed(text, "RssShmem:")
-	swap, _ := kernelfile.Keyed(text, "VmSwap:")
-	p.working, p.swap = (anon+shared)<<10, swap<<10
 }
 
 func countDescriptors(dir string) uint64 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
@@ -18,19 +19,27 @@ type ScanOptions struct {
 	// Thorough applies to a full scan. It also reads processes that have not run at all, whose memory can
 	// still have been reclaimed, and it counts every process's descriptors.
 	Thorough bool
-	Memory   bool // read working memory and swap, because there is no memory cgroup
+	Memory   bool // also read ProcessMemory, for what the cgroup does not report
 	// Baseline leaves out what new processes did before this scan.
 	Baseline bool
+	// SinceLast is the time since the previous scan.
+	SinceLast time.Duration
 }
 
 // Usage is a job's processes added up.
 type Usage struct {
 	// Totals run from the first scan, and include processes that have ended.
 	Totals [counters]uint64
+	// WatchedTicks is the CPU time in Totals that a process was seen to use between two scans.
+	WatchedTicks uint64
+	// LateTicks estimates the CPU time in Totals that was used before the previous scan, by
+	// processes that were found only later.
+	LateTicks uint64
 
 	// These leave out jobmon's own processes.
 	Procs, Unreadable, Threads, Descriptors uint64
-	RSSBytes, WorkingBytes, SwapBytes       uint64
+	RSSBytes                                uint64
+	ProcessMemory
 }
 
 // Member is a live process, as of the last scan.
@@ -45,16 +54,17 @@ type Member struct {
 
 // A Scanner adds up the usage of a changing set of processes, from scan to scan.
 type Scanner struct {
-	fs          FS
-	buffer      kernelfile.Buffer
-	known       map[int]*process
-	order       []*process // oldest first
-	reapers     map[int]bool
-	accumulator accumulator
-	programs    map[[16]byte]*Program
-	ownName     string
-	scan        uint64
-	slots       int // how many more processes may have their files kept open
+	fs                      FS
+	buffer                  kernelfile.Buffer
+	known                   map[int]*process
+	order                   []*process // oldest first
+	reapers                 map[int]bool
+	accumulator             accumulator
+	programs                map[[16]byte]*Program
+	ownName                 string
+	scan                    uint64
+	watchedTicks, lateTicks uint64
+	slots                   int // how many more processes may have their files kept open
 }
 
 // NewScanner returns a Scanner with no members.
@@ -79,6 +89,7 @@ func (s *Scanner) Scan(pids []int, options ScanOptions) Usage {
 		before := s.countersOf(p)
 		if _, listed := slices.BinarySearch(pids, p.pid); listed && s.refresh(p, options) {
 			s.count(p, before)
+			s.watchedTicks += p.ran
 		}
 	}
 	s.removeEnded()
@@ -114,7 +125,24 @@ func (s *Scanner) add(pid int, options ScanOptions) {
 	if options.Baseline {
 		past = s.countersOf(p)
 	}
-	s.count(p, past)
+	if s.count(p, past); !options.Baseline {
+		s.lateTicks += s.ticksBefore(p, options.SinceLast)
+	}
+}
+
+// ticksBefore estimates the CPU time that p used earlier than ago, assuming an even rate over its life.
+func (s *Scanner) ticksBefore(p *process, ago time.Duration) uint64 {
+	ticks := p.ran + p.stat.reaped.user + p.stat.reaped.system
+	if ticks == 0 {
+		return 0
+	}
+	text, _ := s.buffer.ReadPath(s.fs.path("proc/uptime")) // without it, nothing counts as late
+	uptimeSec, _ := parseFirstNumber(text)
+	ageSec := uptimeSec - float64(p.stat.StartTicks)*NsecPerTick/1e9
+	if ageSec <= ago.Seconds() {
+		return 0
+	}
+	return uint64(float64(ticks) * (1 - ago.Seconds()/ageSec))
 }
 
 func (s *Scanner) countersOf(p *process) counterSet { return countersOf(p, !s.reapers[p.pid]) }
@@ -165,7 +193,7 @@ func (s *Scanner) release(p *process) {
 }
 
 func (s *Scanner) usage() Usage {
-	u := Usage{Totals: s.accumulator.total}
+	u := Usage{Totals: s.accumulator.total, WatchedTicks: s.watchedTicks, LateTicks: s.lateTicks}
 	for _, p := range s.order {
 		if p.role == roleUnknown {
 			p.role = s.roleOf(p)
@@ -180,8 +208,9 @@ func (s *Scanner) usage() Usage {
 		u.Threads += p.stat.Threads
 		u.Descriptors += p.fds
 		u.RSSBytes += p.rssBytes()
-		u.WorkingBytes += p.working
-		u.SwapBytes += p.swap
+		if p.hasMemory {
+			u.add(p.memory)
+		}
 		if !p.readable {
 			u.Unreadable++
 		}

@@ -15,6 +15,9 @@ type cpuMeter struct {
 	measured, split       bool
 	totalNsec, systemNsec uint64
 	sampledNsec           uint64 // totalNsec at the last sample
+
+	onlineCPUs              int
+	watchedTicks, lateTicks uint64 // of the processes, at the last sample
 }
 
 func (m *cpuMeter) observe(s *Sampler, baseline bool) {
@@ -61,7 +64,7 @@ func (m *cpuMeter) observeProcesses(s *Sampler) {
 	s.sources.set(treeSource(schema.SourceCPU, s.group.whyNo("CPU accounting")))
 }
 
-func (m *cpuMeter) fill(sample *schema.Sample) {
+func (m *cpuMeter) fill(s *Sampler, sample *schema.Sample) {
 	if !m.measured {
 		return
 	}
@@ -72,11 +75,33 @@ func (m *cpuMeter) fill(sample *schema.Sample) {
 	}
 	pct := 100 * float64(m.totalNsec-m.sampledNsec) / 1e9 / sample.DtSec
 	m.sampledNsec = m.totalNsec
+	if !s.group.has(cgroup.CPU) {
+		pct = m.withoutLateTime(pct, &s.processes.usage, sample)
+	}
 	sample.CPUPctSum = metric.Round(pct, 2)
 	sample.SystemCPUEfficiency = sample.CPUPctSum
 	if cpus := len(sample.AllowedCPUs); cpus > 0 {
 		sample.CPUEfficiencyPct = metric.Round(pct/float64(cpus), 2)
 	}
+}
+
+// withoutLateTime removes CPU time that the scans found in this window, but that was used before it.
+// That time stays in the totals.
+func (m *cpuMeter) withoutLateTime(pct float64, usage *procfs.Usage, sample *schema.Sample) float64 {
+	pctOf := func(ticks uint64) float64 { return 100 * float64(ticks*procfs.NsecPerTick) / 1e9 / sample.DtSec }
+	watched, late := pctOf(usage.WatchedTicks-m.watchedTicks), pctOf(usage.LateTicks-m.lateTicks)
+	m.watchedTicks, m.lateTicks = usage.WatchedTicks, usage.LateTicks
+	pct = max(pct-late, 0)
+	// Nothing says when a reaped child ran, so its time only fills the allowed CPUs. Watched
+	// processes can exceed those, because a process may widen its own affinity.
+	if cpus := len(sample.AllowedCPUs); cpus > 0 {
+		pct = min(pct, max(watched, 100*float64(cpus)))
+	}
+	// Times are rounded to ticks, and a scan can run late.
+	if m.onlineCPUs > 0 {
+		pct = min(pct, 100*float64(m.onlineCPUs))
+	}
+	return pct
 }
 
 func treeSource(name, reason string) schema.Source {

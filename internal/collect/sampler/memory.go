@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"github.com/jobmon/jobmon/cgroup"
+	"github.com/jobmon/jobmon/internal/collect/sysfs"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -10,6 +11,7 @@ import (
 type memoryMeter struct {
 	kernelPeak counter
 	peak       cgroup.Value
+	hugePages  *sysfs.HugePages
 }
 
 func (m *memoryMeter) observe(s *Sampler, baseline bool) {
@@ -33,18 +35,52 @@ func (m *memoryMeter) observe(s *Sampler, baseline bool) {
 	}
 }
 
+// minKernelBytes is the kernel memory from which the processes' page tables are worth reading.
+const minKernelBytes = 32 << 20
+
+// needsProcesses reports whether a scan must read each process's memory, because the cgroup leaves some out.
+func (m *memoryMeter) needsProcesses(s *Sampler) bool {
+	stats := &s.group.stats
+	return !stats.SwapBytes.OK || unreportedKernelBytes(stats) >= minKernelBytes || !stats.HugePageBytes.OK && m.hugePages.UsedBytes() > 0
+}
+
+// unreportedKernelBytes is the most that page tables can take in a cgroup that does not report them.
+func unreportedKernelBytes(stats *cgroup.Stats) uint64 {
+	if stats.PageTableBytes.OK {
+		return 0
+	}
+	known := stats.WorkingBytes.N - stats.HugePageBytes.N + stats.CacheBytes.N
+	return stats.MemoryBytes.N - min(known, stats.MemoryBytes.N)
+}
+
+// processHugePages returns the huge pages that the processes mapped at the last scan. The node's
+// total limits that, since a shared page counts for each process, and some may have been freed since.
+func (m *memoryMeter) processHugePages(s *Sampler) uint64 {
+	if s.processes.usage.HugePageBytes == 0 {
+		return 0
+	}
+	return min(s.processes.usage.HugePageBytes, m.hugePages.UsedBytes())
+}
+
 func (m *memoryMeter) fill(s *Sampler, sample *schema.Sample) {
 	if s.config.disables(schema.SourceMemory) {
 		return
 	}
-	sample.SwapBytes = s.processes.usage.SwapBytes
+	usage := &s.processes.usage
+	sample.SwapBytes = usage.SwapBytes
 	if !s.group.has(cgroup.Memory) {
-		sample.MemWorkingBytes = optional(cgroup.Value{N: s.processes.usage.WorkingBytes, OK: s.processes.failure == ""})
+		working := usage.WorkingBytes + usage.PageTableBytes + m.processHugePages(s)
+		sample.MemWorkingBytes = optional(cgroup.Value{N: working, OK: s.processes.failure == ""})
 		return
 	}
 	stats := &s.group.stats
+	working := stats.WorkingBytes
+	working.N += min(usage.PageTableBytes, unreportedKernelBytes(stats))
+	if !stats.HugePageBytes.OK {
+		working.N += m.processHugePages(s)
+	}
 	sample.CgroupMemBytes, sample.CgroupMemPeakBytes = optional(stats.MemoryBytes), optional(m.peak)
-	sample.MemWorkingBytes, sample.MemCacheBytes = optional(stats.WorkingBytes), optional(stats.CacheBytes)
+	sample.MemWorkingBytes, sample.MemCacheBytes = optional(working), optional(stats.CacheBytes)
 	sample.CgroupSwapBytes, sample.MemLimitBytes = optional(stats.SwapBytes), s.MemoryLimit()
 	if stats.SwapBytes.OK {
 		sample.SwapBytes = stats.SwapBytes.N

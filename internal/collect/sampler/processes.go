@@ -27,7 +27,8 @@ type processes struct {
 	failure string // why there is no usage
 
 	since, next  time.Time
-	scanned      time.Time // when the last full scan was
+	last         time.Time // when the last scan was
+	scanned      time.Time // and the last full one
 	lastThorough time.Time // and the last thorough one
 	windowBegan  time.Time // of the programs
 }
@@ -69,7 +70,10 @@ func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) 
 	if thorough {
 		p.lastThorough = now
 	}
-	p.usage = p.scanner.Scan(p.list(s, thorough), procfs.ScanOptions{Full: full, Thorough: thorough, Baseline: baseline, Memory: !s.group.stats.SwapBytes.OK})
+	p.usage = p.scanner.Scan(p.list(s, thorough), procfs.ScanOptions{
+		Full: full, Thorough: thorough, Baseline: baseline, Memory: s.memory.needsProcesses(s), SinceLast: now.Sub(p.last),
+	})
+	p.last = now
 	p.tree.Prune(p.scanner)
 	if baseline || s.group.setupReadsLeft == setupReads {
 		p.since = now
@@ -107,7 +111,7 @@ func (p *processes) follow(s *Sampler, root Root) {
 	if p.failure != "" {
 		return
 	}
-	p.scanner.Scan(p.list(s, false), procfs.ScanOptions{Memory: true})
+	p.scanner.Scan(p.list(s, false), procfs.ScanOptions{Memory: true, SinceLast: time.Since(p.last)})
 	p.tree.AddRoot(root.PID)
 	if !root.Counted {
 		p.scanner.CountOnlyChildrenOf(root.PID)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jobmon/jobmon/cgroup"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
+	"github.com/jobmon/jobmon/internal/collect/sysfs"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -84,6 +85,7 @@ func newWithTimeouts(config Config, clock func() time.Time, timeouts timeouts) (
 	s := &Sampler{config: config, timeouts: timeouts}
 	s.group.config = &s.config
 	s.group.search()
+	s.memory.hugePages, s.cpu.onlineCPUs = sysfs.FS(config.Sysroot).OpenHugePages(), s.fs().OnlineCPUs()
 	s.processes.open(s.fs(), config)
 	s.processes.tree.Exclude(os.Getpid())
 	s.began = clock()
@@ -127,7 +129,7 @@ func (s *Sampler) Sample(now time.Time, exact bool) *schema.Sample {
 			GPUMemoryTotal: []uint64{}, GPUPowerAvailable: []bool{}, GPUIndices: []int{}, GPUIsNodeScoped: true,
 		},
 	}
-	s.cpu.fill(sample)
+	s.cpu.fill(s, sample)
 	sample.SystemPerCPUPct = s.cores.measure(s, dt)
 	sample.TreePerCPUPct = sample.SystemPerCPUPct
 	s.memory.fill(s, sample)
@@ -180,6 +182,7 @@ func (s *Sampler) Close() {
 	s.group.close()
 	s.processes.scanner.Close()
 	s.processes.tree.Close()
+	s.memory.hugePages.Close()
 	s.ticks.close()
 	s.node.close()
 	s.devices.close()

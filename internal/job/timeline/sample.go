@@ -57,6 +57,10 @@ func (n *Node) read(m *metric.Metric, from *logfile.Window) reading {
 	switch {
 	case m.Limit == metric.CPUsAllowed && m.Unit == metric.Seconds:
 		r.value, r.limit = 100*r.value/n.BookedCPUs, 100
+		// The counters include CPU time that was found late, which the window's own use leaves out.
+		if used, counted := from.Value(metric.CPU), 100*from.Value(metric.CPUTime); counted > used+1 {
+			r.value *= used / counted
+		}
 	case m.Limit == metric.CPUsAllowed:
 		r.value, r.limit = r.value/n.BookedCPUs, 100
 	case m.Limit == metric.MemLimit:

@@ -114,6 +114,15 @@ func TestPlaceholdersAreGaps(t *testing.T) {
 	}
 }
 
+func TestCPUTimeThatWasFoundLateMakesNoSpike(t *testing.T) {
+	picture := New(manifestOf(1), Want{Metrics: many()})
+	play(picture.log(0), 0, 1, 1, func(_ float64, s *schema.Sample) bool {
+		s.CPUPctSum, s.CPUUsageSec, s.CPUUserSec = 200, new(20.0), new(10.0)
+		return true
+	})
+	wantCells(t, picture.Total(metric.CPUUser), 1, flat(25))
+}
+
 func TestALostLineOrAResetMakesNoSpike(t *testing.T) {
 	picture := New(manifestOf(1), Want{Metrics: many()})
 	play(picture.log(0), 0, 6, 1, func(at float64, s *schema.Sample) bool {
