@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
@@ -84,9 +82,7 @@ func ownName() string {
 // regions of one script are one job.
 func localID(pid int) string {
 	stat, _ := procfs.FS("").Stat(pid) // the boot time then stands for its start
-	var boot unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &boot) // likewise the present
-	started := time.Now().Add(time.Duration(stat.StartTicks*procfs.NsecPerTick) - time.Duration(boot.Nano()))
+	started := time.Now().Add(-stat.Age())
 	// Each command works the date out anew, and clocks drift, so it is no finer than
 	// the day. The ticks tell two processes with one PID apart, as in containers.
 	return fmt.Sprintf("local-%s-%d-%s", started.Format("20060102"), pid, strconv.FormatUint(stat.StartTicks%(36*36*36), 36))

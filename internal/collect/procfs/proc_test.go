@@ -191,3 +191,26 @@ func TestNetworkCountsPortsOnce(t *testing.T) {
 		t.Errorf("received %d, want 507", got)
 	}
 }
+
+// The subshell stands for pbs_mom's fork, which waits for the launch hooks.
+func TestATaskThatIsLongInStartingIsFound(t *testing.T) {
+	variable := fmt.Sprintf("PBS_JOBID=%d.late", os.Getpid())
+	mom := exec.Command("bash", "-c", "(echo $BASHPID; read -r; exec env "+variable+" cat); :")
+	input, output := must(mom.StdinPipe()), must(mom.StdoutPipe())
+	rig.Must(t, mom.Start())
+	defer func() { _, _ = input.Close(), mom.Wait() }()
+	var task int
+	must(fmt.Fscanln(output, &task))
+	tree := NewTree("", variable, os.Getuid())
+	defer tree.Close()
+	for _, thorough := range []bool{true, true, true, false} {
+		if pids := must(tree.PIDs(thorough)); len(pids) > 0 {
+			t.Fatalf("%v were taken too early", pids)
+		}
+	}
+	must(fmt.Fprint(input, "go\nagain\n"))
+	must(fmt.Fscanln(output, new(string)))
+	if pids := must(tree.PIDs(false)); !slices.Equal(pids, []int{task}) {
+		t.Errorf("got %v, want %d", pids, task)
+	}
+}

@@ -9,12 +9,18 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
 // NsecPerTick follows from USER_HZ, which is 100 on every architecture that Go supports.
 const NsecPerTick = 10_000_000
+
+// The kernel's PF_FORKNOEXEC and PF_KTHREAD.
+const flagForkNoExec, flagKernelThread = 0x40, 0x200000
 
 // FS is the directory that holds proc and sys. "" is the real root.
 type FS string
@@ -29,6 +35,7 @@ func (fs FS) pidPath(pid int, name string) string {
 type Stat struct {
 	comm          [16]byte
 	Zombie        bool
+	beforeExec    bool // it is a fork that still runs its parent's program
 	Parent, Group int
 	// StartTicks tells a process from a later one with the same PID.
 	StartTicks uint64
@@ -43,6 +50,13 @@ type cpuUsage struct{ user, system, minor, major uint64 }
 
 // Name returns the program's name, which the kernel cuts to 15 bytes.
 func (s Stat) Name() string { return string(bytes.TrimRight(s.comm[:], "\x00")) }
+
+// Age returns how long ago the process started.
+func (s Stat) Age() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // every supported kernel has it
+	return time.Duration(now.Nano()) - time.Duration(s.StartTicks*NsecPerTick)
+}
 
 // Stat reads one process.
 func (fs FS) Stat(pid int) (Stat, error) {
@@ -74,8 +88,9 @@ func parseStat(text []byte) (Stat, error) {
 		return Stat{}, errors.New("too few fields")
 	}
 	stat := Stat{
-		Zombie: (state[0] == 'Z' || state[0] == 'X') && field[20] <= 1, // else only the first thread has ended
-		Parent: int(field[4]), Group: int(field[5]),
+		Zombie:     (state[0] == 'Z' || state[0] == 'X') && field[20] <= 1, // else only the first thread has ended
+		beforeExec: field[9]&(flagForkNoExec|flagKernelThread) == flagForkNoExec,
+		Parent:     int(field[4]), Group: int(field[5]),
 		Threads: field[20], StartTicks: field[22], RSSPages: field[24],
 		own:    cpuUsage{user: field[14], system: field[15], minor: field[10], major: field[12]},
 		reaped: cpuUsage{user: field[16], system: field[17], minor: field[11], major: field[13]},

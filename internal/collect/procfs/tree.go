@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
+
+// longestLaunch is how long a fork is checked in every listing. After that only a thorough one does.
+const longestLaunch = time.Minute
 
 // A Tree finds a job's processes where there is no cgroup to list them: the
 // descendants of its roots, and the owner's processes that carry the job's id.
@@ -21,21 +25,23 @@ type Tree struct {
 	excluded map[int]bool
 	groups   map[int]Stat // the roots that lead a process group
 
-	seen    map[int]*pidState
-	listing uint32
-	buffer  kernelfile.Buffer
-	lister  *lister
-	members []int // nil if they are to be worked out again
+	seen      map[int]*pidState
+	listing   uint32
+	buffer    kernelfile.Buffer
+	lister    *lister
+	expecting bool  // a young fork may yet become a task
+	members   []int // nil if they are to be worked out again
 }
 
 // pidState records whether a PID is a member, so that non-members are not read again.
 type pidState struct {
-	inode     uint64 // a new process at an old PID has a new one
-	start     uint64
-	checkedIn uint32 // the listing in which it was last checked
-	listing   uint32
-	checks    uint8
-	member    bool
+	inode      uint64 // a new process at an old PID has a new one
+	start      uint64
+	checkedIn  uint32 // the listing in which it was last checked
+	listing    uint32
+	checks     uint8
+	member     bool
+	beforeExec bool
 }
 
 // NewTree returns a Tree with no roots. variable is "NAME=value", or empty.
@@ -77,15 +83,19 @@ func (t *Tree) PIDs(thorough bool) ([]int, error) {
 	after, some := t.lister.newPIDs()
 	if thorough {
 		after = 0
-	} else if !some && t.members != nil {
+	} else if !some && !t.expecting && t.members != nil {
 		return t.members, nil
 	}
 	t.listing++
+	t.expecting = false
 	if err := t.lister.list(after, t.noteListed); err != nil {
 		return nil, err
 	}
 	t.members = make([]int, 0, len(t.members))
 	for pid, s := range t.seen {
+		if thorough && s.beforeExec && !s.member {
+			s.checks = min(s.checks, 1)
+		}
 		if s.listing != t.listing && pid > after {
 			t.forget(pid)
 		} else if (s.member || s.checks < 2) && t.isMember(pid) {
@@ -134,7 +144,11 @@ func (t *Tree) isMember(pid int) bool {
 		s.checks, s.checkedIn = s.checks+1, t.listing
 		if stat, err := t.fs.readStat(pid, &t.buffer); err == nil {
 			s.member = s.member && s.start == stat.StartTicks || t.belongs(pid, stat)
-			s.start = stat.StartTicks
+			s.start, s.beforeExec = stat.StartTicks, stat.beforeExec && t.variable != ""
+			// pbs_mom's fork has neither the job's user nor its environment until the launch hooks have run.
+			if s.beforeExec && !s.member && stat.Age() < longestLaunch {
+				s.checks, t.expecting = 0, true
+			}
 		}
 		if s.member || t.variable == "" {
 			s.checks = 2
