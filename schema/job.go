@@ -38,11 +38,22 @@ type Booking struct {
 	MemBytes *uint64 `json:"mem_bytes,omitempty"`
 	// GPUs, over all nodes.
 	NGPUs *int `json:"ngpus,omitempty"`
+	// Shards of GPUs that other jobs may use too (Slurm's gres/shard), over all nodes. They are not in ngpus.
+	GPUShards int `json:"gpu_shards,omitempty"`
+	// The same for Slurm's gres/mps, in which a card is usually 100.
+	GPUMPS int `json:"gpu_mps,omitempty"`
+	// True if no other job may run on the job's nodes, however few CPUs it asked for (PBS's place=excl or exclhost).
+	Exclusive bool `json:"exclusive,omitempty"`
+	// The units that Slurm itself bills for each hour.
+	Billing *int `json:"billing,omitempty"`
 	// The time limit. Absent if there is none or it is unknown.
 	WalltimeSec *uint64 `json:"walltime_sec,omitempty"`
 	// When the scheduler started this attempt, in Unix seconds.
 	JobStart *float64 `json:"job_start,omitempty"`
 }
+
+// SharesGPU reports whether the job has only a part of a card.
+func (b Booking) SharesGPU() bool { return b.GPUShards > 0 || b.GPUMPS > 0 }
 
 // Booked is the booking in the form that logger-rs's readers expect.
 type Booked struct {

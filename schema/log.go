@@ -148,4 +148,6 @@ type End struct {
 	CPUCoreHours float64 `json:"cpu_core_hours"`
 	// Lines that the file system could not take in time.
 	LinesDropped uint64 `json:"lines_dropped,omitempty"`
+	// The attempt's length by the scheduler's own clock, where an epilogue was told it.
+	SchedulerWalltimeSec uint64 `json:"scheduler_walltime_sec,omitempty"`
 }

@@ -105,15 +105,15 @@ type SUInputs struct {
 	Queue string `json:"queue"`
 	// Booked CPUs, over all nodes, missing ones too.
 	NCPUs *int `json:"ncpus,omitempty"`
-	// "booking", or "cpusets" where the booking is unknown and the nodes' allowed_cpus stand for it.
+	// "booking"; "whole-nodes" if an exclusive job holds more CPUs than it asked for; or "cpusets" where the booking is unknown and the nodes' allowed_cpus stand for it.
 	NCPUsSource string `json:"ncpus_source,omitempty"`
 	// Booked memory, over all nodes; the nodes' limits where the booking is unknown.
 	MemBytes *uint64 `json:"mem_bytes,omitempty"`
 	// Booked GPUs, over all nodes.
 	NGPUs *int `json:"ngpus,omitempty"`
-	// From the job's start to the end of measuring.
+	// The scheduler's own count of the job's time, else from the job's start to the end of measuring.
 	WalltimeUsedSec float64 `json:"walltime_used_sec"`
-	// "scheduler" if the scheduler gave the job's start. With "measured" the first sample is used instead, and the time is a lower bound.
+	// "scheduler" if the scheduler gave the job's time or its start. With "measured" the first sample is used instead, and the time is a lower bound.
 	WalltimeSource string `json:"walltime_source"`
 }
 

@@ -202,6 +202,8 @@ type NodeAttempt struct {
 	Signal string `json:"signal,omitempty"`
 	// Processes killed for lack of memory in this attempt. Absent if there were none, or they were not counted.
 	OOMKills uint64 `json:"oom_kills,omitempty"`
+	// The attempt's length by the scheduler's own clock, where an epilogue was told it.
+	SchedulerWalltimeSec uint64 `json:"scheduler_walltime_sec,omitempty"`
 }
 
 // NodeNotes explains a node summary.

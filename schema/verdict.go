@@ -44,7 +44,7 @@ type Cost struct {
 	Rates string `json:"rates"`
 	// When they were last checked, as YYYY-MM-DD.
 	RatesDate string `json:"rates_date"`
-	// The resource that set the charge, or was most of it: "cpu", "memory", "gpu", "node" or "license".
+	// The resource that set the charge, or was most of it: "cpu", "memory", "gpu", "node" or "license". "billing" stands for Slurm's own number, where the rates do not explain it.
 	SetBy string `json:"set_by"`
 	// The calculation, for people.
 	Arithmetic string `json:"arithmetic"`

@@ -3,6 +3,7 @@ package summary
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
@@ -73,10 +74,11 @@ func addAttempts(job *schema.Merged, attempts []*attempt) {
 		merged := a.merge(job.Queue)
 		job.Attempts = append(job.Attempts, merged)
 		job.DurationSec = metric.Round(job.DurationSec+merged.DurationSec, 3)
+		held := cmp.Or(a.schedulerWalltime(), math.Inf(1))
 		for _, p := range a.parts {
 			p.node.skew = a.skew(p)
 			allowedSeconds += merged.DurationSec * float64(p.CPUs)
-			bookedSeconds += p.DurationSec * a.bookedCPUs(p)
+			bookedSeconds += min(p.DurationSec, held) * a.bookedCPUs(p)
 		}
 		inputs := merged.SUInputs
 		walltime = metric.Round(walltime+inputs.WalltimeUsedSec, 3)
@@ -89,7 +91,7 @@ func addAttempts(job *schema.Merged, attempts []*attempt) {
 		inputs.WalltimeUsedSec, job.SUInputs = walltime, &inputs
 		if a == attempts[len(attempts)-1] {
 			job.Exit = merged.Exit
-			job.WalltimeEfficiencyPct = percent(merged.DurationSec, float64(job.BookedWalltimeSec))
+			job.WalltimeEfficiencyPct = percent(min(merged.DurationSec, held), float64(job.BookedWalltimeSec))
 		}
 	}
 	job.CPUEfficiencyPctAvg = percent(job.CPUCoreSeconds, allowedSeconds)

@@ -139,6 +139,9 @@ func (t *tally) add(s *segment) {
 	a := &t.attempts[i]
 	a.End, a.Exit, a.Signal = s.Last, s.exit(), s.signal
 	a.OOMKills += opt.Value(used.OOMKills)
+	if s.End != nil {
+		a.SchedulerWalltimeSec = s.End.SchedulerWalltimeSec
+	}
 	a.DurationSec = metric.Round(a.DurationSec+s.Seconds, 3)
 	a.CPUCoreSeconds = metric.Round(a.CPUCoreSeconds+used.CPUCoreSeconds, 6)
 	a.Booking, a.BookedCPUs = cmp.Or(s.Start.Booking, a.Booking), s.Start.BookedCPUs

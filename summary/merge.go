@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
@@ -86,6 +88,8 @@ func (job *merger) identify(last *attempt) {
 	job.Lineage = cmp.Or(job.manifest.Lineage, last.lineage)
 	if last.limit.BookedWalltimeSec > 0 {
 		job.BookedWalltime, job.BookedWalltimeSec = last.limit.BookedWalltime, last.limit.BookedWalltimeSec
+	} else if sec := opt.Value(opt.Value(last.booking).WalltimeSec); sec > 0 { // the scheduler answered late
+		job.BookedWalltime, job.BookedWalltimeSec = human.Clock(sec), sec
 	}
 }
 

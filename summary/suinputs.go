@@ -24,6 +24,14 @@ func (a *attempt) suInputs(queue string, span schema.Span) schema.SUInputs {
 		began, inputs.WalltimeSource = min(*booking.JobStart, began), schema.SourceScheduler
 	}
 	inputs.WalltimeUsedSec = metric.Round(max(span.End-began, span.DurationSec), 3)
+	if sec := a.schedulerWalltime(); sec > 0 {
+		inputs.WalltimeUsedSec, inputs.WalltimeSource = sec, schema.SourceScheduler
+	}
+	if booking.Exclusive && booking.NCPUs != nil {
+		if held := int(a.overAllNodes(a.bookedCPUs)); held > *booking.NCPUs {
+			inputs.NCPUs, inputs.NCPUsSource = &held, "whole-nodes"
+		}
+	}
 
 	if inputs.NCPUs == nil {
 		inputs.NCPUsSource = ""
@@ -37,6 +45,14 @@ func (a *attempt) suInputs(queue string, span schema.Span) schema.SUInputs {
 		}
 	}
 	return inputs
+}
+
+// schedulerWalltime is 0 if no node was told it. A site's logger starts before the scheduler's clock, and ends after it.
+func (a *attempt) schedulerWalltime() (sec float64) {
+	for _, p := range a.parts {
+		sec = max(sec, float64(p.SchedulerWalltimeSec))
+	}
+	return sec
 }
 
 // overAllNodes takes a missing node to be like the others: it was booked too.

@@ -34,6 +34,7 @@ Slurm's Prolog needs no arguments. PBS's prologue passes its own.`,
 	flags.StringVar(&c.Settings.Overrides.JobName, "job-name", "", "from a PBS hook: the job is called `NAME`")
 	flags.StringVar(&hook.ExecHost, "exec-host", "", "from a PBS hook: the job's exec_host2 is `LIST`")
 	flags.StringVar(&hook.NodeName, "node-name", "", "from a PBS hook: PBS calls this node `NAME`")
+	flags.StringVar(&hook.Place, "place", "", "from a PBS hook: the job's placement is `TEXT`, such as scatter:excl")
 	flags.Func("attempt", "from a PBS hook: the job's run_count is `N`", set(&hook.Attempt, countFrom(1)))
 	addCommonFlags(cmd, c)
 	return cmd
@@ -66,6 +67,7 @@ Slurm's Epilog needs no arguments. PBS's epilogue passes its own.`,
 		hook.Status = &n
 		return nil
 	})
+	cmd.Flags().Func("walltime-used", "from a PBS hook: by PBS's clock, the job ran for `TIME`", set(&hook.WalltimeUsedSec, parseWalltime))
 	addCommonFlags(cmd, c)
 	return cmd
 }

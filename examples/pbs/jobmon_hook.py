@@ -2,6 +2,7 @@
 import os
 import signal
 import subprocess
+import time
 from typing import List
 
 import pbs
@@ -11,11 +12,14 @@ DIR = "/scratch/jobmon/{user}"
 UMASK = 0o027
 
 LONGEST_ARGUMENT = 100_000  # the kernel takes 128 KiB
+KILLED = 256 + signal.SIGKILL  # as an Exit_status
 
 
 def prolog_arguments(job: "pbs.job") -> List[str]:
     """The hook knows the whole booking, so no node asks the server."""
-    wanted = job.Resource_List
+    resources = job.Resource_List
+    # A resource that the site has not defined, as ngpus is not by default, raises AttributeError.
+    wanted = {name: resources[name] if name in resources else None for name in ("ncpus", "ngpus", "mem", "walltime", "place")}
     project = str(job.project or "").replace("_pbs_project_default", "")
     exec_host = str(job.exec_host2 or "")
     facts = {
@@ -28,6 +32,7 @@ def prolog_arguments(job: "pbs.job") -> List[str]:
         "job-name": job.Job_Name,
         "queue": job.queue,
         "project": project or job.Account_Name,
+        "place": wanted["place"],
         "total-cpus": wanted["ncpus"],
         "total-gpus": str(wanted["ngpus"] or 0),
         "total-mem": wanted["mem"] and f"{pbs.size_to_kbytes(wanted['mem'])}kb",
@@ -38,8 +43,15 @@ def prolog_arguments(job: "pbs.job") -> List[str]:
 
 
 def epilog_arguments(job: "pbs.job") -> List[str]:
-    status = [] if job.Exit_status is None else [f"--status={job.Exit_status}"]
-    return ["epilog", *status, "--", job.id]
+    """Only the first node knows the exit status and the time used. The others have 0 for both."""
+    status, used = job.Exit_status, int(job.resources_used["walltime"] or 0)
+    if job.in_ms_mom() and job.job_state == pbs.JOB_STATE_RUNNING and pbs.event().type != pbs.EXECJOB_EPILOGUE:
+        # After qdel -W force, PBS may not have reaped the script yet. The time is then that of its last poll.
+        status, used = status or KILLED, int(time.time()) - int(job.stime) if job.stime else 0
+    flags = [] if status is None else [f"--status={status}"]
+    if used > 0:
+        flags.append(f"--walltime-used={used}s")
+    return ["epilog", *flags, "--", job.id]
 
 
 def prepare_child() -> None:

@@ -41,6 +41,8 @@ func SetBy(cost schema.Cost) string {
 		return "CPUs"
 	case "gpu":
 		return "GPUs"
+	case "billing":
+		return "Slurm's billing"
 	}
 	return cost.SetBy
 }

@@ -90,3 +90,24 @@ func TestPBSsPrologue(t *testing.T) {
 	want(t, "cards", cardsOf(node), "2")
 	wantState(t, node, "gpu", "ok job")
 }
+
+func TestAShardIsNotACard(t *testing.T) {
+	b := inSlurmJob(t, "n1").withGPUs(fourCards()...)
+	s := b.start(`SLURM_SHARDS_ON_NODE=2 SLURM_JOB_GPUS=1 CUDA_VISIBLE_DEVICES=1 jobmon run --quiet -- ` + untilDone)
+	b.awaitReading("*.log")
+	b.done()
+	s.wait().wantStatus(0).wantMessages()
+	job := b.job()
+	booking := job.Merged.Attempts[0].Booking
+	want(t, "card, scope and booking", fmt.Sprintln(cardsOf(job.Nodes[0]), job.Nodes[0].Saved.GPUIsNodeScoped, *booking.NGPUs, booking.GPUShards), "1 true 0 2\n")
+	b.run("jobsum").wantSaid("shared GPU")
+}
+
+func TestTheBatchStepIsNoStep(t *testing.T) {
+	b := inSlurmJob(t, "n1").withGPUs(fourCards()...)
+	s := b.start(`SLURM_STEP_ID=-5 SLURM_JOB_GPUS=1,3 CUDA_VISIBLE_DEVICES=1 jobmon run --quiet -- ` + untilDone)
+	b.awaitReading("*.log")
+	b.done()
+	s.wait().wantStatus(0).wantMessages()
+	want(t, "cards", cardsOf(b.job().Nodes[0]), "13")
+}

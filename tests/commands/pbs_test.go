@@ -2,6 +2,7 @@ package commands
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"os/user"
@@ -10,7 +11,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
@@ -152,24 +155,117 @@ func TestAJobMeasuresTheNodesThatTheClassicPrologueDoesNot(t *testing.T) {
 	want(t, "marks", fmt.Sprint(job.Nodes[0].Marks, job.Nodes[1].Marks), "[solve] [solve]")
 }
 
-func TestTheHook(t *testing.T) {
-	b := inPBSJob(t, "tmrsh")
+// hooked is a job under the example hook, whose loggers have started on both nodes.
+type hooked struct {
+	*bench
+	user, group, uid string
+}
+
+func underTheHook(t *testing.T, variables string) hooked {
+	h := hooked{bench: inPBSJob(t, "tmrsh")}
 	if _, err := os.Stat("/usr/bin/python3"); err != nil {
 		rig.Unavailable(t, "the hook needs /usr/bin/python3")
 	}
-	name, group, uid := owner(t)
-	b.example("jobmon_hook.py")
-	hook := func(event string, hosts ...string) {
-		for _, host := range hosts {
-			b.run(fmt.Sprintf(`ID=$PBS_JOBID; unset PBS_JOBID PBS_NODEFILE; export ID OWNER=%s GROUP=%s EVENT=%s
-				PYTHONPATH=$(dirname $(type -p on-host)) on-host %s python3 -B jobmon_hook.py`, name, group, event, host)).wantStdout("accepted\n").wantMessages()
-		}
+	h.user, h.group, h.uid = owner(t)
+	h.example("jobmon_hook.py")
+	h.event("EVENT=begin "+variables, "n1", "n2")
+	h.awaitFile(h.user+"/*_n1.log", "job_log")
+	h.awaitFile(h.user+"/*_n2.log", "job_log")
+	return h
+}
+
+func (h hooked) event(variables string, hosts ...string) {
+	for _, host := range hosts {
+		h.run(fmt.Sprintf(`ID=$PBS_JOBID; unset PBS_JOBID PBS_NODEFILE; export ID OWNER=%s GROUP=%s %s
+			PYTHONPATH=$(dirname $(type -p on-host)) on-host %s python3 -B jobmon_hook.py`, h.user, h.group, variables, host)).wantStdout("accepted\n").wantMessages()
 	}
-	hook("begin", "n1", "n2")
-	b.awaitFile(name+"/*_n2.log", "job_log")
-	hook("epilogue", "n2", "n1", "n2", "n1") // execjob_end repeats it
-	m := rig.ReadJob(t, b.dir+"/"+name).Whole(t, "", "n1", "n2")
+}
+
+func TestTheHook(t *testing.T) {
+	h := underTheHook(t, "")
+	h.event("EVENT=epilogue STATUS=271 USED=3", "n2", "n1")
+	h.event("EVENT=end STATUS=271 USED=3", "n2", "n1")
+	m := rig.ReadJob(t, h.dir+"/"+h.user).Whole(t, "", "n1", "n2")
 	want(t, "identity", fmt.Sprint(m.JobName, m.Project, m.Attempt, m.ExitReason), "--strict $(x)acct12terminated: SIGTERM")
-	want(t, "booking", fmt.Sprint(*m.SUInputs.NCPUs, *m.SUInputs.MemBytes, m.BookedWalltimeSec), "3 1073741824 600")
-	b.run("stat -c '%u %a' " + name + "/* | uniq; cat questions").wantStdout(uid + " 640\n")
+	want(t, "booking", fmt.Sprint(*m.SUInputs.NCPUs, *m.SUInputs.NGPUs, *m.SUInputs.MemBytes, m.BookedWalltimeSec), "3 0 1073741824 600")
+	want(t, "PBS's time", fmt.Sprintln(m.SUInputs.WalltimeUsedSec, m.SUInputs.WalltimeSource, math.Round(*m.ReservedCoreHours*3600)), "3 scheduler 9\n")
+	h.run("stat -c '%u %a' " + h.user + "/* | uniq; cat questions").wantStdout(h.uid + " 640\n")
+}
+
+func TestHowTheHookSeesAJobEnd(t *testing.T) {
+	for _, c := range []struct {
+		name, variables, said string
+		walltimeSec           float64
+	}{
+		{"normally", "EVENT=epilogue STATUS=0 USED=10", "completed", 10},
+		{"qdel", "EVENT=epilogue STATUS=271 USED=11", "cancelled", 11},
+		{"forced, and reaped", "EVENT=end STATUS=265 USED=11", "cancelled", 11},
+		{"forced, and not reaped", "EVENT=end STATUS=0 USED=200 STATE=running", "cancelled", 300},
+		{"qrerun", "EVENT=epilogue STATUS=-11 USED=11", "cancelled and requeued", 11},
+		{"walltime", "EVENT=epilogue STATUS=-29 USED=610", "timed out", 610},
+		{"walltime before 22.05", "EVENT=epilogue STATUS=265 USED=620", "timed out", 620},
+		{"mem", "EVENT=epilogue STATUS=-27 USED=11", "out of memory", 11},
+		{"cput", "EVENT=epilogue STATUS=-28 USED=11", "failed with exit status -28", 11},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := underTheHook(t, "")
+			h.event(c.variables, "n2", "n1")
+			h.run("jobsum " + h.user).wantSaid("): " + c.said)
+			rig.Between(t, "the time", h.shown(h.user).SUInputs.WalltimeUsedSec, c.walltimeSec, c.walltimeSec+1)
+		})
+	}
+}
+
+func TestAnExclusiveJobHoldsItsNode(t *testing.T) {
+	b := inPBSJob(t, "tmrsh")
+	b.write(map[string]string{
+		"nodes": "n1\n", "job/cpu.stat": "usage_usec 1\n", "job/memory.current": "1\n", "job/cpuset.cpus": "1000-1015\n",
+		"answer": "Job Id: 1\n    exec_host = n1/0\n    Resource_List.ncpus = 1\n    Resource_List.place = scatter:exclhost\n",
+	})
+	b.submit(`jobmon run --quiet --cgroup job --disable network -- true`).wait().wantStatus(0).wantMessages()
+	m := b.job().Merged
+	want(t, "asked for and held", fmt.Sprintln(*m.Attempts[0].Booking.NCPUs, *m.SUInputs.NCPUs, m.SUInputs.NCPUsSource), "1 16 whole-nodes\n")
+	b.run("jobsum").wantSaid("holds whole nodes")
+	b.run("jobmon check").wantSaid("1 CPU, whole nodes, no time limit")
+}
+
+func TestTheHookTellsThatAJobIsExclusive(t *testing.T) {
+	h := underTheHook(t, "PLACE=free:excl")
+	h.event("EVENT=epilogue STATUS=0 USED=1", "n2", "n1")
+	want(t, "exclusive", h.shown(h.user).Attempts[0].Booking.Exclusive, true)
+}
+
+func TestASlowQstatIsAskedAgain(t *testing.T) {
+	for name, nodes := range map[string]string{"one node": "n1\n", "two": "n1\nn2\n"} {
+		t.Run(name, func(t *testing.T) {
+			b := inPBSJob(t, "tmrsh")
+			b.write(map[string]string{"nodes": nodes, "bin/qstat": "#!/bin/sh\ncd $PBS_BED; [ -e asked ] && exec cat answer; touch asked; exec sleep 60\n"})
+			s := b.submit(`jobmon run --quiet -- sh -c 'until [ -e go ]; do sleep 0.1; done'`)
+			b.awaitFile("*.manifest.json", "walltime_sec")
+			b.write(map[string]string{"go": ""})
+			s.wait().wantStatus(0).wantMessages("qstat did not answer")
+			for _, m := range []schema.Merged{*b.job().Merged, b.shown(".")} {
+				want(t, "the job", fmt.Sprintln(m.JobName, *m.SUInputs.NCPUs, m.BookedWalltime, m.SUInputs.WalltimeSource, len(m.Attempts), m.Outcome), "arr 4 00:10:00 scheduler 1 completed\n")
+			}
+		})
+	}
+}
+
+// The login shell dies at once. The script's trap runs only when its command has ended, after the loggers.
+func TestATrapThatComesLateGetsTheResult(t *testing.T) {
+	for name, nodes := range map[string]string{"one node": "n1\n", "two": "n1\nn2\n"} {
+		t.Run(name, func(t *testing.T) {
+			b := inPBSJob(t, "tmrsh")
+			b.write(map[string]string{"nodes": nodes, "script": `eval "$(jobmon shell)"; telemetry_start
+				sh -c 'trap "" TERM; echo ready >ready; until [ -e go ]; do sleep 0.1; done'`})
+			s := b.submit("bash script; :")
+			b.awaitFile("ready", "ready")
+			rig.Must(t, exec.Command("pkill", "-TERM", "-s", strconv.Itoa(s.cmd.Process.Pid)).Run())
+			b.awaitFile("*_n1.log", "job_end")
+			time.Sleep(2 * time.Second) // for a logger that would not wait to be gone
+			b.write(map[string]string{"go": ""})
+			s.wait().wantMessages("job "+b.jobID(), "CPU", "jobsum")
+			b.wantNothingLeft()
+		})
+	}
 }

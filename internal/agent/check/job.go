@@ -40,11 +40,25 @@ func checkBooking(p *config.Plan) Check {
 		}
 	}
 	note(b.NCPUs != nil, "CPUs", "--total-cpus", func() string { return human.Count(*b.NCPUs, "CPU") })
-	note(b.MemBytes != nil, "memory", "--total-mem", func() string { return human.Bytes(*b.MemBytes) })
+	if b.MemBytes == nil && p.Job.NoMemLimit {
+		found = append(found, "no memory limit")
+	} else {
+		note(b.MemBytes != nil, "memory", "--total-mem", func() string { return human.Bytes(*b.MemBytes) })
+	}
 	if b.NGPUs != nil && *b.NGPUs > 0 {
 		found = append(found, human.Count(*b.NGPUs, "GPU"))
 	}
-	note(b.WalltimeSec != nil, "time", "--walltime", func() string { return human.Seconds(float64(*b.WalltimeSec)) })
+	if b.SharesGPU() {
+		found = append(found, "part of a GPU")
+	}
+	if b.Exclusive {
+		found = append(found, "whole nodes")
+	}
+	if b.WalltimeSec == nil && p.Job.NoTimeLimit {
+		found = append(found, "no time limit")
+	} else {
+		note(b.WalltimeSec != nil, "time", "--walltime", func() string { return human.Seconds(float64(*b.WalltimeSec)) })
+	}
 	c := Check{Name: "booking", Status: OK, Found: strings.Join(found, ", ")}
 	if found == nil {
 		c.Found = schema.Unknown
@@ -61,6 +75,10 @@ func checkNodes(p *config.Plan, listErr error, env scheduler.Env) Check {
 	if listErr != nil {
 		c.Found = listErr.Error()
 		return c.warn(missing, "leave "+p.Traits().NodeListVariable+" as the scheduler set it")
+	}
+	if others := p.Job.OtherComponents; others > 0 {
+		c.Found += ", in a part of a heterogeneous job"
+		return c.warn("the job's other "+human.Count(others, "component"), "put jobmon inside a launch that spans them all")
 	}
 	if !p.NeedsRelay() {
 		return c

@@ -16,7 +16,11 @@ import (
 // Start begins a region of a script, and returns once it is being measured.
 func (c *Client) Start() {
 	p := c.planFor(config.Local, script)
-	l, err := c.connect(p, control.Request{Op: control.Start, Root: &sampler.Root{PID: p.TreePID, Counted: true}})
+	request := control.Request{Op: control.Start, Root: &sampler.Root{PID: p.TreePID, Counted: true}}
+	if p.Job.ID != "" && p.Job.Task == nil {
+		request.Caller = os.Getppid()
+	}
+	l, err := c.connect(p, request)
 	if err != nil {
 		c.Warn("not measuring: %v", err)
 		return

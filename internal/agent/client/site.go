@@ -78,6 +78,7 @@ func (c *Client) Epilog(call scheduler.Hook) {
 		return
 	}
 	request := control.Request{Op: control.End, Host: config.Hostname(""), Attempt: p.Job.Lineage.Attempt, Exit: &hook.Exit, Doubtful: hook.Doubtful}
+	request.WalltimeUsedSec = hook.WalltimeUsedSec
 	// Only root's listeners are spoken to: a user's could keep the node waiting.
 	for _, address := range c.discover(p) {
 		reply, _ := c.ask(address, request, timeout.Epilog)

@@ -2,10 +2,14 @@ package config
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -16,9 +20,33 @@ func (p *Plan) Ask(env scheduler.Env) error {
 	if p.Disables(schema.SourceScheduler) {
 		return nil
 	}
-	err := p.Scheduler().Ask(&p.Job, env)
+	err := p.Scheduler().Ask(&p.Job, env, scheduler.AskTimeout)
 	p.Job.Apply(p.Overrides)
 	return err
+}
+
+// AskAgain repeats a query that failed with err, until the scheduler answers or ctx ends.
+// It reports whether the plan now has the answer. The attempt keeps the number that the logs have.
+func (p *Plan) AskAgain(ctx context.Context, env scheduler.Env, err error) bool {
+	p.Job.Nodes = slices.Clone(p.Job.Nodes)
+	for pause := timeout.QueryPause; !errors.Is(err, scheduler.ErrNoProgram) && pause <= timeout.LastQueryPause; pause *= 4 {
+		wait := pause + rand.N(pause) // the jobs of an array must not ask together
+		if pause == timeout.QueryPause && errors.Is(err, scheduler.ErrTimeout) {
+			wait = 0 // it may only have needed longer
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(wait):
+		}
+		attempt := p.Job.Lineage.Attempt
+		if err = p.Scheduler().Ask(&p.Job, env, timeout.LateQuery); err == nil {
+			p.Job.Lineage.Attempt = attempt
+			p.Job.Apply(p.Overrides)
+			return ctx.Err() == nil
+		}
+	}
+	return false
 }
 
 // ReadManifest completes the job from a manifest of this attempt that was written

@@ -94,7 +94,7 @@ func (p *Plan) Leads() bool {
 	rank := p.Job.Rank(p.Host)
 	switch task := p.Job.Task; {
 	case p.Job.Nodes == nil:
-		return task == nil || p.Job.NodeIndex == nil || *p.Job.NodeIndex == 0
+		return task == nil && p.Role != Site || p.Job.NodeIndex == nil || *p.Job.NodeIndex == 0
 	case p.Role == Local && (task == nil || len(task.Nodes) == 1 || p.SingleNode && task.Rank == "0"):
 		return true
 	case p.Role == Local && len(task.Nodes) > 0 && rank >= 0:

@@ -43,6 +43,10 @@ type Request struct {
 	// success in Slurm's Epilog. A logger may decline such an End, and the
 	// epilogue then asks the scheduler.
 	Doubtful bool `json:"doubtful,omitempty"`
+	// WalltimeUsedSec goes with an epilogue's End. It is the job's time by the scheduler's clock, or 0.
+	WalltimeUsedSec uint64 `json:"walltime_used_sec,omitempty"`
+	// Caller goes with Start. It is the process that will probably call stop, if that is a batch job's script.
+	Caller int `json:"caller,omitempty"`
 	// JobID picks a logger for Stop and Mark, outside a scheduler.
 	JobID string `json:"job_id,omitempty"`
 	// PeakRSS is that of the largest process that a wrapped command ran.

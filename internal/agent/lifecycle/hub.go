@@ -18,6 +18,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/timeout"
+	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -39,6 +40,9 @@ type Hub struct {
 	ctx      context.Context // cancelled once the hub is closed
 	cancel   context.CancelFunc
 	serving  sync.WaitGroup
+	// awaitingStop ends when a client has come for the result, or for a new logger.
+	awaitingStop context.Context
+	stopAwaiting context.CancelFunc
 
 	mu        sync.Mutex
 	state     state
@@ -59,12 +63,14 @@ type Hub struct {
 type hold struct {
 	root   *sampler.Root
 	region bool
+	caller int // of a region's start
 }
 
 // New returns a Hub that serves root and the user owner. It only reads p.
 func New(p *config.Plan, owner int) *Hub {
 	h := &Hub{plan: p, owner: owner, requests: make(chan Request, 1024), changed: make(chan struct{})}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
+	h.awaitingStop, h.stopAwaiting = context.WithCancel(context.Background())
 	switch p.Role {
 	case config.Local, config.Relay:
 		time.AfterFunc(timeout.FirstRequest, func() { h.release(nil, nil) }) // the command that started it may have died
@@ -192,7 +198,7 @@ func (h *Hub) endIf(given control.Request, decide func() bool) bool {
 	h.mu.Lock()
 	decided := decide()
 	first := decided && h.apply(endRequested)
-	end := control.Request{Op: control.End, Exit: h.finalExit(given.Exit), PeakRSS: h.peakRSS, Doubtful: given.Doubtful}
+	end := control.Request{Op: control.End, Exit: h.finalExit(given.Exit), PeakRSS: h.peakRSS, Doubtful: given.Doubtful, WalltimeUsedSec: given.WalltimeUsedSec}
 	h.mu.Unlock()
 	if first {
 		h.Queue(end)
@@ -226,15 +232,32 @@ func (h *Hub) release(gone *hold, exit *schema.Exit) bool {
 
 // Close gives the clients the result, and waits briefly for them to take it.
 func (h *Hub) Close(result []string) {
+	h.update(func() { h.result = result; h.apply(backendReturned) })
+	caller := h.unstoppedCaller()
+	if caller > 0 {
+		// A script's trap calls stop only once its command has ended, which can be after
+		// the grace period. The job lasts as long as that script, so this delays nothing.
+		h.cancel()
+		timeout.Run(timeout.LateStop, func() { procfs.AwaitExit(h.awaitingStop, caller) })
+	}
+	h.stopAwaiting()
 	h.update(func() {
-		h.result = result
 		for _, listener := range h.listeners {
 			_ = listener.Close() // only to end its Accept
 		}
-		h.apply(backendReturned)
 	})
 	h.cancel()
 	timeout.Run(timeout.LastReply, h.serving.Wait)
+}
+
+// unstoppedCaller returns the process that began a region which was never stopped, or 0.
+func (h *Hub) unstoppedCaller() (pid int) {
+	h.update(func() {
+		for _, held := range h.holds {
+			pid = cmp.Or(held.caller, pid)
+		}
+	})
+	return pid
 }
 
 func (h *Hub) update(change func()) {

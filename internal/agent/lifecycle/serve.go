@@ -53,7 +53,7 @@ func (h *Hub) serve(conn *control.Conn) {
 			reply = h.leave(region, request)
 		}
 	case control.Mark:
-		if h.isOwnJob(peer, request) {
+		if h.ctx.Err() == nil && h.isOwnJob(peer, request) {
 			h.awaitHandled(h.Mark(request))
 			reply = control.Reply{}
 		}
@@ -94,11 +94,14 @@ func (h *Hub) admit(request control.Request) (held *hold, measured <-chan struct
 	}
 	h.update(func() {
 		if h.state.hub == open {
-			held = &hold{root: request.Root, region: request.Op == control.Start}
+			held = &hold{root: request.Root, region: request.Op == control.Start, caller: request.Caller}
 			h.holds, h.relayFile = append(h.holds, held), cmp.Or(request.RelayFile, h.relayFile)
 		}
 	})
 	if held == nil {
+		if s, _ := h.current(); s.hub == closed {
+			h.stopAwaiting()
+		}
 		return nil, nil
 	}
 	done := make(chan struct{})
@@ -165,7 +168,8 @@ func (h *Hub) start(request control.Request) control.Reply {
 }
 
 func (h *Hub) releaseWithScript(held *hold) {
-	if !procfs.AwaitExit(h.ctx, held.root.PID) {
+	// PBS runs a script under a login shell, which TERM ends while the script's trap still runs.
+	if !procfs.AwaitExit(h.ctx, held.root.PID) || held.caller > 0 && !procfs.AwaitExit(h.ctx, held.caller) {
 		return
 	}
 	if s, _ := h.current(); s.endsWith == launchedTasks {
@@ -180,6 +184,7 @@ func (h *Hub) releaseWithScript(held *hold) {
 func (h *Hub) leave(held *hold, request control.Request) control.Reply {
 	h.update(func() { h.peakRSS = max(h.peakRSS, request.PeakRSS) })
 	if h.release(held, request.Exit) {
+		h.stopAwaiting()
 		return h.finalReply(true)
 	}
 	// The client's counters vanish when it exits, and the end of its step may kill this logger.

@@ -47,7 +47,7 @@ func (r *recorder) end(request control.Request) []string {
 	r.probes.Fill(last, r.sampled)
 	r.add(last)
 	r.noteEvents(sampler.End)
-	exit := r.detectTimeLimit(*request.Exit, began)
+	exit := r.detectTimeLimit(request, began)
 	if request.Doubtful && !r.Plan.Leads() && r.Plan.Job.Booking.Source == schema.SourceScheduler {
 		exit = r.firstNodesExit(exit)
 	}
@@ -55,6 +55,7 @@ func (r *recorder) end(request control.Request) []string {
 	r.add(&schema.End{
 		Event: schema.EventEnd, UserID: last.UserID, JobID: last.JobID, T: last.T, Exit: exit, Samples: r.samples,
 		DurationSec: *last.ElapsedSec, CPUCoreSeconds: cpu, CPUCoreHours: cpu / 3600, LinesDropped: r.out.dropped,
+		SchedulerWalltimeSec: request.WalltimeUsedSec,
 	})
 	if r.out.dropped > 0 {
 		r.Hub.Report(human.Count(r.out.dropped, "line") + " could not be written in time; the totals are still exact")
@@ -112,7 +113,15 @@ func (r *recorder) awaitOutput() bool {
 }
 
 // detectTimeLimit tells a time limit from a cancellation, which get the same signal.
-func (r *recorder) detectTimeLimit(exit schema.Exit, now time.Time) schema.Exit {
+func (r *recorder) detectTimeLimit(request control.Request, now time.Time) schema.Exit {
+	exit := *request.Exit
+	if used := request.WalltimeUsedSec; used > 0 { // before 22.05, OpenPBS has no status for the limit
+		killed := outcome.CauseOf(exit) == outcome.Cancelled
+		if limit := r.Plan.Job.Booking.WalltimeSec; killed && limit != nil && used >= *limit {
+			return scheduler.TimedOut()
+		}
+		return exit
+	}
 	if r.grace != nil {
 		now = r.grace.began
 	}

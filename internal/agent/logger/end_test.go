@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -23,7 +24,7 @@ func TestOnlyAnUnexplainedTERMAtTheLimitIsATimeout(t *testing.T) {
 		{schema.ExitOf(new(1)), 1060, false},
 		{schema.ExitOf(nil), 1060, false},
 	} {
-		if got := r.detectTimeLimit(c.exit, time.Unix(c.at, 0)); (got.ExitReason == scheduler.TimedOut().ExitReason) != c.timedOut {
+		if got := r.detectTimeLimit(control.Request{Exit: &c.exit}, time.Unix(c.at, 0)); (got.ExitReason == scheduler.TimedOut().ExitReason) != c.timedOut {
 			t.Errorf("%q at %d became %q", c.exit.ExitReason, c.at, got.ExitReason)
 		}
 	}

@@ -1,6 +1,7 @@
 package logger
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -30,7 +31,7 @@ type preparation struct {
 }
 
 // prepare runs beside sampling, on a copy of the Logger.
-func (l *Logger) prepare(began time.Time, facts <-chan nodeFacts) (p preparation) {
+func (l *Logger) prepare(ctx context.Context, began time.Time, facts <-chan nodeFacts) (p preparation) {
 	defer func() { p.plan = l.Plan }()
 	awaitInventory := inventory.Start(l.Plan.Sysroot)
 	queryErr, err := l.book(began)
@@ -56,6 +57,10 @@ func (l *Logger) prepare(began time.Time, facts <-chan nodeFacts) (p preparation
 		p.err = SuggestDir(err)
 	case queryErr != nil:
 		p.problems = append(p.problems, BookingWarning(queryErr))
+		// A site's logger has given up root, and must not run a program as the user.
+		if p.out != nil && l.Plan.Role != config.Site && l.Plan.Leads() {
+			go PublishLateBooking(ctx, l.Plan, l.Env, dir, queryErr)
+		}
 	}
 	return p
 }
@@ -95,6 +100,14 @@ func Publish(p *config.Plan, dir string) error {
 		return CannotWrite(dir, err)
 	}
 	return nil
+}
+
+// PublishLateBooking asks the scheduler again after queryErr, and puts its answer in
+// the manifest in dir. The merge and jobsum prefer that to what the logs began with.
+func PublishLateBooking(ctx context.Context, p config.Plan, env scheduler.Env, dir string, queryErr error) {
+	if p.AskAgain(ctx, env, queryErr) {
+		_ = Publish(&p, dir) // the user has been warned that the booking may be incomplete
+	}
 }
 
 // book fills in the job's booking, and gives up root as soon as that is no longer needed.

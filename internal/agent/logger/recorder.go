@@ -57,7 +57,7 @@ func (l *Logger) record() (writer *control.Conn, result []string) {
 		facts <- r.facts()
 	}
 	r.prepared = make(chan preparation, 1)
-	go func(own Logger) { r.prepared <- own.prepare(now, facts) }(*l)
+	go func(own Logger) { r.prepared <- own.prepare(ctx, now, facts) }(*l)
 	r.tick = newAlarm(r.untilTick(now))
 	defer r.tick.Stop()
 	r.noteSources(now)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/base/version"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
@@ -49,6 +50,9 @@ func (l *Logger) startRecord(began time.Time, facts nodeFacts) *schema.Start {
 			start.BookedCPUs = &node.CPUs
 		}
 	}
+	if cores := opt.Or(start.PhysicalCores, len(facts.cpus)); job.Booking.Exclusive && cores > opt.Value(start.BookedCPUs) {
+		start.BookedCPUs = &cores // it holds the node, whatever it asked for
+	}
 	if name != p.Host {
 		start.NodeName = name
 	}
@@ -67,7 +71,7 @@ func booked(b schema.Booking, limit *uint64) (schema.Booked, schema.MemOrigin) {
 	}
 	sec, bytes := opt.Value(b.WalltimeSec), opt.Value(cmp.Or(limit, b.MemBytes))
 	return schema.Booked{
-		BookedWalltime: fmt.Sprintf("%02d:%02d:%02d", sec/3600, sec/60%60, sec%60), BookedWalltimeSec: sec,
+		BookedWalltime: human.Clock(sec), BookedWalltimeSec: sec,
 		BookedMem: sizeText(bytes), BookedMemBytes: bytes,
 	}, origin
 }

@@ -4,6 +4,7 @@
 package relay
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,6 +58,9 @@ func (r *Relay) Run() []string {
 	}
 	if queryErr != nil {
 		r.Hub.Report(logger.BookingWarning(queryErr))
+		ctx, cancel := context.WithCancel(context.Background())
+		defer cancel()
+		go logger.PublishLateBooking(ctx, r.Plan, r.Env, r.job.Dir, queryErr)
 	}
 	if err := r.launch(); err != nil {
 		r.broadcast.removeFile()

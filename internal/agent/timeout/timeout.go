@@ -88,6 +88,8 @@ const (
 	OrphansAfterGrace = 5 * time.Second
 	// ExitStatus is how long a logger waits to be told the status of a cancelled job whose processes have gone.
 	ExitStatus = 1500 * time.Millisecond
+	// LateStop is how long a logger or a relay that has ended keeps the result for a script that has yet to call stop.
+	LateStop = 30 * time.Second
 )
 
 // The waits that contain no other.
@@ -125,3 +127,10 @@ func Run(limit time.Duration, work func()) bool {
 
 // Inventory is how long job_start waits for a node's inventory that is still being read.
 const Inventory = 250 * time.Millisecond
+
+// After a query has failed, it is repeated in the background. The pause grows fourfold each time.
+const (
+	LateQuery      = time.Minute
+	QueryPause     = 30 * time.Second
+	LastQueryPause = time.Hour
+)

@@ -59,6 +59,9 @@ func Seconds(sec float64) string {
 	return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
 }
 
+// Clock formats a time limit as schedulers do: HH:MM:SS.
+func Clock(sec uint64) string { return fmt.Sprintf("%02d:%02d:%02d", sec/3600, sec/60%60, sec%60) }
+
 // CoreTime formats CPU time in core-hours, or in core-seconds if it is short.
 func CoreTime(sec float64) string {
 	if sec < 360 {

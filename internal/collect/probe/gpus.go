@@ -20,7 +20,7 @@ type gpus struct {
 	assigned []gpumask.Mask
 	masks    []gpumask.Mask // those that no probe has resolved yet
 	known    []string
-	// ofNode is true if these are all of the node's GPUs, which may belong to other jobs.
+	// ofNode is true if these are all of the node's GPUs, or shared ones, which other jobs may use.
 	ofNode bool
 
 	latest []wire.GPU
@@ -67,7 +67,7 @@ func (g *gpus) take(a Arrival, config *Config) {
 		r.EnergyJoules, r.EnergySource = g.energy[card].observe(r, a.at)
 	}
 	admitsAll := slices.ContainsFunc(a.masks, func(m gpumask.Mask) bool { return !m.Narrows() })
-	g.ofNode = g.ofNode || admitsAll && !a.reply.Fenced && len(readings)*config.Nodes != config.BookedGPUs
+	g.ofNode = g.ofNode || config.SharedGPU || admitsAll && !a.reply.Fenced && len(readings)*config.Nodes != config.BookedGPUs
 	g.latest, g.read = readings, a.at
 	g.resolved(a.masks)
 }
@@ -82,7 +82,9 @@ func (g *gpus) state(gaps string, config *Config) schema.Source {
 		return schema.Source{Name: schema.SourceGPU, Status: schema.StatusFailed, Reason: "every GPU of the job is lost"}
 	}
 	state := schema.Source{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: schema.ScopeJob, Reason: gaps}
-	if g.ofNode {
+	if config.SharedGPU {
+		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", "the job has only a part of each card, so the readings include other jobs", gaps)
+	} else if g.ofNode {
 		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", "CUDA_VISIBLE_DEVICES is not set, so these are all the node's GPUs", gaps)
 	} else if config.Nodes == 1 && len(g.latest) < config.BookedGPUs {
 		state.Reason = human.Join("; ", fmt.Sprintf("the logger can see only %d of the %d GPUs booked", len(g.latest), config.BookedGPUs), gaps)

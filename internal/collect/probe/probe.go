@@ -42,6 +42,8 @@ type Config struct {
 	NoGPU string
 	// BookedGPUs are the job's, over its Nodes; 0 if unknown.
 	BookedGPUs, Nodes int
+	// SharedGPU is true if the job has only a part of its cards.
+	SharedGPU bool
 
 	Env   scheduler.Env
 	Guard *Guard // nil but for a site's logger

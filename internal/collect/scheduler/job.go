@@ -28,6 +28,10 @@ type Job struct {
 	CPUsPerTask int
 	WorkDir     string // "" if unknown
 	Interactive bool   // it may stand idle between steps for hours
+	// NoTimeLimit and NoMemLimit tell a limit that does not exist from one that is unknown.
+	NoTimeLimit, NoMemLimit bool
+	// OtherComponents counts the parts of a heterogeneous job that are not in Nodes.
+	OtherComponents int
 
 	// NodeName is the scheduler's name for this node, and NodeIndex its hint of
 	// the place in Nodes. Either may be missing.
@@ -101,6 +105,9 @@ func (j *Job) Apply(o Overrides) {
 		for i := range j.Nodes {
 			j.Nodes[i].CPUs = 0 // the scheduler's shares no longer add up
 		}
+	}
+	if o.CPUs != nil || o.GPUs != nil || o.MemBytes != nil {
+		b.Billing = nil // it was for another booking
 	}
 	b.NCPUs, b.NGPUs = cmp.Or(o.CPUs, b.NCPUs), cmp.Or(o.GPUs, b.NGPUs)
 	b.MemBytes, b.WalltimeSec = cmp.Or(o.MemBytes, b.MemBytes), cmp.Or(o.WalltimeSec, b.WalltimeSec)

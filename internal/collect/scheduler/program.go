@@ -17,6 +17,12 @@ import (
 // AskTimeout is how long a busy scheduler may take to answer.
 const AskTimeout = 5 * time.Second
 
+// These are why a program gave no output.
+var (
+	ErrNoProgram = errors.New("is not on PATH")
+	ErrTimeout   = errors.New("did not answer")
+)
+
 // Program finds a program on PATH, and then in moreDirs. Prologues and tasks
 // have little or no PATH. Relative entries are skipped: root must not run what
 // a user left in a directory.
@@ -27,7 +33,7 @@ func (e Env) Program(name string, moreDirs ...string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%s is not on PATH", name)
+	return "", fmt.Errorf("%s %w", name, ErrNoProgram)
 }
 
 // Output runs a program that [Env.Program] finds, and returns what it prints.
@@ -50,7 +56,7 @@ func (e Env) OutputFrom(moreDirs []string, timeout time.Duration, argv ...string
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	out, err := cmd.Output()
 	if ctx.Err() != nil {
-		return "", fmt.Errorf("%s did not answer in %v", argv[0], timeout)
+		return "", fmt.Errorf("%s %w in %v", argv[0], ErrTimeout, timeout)
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(bytes.TrimSpace(exit.Stderr)) > 0 {
 		message, _, _ := strings.Cut(strings.TrimSpace(string(exit.Stderr)), "\n")

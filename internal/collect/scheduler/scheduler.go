@@ -23,7 +23,7 @@ type Scheduler interface {
 	AllocatedGPUs(Env) string
 	// Ask queries the scheduler once, and fills in what the environment lacked.
 	// After an error the job is as it was, or better.
-	Ask(*Job, Env) error
+	Ask(job *Job, env Env, timeout time.Duration) error
 	// Launch returns the commands that run a program once on each node of a job.
 	// It does not start them.
 	Launch(Launch) ([]*exec.Cmd, error)
@@ -95,8 +95,9 @@ type Hook struct {
 	Process
 	Args []string
 	// These come from flags, and may be missing.
-	ExecHost, NodeName string
-	Attempt, Status    *int
+	ExecHost, NodeName, Place string
+	Attempt, Status           *int
+	WalltimeUsedSec           *uint64
 }
 
 // HookJob is what a Hook tells.
@@ -105,6 +106,8 @@ type HookJob struct {
 	NodeListErr error
 	Owner       Owner
 	Exit        schema.Exit // in an epilogue
+	// WalltimeUsedSec is the job's time by the scheduler's own clock, or 0.
+	WalltimeUsedSec uint64
 	// Doubtful is true if a cancelled job would have the same Exit. AskExit tells them apart.
 	Doubtful bool
 }
@@ -131,7 +134,7 @@ func (Absent) Detect(Process) (Job, error) { return Job{}, nil }
 func (Absent) AllocatedGPUs(Env) string { return "" }
 
 // Ask adds nothing.
-func (Absent) Ask(*Job, Env) error { return nil }
+func (Absent) Ask(*Job, Env, time.Duration) error { return nil }
 
 // Launch reaches no other node.
 func (Absent) Launch(Launch) ([]*exec.Cmd, error) { return nil, errors.ErrUnsupported }

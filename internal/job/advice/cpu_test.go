@@ -146,3 +146,11 @@ func TestOversubscribed(t *testing.T) {
 	check(t, "a thread for each CPU", "", program(1, 17), waiting(0.9))
 	check(t, "MPI's own threads", "", program(16, 64), loggerRS)
 }
+
+func TestAnExclusivePBSJob(t *testing.T) {
+	exclusive := merged(func(m *schema.Merged) { m.Attempts[0].Booking.Exclusive = true })
+	oneBooked := merged(func(m *schema.Merged) { m.Attempts[0].SUInputs.NCPUs, m.PerNode[0].BookedCPUs = new(1), new(1) })
+	check(t, "a shared node", "oversubscribed export OMP_NUM_THREADS=1", openPBS, oneBooked)
+	check(t, "it uses its node", "", openPBS, oneBooked, exclusive)
+	check(t, "it does not", "idle_cores -l ncpus=4 | Drop excl", openPBS, cores(4), exclusive)
+}

@@ -11,7 +11,7 @@ import (
 func pbsDialect() dialect {
 	return dialect{
 		name: "pbs", launcher: mpiLauncher, binding: mpiBinding, distinctIDs: true,
-		walltime:  func(sec uint64) string { return "#PBS -l walltime=" + clock(sec) },
+		walltime:  func(sec uint64) string { return "#PBS -l walltime=" + human.Clock(sec) },
 		resources: (*job).pbsLines,
 		matchesID: func(afterNumber string) bool { return strings.IndexAny(afterNumber, ".[") == 0 },
 		isGadi:    func(j *job) bool { return strings.Contains(j.JobID, ".gadi-pbs") || j.queue.CoresPerNode > 0 },
@@ -22,11 +22,14 @@ func (j *job) pbsLines(change, all, next request) (lines []string, how string) {
 	switch {
 	case j.uneven:
 	case j.gadi || j.booked.nodes == 1:
-		return j.pbsJobWideLines(change, all, next)
+		lines, how = j.pbsJobWideLines(change, all, next)
 	case next.cpus > 0:
-		return pbsSelectLine(next)
+		lines, how = pbsSelectLine(next)
 	}
-	return nil, ""
+	if j.exclusive && lines != nil && change.nodes == 0 {
+		how = sentences(how, "Drop excl or exclhost from -l place, or the job still holds whole nodes.")
+	}
+	return lines, how
 }
 
 // pbsJobWideLines gives totals, so all of them follow the number of nodes.

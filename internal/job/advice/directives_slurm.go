@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 )
 
 func slurmDialect() dialect {
 	return dialect{
 		name: "slurm", launcher: "srun", binding: "srun's --cpus-per-task and --cpu-bind", launchesApart: true,
-		walltime:  func(sec uint64) string { return "#SBATCH --time=" + clock(sec) },
+		walltime:  func(sec uint64) string { return "#SBATCH --time=" + human.Clock(sec) },
 		resources: (*job).slurmLines,
 		matchesID: func(afterNumber string) bool {
 			index, isTask := strings.CutPrefix(afterNumber, "_")

@@ -45,3 +45,9 @@ func TestShallowGPU(t *testing.T) {
 	check(t, "enough power", "", gpus(1), watts(260))
 	check(t, "SMs overrule power", "", gpus(1), merged(func(m *schema.Merged) { m.GPUs[0].PowerWattsAvg = new(100.0) }))
 }
+
+func TestASharedCardGetsNoAdvice(t *testing.T) {
+	check(t, "idle", "", gpus(1), gpusFrom(0, 0, 0, 0), merged(func(m *schema.Merged) {
+		m.Attempts[0].Booking.GPUShards, m.Attempts[0].SUInputs.NGPUs = 2, new(0)
+	}))
+}

@@ -30,6 +30,9 @@ func gpuWasUsed(g *schema.GPUSummary) bool {
 
 // gpusUsed is the most on any node.
 func (j *job) gpusUsed() (most int) {
+	if j.sharesGPU {
+		return 1
+	}
 	for _, n := range j.nodes {
 		unused := slices.DeleteFunc(slices.Clone(n.gpus), func(g *schema.GPUSummary) bool {
 			return gpuWasUsed(g) || g.MeasuredSec < minMeasuredShare*n.DurationSec

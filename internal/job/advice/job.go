@@ -13,13 +13,15 @@ import (
 // job is what the rules know about a job. It describes the last attempt, except for the peaks and means.
 type job struct {
 	*schema.Merged
-	dialect dialect
-	queue   billing.Queue // zero without rates
-	gadi    bool          // requests are job-wide, and one for several nodes must be for whole nodes
-	nodes   []*node       // those that reported
-	booked  request       // zero where unknown
-	uneven  bool          // the nodes' shares differ, so that no line describes them all
-	elapsed float64
+	dialect   dialect
+	queue     billing.Queue // zero without rates
+	gadi      bool          // requests are job-wide, and one for several nodes must be for whole nodes
+	nodes     []*node       // those that reported
+	booked    request       // zero where unknown
+	uneven    bool          // the nodes' shares differ, so that no line describes them all
+	exclusive bool          // it holds whole nodes, whatever it asked for
+	sharesGPU bool
+	elapsed   float64
 }
 
 type node struct {
@@ -48,7 +50,10 @@ func newJob(given *schema.Merged, rates *billing.Rates) *job {
 	j.gadi = j.dialect.isGadi != nil && j.dialect.isGadi(j)
 	j.elapsed = inputs.WalltimeUsedSec
 	j.readNodes(inputs)
-	j.readGPUs(inputs.NGPUs)
+	j.exclusive = opt.Value(booking).Exclusive
+	if j.sharesGPU = opt.Value(booking).SharesGPU(); !j.sharesGPU { // a shared card's readings say nothing of this job
+		j.readGPUs(inputs.NGPUs)
+	}
 	return j
 }
 
@@ -111,7 +116,7 @@ func (j *job) gpus() (all []*schema.GPUSummary) {
 	return all
 }
 
-func (j *job) hasGPUs() bool { return opt.Value(j.booked.gpus) > 0 || len(j.gpus()) > 0 }
+func (j *job) hasGPUs() bool { return j.sharesGPU || opt.Value(j.booked.gpus) > 0 || len(j.gpus()) > 0 }
 
 // cpusPerGPU is how many CPUs must be booked with each GPU. All of Gadi's GPU queues tie them.
 func (j *job) cpusPerGPU() int {

@@ -60,7 +60,7 @@ func oversubscribed(_ *plan, j *job) *finding {
 		crowded = awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm
 	}
 	switch {
-	case j.booked.cpus > 0 && n.busy > overuseFactor*n.booked && float64(n.CPUs) > n.booked*2:
+	case !j.exclusive && j.booked.cpus > 0 && n.busy > overuseFactor*n.booked && float64(n.CPUs) > n.booked*2:
 		return j.fewerThreads(n, "The job used more CPUs than it booked, at other jobs' cost.", evidence)
 	case crowded && n.busy >= saturatedShare*n.booked:
 		return j.fewerThreads(n, "The job ran more threads than it had CPUs, and they slowed each other.", evidence)

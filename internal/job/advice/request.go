@@ -58,8 +58,6 @@ func size(bytes uint64) string {
 	return fmt.Sprintf("%dM", (bytes+mib-1)/mib)
 }
 
-func clock(sec uint64) string { return fmt.Sprintf("%02d:%02d:%02d", sec/3600, sec/60%60, sec%60) }
-
 // formatLimit formats a time of roundTime's.
 func formatLimit(sec uint64) string {
 	if sec < 2*3600 {

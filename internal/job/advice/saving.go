@@ -12,7 +12,7 @@ func (p *plan) saving(f *finding) (su *float64, remark string) {
 		return nil, ""
 	}
 	cost, err := p.rates.Cost(f.job.Merged)
-	if err != nil {
+	if err != nil || cost.SetBy == billing.Reported {
 		return nil, ""
 	}
 	if alone := p.saved(f.change); alone > 0 {

@@ -3,6 +3,7 @@ package billing
 import (
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -13,6 +14,9 @@ func BookingOf(m *schema.Merged, a *schema.Attempt, q Queue) schema.SUInputs {
 	inputs := a.SUInputs
 	if inputs.NCPUsSource == "cpusets" && !confined(m, schema.SourceCpuset) {
 		inputs.NCPUs = nil
+	}
+	if inputs.NGPUs == nil && opt.Value(a.Booking).SharesGPU() {
+		inputs.NGPUs = new(0)
 	}
 	if inputs.NGPUs != nil {
 		return inputs

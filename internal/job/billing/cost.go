@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,9 +31,14 @@ type charge struct {
 	hours   float64
 	// gpusGuessed is true if GPUs are charged for, and the booking does not tell their number.
 	gpusGuessed bool
+	// reported is Slurm's own billing, if the formula does not arrive at it. No other request can then be priced.
+	reported *float64
 }
 
 func (c charge) su(r Request) float64 {
+	if c.reported != nil {
+		return c.queue.rate * *c.reported * c.hours
+	}
 	return c.queue.rate * c.queue.formula.units(r).charged * c.hours
 }
 
@@ -54,11 +60,22 @@ func (r *Rates) charges(m *schema.Merged) ([]charge, error) {
 		if inputs.NGPUs == nil && len(m.GPUs) == 0 && len(m.PerNode) > 0 {
 			inputs.NGPUs = new(0)
 		}
-		if lack := queue.formula.lacks(inputs); lack != "" {
+		booking, lack := opt.Value(a.Booking), queue.formula.lacks(inputs)
+		c := charge{attempt: a, queue: queue, hours: max(inputs.WalltimeUsedSec, 0) / 3600, booked: Request{
+			CPUs: amount(inputs.NCPUs), MemBytes: amount(inputs.MemBytes), GPUs: amount(inputs.NGPUs), Nodes: nodesOf(m, a),
+			shards: amount(&booking.GPUShards), mps: amount(&booking.GPUMPS),
+		}}
+		switch billed := amount(booking.Billing); {
+		case r.model == modelSlurm && booking.Billing != nil:
+			if lack != "" || queue.formula.units(c.booked).charged != billed {
+				c.reported = &billed
+			}
+		case lack != "":
 			return nil, errors.New(lack)
+		default:
+			c.gpusGuessed = queue.formula.lacks(a.SUInputs) == lacksGPUs && !booking.SharesGPU()
 		}
-		booked := Request{CPUs: amount(inputs.NCPUs), MemBytes: amount(inputs.MemBytes), GPUs: amount(inputs.NGPUs), Nodes: nodesOf(m, a)}
-		charges[i] = charge{a, queue, booked, max(inputs.WalltimeUsedSec, 0) / 3600, queue.formula.lacks(a.SUInputs) == lacksGPUs}
+		charges[i] = c
 	}
 	return charges, nil
 }
@@ -95,7 +112,7 @@ func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
 		return nil, errors.New("the booking's values are out of range")
 	}
 	cost.SU, cost.Arithmetic = Tidy(cost.SU), strings.Join(calculation, "; ")
-	if m.CPUScope != "" {
+	if m.CPUScope != "" && !slices.ContainsFunc(charges, func(c charge) bool { return c.reported != nil }) {
 		cost.IdleSU = new(Tidy(idle))
 	}
 	return cost, nil
@@ -103,6 +120,9 @@ func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
 
 // setBy names the resource that sets the charge. That is the GPUs if the job had to book its CPUs with them.
 func (c charge) setBy() string {
+	if c.reported != nil {
+		return Reported
+	}
 	setBy := c.queue.formula.units(c.booked).setBy
 	if setBy == CPU && c.booked.GPUs > 0 && c.booked.CPUs == c.booked.GPUs*float64(c.queue.CPUsPerGPU) {
 		return GPU
@@ -111,7 +131,7 @@ func (c charge) setBy() string {
 }
 
 func (c charge) calculation(numbered bool) string {
-	text := fmt.Sprintf("%s x %s h = %s", c.queue.formula.explain(c.booked), formatTerm(c.hours), SU(c.su(c.booked)))
+	text := fmt.Sprintf("%s x %s h = %s", c.explain(), formatTerm(c.hours), SU(c.su(c.booked)))
 	if c.queue.rate != 1 {
 		text = formatTerm(c.queue.rate) + " SU x " + text
 	}
@@ -124,13 +144,20 @@ func (c charge) calculation(numbered bool) string {
 	return text
 }
 
+func (c charge) explain() string {
+	if c.reported == nil {
+		return c.queue.formula.explain(c.booked)
+	}
+	return fmt.Sprintf("billing %.0f (Slurm's own; the rates' weights give %.0f)", *c.reported, c.queue.formula.units(c.booked).charged)
+}
+
 // Saving returns how much less the job would have cost if it had booked no more than most, and its run
 // time had been multiplied by longer. It is negative for a loss, and 0 if the cost is unknown.
 func (r *Rates) Saving(m *schema.Merged, most Request, longer float64) (su float64) {
 	charges, _ := r.charges(m)
 	for _, c := range charges {
 		b := c.booked
-		less := Request{min(b.CPUs, most.CPUs), min(b.MemBytes, most.MemBytes), min(b.GPUs, most.GPUs), min(b.Nodes, most.Nodes)}
+		less := Request{min(b.CPUs, most.CPUs), min(b.MemBytes, most.MemBytes), min(b.GPUs, most.GPUs), min(b.Nodes, most.Nodes), b.shards, b.mps}
 		su += c.su(b) - c.su(less)*longer
 	}
 	return su

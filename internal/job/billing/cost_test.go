@@ -246,3 +246,49 @@ func TestMemoryWithNoReadingIsNotIdle(t *testing.T) {
 		t.Errorf("%v SU are idle", *cost.IdleSU)
 	}
 }
+
+func TestAPartOfAGPUIsChargedAsOne(t *testing.T) {
+	for flags, want := range map[string]string{
+		"":              "billing 8 (2 CPUs x 1 + 1 shard x 4 + 25 MPS shares x 0.08) x 1 h = 8 SU",
+		"MAX_TRES_GRES": "billing 8 (max(2 CPUs x 1) + 1 shard x 4 + 25 MPS shares x 0.08) x 1 h = 8 SU",
+	} {
+		m := using(job("q", 2, 0, 1, 1), 2, 1, 50)
+		m.Attempts[0].SUInputs.NGPUs, m.Attempts[0].Booking = nil, &schema.Booking{GPUShards: 1, GPUMPS: 25}
+		cost := costOf(t, slurmRates(t, flags, "weights = 'CPU=1,GRES/gpu=32,GRES/shard=4,GRES/mps=0.08'"), m)
+		if cost.Arithmetic != want || cost.SetBy != GPU || cost.LowerBound {
+			t.Errorf("got %+v", cost)
+		}
+	}
+}
+
+func TestSlurmsOwnBillingComesFirst(t *testing.T) {
+	rates, fewer := slurmRates(t, "", "rate = 2\nweights = 'CPU=1,GRES/gpu:a100=9,GRES/gpu:t4=2'"), Unlimited()
+	fewer.CPUs = 1
+	for _, c := range []struct {
+		gpus, billing int
+		saving        float64
+		setBy         string
+	}{{0, 4, 6, CPU}, {0, 7, 0, Reported}, {1, 6, 0, Reported}} {
+		m := using(job("q", 4, c.gpus, 1, 1), 1, 1)
+		m.Attempts[0].Booking = &schema.Booking{Billing: &c.billing}
+		cost := costOf(t, rates, m)
+		if cost.SU != float64(2*c.billing) || cost.SetBy != c.setBy || rates.Saving(m, fewer, 1) != c.saving || (cost.IdleSU == nil) != (c.setBy == Reported) {
+			t.Errorf("billing=%d: got %+v", c.billing, cost)
+		}
+	}
+	m := job("normal", 4, 0, 16, 5)
+	m.Attempts[0].Booking = &schema.Booking{Billing: new(99)}
+	if cost := costOf(t, gadi(t), m); cost.SU != 40 {
+		t.Errorf("NCI's model took Slurm's billing: %s", cost.Arithmetic)
+	}
+}
+
+func TestTheWeightsSuffixes(t *testing.T) {
+	for weights, billed := range map[string]float64{
+		"Mem=1": 2048, "Mem=1K": 2048, "Mem=1M": 2048, "Mem=1G": 2, "Mem=1024T": 2, "GRES/gpu=2048K": 4, "GRES/gpu=1048576M": 2,
+	} {
+		if cost := costOf(t, slurmRates(t, "", "weights = '"+weights+"'"), job("q", 1, 2, 2, 1)); cost.SU != billed {
+			t.Errorf("%s: %s, want %v", weights, cost.Arithmetic, billed)
+		}
+	}
+}

@@ -68,16 +68,20 @@ type units struct {
 
 // The resources that can set a charge.
 const (
-	CPU     = "cpu"
-	Memory  = "memory"
-	GPU     = "gpu"
-	node    = "node"
-	license = "license"
+	CPU    = "cpu"
+	Memory = "memory"
+	GPU    = "gpu"
+	// Reported stands for Slurm's own billing, where the rates' weights do not explain it.
+	Reported = "billing"
+	node     = "node"
+	license  = "license"
 )
 
 // Request is an amount of each resource, over all of a job's nodes.
 type Request struct {
 	CPUs, MemBytes, GPUs, Nodes float64
+
+	shards, mps float64 // parts of GPUs
 }
 
 // Load reads the rates file at path, or the built-in rates if path is [Gadi].

@@ -14,13 +14,16 @@ const (
 	maxTRESGRES = "MAX_TRES_GRES"
 )
 
+// The parts of a GPU that a job can book.
+const shard, mps = "shard", "mps"
+
 const mib, gib = 1 << 20, 1 << 30
 
 // tres is a partition's TRESBillingWeights.
 type tres struct {
 	flag             string // "" for the sum
 	cpu, perMiB, gpu float64
-	node             float64
+	node, shard, mps float64
 	typedGPU         float64 // of GRES/gpu:TYPE
 	licenses         float64 // those that the rates say a job holds, weighted
 	gpuTypesDiffer   bool
@@ -48,15 +51,17 @@ type term struct {
 
 func (t term) value() float64 { return t.amount * t.weight }
 
+func (t term) isGRES() bool { return t.resource == GPU || t.resource == shard || t.resource == mps }
+
 // terms returns the terms of which only the largest counts, and the terms that are added to it.
 func (t tres) terms(r Request) (largest, added []term) {
 	for _, each := range [...]term{
 		{CPU, r.CPUs, t.cpu}, {Memory, r.MemBytes / mib, t.perMiB}, {GPU, r.GPUs, t.gpu}, {GPU, r.GPUs, t.typedGPU},
-		{node, r.Nodes, t.node}, {license, 1, t.licenses},
+		{shard, r.shards, t.shard}, {mps, r.mps, t.mps}, {node, r.Nodes, t.node}, {license, 1, t.licenses},
 	} {
 		switch {
 		case each.value() == 0:
-		case t.flag == "" || each.resource == license || each.resource == GPU && t.flag == maxTRESGRES:
+		case t.flag == "" || each.resource == license || each.isGRES() && t.flag == maxTRESGRES:
 			added = append(added, each)
 		default:
 			largest = append(largest, each)
@@ -79,6 +84,9 @@ func (t tres) units(r Request) units {
 			top = each
 		}
 	}
+	if top.isGRES() {
+		top.resource = GPU
+	}
 	return units{charged: math.Floor(sum), exact: sum, setBy: top.resource} // Slurm stores billing as an integer
 }
 
@@ -100,7 +108,7 @@ func (t tres) explain(r Request) string {
 
 func formatTerms(terms []term) (texts []string) {
 	for _, t := range terms {
-		text := counted(t.amount, map[string]string{CPU: "CPU", GPU: "GPU", node: "node"}[t.resource]) + " x " + formatTerm(t.weight)
+		text := counted(t.amount, map[string]string{CPU: "CPU", GPU: "GPU", node: "node", shard: "shard", mps: "MPS share"}[t.resource]) + " x " + formatTerm(t.weight)
 		switch t.resource {
 		case Memory:
 			text = formatTerm(t.amount/1024) + " GiB x " + formatTerm(t.weight*1024)

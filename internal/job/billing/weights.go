@@ -28,7 +28,7 @@ func parseWeights(text string) (t tres, licenses map[string]float64, err error) 
 		weights[name] = weight
 	}
 
-	t = tres{cpu: weights["cpu"], perMiB: weights["mem"], gpu: weights["gres/gpu"], node: weights["node"]}
+	t = tres{cpu: weights["cpu"], perMiB: weights["mem"], gpu: weights["gres/gpu"], node: weights["node"], shard: weights["gres/shard"], mps: weights["gres/mps"]}
 	licenses = map[string]float64{}
 	var typed []float64
 	for name, weight := range weights {
@@ -53,16 +53,20 @@ func isTRES(name string) bool {
 	return slices.Contains([]string{"gres", "license", "bb", "fs", "ic"}, kind)
 }
 
-// parseWeight gives a size's weight for each MiB, which is Slurm's unit: 0.25G is 0.25 for each GiB.
+// parseWeight returns the weight of one unit, which for memory is a MiB: 0.25G is 0.25 for each GiB.
+// Slurm ignores a suffix below the unit, so on memory K is the same as M.
 func parseWeight(name, text string) (float64, bool) {
-	perMiB := 1.0
-	if isSize := name != "cpu" && name != "node"; isSize && text != "" {
-		if power := strings.IndexByte("kmgtp", text[len(text)-1]); power >= 0 {
-			perMiB, text = math.Pow(1024, float64(power-1)), text[:len(text)-1]
+	units := 1.0
+	if takesSuffix := name != "cpu" && name != "node"; takesSuffix && text != "" {
+		if power := strings.IndexByte("kmgtp", text[len(text)-1]) + 1; power > 0 {
+			if name == "mem" {
+				power = max(power-2, 0)
+			}
+			units, text = math.Pow(1024, float64(power)), text[:len(text)-1]
 		}
 	}
 	weight, err := strconv.ParseFloat(text, 64)
-	return weight / perMiB, err == nil && weight >= 0 && weight <= maxNumber
+	return weight / units, err == nil && weight >= 0 && weight <= maxNumber
 }
 
 // weighLicenses reads a list as sbatch's --licenses has it: "matlab,ansys:4".

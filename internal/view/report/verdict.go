@@ -45,6 +45,9 @@ type advice struct {
 func verdictOf(job load.Job, picture *timeline.Timeline, running bool, maxAdvice int) (v verdict) {
 	m, booking := job.Merged, opt.Value(job.Manifest.Booking)
 	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking), []card{timeCard(m, booking), costCard(m, running)})
+	if booking.Exclusive {
+		v.Cards[0].Lines = append(v.Cards[0].Lines, "exclusive: it holds whole nodes")
+	}
 	if cost := m.Cost; cost != nil {
 		v.Calculation = fmt.Sprintf("%s: %s (rates: %s)", human.Join(", set by ", "Cost", metric.SetBy(*cost)), cost.Arithmetic, human.Join(", as of ", cost.Rates, cost.RatesDate))
 	} else if m.CostUnknown != "" {
@@ -151,6 +154,9 @@ func gpuCard(m schema.Merged, booking schema.Booking) []card {
 		c.Lines = []string{count + " booked, " + notMeasured}
 	default:
 		return nil
+	}
+	if booking.SharesGPU() {
+		c.Lines = append(c.Lines, "shared: includes other jobs")
 	}
 	return []card{c}
 }

@@ -85,6 +85,8 @@ func (j *job) caveats() []string {
 	return []string{
 		when(len(j.NodesMissing) > 0 && j.State != timeline.Starting, missing+human.List(j.NodesMissing)),
 		when(len(j.Silent) > 0, stopped+human.List(j.Silent)),
+		when(j.booking.Exclusive, "exclusive: the job holds whole nodes, however few CPUs it asked for"),
+		when(j.booking.SharesGPU(), "shared GPU: the job has only a part of each card, and its readings include other jobs"),
 	}
 }
 

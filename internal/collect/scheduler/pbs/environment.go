@@ -13,6 +13,9 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
+// maxSlots keeps the sums of a damaged exec_host from overflowing.
+const maxSlots = 1 << 20
+
 // fromID returns what a PBS job's id tells by itself.
 func fromID(id string) scheduler.Job {
 	job := scheduler.Job{ID: id, Identity: schema.Identity{JobID: id}}
@@ -37,8 +40,9 @@ func (Scheduler) Detect(p scheduler.Process) (scheduler.Job, error) {
 	if task := env.Get("PBS_TASKNUM"); job.Task == nil && strings.TrimLeft(task, "0") != "1" && task != "" {
 		job.Task = &scheduler.Task{Launch: "tasks", Rank: task}
 	}
-	// NCI's Gadi sets these. PBS's own NCPUS is a thread count, and no use here.
-	job.Booking.NCPUs, job.Booking.NGPUs = scheduler.Count(env.Get("PBS_NCPUS")), scheduler.Count(env.Get("PBS_NGPUS"))
+	// Torque sets PBS_NP and PBS_WALLTIME, and NCI's Gadi the others. PBS's own NCPUS is a thread count, and no use here.
+	job.Booking.NCPUs, job.Booking.NGPUs = scheduler.Count(env.First("PBS_NCPUS", "PBS_NP")), scheduler.Count(env.Get("PBS_NGPUS"))
+	job.Booking.WalltimeSec = parseSeconds(env.Get("PBS_WALLTIME"))
 	if env.Get("PBS_NCPUS") != "" {
 		job.Identity.Project = env.Get("PROJECT")
 	}
@@ -78,11 +82,7 @@ func readExecHost(j *scheduler.Job, text string) error {
 		*hosts.get(node.Name, node.Line) = node
 	}
 	for line, chunk := range strings.FieldsFunc(text, func(r rune) bool { return r == '+' }) {
-		place, cpus, counted := strings.Cut(chunk, "*")
-		if !counted {
-			cpus = "1"
-		}
-		hosts.get(place[:strings.IndexAny(place+"/", ":/")], line).CPUs += scheduler.CountOrZero(cpus)
+		hosts.get(chunk[:strings.IndexAny(chunk+"/", ":/*")], line).CPUs += countSlots(chunk)
 	}
 	nodes, err := hosts.list()
 	// A node file under other names than exec_host's says nothing of shares.
@@ -93,6 +93,19 @@ func readExecHost(j *scheduler.Job, text string) error {
 		j.Booking.NCPUs = cmp.Or(j.Booking.NCPUs, &cpus)
 	}
 	return err
+}
+
+// countSlots counts the CPUs of one item of exec_host. PBS writes "n1/0*4", and Torque "n1/0-2,7".
+func countSlots(item string) (slots int) {
+	if _, number, found := strings.Cut(item, "*"); found {
+		return min(scheduler.CountOrZero(number), maxSlots)
+	}
+	_, indices, _ := strings.Cut(item, "/")
+	for span := range strings.SplitSeq(indices, ",") {
+		first, last, _ := strings.Cut(span, "-")
+		slots += 1 + min(max(scheduler.CountOrZero(last)-scheduler.CountOrZero(first), 0), maxSlots)
+	}
+	return slots
 }
 
 // hostSet keeps hosts in the order that they come, by their short names.

@@ -1,9 +1,9 @@
 package pbs
 
 import (
-	"fmt"
+	"cmp"
 	"strconv"
-	"time"
+	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
@@ -12,13 +12,16 @@ import (
 
 // The arguments of the classic prologue and epilogue. A hook passes the first three.
 const (
-	argJobID = 0
-	argUser  = 1
-	argGroup = 2
-	argExit  = 9
+	argJobID  = 0
+	argUser   = 1
+	argGroup  = 2
+	argLimits = 5
+	argUsed   = 6
+	argExit   = 9
 )
 
-// ReadHook reads the call of a hook, or of a classic prologue or epilogue.
+// ReadHook reads the call of a hook, or of a classic prologue or epilogue. It
+// gives no start time: PBS starts its clock only after these have run.
 func (Scheduler) ReadHook(call scheduler.Hook) (job scheduler.HookJob, ok bool) {
 	args := make([]string, argExit+1)
 	if copy(args, call.Args) == 0 {
@@ -26,30 +29,22 @@ func (Scheduler) ReadHook(call scheduler.Hook) (job scheduler.HookJob, ok bool) 
 	}
 	job.Job, job.Owner = fromID(args[argJobID]), scheduler.Owner{User: args[argUser], Group: args[argGroup]}
 	job.NodeName, job.Lineage.Attempt = call.NodeName, opt.Value(call.Attempt)
-	job.Booking.JobStart = new(float64(time.Now().UnixMilli()) / 1e3)
+	job.Booking.Exclusive = isExclusive(call.Place)
 	if call.ExecHost == "" && call.NodeName == "" {
 		job.NodeIndex = new(0) // the classic prologue runs on the first node only
 	}
 	job.NodeListErr = readExecHost(&job.Job, call.ExecHost)
-	job.Exit = schema.ExitOf(nil)
-	if call.Status != nil {
+
+	limits, used := scheduler.Env(strings.Split(args[argLimits], ",")), scheduler.Env(strings.Split(args[argUsed], ","))
+	job.Exit, job.WalltimeUsedSec = schema.ExitOf(nil), opt.Value(cmp.Or(call.WalltimeUsedSec, parseSeconds(used.Get("walltime"))))
+	switch status, err := strconv.Atoi(args[argExit]); {
+	case call.Status != nil:
 		job.Exit = exitOf(*call.Status)
-	} else if status, err := strconv.Atoi(args[argExit]); err == nil {
+	case err != nil:
+	case limits.Get("place") == "" && limits.First("nodes", "neednodes", "procs") != "":
+		job.Exit = exitOf(fromTorque(status))
+	default:
 		job.Exit = exitOf(status)
 	}
 	return job, job.ID != ""
-}
-
-// exitOf reads PBS's Exit_status: 256+N after signal N, and negative where
-// PBS itself ended the job.
-func exitOf(status int) schema.Exit {
-	switch {
-	case status > 256:
-		return schema.ExitOf(new(status - 128))
-	case status >= 0:
-		return schema.ExitOf(&status)
-	case status == -29:
-		return scheduler.TimedOut()
-	}
-	return schema.Exit{ExitReason: fmt.Sprintf("%s: PBS ended the job with Exit_status %d", schema.Unknown, status)}
 }

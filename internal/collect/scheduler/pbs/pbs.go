@@ -24,7 +24,7 @@ func (Scheduler) Traits() scheduler.Traits {
 	return scheduler.Traits{
 		Name: "pbs", Title: "PBS",
 		JobVariable: "PBS_JOBID", NodeListVariable: "PBS_NODEFILE", ScratchVariable: "PBS_JOBFS",
-		QueryProgram: "qstat", Launchers: []string{"pbs_tmrsh", "pbsdsh"}, Helpers: []string{"pbs_demux"},
+		QueryProgram: "qstat", Launchers: []string{"pbs_tmrsh", "pbsdsh"}, Helpers: []string{"pbs_demux", "qstat"},
 		Grace: 5 * time.Second, SignalsSession: true, ArrayInHook: true,
 		CgroupFix: "pbs_cgroups hook",
 		Fixes: map[string]string{

@@ -50,6 +50,7 @@ func TestGadi(t *testing.T) {
 func TestExecHost(t *testing.T) {
 	for text, want := range map[string]string{
 		"n1/0+n1/1+n2/0+n2/1": "n1=2 n2=2 ", "n1/0+n2/0*2": "n1=1 n2=2 ", "n1:15002/0*2+n2.x.org:15002/0*0": "n1=2 n2.x.org=0 ",
+		"n1/0-3,8,10-11+n2/5": "n1=7 n2=1 ",
 	} {
 		var job scheduler.Job
 		rig.Must(t, readExecHost(&job, text))
@@ -85,10 +86,57 @@ func FuzzExecHost(f *testing.F) {
 func TestExits(t *testing.T) {
 	for status, want := range map[int]string{
 		271: "terminated: SIGTERM",
-		265: "killed: SIGKILL",
+		265: "killed: SIGKILL (cancelled)",
+		137: "killed: SIGKILL",
+		-27: "terminated: SIGTERM (out of memory)",
+		-26: "terminated: SIGTERM (out of memory)",
+		-28: "failed with exit status -28 (over its cput limit)",
+		-25: "failed with exit status -25 (over its ncpus limit)",
+		-2:  "failed with exit status -2 (PBS could not start it)",
+		-99: "unknown: PBS ended the job with Exit_status -99",
 		-29: "terminated: SIGTERM (time limit reached)",
-		-11: "unknown: PBS ended the job with Exit_status -11",
+		-11: scheduler.Requeued().ExitReason,
 	} {
 		schedulertest.Same(t, want, exitOf(status).ExitReason)
+	}
+}
+
+// The fixture is written after what Torque 4 to 6 print.
+func TestTorque(t *testing.T) {
+	job := schedulertest.Detect(t, Scheduler{}, "PBS_JOBID=4417.head.example.org PBS_NP=8 PBS_WALLTIME=360000")
+	schedulertest.Same(t, schema.Booking{NCPUs: new(8), WalltimeSec: new(uint64(360000))}, job.Booking)
+	job = fromID(job.ID)
+	rig.Must(t, readQstat(&job, rig.Text("testdata/qstat-torque.txt")))
+	schedulertest.Same(t, schema.Booking{
+		NCPUs: new(8), NGPUs: new(4), MemBytes: new(uint64(4 << 30)), WalltimeSec: new(uint64(360000)), JobStart: schedulertest.Local("2026-03-03 07:05:09"),
+	}, job.Booking)
+	schedulertest.Same(t, []any{"ada", "chem", 2, 4, 4}, []any{job.Identity.UserID, job.Identity.Project, job.Lineage.Attempt, job.Nodes[0].CPUs, job.Nodes[1].CPUs})
+}
+
+func TestWhatSitesPrint(t *testing.T) {
+	for attributes, want := range map[string]schema.Booking{
+		"Resource_List.place = scatter:excl":                                     {Exclusive: true},
+		"Resource_List.place = exclhost":                                         {Exclusive: true},
+		"Resource_List.place = pack:shared:group=excl":                           {},
+		"stime = 1772521509 (Tue Mar 03 02:05:09 EST 2026)":                      {JobStart: new(1772521509.0)},
+		"Resource_List.mem = 1048576":                                            {MemBytes: new(uint64(1 << 20))},
+		"Resource_List.ncpus = 6; exec_host = n1/0":                              {NCPUs: new(6)},
+		"Resource_List.pmem = 1gb; Resource_List.select = 1; exec_host = n1/0*2": {NCPUs: new(2)},
+	} {
+		var job scheduler.Job
+		rig.Must(t, readQstat(&job, "Job ID: 1.head\n    "+strings.ReplaceAll(attributes, "; ", "\n    ")))
+		want.NGPUs = new(0)
+		schedulertest.Same(t, want, job.Booking)
+		schedulertest.Same(t, true, job.NoTimeLimit)
+	}
+}
+
+func TestTheClassicEpilogueOfPBSAndTorque(t *testing.T) {
+	for limits, want := range map[string]schema.Exit{
+		"mem=1024mb,ncpus=4,place=free,walltime=00:10:00":   scheduler.Requeued(),
+		"neednodes=1:ppn=4,nodes=1:ppn=4,walltime=00:10:00": scheduler.TimedOut(),
+	} {
+		job, _ := Scheduler{}.ReadHook(scheduler.Hook{Args: strings.Fields("6.head ada ada demo 153 " + limits + " cput=00:00:00,walltime=00:10:03 workq null -11")})
+		schedulertest.Same(t, []any{want, uint64(603), true}, []any{job.Exit, job.WalltimeUsedSec, job.Booking.JobStart == nil})
 	}
 }

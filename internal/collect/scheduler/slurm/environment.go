@@ -5,12 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// Step ids from here up are the batch, extern and interactive steps.
+// Step ids from here up are the batch, extern and interactive steps. Slurm 26.05 prints them as negative.
 const firstSpecialStep = 0xfffffff0
+
+// aboutAYear is in seconds. Slurm gives a job with no time limit one of 365 days.
+const aboutAYear = 364 * 24 * 3600
 
 // Detect reads a job's variables or a Prolog's, which has fewer and spells some otherwise.
 func (Scheduler) Detect(p scheduler.Process) (scheduler.Job, error) {
@@ -27,9 +31,10 @@ func (Scheduler) Detect(p scheduler.Process) (scheduler.Job, error) {
 			Attempt:    1 + scheduler.CountOrZero(env.First("SLURM_RESTART_COUNT", "SLURM_JOB_RESTART_COUNT")),
 			ArrayJobID: env.Get("SLURM_ARRAY_JOB_ID"), ArrayIndex: scheduler.Count(env.Get("SLURM_ARRAY_TASK_ID")),
 		},
-		WorkDir:     env.First("PWD", "SLURM_SUBMIT_DIR"),
-		CPUsPerTask: scheduler.CountOrZero(env.Get("SLURM_CPUS_PER_TASK")),
-		Task:        cmp.Or(scheduler.MPITask(env, host, env.Get("SLURM_STEP_ID")), srunTask(env)),
+		WorkDir:         env.First("PWD", "SLURM_SUBMIT_DIR"),
+		CPUsPerTask:     scheduler.CountOrZero(env.Get("SLURM_CPUS_PER_TASK")),
+		OtherComponents: max(scheduler.CountOrZero(env.Get("SLURM_HET_SIZE"))-1, 0),
+		Task:            cmp.Or(scheduler.MPITask(env, host, env.Get("SLURM_STEP_ID")), srunTask(env)),
 	}
 	// A script that was submitted from inside a step has that step's variables, and is no task.
 	if job.Task != nil && strings.HasPrefix(job.Task.Launch, "step:") && strings.Contains(p.Cgroups, "/job_"+id+"/step_batch") {
@@ -42,15 +47,20 @@ func (Scheduler) Detect(p scheduler.Process) (scheduler.Job, error) {
 	if job.Task == nil { // in a step it counts the step's nodes
 		job.NodeIndex = scheduler.Count(env.Get("SLURM_NODEID"))
 	}
-	err := readNodes(&job, env)
+	err := readNodes(&job, env.First("SLURM_JOB_NODELIST", "SLURM_NODELIST"), env)
 	readBooking(&job, env)
 	return job, err
 }
 
-func srunTask(env scheduler.Env) *scheduler.Task {
+// inStep reports whether env is that of a step that srun started.
+func inStep(env scheduler.Env) bool {
 	step := scheduler.Count(env.First("SLURM_STEP_ID", "SLURM_STEPID"))
+	return step != nil && *step < firstSpecialStep
+}
+
+func srunTask(env scheduler.Env) *scheduler.Task {
 	isShell := env.Get("SLURM_PTY_PORT") != "" && env.Get("SLURM_STEP_NUM_TASKS") == "1"
-	if step == nil || *step >= firstSpecialStep || isShell {
+	if !inStep(env) || isShell {
 		return nil
 	}
 	nodes, _ := expandHosts(env.Get("SLURM_STEP_NODELIST")) // else all the job's nodes stand for the step's
@@ -60,8 +70,8 @@ func srunTask(env scheduler.Env) *scheduler.Task {
 	return &scheduler.Task{Launch: "step:" + env.First("SLURM_STEP_ID", "SLURM_STEPID"), Rank: env.Get("SLURM_PROCID"), Nodes: nodes}
 }
 
-func readNodes(j *scheduler.Job, env scheduler.Env) error {
-	names, err := expandHosts(env.First("SLURM_JOB_NODELIST", "SLURM_NODELIST"))
+func readNodes(j *scheduler.Job, list string, env scheduler.Env) error {
+	names, err := expandHosts(list)
 	cpus := expandCounts(env.Get("SLURM_JOB_CPUS_PER_NODE"), len(names))
 	tasks := expandCounts(env.Get("SLURM_TASKS_PER_NODE"), len(names))
 	for i, name := range names {
@@ -76,19 +86,38 @@ func readBooking(j *scheduler.Job, env scheduler.Env) {
 	if cpus := scheduler.SumCPUs(j.Nodes); cpus > 0 {
 		b.NCPUs = &cpus
 	}
+	b.GPUShards = opt.Value(times(scheduler.CountOrZero(env.Get("SLURM_SHARDS_ON_NODE")), len(j.Nodes)))
+	// gres/mps gives a part of one card. A user may also set its variable for a whole card, which only the query tells.
+	if card := env.Get("SLURM_JOB_GPUS"); card != "" && !strings.Contains(card, ",") && env.First("SLURM_GPUS", "SLURM_GPUS_PER_NODE") == "" {
+		b.GPUMPS = scheduler.CountOrZero(env.Get("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"))
+	}
 	b.NGPUs = gpusInEnv(j, env)
 	// These echo the request, in MiB. 0 is the whole node, whose size they do not tell.
 	if mib := scheduler.CountOrZero(env.Get("SLURM_MEM_PER_NODE")) * len(j.Nodes); mib > 0 {
-		b.MemBytes = new(uint64(mib) << 20)
+		setMemory(j, uint64(mib)<<20, len(j.Nodes))
 	} else if mib := scheduler.CountOrZero(env.Get("SLURM_MEM_PER_CPU")) * scheduler.SumCPUs(j.Nodes); mib > 0 {
-		b.MemBytes = new(uint64(mib) << 20)
+		setMemory(j, uint64(mib)<<20, len(j.Nodes))
 	}
 	start, end := scheduler.CountOrZero(env.Get("SLURM_JOB_START_TIME")), scheduler.CountOrZero(env.Get("SLURM_JOB_END_TIME"))
 	if start > 0 {
 		b.JobStart = new(float64(start))
 	}
-	const year = 365 * 24 * 3600 // how far off the end of a job with no limit is put
-	if start > 0 && end > start && end-start < year {
-		b.WalltimeSec = new(uint64(end - start))
+	if start > 0 && end > start {
+		setTimeLimit(j, end-start)
+	}
+}
+
+func setTimeLimit(j *scheduler.Job, sec int) {
+	j.Booking.WalltimeSec = new(uint64(sec))
+	if j.NoTimeLimit = sec >= aboutAYear; j.NoTimeLimit {
+		j.Booking.WalltimeSec = nil
+	}
+}
+
+// setMemory takes 1 MiB a node for no limit. That is RealMemory's default, at sites that do not schedule memory.
+func setMemory(j *scheduler.Job, bytes uint64, nodes int) {
+	j.Booking.MemBytes = &bytes
+	if j.NoMemLimit = bytes <= uint64(max(nodes, 1))<<20; j.NoMemLimit {
+		j.Booking.MemBytes = nil
 	}
 }

@@ -17,10 +17,10 @@ type gpuGroup struct {
 // in all or for each task. A step inherits that request, and with one task on
 // each node it gets too few, or is refused. nil means that there is no need, or no answer.
 func askGPUGroups(j *scheduler.Job, env scheduler.Env) []gpuGroup {
-	if env.First("SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU") == "" && gpusIn(env.Get("SLURM_TRES_PER_TASK")) == 0 {
+	if env.First("SLURM_GPUS", "SLURM_GPUS_PER_TASK", "SLURM_NTASKS_PER_GPU") == "" && gresIn(env.Get("SLURM_TRES_PER_TASK"), "gpu") == 0 {
 		return nil
 	}
-	text, _ := showJob(j.ID, env, "--details") // the query for the booking reports any error
+	text, _ := showJob(j.ID, env, scheduler.AskTimeout, "--details") // the query for the booking reports any error
 	return gpuGroups(jobRecord(text, j.ID), len(j.Nodes))
 }
 
@@ -34,7 +34,7 @@ func gpuGroups(record string, nodes int) (groups []gpuGroup) {
 			return nil
 		}
 		nodes -= len(names)
-		gpus := gpusIn(indices.ReplaceAllString(line[2], ""))
+		gpus := gresIn(indices.ReplaceAllString(line[2], ""), "gpu")
 		if i := slices.IndexFunc(groups, func(s gpuGroup) bool { return s.GPUs == gpus }); i >= 0 {
 			groups[i].Hostlist, groups[i].Nodes = groups[i].Hostlist+","+line[1], groups[i].Nodes+len(names)
 		} else {

@@ -60,7 +60,7 @@ func FuzzGPUsIn(f *testing.F) {
 				t.Fatalf("%q is %+v", list, share)
 			}
 		}
-		if gpus := requestedGPUs(map[string]string{"TresPerNode": list, "NumNodes": "2"}); gpus != nil && *gpus < 0 {
+		if gpus := requestedGRES(map[string]string{"TresPerNode": list, "NumNodes": "2"}, "gpu"); gpus != nil && *gpus < 0 {
 			t.Fatalf("%q is %d GPUs", list, *gpus)
 		}
 	})

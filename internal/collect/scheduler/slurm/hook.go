@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -13,6 +14,9 @@ func (s Scheduler) ReadHook(call scheduler.Hook) (job scheduler.HookJob, ok bool
 	env := call.Env
 	if job.Job, job.NodeListErr = s.Detect(call.Process); job.ID == "" || len(call.Args) > 0 {
 		return job, false
+	}
+	if len(job.Nodes) > 0 && len(job.Nodes) < scheduler.CountOrZero(env.Get("SLURM_JOB_NUM_NODES")) {
+		forgetStepsNodes(&job.Job, call.Host)
 	}
 	job.WorkDir = env.Get("SLURM_JOB_WORK_DIR")
 	job.Owner = scheduler.Owner{
@@ -25,6 +29,14 @@ func (s Scheduler) ReadHook(call scheduler.Hook) (job scheduler.HookJob, ok bool
 		job.Doubtful = job.Exit.ExitStatus != nil && *job.Exit.ExitStatus == 0
 	}
 	return job, true
+}
+
+// forgetStepsNodes is for a Prolog that a step started, as happens without
+// PrologFlags. It is given that step's nodes for the job's. The step's first
+// node then asks for the true list, and the others read it in the manifest.
+func forgetStepsNodes(job *scheduler.Job, host string) {
+	job.NodeIndex = new(max(job.Rank(host), 0))
+	job.Nodes, job.Booking.NCPUs, job.Booking.NGPUs, job.Booking.MemBytes = nil, nil, nil, nil
 }
 
 func accountID(text string) *int {
@@ -48,9 +60,7 @@ func parseExit(text string) schema.Exit {
 	code, signal, _ := strings.Cut(text, ":")
 	switch number := scheduler.CountOrZero(signal); {
 	case number == 125: // Slurm's own code for an OOM kill
-		exit := schema.ExitOf(new(137))
-		exit.ExitReason += " (out of memory)"
-		return exit
+		return scheduler.ExitWith(137, outcome.OutOfMemory)
 	case number > 0:
 		return schema.ExitOf(new(128 + number))
 	}

@@ -7,32 +7,40 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/schema"
 )
 
 // Ask takes the booking from scontrol.
-func (Scheduler) Ask(job *scheduler.Job, env scheduler.Env) error {
-	text, err := showJob(job.ID, env)
+func (Scheduler) Ask(job *scheduler.Job, env scheduler.Env, timeout time.Duration) error {
+	text, err := showJob(job.ID, env, timeout)
 	if err == nil {
 		err = readScontrol(job, text)
 	}
-	if err == nil {
-		job.Booking.Source = schema.SourceScheduler
+	if err != nil {
+		return err
 	}
-	return err
+	if job.OtherComponents > 0 {
+		bookComponents(job, text)
+	}
+	if job.Nodes == nil {
+		_ = readNodes(job, scontrolRecord(text, job.ID)["NodeList"], env) // Detect has reported a list that is too long
+	}
+	job.Booking.Source = schema.SourceScheduler
+	return nil
 }
 
 // AskExit takes the script's exit from scontrol.
 func (Scheduler) AskExit(job *scheduler.Job, env scheduler.Env) (schema.Exit, error) {
-	text, err := showJob(job.ID, env)
+	text, err := showJob(job.ID, env, scheduler.AskTimeout)
 	return parseExit(scontrolRecord(text, job.ID)["ExitCode"]), err
 }
 
-func showJob(id string, env scheduler.Env, flags ...string) (string, error) {
+func showJob(id string, env scheduler.Env, timeout time.Duration, flags ...string) (string, error) {
 	// The job's own TZ and time format must not change how its start is read.
 	env = append(env.Without("SCONTROL_", "SLURM_CLUSTERS="), "SLURM_TIME_FORMAT=%s")
-	return env.OutputFrom(binDirs(env), scheduler.AskTimeout, append([]string{"scontrol", "show", "job", id}, flags...)...)
+	return env.OutputFrom(binDirs(env), timeout, append([]string{"scontrol", "show", "job", id}, flags...)...)
 }
 
 // readScontrol takes the booking from the output of "scontrol show job".
@@ -51,7 +59,9 @@ func readScontrol(j *scheduler.Job, text string) error {
 
 	b.NCPUs = cmp.Or(scheduler.Count(field["NumCPUs"]), b.NCPUs)
 	if limit, err := human.ParseWalltime(field["TimeLimit"]); err == nil && limit > 0 {
-		b.WalltimeSec = new(uint64(limit.Seconds()))
+		setTimeLimit(j, int(limit.Seconds()))
+	} else if field["TimeLimit"] == "UNLIMITED" {
+		setTimeLimit(j, aboutAYear)
 	}
 	if start, err := time.ParseInLocation("2006-01-02T15:04:05", field["StartTime"], time.Local); err == nil {
 		b.JobStart = new(float64(start.Unix()))
@@ -65,8 +75,6 @@ func readScontrol(j *scheduler.Job, text string) error {
 }
 
 func readTRES(j *scheduler.Job, list string, field map[string]string) {
-	var typedGPUs int
-	var allGPUs *int
 	for item := range strings.SplitSeq(list, ",") {
 		switch name, amount, _ := strings.Cut(item, "="); {
 		case name == "mem":
@@ -74,21 +82,23 @@ func readTRES(j *scheduler.Job, list string, field map[string]string) {
 				amount += "M"
 			}
 			if bytes, err := human.ParseSize(amount); err == nil && bytes > 0 {
-				j.Booking.MemBytes = &bytes
+				setMemory(j, bytes, scheduler.CountOrZero(field["NumNodes"]))
 			}
-		case name == "gres/gpu":
-			allGPUs = scheduler.Count(amount)
-		case strings.HasPrefix(name, "gres/gpu:"): // the same GPUs again, by type
-			typedGPUs += scheduler.CountOrZero(amount)
+		case name == "billing":
+			j.Booking.Billing = scheduler.Count(amount)
 		}
 	}
-	gpus := cmp.Or(allGPUs, times(typedGPUs, 1), requestedGPUs(field))
-	if gpus != nil && (*gpus > 0 || j.Booking.NGPUs == nil) { // an exclusive job has GPUs that it never requested
-		j.Booking.NGPUs = gpus
+	b := &j.Booking
+	allocated := func(name string) *int { return cmp.Or(gresInTRES(list, name), requestedGRES(field, name)) }
+	b.GPUShards, b.GPUMPS = cmp.Or(opt.Value(allocated("shard")), b.GPUShards), opt.Or(allocated("mps"), b.GPUMPS)
+	j.NoMemLimit = b.MemBytes == nil                                                                     // memory is not listed where it is not scheduled
+	if gpus := allocated("gpu"); gpus != nil && (*gpus > 0 || b.NGPUs == nil || j.Booking.SharesGPU()) { // an exclusive job has GPUs that it never requested
+		b.NGPUs = gpus
 	}
 }
 
-// jobRecord returns the text about job id. Asked for an array's id, scontrol prints every task.
+// jobRecord returns the text about job id. scontrol also prints an array's other
+// tasks, and a heterogeneous job's other components.
 func jobRecord(text, id string) string {
 	_, record, _ := strings.Cut("\n"+text, "\nJobId="+id+" ")
 	record, _, _ = strings.Cut(record, "\nJobId=")
@@ -108,6 +118,9 @@ func scontrolRecord(text, id string) map[string]string {
 		name, tail, _ := strings.Cut(rest, "\n   UserId=")
 		if tail == "" {
 			name, tail, _ = strings.Cut(rest, " UserId=")
+		}
+		if i := strings.LastIndex(name, " HetJobIdSet="); i >= 0 && strings.Contains(head, "HetJobId=") {
+			name = name[:i]
 		}
 		field["JobName"], record = strings.TrimSpace(name), head+" UserId="+tail
 	}

@@ -18,7 +18,7 @@ func (Scheduler) Traits() scheduler.Traits {
 	return scheduler.Traits{
 		Name: "slurm", Title: "Slurm",
 		JobVariable: "SLURM_JOB_ID", OldJobVariable: "SLURM_JOBID", NodeListVariable: "SLURM_JOB_NODELIST",
-		QueryProgram: "scontrol", Launchers: []string{"srun"}, Helpers: []string{"slurmstepd"}, ExecFailure: "execve()",
+		QueryProgram: "scontrol", Launchers: []string{"srun"}, Helpers: []string{"slurmstepd", "scontrol"}, ExecFailure: "execve()",
 		Grace: 20 * time.Second, ForwardsInput: true, TerminatesTasks: true,
 		ProjectInEnv: true, GPUsInHook: true, NumbersMIG: true,
 		CgroupFix: "proctrack/cgroup",

@@ -3,7 +3,9 @@ package slurm
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler/schedulertest"
 	"github.com/jobmon/jobmon/schema"
@@ -70,7 +72,7 @@ func TestScontrol(t *testing.T) {
 			rig.Must(t, readScontrol(&job, answer))
 			schedulertest.Same(t, schema.Identity{UserID: "alice", JobID: "1", Queue: "main", JobName: "a b=c Partition=x", Project: "proj"}, job.Identity)
 			schedulertest.Same(t, schema.Booking{
-				NCPUs: new(4), MemBytes: new(uint64(1000 << 20)), NGPUs: new(0),
+				NCPUs: new(4), MemBytes: new(uint64(1000 << 20)), NGPUs: new(0), Billing: new(4),
 				WalltimeSec: new(uint64(300)), JobStart: schedulertest.Local("2026-12-25 10:00:38"),
 			}, job.Booking)
 		})
@@ -137,5 +139,76 @@ func TestEpilogExits(t *testing.T) {
 		"":                           "unknown",
 	} {
 		schedulertest.Same(t, want, epilogExit(scheduler.Env{variable}).ExitReason)
+	}
+}
+
+func TestLimitsThatAreNone(t *testing.T) {
+	for variables, answer := range map[string]string{
+		"SLURM_JOB_START_TIME=1000 SLURM_JOB_END_TIME=31537000 SLURM_MEM_PER_NODE=1": "",
+		"SLURM_JOB_START_TIME=1000": "TimeLimit=UNLIMITED NumNodes=2 AllocTRES=cpu=2,mem=2M,node=2",
+		"SLURM_NODEID=0":            "TimeLimit=UNLIMITED NumNodes=2 ReqTRES=cpu=2,mem=2M AllocTRES=cpu=2,node=2",
+		"SLURM_MEM_PER_NODE=4000":   "TimeLimit=365-00:00:00 NumNodes=2 TRES=cpu=2,mem=2M,node=2",
+	} {
+		job := schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=1 SLURM_JOB_NODELIST=n[1-2] "+variables)
+		rig.Must(t, readScontrol(&job, "JobId=1 "+answer+" Reason=None"))
+		if b := job.Booking; b.WalltimeSec != nil || b.MemBytes != nil || !job.NoTimeLimit || !job.NoMemLimit {
+			t.Errorf("%s, %s: got %+v", variables, answer, job)
+		}
+	}
+}
+
+func TestPartsOfAGPU(t *testing.T) {
+	for _, c := range []struct {
+		variables, answer string
+		want              schema.Booking
+	}{
+		{"SLURM_SHARDS_ON_NODE=2", "", schema.Booking{GPUShards: 2}},
+		{"CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25", "", schema.Booking{GPUMPS: 25}},
+		{"", "AllocTRES=cpu=2,billing=6,gres/shard:a100=1,gres/shard=1", schema.Booking{GPUShards: 1, Billing: new(6)}},
+		{"", "TRES=cpu=2 TresPerNode=gres:mps:50", schema.Booking{GPUMPS: 50}},
+		{"SLURM_GPUS=1 CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25", "", schema.Booking{NGPUs: new(1)}},
+		{"CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=25", "TRES=cpu=2 TresPerNode=gres/gpu:1", schema.Booking{NGPUs: new(1)}},
+	} {
+		job := schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=1 SLURM_JOB_NODELIST=n1 SLURM_JOB_GPUS=3 "+c.variables)
+		rig.Must(t, readScontrol(&job, "JobId=1 NumNodes=1 "+c.answer))
+		c.want.NGPUs = new(opt.Value(c.want.NGPUs))
+		schedulertest.Same(t, c.want, job.Booking)
+	}
+}
+
+func TestEachComponentOfAHeterogeneousJob(t *testing.T) {
+	const answer = `JobId=8 HetJobId=8 HetJobOffset=0 JobName=ocean model
+   HetJobIdSet=8-9
+   UserId=ada(1) NodeList=n1 NumCPUs=1
+   AllocTRES=cpu=1,mem=100M,node=1,billing=1
+
+JobId=9 HetJobId=8 HetJobOffset=1 JobName=air
+   HetJobIdSet=8-9
+   UserId=ada(1) NodeList=n[2-3] NumCPUs=64
+   AllocTRES=cpu=64,mem=200M,node=2,billing=70
+`
+	for _, text := range []string{answer, strings.ReplaceAll(answer, "\n   ", " ")} {
+		for id, want := range map[string][]any{"8": {"ocean model", 1}, "9": {"air", 64}} {
+			job := scheduler.Job{ID: id}
+			rig.Must(t, readScontrol(&job, text))
+			schedulertest.Same(t, want, []any{job.Identity.JobName, *job.Booking.NCPUs})
+		}
+	}
+	for nodes, want := range map[string][]int{"n1": {1, 100, 1, 1}, "n[2-3]": {64, 200, 70, 1}, "n[1-3]": {65, 300, 71, 0}} {
+		job := schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=8 SLURM_HET_SIZE=2 SLURM_JOB_NODELIST="+nodes)
+		bookComponents(&job, answer)
+		schedulertest.Same(t, want, []int{*job.Booking.NCPUs, int(*job.Booking.MemBytes >> 20), *job.Booking.Billing, job.OtherComponents})
+	}
+}
+
+func TestAPrologThatAStepStarted(t *testing.T) {
+	dir := t.TempDir()
+	rig.WriteFiles(t, dir, map[string]string{"scontrol": "#!/bin/sh\necho 'JobId=1 ReqNodeList=(null) NodeList=n[1-3] NumCPUs=8'\n"})
+	env := scheduler.Env{"PATH=" + dir, "SLURM_JOB_ID=1", "SLURM_JOB_NODELIST=n[2-3]", "SLURM_JOB_NUM_NODES=3", "SLURM_JOB_CPUS_PER_NODE=4,2(x2)"}
+	for index, host := range []string{"n2", "n3"} {
+		job, _ := Scheduler{}.ReadHook(scheduler.Hook{Process: scheduler.Process{Env: env, Host: host}})
+		schedulertest.Same(t, []any{0, index}, []any{len(job.Nodes), *job.NodeIndex})
+		rig.Must(t, Scheduler{}.Ask(&job.Job, env, time.Minute))
+		schedulertest.Same(t, []any{3, index + 1, 2}, []any{len(job.Nodes), job.Rank(host), job.Nodes[1].CPUs})
 	}
 }

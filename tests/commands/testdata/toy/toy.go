@@ -29,10 +29,10 @@ func (Scheduler) Detect(p scheduler.Process) (job scheduler.Job, err error) {
 	return job, nil
 }
 
-func (Scheduler) Ask(job *scheduler.Job, env scheduler.Env) error {
+func (Scheduler) Ask(job *scheduler.Job, env scheduler.Env, timeout time.Duration) error {
 	var cpus int
 	var limit uint64
-	text, err := env.Output(scheduler.AskTimeout, "toystat", job.ID)
+	text, err := env.Output(timeout, "toystat", job.ID)
 	if err == nil {
 		_, err = fmt.Sscan(text, &job.Identity.Queue, &cpus, &limit)
 	}
