@@ -24,6 +24,8 @@ type Merged struct {
 	Exit
 	// How the last attempt ended, as of this summary's writing: "running", "completed", "failed", "timeout", "out_of_memory", "cancelled" or "unknown".
 	Outcome string `json:"outcome,omitempty"`
+	// What the scheduler told jobsum of the end, where the logs could not tell. It decides the outcome.
+	SchedulerEnd *Exit `json:"scheduler_end,omitempty"`
 
 	// Nodes with a log or a summary.
 	NumNodesReporting int `json:"num_nodes_reporting"`

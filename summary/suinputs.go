@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -20,7 +21,8 @@ func (a *attempt) suInputs(queue string, span schema.Span) schema.SUInputs {
 		NCPUsSource: "booking", WalltimeSource: measured,
 	}
 	began := span.Start
-	if booking.JobStart != nil {
+	// The first release could copy the booking of an earlier job with the same id.
+	if booking.JobStart != nil && !jobid.NewRun(schema.Identity{}, schema.Lineage{}, a.booking, *booking.JobStart).IsOverBy(began) {
 		began, inputs.WalltimeSource = min(*booking.JobStart, began), schema.SourceScheduler
 	}
 	inputs.WalltimeUsedSec = metric.Round(max(span.End-began, span.DurationSec), 3)

@@ -58,6 +58,7 @@ array is one row, with the least and the most of its tasks.
 		if err != nil {
 			return cli.Failed(err)
 		}
+		source.settings.BareCost = true
 		scan := startScan(cmd, source)
 		rows := slices.Collect(history.Scan(scan.Reader, dirs, filter.Filter, history.RowOf, scan.note))
 		scan.Bar.Stop()

@@ -23,13 +23,18 @@ func mergeCommand(source *source) *cobra.Command {
 		Use:   "merge [JOB]",
 		Short: "Write a job's merged summary from its logs",
 		Long: "Write a job's merged summary from its logs, and print its path. This is safe to\n" +
-			"repeat, and on a job that is running or was killed.\n\n" + aboutJOB,
+			"repeat, and on a job that is running or was killed. If the logs do not say how it\n" +
+			"ended, the scheduler is asked, and its answer is kept for jobsum ls.\n\n" + aboutJOB,
 		Example: "  jobsum merge 1234",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			source.settings.AskEnd = askEnd
 			job, err := source.load(cmd, args)
 			if err != nil {
 				return cli.Failed(err)
+			}
+			if job.Part != nil {
+				return cli.Failed(errors.New("files that hold several jobs cannot have one merged summary; jobsum show --json prints each job's"))
 			}
 			path := filepath.Join(job.Dir, job.Manifest.MergedSummary)
 			if !job.Saved {

@@ -75,7 +75,7 @@ type opener func() (locate.Job, error)
 func namedToPack(s *scan, source *source, args []string) (jobs []opener, err error) {
 	found, err := s.findAll(source, args)
 	for _, job := range found {
-		jobs = append(jobs, func() (locate.Job, error) { return job, nil })
+		jobs = append(jobs, func() (locate.Job, error) { return job.Whole(), nil })
 	}
 	return jobs, err
 }

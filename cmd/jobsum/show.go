@@ -18,6 +18,7 @@ func showCommand(source *source) *cobra.Command {
 		Use:   "show [JOB]",
 		Short: "Show a job on one screen",
 		Long: `Show a job on one screen, from its logs. It may be running, or have been killed.
+If the logs do not say how it ended, the scheduler is asked once.
 Nothing is written. In each line, a cell's height is its peak and its colour its
 mean, from 0 to 100% of the booking; a gap is blank.
 
@@ -44,6 +45,9 @@ mean, from 0 to 100% of the booking; a gap is blank.
 		}
 		if named.IsArray && !*follow && *node == "" {
 			return cli.Failed(showArray(cmd, source, named.Jobs, *asJSON))
+		}
+		if !*follow {
+			source.settings.AskEnd = askEnd
 		}
 		switch found, err := named.One(); {
 		case err != nil:

@@ -43,6 +43,7 @@ than a small one.
 		if err != nil {
 			return cli.Failed(err)
 		}
+		source.settings.BareCost = true
 		scan, usage := startScan(cmd, source), history.Usage{By: *by}
 		for row := range history.Scan(scan.Reader, dirs, filter.Filter, history.RowOf, scan.note) {
 			usage.Add(row)

@@ -53,12 +53,13 @@ func All() []string {
 // a slow read would make a running job seem silent.
 func Of(m *schema.Merged, now time.Time) string {
 	last := lastAttempt(m)
-	status, signalled := opt.Value(m.ExitStatus), last.Signal != ""
-	says := func(cause string) bool { return CauseOf(m.Exit) == cause }
+	exit, told := exitOf(m), m.SchedulerEnd != nil
+	status, signalled := opt.Value(exit.ExitStatus), last.Signal != "" && !told
+	says := func(cause string) bool { return CauseOf(exit) == cause }
 	// A job that exits by itself after its limit got there before the scheduler did.
-	stopped := signalled || m.ExitStatus == nil || status == statusSIGTERM || status == statusSIGKILL
+	stopped := signalled || exit.ExitStatus == nil || status == statusSIGTERM || status == statusSIGKILL
 	switch {
-	case isRunning(m, now):
+	case !told && isRunning(m, now):
 		return schema.OutcomeRunning
 	case m.NumNodesReporting == 0:
 		return schema.OutcomeUnknown
@@ -68,9 +69,9 @@ func Of(m *schema.Merged, now time.Time) string {
 		return schema.OutcomeOutOfMemory
 	case says(Cancelled), says(Requeued), status == statusSIGTERM, status == statusSIGINT,
 		// Slurm also signals a step when the script simply ends. That leaves a closed log with no status.
-		signalled && (status == statusSIGKILL || m.ExitStatus == nil && len(m.NodesPartial) > 0):
+		signalled && (status == statusSIGKILL || exit.ExitStatus == nil && len(m.NodesPartial) > 0):
 		return schema.OutcomeCancelled
-	case m.ExitStatus == nil:
+	case exit.ExitStatus == nil:
 		return schema.OutcomeUnknown
 	case status != 0:
 		return schema.OutcomeFailed
@@ -78,11 +79,22 @@ func Of(m *schema.Merged, now time.Time) string {
 	return schema.OutcomeCompleted
 }
 
+// exitOf prefers the scheduler's word to the loggers'.
+func exitOf(m *schema.Merged) schema.Exit { return opt.Or(m.SchedulerEnd, m.Exit) }
+
+// IsOpen reports whether the scheduler may know better than m.Outcome. A logger
+// that is killed with its job leaves a log that looks alive for a minute, and a
+// SIGKILL does not say who sent it.
+func IsOpen(m *schema.Merged) bool {
+	killed := m.Outcome == schema.OutcomeFailed && opt.Value(m.ExitStatus) == statusSIGKILL
+	return m.SchedulerEnd == nil && (m.Outcome == schema.OutcomeRunning || m.Outcome == schema.OutcomeUnknown || killed)
+}
+
 // NeedsLogs reports whether a saved summary may lack a fact that could change
 // [Of]'s answer. The first release kept no signal or OOM kills for an attempt.
 func NeedsLogs(saved *schema.Merged) bool {
 	last := lastAttempt(saved)
-	if len(saved.Attempts) == 0 || last.Signal != "" || countsKillsByAttempt(saved) {
+	if len(saved.Attempts) == 0 || saved.SchedulerEnd != nil || last.Signal != "" || countsKillsByAttempt(saved) {
 		return false
 	}
 	if kills := opt.Value(saved.OOMKills); kills > 0 && len(saved.Attempts) > 1 {

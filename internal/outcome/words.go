@@ -22,22 +22,22 @@ func Word(outcome string) string {
 
 // Describe returns the [Word] for m.Outcome, with the evidence for it.
 func Describe(m *schema.Merged) string {
-	word := Word(m.Outcome)
+	word, exit := Word(m.Outcome), exitOf(m)
 	switch m.Outcome {
 	case schema.OutcomeRunning:
 		if m.NumNodesReporting == 0 {
 			return word + " (no node has reported yet)"
 		}
 	case schema.OutcomeFailed:
-		if opt.Value(m.ExitStatus) != 0 {
-			return word + " with " + Status(m.ExitStatus)
+		if opt.Value(exit.ExitStatus) != 0 {
+			return word + " with " + Status(exit.ExitStatus)
 		}
 	case schema.OutcomeOutOfMemory:
-		if m.ExitStatus != nil && *m.ExitStatus == 0 {
+		if exit.ExitStatus != nil && *exit.ExitStatus == 0 {
 			return word + " (a process was killed, though the job exited with status 0)"
 		}
 	case schema.OutcomeCancelled:
-		if strings.HasSuffix(m.ExitReason, Requeued) {
+		if strings.HasSuffix(exit.ExitReason, Requeued) {
 			return word + " and requeued"
 		}
 	case schema.OutcomeUnknown:

@@ -45,14 +45,14 @@ func imports(t *testing.T) map[string][]string {
 // further than itself, so they hold for indirect imports too.
 func TestImportsFollowTheLayers(t *testing.T) {
 	const (
-		reading    = "schema ndjson internal/base internal/metric internal/outcome internal/cpukind internal/logfile"
+		reading    = "schema ndjson internal/base internal/metric internal/outcome internal/cpukind internal/jobid internal/logfile"
 		shared     = reading + " manifest summary"
 		collecting = shared + " cgroup internal/collect"
 		explaining = shared + " series internal/job"
 	)
 	mayImport := map[string]string{
 		"schema": "", "ndjson": "", "internal/base": "internal/base",
-		"internal/metric": reading, "internal/outcome": reading, "internal/cpukind": reading, "internal/logfile": reading,
+		"internal/metric": reading, "internal/outcome": reading, "internal/jobid": reading, "internal/cpukind": reading, "internal/logfile": reading,
 		"manifest": reading, "summary": shared, "series": shared,
 
 		"cgroup":           "internal/collect/kernelfile",
@@ -63,7 +63,8 @@ func TestImportsFollowTheLayers(t *testing.T) {
 
 		"internal/job":  explaining,
 		"internal/view": explaining + " internal/view",
-		"cmd/jobsum":    explaining + " internal/view",
+		// It hands job/load a function that asks the scheduler how a job ended.
+		"cmd/jobsum": explaining + " internal/view internal/collect/scheduler internal/collect/scheduler/known",
 	}
 	all := imports(t)
 	if !slices.Contains(all["cmd/jobsum"], "internal/view/text") || !slices.Contains(all["internal/agent/logger"], "internal/collect/sampler") {

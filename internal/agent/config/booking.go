@@ -6,12 +6,12 @@ import (
 	"errors"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/timeout"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
-	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -53,16 +53,26 @@ func (p *Plan) AskAgain(ctx context.Context, env scheduler.Env, err error) bool 
 // after since, and reports whether there is one. It is how one query serves
 // every node, and every region of a script.
 func (p *Plan) ReadManifest(since time.Time) bool {
-	dir, name := p.Expand(p.Dir), manifest.Name(p.Job.Identity.JobID)
-	job := &p.Job
-	m, err := manifest.Read(os.DirFS(dir), name)
-	if err != nil || m.Booking == nil || job.Lineage.Attempt != 0 && m.Attempt != job.Lineage.Attempt {
+	return p.readManifest(since, func(o *occupant) bool { return p.Role == Launched || o.isSurelyOwn(p.run()) })
+}
+
+// ReadAnyManifest is [Plan.ReadManifest] for a node that can wait no longer. It
+// refuses only a manifest that is known to be another job's.
+func (p *Plan) ReadAnyManifest() bool {
+	return p.readManifest(time.Time{}, func(*occupant) bool { return true })
+}
+
+func (p *Plan) readManifest(since time.Time, trusts func(*occupant) bool) bool {
+	o, spare, found := p.ownManifest()
+	job, m := &p.Job, o.manifest
+	if !found || m.Booking == nil || job.Lineage.Attempt != 0 && m.Attempt != job.Lineage.Attempt || !trusts(&o) {
 		return false
 	}
 	// Where only a query tells the attempt, the manifest's age has to stand in for it.
-	if info, err := os.Stat(dir + "/" + name); job.Lineage.Attempt == 0 && (err != nil || info.ModTime().Before(since)) {
+	if info, err := os.Stat(filepath.Join(o.dir, o.file)); job.Lineage.Attempt == 0 && (err != nil || info.ModTime().Before(since)) {
 		return false
 	}
+	p.Dir, p.settled = filepath.Join(p.Dir, spare), true
 	job.Identity, job.Lineage, job.Booking = m.Identity, m.Lineage, *m.Booking
 	if job.Nodes == nil && job.Scheduler() != scheduler.None {
 		for _, entry := range m.Files {
@@ -82,7 +92,9 @@ func (p *Plan) ReadManifest(since time.Time) bool {
 // LoadBooking completes the job on the node that leads: from an earlier region's
 // answer if there is one, else from the scheduler.
 func (p *Plan) LoadBooking(env scheduler.Env) error {
-	if earlier := *p; p.Job.Lineage.Attempt != 0 && !p.DirNeedsQuery() && earlier.ReadManifest(time.Time{}) &&
+	own := p.run()
+	isOwn := func(o *occupant) bool { return o.StartsWith(own) || o.isSurelyOwn(own) && !o.HasAnotherName(own) }
+	if earlier := *p; p.Job.Lineage.Attempt != 0 && !p.DirNeedsQuery() && earlier.readManifest(time.Time{}, isOwn) &&
 		earlier.Job.Booking.Source == schema.SourceScheduler {
 		*p = earlier
 		return nil

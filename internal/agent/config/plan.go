@@ -56,6 +56,8 @@ type Plan struct {
 	Wrapped bool
 	Owner   *scheduler.Owner // of a Site's job
 	Launch  *Launch          // of a Launched logger
+
+	settled bool // Dir is known to hold no other job with this id
 }
 
 // Launch tells a launched logger where its relay is.

@@ -39,6 +39,9 @@ func (l *Logger) prepare(ctx context.Context, began time.Time, facts <-chan node
 		p.err = err
 		return p
 	}
+	if note := l.Plan.SettleDir(); note != "" {
+		p.problems = append(p.problems, note)
+	}
 	dir, err := MakeDir(&l.Plan)
 	if err == nil {
 		p.manifest = filepath.Join(dir, manifest.Name(l.Plan.Job.Identity.JobID))
@@ -149,7 +152,7 @@ func (l *Logger) awaitBooking(began time.Time) bool {
 		time.Sleep(pause)
 		finalize.Refresh(l.Plan.Expand(l.Plan.Dir))
 	}
-	return l.Plan.ReadManifest(time.Time{})
+	return l.Plan.ReadAnyManifest()
 }
 
 func (l *Logger) schedulerSource(queryErr error) schema.Source {

@@ -74,6 +74,9 @@ func (r *Relay) Run() []string {
 }
 
 func (r *Relay) publish() error {
+	if note := r.Plan.SettleDir(); note != "" {
+		r.Hub.Report(note)
+	}
 	dir, err := logger.MakeDir(&r.Plan)
 	if err != nil {
 		return err

@@ -81,7 +81,12 @@ func (r *Rates) charges(m *schema.Merged) ([]charge, error) {
 }
 
 // Cost prices a job: each attempt at its own booking. The error says why there is no cost.
-func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
+func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) { return r.cost(m, true) }
+
+// BareCost is [Rates.Cost] without its arithmetic, which takes longer to write than to do.
+func (r *Rates) BareCost(m *schema.Merged) (*schema.Cost, error) { return r.cost(m, false) }
+
+func (r *Rates) cost(m *schema.Merged, explain bool) (*schema.Cost, error) {
 	charges, err := r.charges(m)
 	if err != nil {
 		return nil, err
@@ -98,14 +103,14 @@ func (r *Rates) Cost(m *schema.Merged) (*schema.Cost, error) {
 		if su >= highest {
 			highest, cost.SetBy = su, c.setBy()
 		}
-		if i < maxAttemptsShown {
+		if explain && i < maxAttemptsShown {
 			calculation = append(calculation, c.calculation(len(charges) > 1))
 		}
 	}
-	if more := len(charges) - maxAttemptsShown; more > 0 {
+	if more := len(charges) - maxAttemptsShown; explain && more > 0 {
 		calculation = append(calculation, fmt.Sprintf("and %d more", more))
 	}
-	if len(charges) > 1 {
+	if explain && len(charges) > 1 {
 		calculation = append(calculation, "in all "+SU(cost.SU))
 	}
 	if math.IsInf(cost.SU, 0) || math.IsNaN(cost.SU+idle) {

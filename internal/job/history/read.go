@@ -12,6 +12,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/work"
+	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
@@ -35,6 +36,27 @@ type Job struct {
 	LogsGone bool
 	// Notes are for the user.
 	Notes []error
+}
+
+// ReadAll is [Reader.Read], but gives each of several jobs whose logs were mixed.
+func (r Reader) ReadAll(entry locate.Entry) ([]Job, error) {
+	whole, err := r.Read(entry)
+	if err != nil || !jobid.MayBeMixed(whole.Merged) {
+		return []Job{whole}, err
+	}
+	var jobs []Job
+	r.Work = nil // the entry has been counted
+	for _, part := range entry.Parts() {
+		job, err := r.Read(part)
+		if err != nil {
+			return nil, err
+		}
+		jobs = append(jobs, job)
+	}
+	if jobs == nil {
+		jobs = []Job{whole}
+	}
+	return jobs, nil
 }
 
 // Read takes a job's merged summary if that is up to date, and else its logs.

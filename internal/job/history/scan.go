@@ -56,22 +56,24 @@ func Find(dirs []string, counter *work.Counter) iter.Seq[*Found] {
 // makes of those that pass the filter. It calls note for each that is broken.
 func Scan[T any](r Reader, dirs []string, filter Filter, keep func(Job) T, note func(error)) iter.Seq[T] {
 	type result struct {
-		kept   T
-		passed bool
-		notes  []error
+		kept  []T
+		notes []error
 	}
-	read := func(f *Found) result {
-		if f.Err != nil {
-			return result{notes: []error{leftOut{f.Err}}}
+	read := func(f *Found) (res result) {
+		var jobs []Job
+		err := f.Err
+		if err == nil {
+			jobs, err = r.ReadAll(f.Entry)
 		}
-		job, err := r.Read(f.Entry)
-		switch {
-		case err != nil:
+		if err != nil {
 			return result{notes: []error{leftOut{err}}}
-		case !filter.Passes(job):
-			return result{}
 		}
-		return result{keep(job), true, job.Notes}
+		for _, job := range jobs {
+			if filter.Passes(job) {
+				res.kept, res.notes = append(res.kept, keep(job)), append(res.notes, job.Notes...)
+			}
+		}
+		return res
 	}
 	return func(yield func(T) bool) {
 		defer runtime.KeepAlive(make([]byte, ballast))
@@ -79,8 +81,10 @@ func Scan[T any](r Reader, dirs []string, filter Filter, keep func(Job) T, note 
 			for _, err := range result.notes[:min(len(result.notes), mostNotes)] {
 				note(err)
 			}
-			if result.passed && !yield(result.kept) {
-				return
+			for _, kept := range result.kept {
+				if !yield(kept) {
+					return
+				}
 			}
 		}
 	}

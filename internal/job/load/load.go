@@ -4,6 +4,7 @@ package load
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"time"
 
@@ -21,6 +22,10 @@ type Settings struct {
 	Reading summary.Options
 	// Rates price a job; nil if there are none.
 	Rates *billing.Rates
+	// BareCost leaves out the arithmetic of a cost, which a list does not show.
+	BareCost bool
+	// AskEnd, unless nil, asks the scheduler how a job ended. It returns nil if that is not known.
+	AskEnd func(*schema.Merged) (*schema.Exit, error)
 }
 
 // Price sets a job's cost, or the reason that it has none. What the summary
@@ -30,8 +35,12 @@ func (s Settings) Price(m *schema.Merged) {
 	if s.Rates == nil {
 		return
 	}
+	cost := s.Rates.Cost
+	if s.BareCost {
+		cost = s.Rates.BareCost
+	}
 	var err error
-	if m.Cost, err = s.Rates.Cost(m); err != nil {
+	if m.Cost, err = cost(m); err != nil {
 		m.CostUnknown = err.Error()
 	}
 }
@@ -70,6 +79,11 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 			return j, locate.In(j.Dir, err)
 		}
 	}
+	if found.Part != nil && found.Part.Copied {
+		j.Merged.JobName, j.Merged.Project = schema.Unknown, schema.Unknown
+		j.Notes = append(j.Notes, fmt.Errorf("%s: this job's name and project were not recorded, and its booking is that of an earlier job with its id", found.Path()))
+	}
+	s.addSchedulersEnd(&j)
 	j.Merged.Lineage = locate.WithArray(j.Merged.JobID, j.Merged.Lineage)
 	if j.Saved {
 		s.priceSaved(&j.Merged)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -41,7 +42,13 @@ func tasksOf(name string, dirs []string) (tasks []Job, err error) {
 	seen := map[[2]string]bool{}
 	var notes []error
 	for _, dir := range dirs {
-		entries, _, _ := folder{path: dir}.scan() // Lookup tells of a directory that cannot be read
+		entries, below, _ := folder{path: dir}.scan() // Lookup reports a directory that cannot be read
+		for _, name := range below {
+			if jobid.IsSpareDir(name) {
+				spare, _, _ := folder{path: dir}.child(name).scan()
+				entries = append(entries, spare...)
+			}
+		}
 		for _, entry := range entries {
 			byName := strings.HasPrefix(entry.ID, number+"_")
 			if !byName && (number != name || !isDigits(entry.ID)) {

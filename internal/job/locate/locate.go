@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -30,6 +31,8 @@ type Job struct {
 	Manifest schema.Manifest
 	// Notes are for the user.
 	Notes []error
+	// Part is nil unless the files hold other jobs too.
+	Part *Part
 
 	files fs.FS // nil unless this package made the Job
 }
@@ -44,6 +47,9 @@ func (j Job) FS() fs.FS {
 
 // Path returns a file that stands for the job, as [Find] takes it.
 func (j Job) Path() string {
+	if j.Part != nil {
+		return j.Part.whole.Path() + partMark + strconv.Itoa(j.Part.Number)
+	}
 	names := []string{manifest.Name(j.Manifest.JobID), archive.Name(j.Manifest.JobID)}
 	for _, entry := range j.Manifest.Files {
 		names = append(names, entry.Log, entry.Log+".zst", entry.Log+".gz", entry.Summary)

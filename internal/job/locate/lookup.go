@@ -8,11 +8,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/archive"
+	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/manifest"
+	"github.com/jobmon/jobmon/schema"
 )
 
 // Named is what a user's name stands for: one job, or an array's tasks by index.
@@ -35,7 +38,20 @@ func Find(name, searchDir, user string) (Job, error) {
 // Lookup returns what name stands for. No name is the newest job in the
 // directories that the template searchDir matches. An id is looked for in
 // those, and if it is not there, below them, as far as [Walk] goes.
+// Of files that hold several jobs it takes the newest, or the Nth for NAME@N.
 func Lookup(name, searchDir, user string) (Named, error) {
+	name, number := cutPart(name)
+	named, err := lookupFiles(name, searchDir, user)
+	switch {
+	case err != nil || named.IsArray:
+		return named, err
+	case number > 0:
+		return only(named.Jobs[0].numbered(number))
+	}
+	return only(named.Jobs[0].Newest(), nil)
+}
+
+func lookupFiles(name, searchDir, user string) (Named, error) {
 	if name == "" {
 		return only(newest(Dirs(searchDir, user), searchDir))
 	}
@@ -119,11 +135,11 @@ func sameJob(id string, jobs []Job, err error) (Named, error) {
 		return Named{}, err
 	}
 	for _, other := range jobs {
-		if other.key() != jobs[0].key() {
+		if isSpare := filepath.Dir(other.Dir) == jobs[0].Dir && jobid.IsSpareDir(filepath.Base(other.Dir)); other.key() != jobs[0].key() && !isSpare {
 			return Named{}, ambiguous(id, jobs[0], other)
 		}
 	}
-	return only(jobs[0], nil)
+	return only(withSpares(jobs[0]), nil)
 }
 
 // key is the same for copies of a job, and differs where its id was used again.
@@ -145,6 +161,23 @@ func byExactID(id string, dirs []string) ([]Job, error) {
 		}
 	}
 	return openAll(files)
+}
+
+// withSpares returns the newest of a job and those that found its id taken, and wrote in a spare directory.
+func withSpares(job Job) Job {
+	var dirs []string
+	for _, spare := range jobid.SpareDirs(job.Dir, job.Manifest.JobID) {
+		dirs = append(dirs, filepath.Join(job.Dir, spare))
+	}
+	others, _ := byExactID(job.Manifest.JobID, dirs) // another user's may be closed to us
+	created := func(j Job) time.Time { t, _ := time.Parse(schema.TimeLayout, j.Manifest.Created); return t }
+	all := append([]Job{job}, others...)
+	slices.SortStableFunc(all, func(a, b Job) int { return created(a).Compare(created(b)) })
+	newest := all[len(all)-1]
+	for _, older := range all[:len(all)-1] {
+		newest.Notes = append(newest.Notes, fmt.Errorf("this is the newest job with the id %s; another is %s", job.Manifest.JobID, human.ShellWord(older.Path())))
+	}
+	return newest
 }
 
 // byFileNames finds a job whose id has a server after it, or that has no manifest.

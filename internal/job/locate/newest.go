@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/archive"
+	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -42,9 +43,9 @@ func (e entry) job() (Job, error) {
 	return fromFile(in, in, e.name)
 }
 
-// list fails only if it was given one directory, and cannot read it.
+// list takes in the spare directories. It fails only if it was given one directory, and cannot read it.
 func list(dirs []string) ([]entry, error) {
-	var files []entry
+	var files, spares []entry
 	for _, dir := range dirs {
 		names, err := os.ReadDir(dir)
 		if err != nil && len(dirs) == 1 {
@@ -53,10 +54,13 @@ func list(dirs []string) ([]entry, error) {
 		for _, name := range names {
 			if strings.HasPrefix(name.Name(), prefix) {
 				files = append(files, entry{dir: dir, name: name.Name()})
+			} else if name.IsDir() && jobid.IsSpareDir(name.Name()) {
+				spare, _ := list([]string{filepath.Join(dir, name.Name())}) // another user's may be closed to us
+				spares = append(spares, spare...)
 			}
 		}
 	}
-	return files, nil
+	return append(files, spares...), nil
 }
 
 // oneForEachJob keeps the manifests and archives, and the logs that have none. If there is

@@ -28,10 +28,16 @@ type Entry struct {
 	NodeFiles []string
 
 	folder folder
+	part   *Job // nil unless [Entry.Parts] made it
 }
 
 // Path returns a file that stands for the job, as [Find] takes it.
-func (e Entry) Path() string { return filepath.Join(e.Dir, e.mainFile()) }
+func (e Entry) Path() string {
+	if e.part != nil {
+		return e.part.Path()
+	}
+	return filepath.Join(e.Dir, e.mainFile())
+}
 
 // IsLoose reports whether the job has files that an archive would hold.
 func (e Entry) IsLoose() bool { return e.Manifest != "" || len(e.NodeFiles) > 0 }
@@ -54,7 +60,25 @@ func (e Entry) FS() fs.FS { return e.folder }
 
 // Open reads the job's manifest, or rebuilds it.
 func (e Entry) Open() (Job, error) {
+	if e.part != nil {
+		return *e.part, nil
+	}
 	return fromFile(e.folder, listed{e.folder, e.NodeFiles}, e.mainFile())
+}
+
+// Parts returns an entry for each job that the files hold, the oldest first; nil if they hold only one.
+func (e Entry) Parts() (entries []Entry) {
+	whole, err := e.Open()
+	if err != nil {
+		return nil
+	}
+	for _, job := range whole.Parts() {
+		if job.Part != nil {
+			e.part, e.Merged = &job, "" // the merged summary is of them all
+			entries = append(entries, e)
+		}
+	}
+	return entries
 }
 
 // Walk yields every job in dir and below it, in the order of their names. It

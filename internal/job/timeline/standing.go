@@ -59,7 +59,7 @@ func (t *Timeline) Standing(m schema.Merged, now time.Time) (s Standing) {
 	seconds := max(float64(now.UnixMilli())/1000, newest)
 	live := map[string]bool{}
 	for _, n := range t.Nodes() {
-		live[n.Hostname] = live[n.Hostname] || !n.Ended && !n.Silent(seconds)
+		live[n.Hostname] = live[n.Hostname] || !n.Ended && !n.Silent(seconds) && m.SchedulerEnd == nil
 	}
 	s.Silent = slices.DeleteFunc(slices.Clone(m.NodesPartial), func(host string) bool { return live[host] })
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/job/live"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/summary"
 )
 
 const (
@@ -72,11 +73,20 @@ func (j *job) check(earlier *job) {
 		}
 	}
 	switch state := p.State(); {
-	case state == live.Finished:
+	case state == live.Finished, state == live.Running && j.schedulerSaidOver(p):
 		j.markOver(now)
 	case state == live.Running, e.Merged == "" && (p.LastSeen() == 0 || p.At-p.LastSeen() <= inactiveAfter.Seconds()):
 		j.latest = &p
 	}
+}
+
+// schedulerSaidOver is for the minute in which a killed job's log still looks alive.
+func (j *job) schedulerSaidOver(p live.Job) bool {
+	if j.entry.Merged == "" {
+		return false
+	}
+	m, err := summary.ReadMerged(j.entry.FS(), j.entry.Merged)
+	return err == nil && m.SchedulerEnd != nil && m.Attempt == p.Manifest.Attempt
 }
 
 func (j *job) markOver(now time.Time) {
@@ -113,7 +123,11 @@ func (j *job) open() (locate.Job, error) {
 	if j.rebuilt != nil {
 		return *j.rebuilt, nil
 	}
-	return j.entry.Open()
+	found, err := j.entry.Open()
+	if err != nil || j.isActive() {
+		return found, err
+	}
+	return found.Newest(), nil
 }
 
 // latestOf returns the latest time at which any of the job's files of those names changed.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/live"
+	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
@@ -66,9 +67,12 @@ func (s *Server) rowOf(j *job) row {
 func (s *Server) endedRow(j *job) row {
 	if j.entry.Merged != "" {
 		if m, err := summary.ReadMerged(j.entry.FS(), j.entry.Merged); err == nil { // else the logs may do
+			if jobid.MayBeMixed(&m) {
+				m = s.newestOf(j, m)
+			}
 			s.config.Settings.Price(&m)
 			r := mergedRow(j, m)
-			if len(m.NodesPartial) > 0 || outcome.NeedsLogs(&m) { // the logs may know more
+			if len(m.NodesPartial) > 0 && m.SchedulerEnd == nil || outcome.NeedsLogs(&m) { // the logs may know more
 				r.Outcome = cmp.Or(outcomeFromLogs(j), r.Outcome)
 			}
 			return r
@@ -88,6 +92,16 @@ func (s *Server) endedRow(j *job) row {
 		r.Outcome = m.Outcome
 	}
 	return r
+}
+
+// newestOf returns the summary of the newest job in files that may hold several.
+func (s *Server) newestOf(j *job, saved schema.Merged) schema.Merged {
+	if found, err := j.open(); err == nil && found.Part != nil {
+		if newest, err := s.config.Settings.Load(found); err == nil {
+			return newest.Merged
+		}
+	}
+	return saved
 }
 
 // outcomeFromLogs returns "" unless the end of every log can be read.
