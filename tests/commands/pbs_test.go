@@ -235,6 +235,15 @@ func TestTheHookTellsThatAJobIsExclusive(t *testing.T) {
 	want(t, "exclusive", h.shown(h.user).Attempts[0].Booking.Exclusive, true)
 }
 
+func TestTheJobStartsWithItsSession(t *testing.T) {
+	b := inPBSJob(t, "tmrsh")
+	b.write(map[string]string{"nodes": "n1\n"})
+	before := float64(time.Now().Unix())
+	b.submit(`cp /bin/bash pbs_mom; ./pbs_mom -c 'setsid bash -c "sleep 3; jobmon run --quiet -- true; :"; :'`).wait().wantStatus(0).wantMessages()
+	a := b.job().Merged.Attempts[0]
+	rig.Between(t, "the start", *a.Booking.JobStart, before-1, a.Start-2.9)
+}
+
 func TestASlowQstatIsAskedAgain(t *testing.T) {
 	for name, nodes := range map[string]string{"one node": "n1\n", "two": "n1\nn2\n"} {
 		t.Run(name, func(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
@@ -41,7 +43,13 @@ func (c *Client) detect(role config.Role) (*config.Plan, error) {
 // process describes this process to a scheduler.
 func (c *Client) process(p *config.Plan) scheduler.Process {
 	cgroups, _ := os.ReadFile(p.Sysroot + "/proc/self/cgroup") // it only confirms
-	return scheduler.Process{Env: c.Env, Host: p.Host, Cgroups: string(cgroups)}
+	self := scheduler.Process{Env: c.Env, Host: p.Host, Cgroups: string(cgroups)}
+	session, _ := unix.Getsid(0) // it cannot fail for this process
+	if leader, err := procfs.FS("").Stat(session); err == nil {
+		parent, _ := procfs.FS("").Stat(leader.Parent) // hidepid may hide it
+		self.SessionStart, self.SessionParent = time.Now().Add(-leader.Age()), parent.Name()
+	}
+	return self
 }
 
 // Plan returns what a logger that was started here would be told. An error is

@@ -77,6 +77,9 @@ type Process struct {
 	Env     Env
 	Host    string
 	Cgroups string // the text of /proc/self/cgroup, if it could be read
+	// SessionStart is when its session began, and SessionParent the program that started that. Both may be missing.
+	SessionStart  time.Time
+	SessionParent string
 }
 
 // Launch says what to run on each node of a job.

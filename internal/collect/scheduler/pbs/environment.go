@@ -40,6 +40,10 @@ func (Scheduler) Detect(p scheduler.Process) (scheduler.Job, error) {
 	if task := env.Get("PBS_TASKNUM"); job.Task == nil && strings.TrimLeft(task, "0") != "1" && task != "" {
 		job.Task = &scheduler.Task{Launch: "tasks", Rank: task}
 	}
+	// PBS's clock starts with the script's session. qstat's stime is before the execjob_begin hooks.
+	if p.SessionParent == "pbs_mom" && strings.TrimLeft(env.Get("PBS_TASKNUM"), "0") == "1" {
+		job.Booking.JobStart = new(float64(p.SessionStart.Unix()))
+	}
 	// Torque sets PBS_NP and PBS_WALLTIME, and NCI's Gadi the others. PBS's own NCPUS is a thread count, and no use here.
 	job.Booking.NCPUs, job.Booking.NGPUs = scheduler.Count(env.First("PBS_NCPUS", "PBS_NP")), scheduler.Count(env.Get("PBS_NGPUS"))
 	job.Booking.WalltimeSec = parseSeconds(env.Get("PBS_WALLTIME"))

@@ -41,7 +41,7 @@ func readQstat(j *scheduler.Job, text string) error {
 
 	b.WalltimeSec = cmp.Or(parseSeconds(field["Resource_List.walltime"]), b.WalltimeSec)
 	j.NoTimeLimit = field["Resource_List.walltime"] == "" // what was not requested is not listed
-	b.JobStart = cmp.Or(parseDate(cmp.Or(field["stime"], field["start_time"])), b.JobStart)
+	b.JobStart = cmp.Or(b.JobStart, parseDate(cmp.Or(field["stime"], field["start_time"])))
 	b.Exclusive = isExclusive(field["Resource_List.place"]) || strings.EqualFold(field["node_exclusive"], "true")
 	b.NGPUs = cmp.Or(scheduler.Count(field["Resource_List.ngpus"]), torqueGPUs(field["exec_gpus"]), b.NGPUs, new(0))
 	b.NCPUs = cmp.Or(scheduler.Count(field["Resource_List.ncpus"]), b.NCPUs)

@@ -51,7 +51,7 @@ def event():
         id=os.environ["ID"], euser=os.environ["OWNER"], egroup=os.environ["GROUP"], Job_Name="--strict $(x)", queue="workq",
         project="_pbs_project_default", Account_Name="acct1", run_count=2, exec_host2="n1:15002/0*2+n2:15002/0*1",
         Resource_List=Resources(ncpus=3, mem="1024mb", walltime=Duration(600), place=os.environ.get("PLACE", "free")),
-        resources_used=Resources(), Exit_status=None, stime=None, job_state=JOB_STATE_RUNNING, in_ms_mom=lambda: first,
+        resources_used=Resources(), Exit_status=None, stime=None, job_state=0, in_ms_mom=lambda: first,
     )
     if kind != EXECJOB_BEGIN:
         # Only the first node knows the status and the time.
