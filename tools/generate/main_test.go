@@ -13,8 +13,8 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(files) != 6 {
-		t.Fatalf("generated %d files, want four schemas and two pages", len(files))
+	if len(files) != 7 {
+		t.Fatalf("generated %d files, want four schemas and three pages", len(files))
 	}
 	for name, want := range files {
 		have, _ := os.ReadFile(filepath.Join("../..", name))
