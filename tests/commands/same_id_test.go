@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -136,4 +137,24 @@ func TestLogsThatHoldTwoJobs(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTwoArraysWithOneID(t *testing.T) {
+	b := newBench(t)
+	write := func(dir, name string, daysLater, index int) {
+		synth.Job{
+			Identity: schema.Identity{JobID: strconv.Itoa(70 + index), JobName: name}, Lineage: schema.Lineage{ArrayJobID: "70", ArrayIndex: &index},
+			Start: synth.DefaultStart().AddDate(0, 0, daysLater), Duration: time.Second, Summaries: true,
+		}.Make(t, filepath.Join(b.dir, dir))
+	}
+	// The new array has taken the place of the old one's first two tasks. Its last was held for a month.
+	write("job_70_a", "old", 0, 0)
+	write("job_71_a", "old", 0, 1)
+	write(".", "old", 0, 3)
+	write(".", "old", 0, 4)
+	write(".", "new", 30, 0)
+	write(".", "new", 30, 1)
+	write(".", "new", 60, 2)
+	b.run("jobsum ls | awk '/^70/ { print $2, $3 }'").wantStdout("3 new\n4 old\n")
+	b.run("jobsum show 70 --json | grep num_tasks").wantStdout(`  "num_tasks": 3,` + "\n").wantMessages("left out 2 tasks of an earlier array")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -87,10 +88,20 @@ func FoldArrays(rows []*Row) (folded []*Row) {
 		if tasks := arrays[keyOf(r)]; len(tasks) < 2 {
 			folded = append(folded, r)
 		} else if tasks[0] == r {
-			folded = append(folded, rowOfArray(tasks))
+			for _, own := range jobid.SplitArrays(tasks, (*Row).run) {
+				if len(own) == 1 {
+					folded = append(folded, own[0])
+				} else {
+					folded = append(folded, rowOfArray(own))
+				}
+			}
 		}
 	}
 	return folded
+}
+
+func (r *Row) run() jobid.Run {
+	return jobid.Run{Identity: r.Identity, Lineage: r.Lineage, First: float64(r.start.Unix())}
 }
 
 // rowOfArray has its tasks' sums, their largest size, time and memory, and their median use.

@@ -2,10 +2,12 @@ package locate
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -75,6 +77,13 @@ func tasksOf(name string, dirs []string) (tasks []Job, err error) {
 		if first := &tasks[0].Manifest; task.Manifest.ArrayJobID != first.ArrayJobID || task.Manifest.Cluster != first.Cluster {
 			return nil, ambiguous(name, tasks[0], task)
 		}
+	}
+	arrays := jobid.SplitArrays(tasks, func(task Job) jobid.Run {
+		return jobid.Run{Identity: task.Manifest.Identity, Lineage: task.Manifest.Lineage, First: float64(task.created().Unix())}
+	})
+	if newest := arrays[len(arrays)-1]; len(arrays) > 1 {
+		notes = append(notes, fmt.Errorf("left out %s of an earlier array with the id %s", human.Count(len(tasks)-len(newest), "task"), name))
+		tasks = newest
 	}
 	slices.SortStableFunc(tasks, func(a, b Job) int { return cmp.Compare(indexOf(a), indexOf(b)) })
 	tasks[0].Notes = append(tasks[0].Notes, notes...)

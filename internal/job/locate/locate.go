@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/job/archive"
 	"github.com/jobmon/jobmon/manifest"
@@ -60,6 +61,12 @@ func (j Job) Path() string {
 		}
 	}
 	return filepath.Join(j.Dir, j.Manifest.MergedSummary)
+}
+
+// created is zero if the manifest does not say.
+func (j Job) created() time.Time {
+	t, _ := time.Parse(schema.TimeLayout, j.Manifest.Created)
+	return t
 }
 
 // Through returns the job, to be read through files.

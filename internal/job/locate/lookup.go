@@ -8,14 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/archive"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/manifest"
-	"github.com/jobmon/jobmon/schema"
 )
 
 // Named is what a user's name stands for: one job, or an array's tasks by index.
@@ -170,9 +168,8 @@ func withSpares(job Job) Job {
 		dirs = append(dirs, filepath.Join(job.Dir, spare))
 	}
 	others, _ := byExactID(job.Manifest.JobID, dirs) // another user's may be closed to us
-	created := func(j Job) time.Time { t, _ := time.Parse(schema.TimeLayout, j.Manifest.Created); return t }
 	all := append([]Job{job}, others...)
-	slices.SortStableFunc(all, func(a, b Job) int { return created(a).Compare(created(b)) })
+	slices.SortStableFunc(all, func(a, b Job) int { return a.created().Compare(b.created()) })
 	newest := all[len(all)-1]
 	for _, older := range all[:len(all)-1] {
 		newest.Notes = append(newest.Notes, fmt.Errorf("this is the newest job with the id %s; another is %s", job.Manifest.JobID, human.ShellWord(older.Path())))

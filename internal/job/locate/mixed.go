@@ -62,9 +62,8 @@ func (j Job) Newest() Job {
 func (j Job) mayBeMixed() bool {
 	m, err := summary.ReadMerged(j.FS(), j.Manifest.MergedSummary)
 	if err != nil || len(m.Attempts) == 0 {
-		created, _ := time.Parse(schema.TimeLayout, j.Manifest.Created)
 		const shortestReuse = time.Hour // so that following a job that has just begun costs nothing
-		if time.Since(created) < shortestReuse {
+		if time.Since(j.created()) < shortestReuse {
 			return false
 		}
 		m, _ = summary.FromSummaries(j.FS(), j.Manifest)
