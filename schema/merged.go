@@ -48,6 +48,8 @@ type Merged struct {
 	CPUEfficiencyPctAvg float64 `json:"cpu_efficiency_pct_avg"`
 	// CPU time used, as a share of the booked CPUs over the time that each node was measured.
 	CPUBookingUsedPct *float64 `json:"cpu_booking_used_pct,omitempty"`
+	// The part of that share that was not in MPI, nor waiting for threads or a GPU. Absent unless most of the CPU time was profiled.
+	CPUWorkPct *float64 `json:"cpu_work_pct,omitempty"`
 	// The highest CPU use summed over nodes at one time; 100 for each busy CPU.
 	CPUPctSumPeak *float64 `json:"cpu_pct_sum_peak,omitempty"`
 	// The highest peak of any node: a lower bound on the job's.
@@ -169,6 +171,8 @@ type MergedNode struct {
 	// Tasks booked on this node.
 	Tasks *int `json:"tasks,omitempty"`
 	NodeFigures
+	// Where the node's CPU time went.
+	Profile *ProfileShares `json:"profile,omitempty"`
 	// The status that this node recorded. Null if unknown.
 	ExitStatus *int `json:"exit_status" schema:"signed"`
 	// True if the log has no job_end.

@@ -41,6 +41,10 @@ type Detail struct {
 	GPUs []GPUSummary `json:"gpus,omitempty"`
 	// The top few programs by CPU time, and by memory.
 	Programs []Program `json:"programs,omitempty"`
+	// Where the CPU time went. Absent if no thread was sampled.
+	Profile *Profile `json:"profile,omitempty"`
+	// The MPI library that a busy process had loaded. Without a profile, the CPU time may then include waiting.
+	MPILibrary string `json:"mpi_library,omitempty"`
 	// The phases that marks named, in order.
 	Phases []Phase `json:"phases,omitempty"`
 	// The application's metrics, after warm-up.

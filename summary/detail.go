@@ -30,6 +30,7 @@ func reportOf(n *node) *report {
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
 		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: opt.Copy(s.MemWorkingPeakBytes), OOMKills: opt.Copy(s.OOMKills),
 		Tasks: s.TasksPerNode, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
+		Profile: sharesOf(s.Profile),
 	}
 	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {
 		r.line.MemLimitBytes = new(s.BookedMemBytes)
@@ -47,6 +48,7 @@ func (job *merger) addDetail(d *schema.Detail, hostname string) {
 		job.App = append(job.App, metric)
 	}
 	job.programs.add(d.Programs)
+	job.profile.join(d)
 	job.phases.add(d.Phases)
 	for _, note := range d.AppNotes {
 		if len(job.AppNotes) < mostAppNotes && !slices.Contains(job.AppNotes, note) {

@@ -33,6 +33,7 @@ type Fold struct {
 	host     hostFold
 	gpus     gpuFold
 	programs programs
+	profile  profileFold
 	phases   phaseFold
 	steady   steadyFold
 	detector *detector // nil unless warnings are wanted
@@ -80,6 +81,8 @@ func (f *Fold) add(r *logfile.Record) {
 	case *schema.Programs:
 		f.programs.add(event.Programs)
 		f.phases.last().programs.add(event.Programs)
+	case *schema.ProfileWindow:
+		f.profile.addWindow(event)
 	case *schema.Disk:
 		f.host.addDisk(event)
 	case *schema.Fabric:

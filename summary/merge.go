@@ -18,6 +18,7 @@ type merger struct {
 	manifest    schema.Manifest
 	attempts    map[int]*attempt
 	programs    programs
+	profile     profileFold
 	phases      phaseMerger
 	first, last time.Time
 	began       time.Time // when reading began
@@ -73,6 +74,8 @@ func (job *merger) finish(nodes []*node) schema.Merged {
 	job.Sources = last.sources
 	slices.SortStableFunc(job.Sources, func(a, b schema.SourceCoverage) int { return cmp.Compare(a.Name, b.Name) })
 	addAttempts(&job.Merged, attempts)
+	job.profile.fill(&job.Detail)
+	job.CPUWorkPct = cpuWorkPct(&job.Merged)
 	if job.first.IsZero() {
 		job.first, _ = time.Parse(schema.TimeLayout, job.manifest.Created)
 		job.last = job.first

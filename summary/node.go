@@ -41,6 +41,7 @@ func (f *Fold) Summary() (schema.NodeSummary, bool) {
 	f.host.fill(&n, start)
 	n.MemWorkingBurstBytes = f.burst.above(n.MemWorkingPeakBytes)
 	n.GPUs, n.Programs, n.Phases = f.gpus.result(n.Hostname), f.programs.top(topPrograms), f.phases.result()
+	f.profile.fill(&n.Detail)
 	n.App, n.AppNotes = f.app.result(n.Hostname)
 	if len(n.GPUs) > 0 && n.Sources == nil { // logger-rs may list GPUs that are not the job's
 		n.Sources = []schema.Source{{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: schema.ScopeJob}}

@@ -8,7 +8,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-// nodeMetrics says what each of the whole node's sources gives.
+// nodeMetrics says what each source gives that needs no cgroup.
 func nodeMetrics() map[string]string {
 	return map[string]string{
 		schema.SourceNodeCPU:     "the node's CPU use and load",
@@ -20,6 +20,7 @@ func nodeMetrics() map[string]string {
 		schema.SourceNFS:         "the node's NFS traffic",
 		schema.SourceEnergy:      "the energy of CPUs and DRAM",
 		schema.SourceTemperature: "the CPUs' temperature",
+		schema.SourceProfile:     "where the CPU time goes, and how much of it is waiting in MPI",
 	}
 }
 
@@ -33,6 +34,8 @@ func checkNodeSource(source schema.Source, err error) Check {
 	switch {
 	case source.Status == schema.StatusDisabled:
 		return disabled(source.Name, gives)
+	case source.Status == schema.StatusOK && source.Name == schema.SourceProfile:
+		c.Found = "scope " + source.Scope + ", from perf_event_open"
 	case source.Status == schema.StatusOK:
 		c.Found = withNote("scope "+source.Scope+", from "+cmp.Or(source.Path, "statfs"), source.Reason)
 	case cause.Absent:

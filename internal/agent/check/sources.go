@@ -53,6 +53,7 @@ func checkSources(config sampler.Config) []Check {
 	s, _ := sampler.New(config, time.Now)
 	defer s.Close()
 	s.Watch([]sampler.Directory{{Use: "workdir", Path: "."}})
+	s.StartProfile()
 	s.Events(sampler.End)
 	sources := s.Changes()
 	find := func(name string) schema.Source {

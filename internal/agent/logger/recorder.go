@@ -113,6 +113,7 @@ func (r *recorder) useOutput(p preparation) bool {
 		}
 		r.held, r.early = nil, nil
 		r.watchDirectories()
+		r.sampler.StartProfile()
 		r.startProbes()
 	} else if p.writer != nil {
 		r.handOver(p.writer)

@@ -103,14 +103,7 @@ func (r *asyncDevice[T]) await(s *Sampler, timeout time.Duration) (value T, ok b
 
 // close closes the device, after any pending read has returned.
 func (r *asyncDevice[T]) close() {
-	switch {
-	case r.device == nil:
-	case r.asyncRead.pending():
-		go func() {
-			<-r.asyncRead.results
-			r.device.Close()
-		}()
-	default:
-		r.device.Close()
+	if r.device != nil {
+		r.asyncRead.afterward(r.device.Close)
 	}
 }

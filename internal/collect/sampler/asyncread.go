@@ -64,3 +64,15 @@ func (e *asyncRead[T]) collect(timeout time.Duration) (result T, ok bool) {
 	e.started = time.Time{}
 	return <-e.results, true
 }
+
+// afterward calls do at once, or in the background when the pending read has returned.
+func (e *asyncRead[T]) afterward(do func()) {
+	if !e.pending() {
+		do()
+		return
+	}
+	go func() {
+		<-e.results
+		do()
+	}()
+}

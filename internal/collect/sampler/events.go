@@ -28,5 +28,5 @@ func (s *Sampler) Events(occasion Occasion) (events []any) {
 	if programs := s.processes.programs(s, occasion); programs != nil {
 		events = append(events, programs)
 	}
-	return events
+	return append(events, s.profile.events(s, occasion)...)
 }

@@ -157,6 +157,7 @@ func TestEverySourceCanBeDisabled(t *testing.T) {
 		rig.WriteFiles(t, n.root, laid)
 	}
 	n.start(Config{Disabled: Names()})
+	n.StartProfile()
 	n.Watch([]Directory{{"output", n.root}})
 	s := n.then(files{"proc/stat": "cpu0 9 9 9 9\n"})
 	n.want("values and events", "{},{},null", s.NodeState, s.Counters, n.Events(End))

@@ -26,6 +26,7 @@ func Names() []string {
 		schema.SourceBlockIO, schema.SourcePressure, schema.SourceProcesses, schema.SourceNetwork,
 		schema.SourceNodeCPU, schema.SourceNodeMemory, schema.SourceNodeDisk, schema.SourceDiskSpace,
 		schema.SourceInfiniBand, schema.SourceLustre, schema.SourceNFS, schema.SourceEnergy, schema.SourceTemperature,
+		schema.SourceProfile,
 	}
 }
 
@@ -72,6 +73,7 @@ type Sampler struct {
 	node      nodeMeter
 	devices   deviceMeter
 	space     spaceMeter
+	profile   profileMeter
 }
 
 // New finds the sources and reads the baseline, so that nothing earlier is counted. It also returns
@@ -187,6 +189,7 @@ func (s *Sampler) Close() {
 	s.node.close()
 	s.devices.close()
 	s.network.close()
+	s.profile.close()
 }
 
 func (s *Sampler) fs() procfs.FS { return procfs.FS(s.config.Sysroot) }

@@ -144,6 +144,7 @@ func TestWhatIsMissingIsAbsentAndSaidOnce(t *testing.T) {
 	n := newNode(t)
 	n.has(1, 1, 1)
 	n.start(Config{Disabled: []string{"memory"}})
+	n.StartProfile()
 	said := map[string]string{}
 	for _, source := range n.Changes() {
 		said[source.Name] = source.Status + " " + source.Scope + source.Reason
