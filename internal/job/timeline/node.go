@@ -37,7 +37,7 @@ type Node struct {
 
 // Series returns the node's own series of a metric, or nil.
 func (n *Node) Series(id metric.ID) *Series {
-	if n == nil || !n.timeline.wants(id) {
+	if n == nil || n.timeline == nil || !n.timeline.wants(id) { // a view may make up a Node for one that has no log
 		return nil
 	}
 	return n.series[slices.Index(n.timeline.want.Metrics, id)]
