@@ -21,6 +21,8 @@ const (
 	EventFabric    = "job_fabric"
 	EventPrograms  = "job_programs"
 	EventProfile   = "job_profile"
+	EventWaits     = "job_waits"
+	EventStacks    = "job_stacks"
 	EventGPUHealth = "job_gpu_health"
 	EventXID       = "job_gpu_xid"
 	EventApp       = "job_app"

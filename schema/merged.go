@@ -88,6 +88,10 @@ type Merged struct {
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Warnings left out, past the limit of 1,000.
 	WarningsOmitted int `json:"warnings_omitted,omitempty"`
+	// The stall that the job ended in, or is in now. Only from the logs.
+	Stall *Stall `json:"stall,omitempty"`
+	// A steady climb of memory. Only from the logs.
+	MemoryGrowth *MemoryGrowth `json:"memory_growth,omitempty"`
 	// What to change next time. Only from jobsum.
 	Advice []Advice `json:"advice,omitempty"`
 	// Only with --steady-after.

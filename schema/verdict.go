@@ -12,15 +12,18 @@ const (
 	WarningFabric   = "fabric"
 	WarningSilent   = "silent"
 	WarningClock    = "clock"
+
+	WarningStall     = "stall"
+	WarningStraggler = "straggler"
 )
 
 // Warning is one period in which there was a problem on one node.
 type Warning struct {
-	// "memory", "disk", "steal", "oom", "swap", "pressure", "gpu", "fabric", "silent" or "clock".
+	// "memory", "disk", "steal", "oom", "swap", "pressure", "gpu", "fabric", "silent", "clock", "stall" or "straggler".
 	Kind string `json:"kind"`
-	// The node.
+	// The node. Empty for a stall of several nodes.
 	Hostname string `json:"hostname"`
-	// The directory, GPU, port or resource, where the kind has several.
+	// The directory, GPU, port, resource or program, where the kind has several.
 	Subject string `json:"subject,omitempty"`
 	// The start of its first sample's window, in Unix seconds.
 	Start float64 `json:"start"`

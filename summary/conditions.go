@@ -52,7 +52,12 @@ func (id conditionID) condition() condition {
 	case stolen: // in a shorter time, one tick of the kernel's clock is a large share
 		return level(schema.WarningSteal, 0.45, func(e *episode) string { return "the hypervisor took up to " + e.percent() + " of the node's CPU time" })
 	case oomKilled:
-		return count(schema.WarningOOM, func(e *episode) string { return e.count("OOM kill") + ": the job ran out of memory" })
+		return count(schema.WarningOOM, func(e *episode) string {
+			if e.subject != "" {
+				return e.count("OOM kill") + ", most likely of " + e.subject + ": the job ran out of memory"
+			}
+			return e.count("OOM kill") + ": the job ran out of memory"
+		})
 	case swapping:
 		return condition{kind: schema.WarningSwap, unit: "bytes", say: func(e *episode) string {
 			return "up to " + human.Bytes(uint64(e.peak)) + " of the job was in swap"

@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/stall"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -27,6 +28,10 @@ const (
 type detector struct {
 	episodes episodes
 	topClock map[string]float64 // by UUID
+	quiet    stall.Node
+	levels   levels
+	growth   growthFold
+	victim   victimFinder
 
 	// These belong to the segment.
 	diskRead, fabricRead, healthRead float64
@@ -34,7 +39,9 @@ type detector struct {
 	wasActive                        map[string]bool   // by port
 }
 
-func newDetector() *detector { return &detector{episodes: episodes{}, topClock: map[string]float64{}} }
+func newDetector(levels levels) *detector {
+	return &detector{episodes: episodes{}, topClock: map[string]float64{}, levels: levels}
+}
 
 // add is given the interval for a sample that does not have its own.
 func (d *detector) add(record *logfile.Record, interval float64) {
@@ -44,9 +51,14 @@ func (d *detector) add(record *logfile.Record, interval float64) {
 	if step, end := math.Abs(record.ClockStepSec), record.Segment.Last; step != 0 {
 		d.episodes.hit(clockStepped, "", end-opt.Value(record.Window).DtSec, end, step)
 	}
+	d.quiet.Add(record)
+	d.growth.add(record)
 	switch r := record.Value.(type) {
 	case *schema.Sample:
 		d.addWindow(record.Window, &record.Segment.Start, interval)
+		d.levels.add(record.Window, &record.Segment.Start)
+	case *schema.Programs:
+		d.victim.addPrograms(r)
 	case *schema.Disk:
 		for _, f := range r.Filesystems {
 			d.episodes.level(diskFull, f.Path, min(d.diskRead, r.T), r.T, f.UsedPct, fullPct)
@@ -73,8 +85,9 @@ func (d *detector) addWindow(window *logfile.Window, start *schema.Start, interv
 		all.level(stolen, "", from, s.T, *s.NodeCPUStealPct, stealPct)
 	}
 	if kills := window.Increase(metric.OOMKills); kills > 0 {
-		all.hit(oomKilled, "", since, s.T, kills)
+		d.victim.addKill(all.hit(oomKilled, "", since, s.T, kills), nodeMemoryLimit(start))
 	}
+	d.victim.addSample(s)
 	if errors := window.Increase(metric.FabricErrors); errors > 0 {
 		all.hit(fabricErrors, "", since, s.T, errors)
 	}
@@ -97,9 +110,9 @@ func (d *detector) addMemory(s *schema.Sample, start *schema.Start, from float64
 	if swap := max(s.SwapBytes, opt.Value(s.CgroupSwapBytes)); swap >= leastSwapBytes {
 		d.episodes.hit(swapping, "", from, s.T, float64(swap))
 	}
-	limit := float64(start.BookedMemBytes)
+	limit := nodeMemoryLimit(start)
 	switch {
-	case limit == 0 || !start.BookedMemIsPerNode && opt.Or(start.NumNodes, 1) > 1:
+	case limit == 0:
 	case s.MemWorkingBytes != nil:
 		d.episodes.level(memoryFull, "", from, s.T, 100*float64(*s.MemWorkingBytes)/limit, fullPct)
 	case metric.Inherited(s):

@@ -47,12 +47,12 @@ type episodeKey struct {
 // episodes are one node's, in order for each key.
 type episodes map[episodeKey][]*episode
 
-// hit notes that a condition held from one time to another.
-func (all episodes) hit(id conditionID, subject string, from, to, value float64, details ...string) {
+// hit notes that a condition held from one time to another. It returns nil if there is no room for the episode.
+func (all episodes) hit(id conditionID, subject string, from, to, value float64, details ...string) *episode {
 	key, t := episodeKey{id, subject}, id.condition()
 	list := all[key]
 	if list == nil && len(all) >= mostListed {
-		return
+		return nil
 	}
 	if n := len(list); n == 0 || list[n-1].overBy(from) {
 		if n > 0 && list[n-1].activeSec < t.leastSec {
@@ -70,6 +70,7 @@ func (all episodes) hit(id conditionID, subject string, from, to, value float64,
 	} else {
 		e.peak = max(e.peak, value)
 	}
+	return e
 }
 
 func (e *episode) overBy(t float64) bool { return t-e.near >= calmSec || t-e.end >= hoverSec }

@@ -37,30 +37,34 @@ type Reader struct {
 	options  Options
 	tracks   sync.Map // of *track by log, if they are followed
 	peaks    peakFinder
+	peers    *[unitKinds]peerLevels
+	nodes    int // in the manifest
 	decoders logfile.Decoders
 }
 
 // NewReader returns a Reader of the job in the top directory of fsys.
 func NewReader(fsys fs.FS, options Options) *Reader {
-	return &Reader{fsys: fsys, options: options, peaks: peakFinder{buckets: roundBuckets}}
+	return &Reader{fsys: fsys, options: options, peaks: peakFinder{buckets: roundBuckets}, peers: new([unitKinds]peerLevels)}
 }
 
 // Read is [FromLogs] with the Reader's options. The manifest may have gained
 // nodes since the last call.
 func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, problems []error) {
 	if !r.options.Follow {
-		r.peaks = peakFinder{buckets: r.peaks.buckets}
+		r.peaks, r.peers = peakFinder{buckets: r.peaks.buckets}, new([unitKinds]peerLevels)
 	}
 	nodes, job := nodesOf(m), newMerger(m)
 	var steady phaseMerger
-	var warnings []schema.Warning
+	var found findings
+	r.nodes = len(nodes)
 	everyLog, anyLog := true, false
 	r.replay(nodes, func(n *node) {
 		fold := n.track
 		hasLog := fold.segment != nil
 		everyLog, anyLog = everyLog && (hasLog || n.summary == nil), anyLog || hasLog
 		if hasLog {
-			warnings, n.log = append(warnings, fold.detector.episodes.warnings(n.hostname())...), n.lastSegment()
+			found.add(n)
+			n.log = n.lastSegment()
 			steady.add(fold.steady.result())
 		} else if n.summary == nil {
 			job.LinesSkipped += fold.skipped()
@@ -75,10 +79,7 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, problems []error
 	if everyLog && merged.SamplesTotal > 0 {
 		r.peaks.result().fill(&merged)
 	}
-	for _, n := range nodes {
-		warnings = append(warnings, n.compareWithOthers(&merged)...)
-	}
-	merged.Warnings, merged.WarningsOmitted = chooseWarnings(warnings)
+	found.fill(&merged, &m, nodes, r.peers)
 	if after := r.options.SteadyAfter; after > 0 && anyLog {
 		merged.Steady = steadyOf(steady.result(), after.Seconds())
 	}
@@ -122,7 +123,7 @@ func (r *Reader) track(n *node) *track {
 	kept, _ := r.tracks.Load(n.entry.Log)
 	t, known := kept.(*track)
 	if !known {
-		t = &track{entry: n.entry, Fold: Fold{options: r.options, detector: newDetector()}}
+		t = &track{entry: n.entry, Fold: Fold{options: r.options, detector: newDetector(newLevels(r.peers, r.nodes))}}
 		t.log.Name, t.log.Growing, t.log.Decoders = n.entry.Log, r.options.Follow, &r.decoders
 		if r.options.Follow {
 			r.tracks.Store(n.entry.Log, t)

@@ -106,6 +106,10 @@ func recordFor(event string) any {
 		return new(schema.Programs)
 	case schema.EventProfile:
 		return new(schema.ProfileWindow)
+	case schema.EventWaits:
+		return new(schema.Waits)
+	case schema.EventStacks:
+		return new(schema.Stacks)
 	case schema.EventGPUHealth:
 		return new(schema.GPUHealthReport)
 	case schema.EventXID:

@@ -9,6 +9,9 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
+// Stalled is what a table shows in place of "running" while the job is in a stall.
+const Stalled = "stalled"
+
 // Word returns an outcome as a table shows it.
 func Word(outcome string) string {
 	switch outcome {
@@ -27,6 +30,8 @@ func Describe(m *schema.Merged) string {
 	case schema.OutcomeRunning:
 		if m.NumNodesReporting == 0 {
 			return word + " (no node has reported yet)"
+		} else if m.Stall != nil {
+			return word + ", but " + Stalled + " for " + human.Seconds(m.Stall.End-m.Stall.Start)
 		}
 	case schema.OutcomeFailed:
 		if opt.Value(exit.ExitStatus) != 0 {

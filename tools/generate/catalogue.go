@@ -36,6 +36,8 @@ func fileKinds() []fileKind {
 			{of: reflect.TypeFor[schema.Fabric](), event: schema.EventFabric},
 			{of: reflect.TypeFor[schema.Programs](), event: schema.EventPrograms},
 			{of: reflect.TypeFor[schema.ProfileWindow](), event: schema.EventProfile},
+			{of: reflect.TypeFor[schema.Waits](), event: schema.EventWaits},
+			{of: reflect.TypeFor[schema.Stacks](), event: schema.EventStacks},
 			{of: reflect.TypeFor[schema.GPUHealthReport](), event: schema.EventGPUHealth},
 			{of: reflect.TypeFor[schema.XID](), event: schema.EventXID},
 			{of: reflect.TypeFor[schema.Scrape](), event: schema.EventApp},

@@ -23,6 +23,7 @@ type recorder struct {
 	began   time.Time
 	sampled time.Time
 	tick    *alarm
+	quiet   quietWatcher
 
 	out      *output // nil until it is prepared
 	held     []any
@@ -74,9 +75,12 @@ func (r *recorder) loop() (*control.Conn, []string) {
 		case <-r.tick.C:
 			r.sample(false)
 			r.noteEvents(sampler.Tick)
+			r.quiet.afterTick(r)
 			r.watcher.afterReading()
 		case arrival := <-r.probes.Arrivals():
 			r.probes.Take(arrival)
+		case record := <-r.quiet.records:
+			r.add(record)
 		case <-checkpoints:
 			r.out.checkpoint()
 		case <-r.grace.polls():
@@ -197,6 +201,7 @@ func (r *recorder) noteSources(now time.Time) {
 }
 
 func (r *recorder) add(record any) {
+	r.quiet.add(record)
 	switch {
 	case r.out != nil:
 		r.out.add(record)

@@ -50,6 +50,8 @@ type Member struct {
 	Own bool
 	// Task is true if the user may not read its parent. Its counters are then lost when it ends.
 	Task bool
+	// Jobmon is true for jobmon's own processes.
+	Jobmon bool
 }
 
 // A Scanner adds up the usage of a changing set of processes, from scan to scan.
@@ -225,7 +227,7 @@ func (s *Scanner) Members() []Member {
 		if !p.stat.Zombie {
 			parent := s.known[p.stat.Parent]
 			members = append(members, Member{
-				PID: p.pid, Stat: p.stat, Own: p.readable, Task: parent == nil || !parent.readable,
+				PID: p.pid, Stat: p.stat, Own: p.readable, Task: parent == nil || !parent.readable, Jobmon: p.role != roleJob,
 			})
 		}
 	}

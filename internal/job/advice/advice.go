@@ -26,7 +26,9 @@ type rule struct {
 // rules returns the rules in order of urgency. A later rule may stay silent because an earlier one has a finding.
 func rules() []rule {
 	return []rule{
+		{codeStalled, stalledSize, stalled},
 		{codeOOM, oomSize, oom},
+		{codeMemoryGrowth, growthSize, memoryGrowth},
 		{codeMemoryTight, memorySize, memoryTight},
 		{codeIdleNode, idleNodeSize, idleNode},
 		{codeIdleGPU, idleGPUSize, idleGPU},

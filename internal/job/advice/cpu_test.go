@@ -43,7 +43,8 @@ func TestIdleNode(t *testing.T) {
 	check(t, "one busy core is work", "imbalance", nodes(2), from(1, func(l *synth.Load) { l.CPU, l.Cores = 1.0/16, 1 }))
 	check(t, "its GPU works", "", nodes(2), gpus(1), from(1, func(l *synth.Load) { l.CPU = 0.001 }))
 	check(t, "missing is not idle", "", nodes(3), func(s *scene) { s.Missing = []int{2} })
-	check(t, "all are idle", "low_cpu", nodes(2), cpu(0.001))
+	check(t, "all are nearly idle", "low_cpu", nodes(2), cpu(0.01))
+	check(t, "all are idle", "stalled", nodes(2), cpu(0.001))
 }
 
 func TestIdleCores(t *testing.T) {

@@ -22,7 +22,7 @@ func (j *job) memoryIsOverbooked() bool {
 
 // memoryOverbooked: even the fullest node left most of its memory unused.
 func memoryOverbooked(p *plan, j *job) *finding {
-	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsOverbooked() || opt.Value(j.OOMKills) > 0 {
+	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryGrowth, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsOverbooked() || opt.Value(j.OOMKills) > 0 {
 		return nil
 	}
 	// A job that stalls on memory while it has little working memory depends on its page cache.

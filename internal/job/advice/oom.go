@@ -2,9 +2,11 @@ package advice
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/schema"
 )
 
 const (
@@ -40,7 +42,10 @@ func oom(_ *plan, j *job) *finding {
 		return nil
 	}
 	change, ask := j.moreMemory(oomFactor)
-	const unknown = "Only a run that finishes can show how much it needs."
+	unknown := "Only a run that finishes can show how much it needs."
+	if j.killedByGrowth() {
+		change, ask, unknown = request{}, "", "Its memory was still growing, so find out why before you ask for more."
+	}
 	if j.OOMKills == nil {
 		n, _ := j.fullest()
 		return &finding{
@@ -61,5 +66,19 @@ func oom(_ *plan, j *job) *finding {
 	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(opt.Value(n.OOMKills)) })); limit > 0 {
 		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
 	}
-	return &finding{message: sentences("The job ran out of memory.", ask, unknown), evidence: evidence, change: change}
+	return &finding{message: sentences("The job ran out of memory.", j.victims(), ask, unknown), evidence: evidence, change: change}
+}
+
+// victims names the programs that were killed, where the logs tell.
+func (j *job) victims() string {
+	var names []string
+	for _, w := range j.Warnings {
+		if w.Kind == schema.WarningOOM && w.Subject != "" && !slices.Contains(names, w.Subject) {
+			names = append(names, w.Subject)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "The kernel most likely killed " + human.List(names) + "."
 }

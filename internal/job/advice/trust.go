@@ -23,6 +23,7 @@ const (
 )
 
 // observed is true if enough of the job was measured to judge how it used its resources.
+// A stall at the end spoils every mean.
 func (j *job) observed() bool {
 	var seconds float64
 	for _, n := range j.nodes {
@@ -31,7 +32,7 @@ func (j *job) observed() bool {
 	longest := highest(j.nodes, func(n *node) float64 { return n.DurationSec })
 	return longest.DurationSec >= minDurationSec && longest.Samples >= minSamples &&
 		seconds >= float64(j.booked.nodes)*(j.elapsed-startingSec)/2 && 2*len(j.nodes) >= j.booked.nodes &&
-		!j.hidesItsSteps() && j.pausedSec() <= maxPausedShare*seconds
+		j.Stall == nil && !j.hidesItsSteps() && j.pausedSec() <= maxPausedShare*seconds
 }
 
 // pausedSec is the time without samples, summed over nodes. The job may have been suspended then.
@@ -69,6 +70,8 @@ func (j *job) cutShort() string {
 	switch {
 	case j.killed():
 		return "was killed"
+	case j.Stall != nil:
+		return "stalled"
 	case len(j.NodesPartial) > 0:
 		return "is still running, or was killed"
 	case len(j.nodes) < j.booked.nodes:

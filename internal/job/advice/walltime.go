@@ -32,6 +32,9 @@ func (j *job) wholeTime() float64 {
 }
 
 func walltimeSize(j *job) float64 {
+	if j.Stall != nil {
+		return -1
+	}
 	if j.timedOut() || j.nearTimeLimit() {
 		return 1e12 + j.elapsed
 	}
@@ -41,7 +44,7 @@ func walltimeSize(j *job) float64 {
 // walltime: the limit was reached or nearly so, or was far more than the job took.
 func walltime(p *plan, j *job) *finding {
 	limit := float64(j.booked.walltimeSec)
-	if limit == 0 {
+	if limit == 0 || j.Stall != nil {
 		return nil
 	}
 	ran := func(sec float64) string {

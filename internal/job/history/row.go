@@ -19,6 +19,7 @@ type Row struct {
 	schema.Lineage
 	Outcome    string `json:"outcome"`
 	State      string `json:"state"`
+	Stalled    bool   `json:"stalled,omitempty"` // it runs, and is in a stall
 	ExitStatus *int   `json:"exit_status,omitempty"`
 	TStart     string `json:"t_start"`
 	TEnd       string `json:"t_end"`
@@ -57,7 +58,8 @@ func RowOf(j Job) *Row {
 		Nodes: load.NodesOf(j.Merged), NodesMissing: load.NodesOf(j.Merged) - j.NumNodesReporting,
 		DurationSec: task.DurationSec, CPUBookingUsedPct: opt.Copy(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
 		MemPeakBytes: task.MemPeakBytesMaxNode, Amounts: AmountsOf(j.Merged), CostUnknown: j.CostUnknown,
-		Packed: j.Entry.Archive != "", Path: j.Entry.Path(), start: j.Start, end: j.End,
+		Stalled: j.Outcome == schema.OutcomeRunning && j.Stall != nil,
+		Packed:  j.Entry.Archive != "", Path: j.Entry.Path(), start: j.Start, end: j.End,
 	}
 	r.ArrayIndex = opt.Copy(r.ArrayIndex)
 	for _, key := range []*string{&r.UserID, &r.Project, &r.Queue, &r.JobName} {
@@ -145,6 +147,7 @@ func (r *Row) addTask(t *Row) {
 	r.add(t.Amounts)
 	r.Outcomes[t.Outcome]++
 	r.States[t.State]++
+	r.Stalled = r.Stalled || t.Stalled
 	if t.CostUnknown != "" {
 		r.TasksWithoutCost, r.CostUnknown = r.TasksWithoutCost+1, t.CostUnknown
 	}

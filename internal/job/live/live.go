@@ -1,5 +1,6 @@
 // Package live tells what a job is doing now, from the ends of its logs.
 // It keeps nothing between readings, and a long log costs no more than a short one.
+// Only of a job that seems to have stalled does it read more: the last quarter of an hour.
 package live
 
 import (
@@ -37,6 +38,8 @@ type Job struct {
 	Nodes    []Node
 	// At is when it was read, in Unix seconds.
 	At float64
+	// Stalled is true of a running job that is in a stall.
+	Stalled bool
 }
 
 // Node is the end of one log.
@@ -59,6 +62,7 @@ type Node struct {
 
 	identity schema.Identity
 	end      outcome.NodeEnd
+	quiet    bool // the end of its log may be part of a stall
 }
 
 // Read reads the end of each log of the job in the top directory of fsys.
@@ -74,6 +78,7 @@ func Read(fsys fs.FS, m schema.Manifest, now time.Time) Job {
 	for _, n := range job.Nodes {
 		job.identify(n.identity)
 	}
+	job.Stalled = job.isStalled(fsys)
 	return job
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
+	"github.com/jobmon/jobmon/internal/stall"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -23,6 +24,7 @@ type ending struct {
 	disk        *schema.Disk
 	fabric      *schema.Fabric
 	xids        []*schema.XID
+	activity    stall.Node
 }
 
 func (j Job) readNode(fsys fs.FS, entry schema.NodeFiles) Node {
@@ -48,7 +50,7 @@ func (j Job) isOfEarlierAttempt(end ending) bool {
 }
 
 // Reset is for [logfile.EndFold].
-func (e *ending) Reset() { *e = ending{job: e.job} }
+func (e *ending) Reset() { *e = ending{job: e.job, activity: stall.Node{Skimmed: true}} }
 
 // Enough is true once the records cover all that is fresh.
 func (e *ending) Enough() bool {
@@ -57,10 +59,11 @@ func (e *ending) Enough() bool {
 
 // Add is for [logfile.EndFold].
 func (e *ending) Add(record *logfile.Record) {
+	e.activity.Add(record)
 	var t float64
 	switch r := record.Logged.(type) {
 	case *schema.Start:
-		*e, t = ending{job: e.job, first: e.first, start: r}, r.T
+		*e, t = ending{job: e.job, first: e.first, start: r, activity: e.activity}, r.T
 	case *schema.Sample:
 		e.sample, e.ended, t = r, false, r.T
 	case *schema.End:
@@ -85,6 +88,7 @@ func (e *ending) Add(record *logfile.Record) {
 
 func (j Job) describe(n *Node, end ending) {
 	n.LastSeen, n.Last, n.end = end.last, end.sample, end.how
+	n.quiet = end.ended || end.activity.QuietSec() > 0
 	var interval float64
 	if end.sample != nil {
 		interval, n.identity = metric.Interval(end.sample), end.sample.Identity

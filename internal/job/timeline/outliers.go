@@ -19,9 +19,10 @@ const (
 	leastSpreads  = 4
 
 	// A warning outranks any distance, which is 100 points at most.
-	scoreWarning = 100
-	scoreStopped = 200
-	scoreKilled  = 300
+	scoreWarning   = 100
+	scoreStraggler = 150 // and up to 1 more, for the longest
+	scoreStopped   = 200
+	scoreKilled    = 300
 )
 
 // An Outlier is a node that differs from the rest of its job.
@@ -38,13 +39,14 @@ type finding struct {
 }
 
 // Outliers returns the last attempt's nodes that stand out, worst first: those
-// with OOM kills or other warnings that most nodes lack, those that stopped
+// with OOM kills or other warnings that most nodes lack, stragglers, those that stopped
 // logging before the rest, and those far from the median in CPU use, memory or
 // their least busy GPU. A missing node has nothing to draw, and is not one.
 func (t *Timeline) Outliers(m schema.Merged) []Outlier {
 	found := map[string][]finding{}
 	silent := t.findStopped(m, found)
 	findWarned(m, silent, found)
+	findStragglers(m, found)
 
 	cpu, memory, gpu := map[string]float64{}, map[string]float64{}, map[string]float64{}
 	var fullest float64
@@ -119,7 +121,7 @@ func (t *Timeline) findStopped(m schema.Merged, found map[string][]finding) (sil
 func findWarned(m schema.Merged, stopped []string, found map[string][]finding) {
 	kinds, nodesWith, cut := map[string][]string{}, map[string]int{}, kindsCut(m)
 	for _, w := range m.Warnings {
-		told := w.Kind == schema.WarningOOM || w.Kind == schema.WarningSilent && slices.Contains(stopped, w.Hostname)
+		told := w.Kind == schema.WarningOOM || w.Kind == schema.WarningStraggler || w.Kind == schema.WarningSilent && slices.Contains(stopped, w.Hostname)
 		if !told && !cut[w.Kind] && !slices.Contains(kinds[w.Hostname], w.Kind) {
 			kinds[w.Hostname] = append(kinds[w.Hostname], w.Kind)
 			nodesWith[w.Kind]++
@@ -133,6 +135,18 @@ func findWarned(m schema.Merged, stopped []string, found map[string][]finding) {
 		if len(rare) > 0 {
 			found[n.Hostname] = append(found[n.Hostname], finding{"warned of " + strings.Replace(strings.Join(rare, ", "), schema.WarningSilent, "silence", 1), scoreWarning})
 		}
+	}
+}
+
+func findStragglers(m schema.Merged, found map[string][]finding) {
+	longest := map[string]float64{}
+	for _, w := range m.Warnings {
+		if w.Kind == schema.WarningStraggler {
+			longest[w.Hostname] = max(longest[w.Hostname], w.End-w.Start)
+		}
+	}
+	for host, seconds := range longest {
+		found[host] = append(found[host], finding{"straggler for " + human.Seconds(seconds), scoreStraggler + seconds/max(m.DurationSec, seconds, 1)})
 	}
 }
 

@@ -1,6 +1,10 @@
 package timeline
 
-import "math"
+import (
+	"math"
+
+	"github.com/jobmon/jobmon/schema"
+)
 
 const (
 	narrowestCell = 125 // milliseconds; doubling makes whole seconds of it
@@ -17,6 +21,7 @@ type Series struct {
 	latest   float64
 	latestAt float64
 	latestOf float64
+	dips     *[]schema.Warning // a pointer keeps the many series without any small
 }
 
 type bin struct{ sum, weight, peak float32 }
@@ -115,6 +120,7 @@ func (s *Series) Cells(from, to float64, n int) []Cell {
 	for i, column := range columns {
 		cells[i] = column.cell()
 	}
+	s.lowerDips(cells, from, to)
 	return cells
 }
 

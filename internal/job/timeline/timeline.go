@@ -57,6 +57,8 @@ type Timeline struct {
 
 	totalsLock sync.Mutex
 	totals     []total // in the order of want.Metrics, as are a node's series
+
+	dipped []*Series // see ShowStragglers
 }
 
 // New returns an empty Timeline of the job that m describes.

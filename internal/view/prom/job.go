@@ -20,6 +20,9 @@ func (e *Exposition) Add(dir string, job live.Job) {
 	for _, state := range []live.State{live.Starting, live.Running, live.Silent, live.Finished} {
 		e.add("job_nodes", "The job's nodes in each state.", l.with("state", string(state)), count(job.Count(state)))
 	}
+	if job.State() == live.Running {
+		e.add("job_stalled", "1 while a running job makes no progress on any node, else 0.", l, truth(&job.Stalled))
+	}
 	if m.Booking != nil {
 		e.addBooking(l, m.Booking)
 	}

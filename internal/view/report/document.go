@@ -64,6 +64,10 @@ func (p *Page) draw(d *document, c canvas, m schema.Merged) {
 			drawn = append(drawn, one)
 		}
 	}
+	p.picture.ShowStragglers(m.Warnings)
+	if p.closeUp != nil {
+		p.closeUp.picture.ShowStragglers(m.Warnings)
+	}
 	logged := len(p.picture.Nodes())
 	many := logged > fewNodes
 	d.Lane = c.lane(m)

@@ -123,7 +123,7 @@ func (c canvas) warningNotes(warnings []schema.Warning, withHost bool) []string 
 	found := make([][]string, c.hovers)
 	for _, w := range warnings {
 		about := "⚠ " + human.Clip(cmp.Or(w.Kind, "warning"), 20)
-		if withHost {
+		if withHost && w.Hostname != "" {
 			about += " on " + tail(w.Hostname)
 		}
 		for at, last := c.axis.columns(w.Start, w.End, c.hovers); at <= last; at++ {

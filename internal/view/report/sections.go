@@ -91,14 +91,14 @@ func (c canvas) nodeMaps(picture *timeline.Timeline, files []schema.NodeFiles, d
 	add(heatStyle{id: "map-memory", title: "Peak memory on each node", colour: "memory", unit: size, byPeak: true}, metric.MemWorking, metric.MemTotal)
 	// Tall maps would push the outliers far down the page.
 	for i := 1; i < len(maps); i++ {
-		maps[i].Open = maps[i].Height <= 240
+		maps[i].Open = maps[i].Height <= 240 || maps[i].ID == "map-gpu" && picture.HasStragglers()
 	}
 	return maps
 }
 
 func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 	host := name(n.Hostname)
-	warnings := slices.DeleteFunc(slices.Clone(m.Warnings), func(w schema.Warning) bool { return w.Hostname != n.Hostname })
+	warnings := slices.DeleteFunc(slices.Clone(m.Warnings), func(w schema.Warning) bool { return w.Hostname != n.Hostname && w.Hostname != "" })
 	s := section{ID: anchor(n), Title: host, Note: one.note, Reasons: one.reasons, Open: one.open, Overlay: c.overlay(warnings, m.Phases)}
 	notes := c.warningNotes(warnings, false)
 	add := func(strips ...strip) { s.Charts = append(s.Charts, c.chart(host, notes, strips...)...) }

@@ -29,6 +29,9 @@ func (s *Server) lineOf(r row) line {
 		Nodes: fmt.Sprint(r.NodesExpected), CPU: absent, Memory: absent, GPU: absent, Duration: absent, Cost: absent, Seen: absent,
 	}
 	l.State, l.StateClass = outcome.Word(r.Outcome), string(outcome.SeverityOf(r.Outcome))
+	if r.Stalled {
+		l.State, l.StateClass = outcome.Stalled, string(outcome.Bad)
+	}
 	if r.NodesReporting != r.NodesExpected {
 		l.Nodes = fmt.Sprintf("%d of %d", r.NodesReporting, r.NodesExpected)
 	}

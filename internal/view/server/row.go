@@ -21,6 +21,7 @@ type row struct {
 	Dir           string     `json:"dir"`
 	Outcome       string     `json:"outcome"`
 	State         live.State `json:"state"`
+	Stalled       bool       `json:"stalled,omitempty"`
 	ExitStatus    *int       `json:"exit_status,omitempty"` // of a job that has been merged
 	NodesExpected int        `json:"nodes_expected"`
 	// NodesReporting are those with a fresh sample; of a job that has ended, those that logged at all.
@@ -125,7 +126,7 @@ func liveRow(j *job, p live.Job) row {
 		gpuBusyPct: p.GPUBusyPct(),
 	}
 	return row{
-		Identity: p.Manifest.Identity, Dir: j.dir, id: j.id, Outcome: p.Outcome(), State: p.State(), now: now,
+		Identity: p.Manifest.Identity, Dir: j.dir, id: j.id, Outcome: p.Outcome(), State: p.State(), Stalled: p.Stalled, now: now,
 		NodesExpected: p.Manifest.NodesExpected, NodesReporting: p.Reporting(), LastSeen: p.LastSeen(),
 	}
 }

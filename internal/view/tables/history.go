@@ -68,6 +68,11 @@ func rowCells(r *history.Row, priced bool) []string {
 	} else if r.ArrayIndex != nil && !strings.Contains(id, "[") {
 		id = fmt.Sprintf("%s_%d", r.ArrayJobID, *r.ArrayIndex)
 	}
+	if r.Stalled && r.Tasks > 0 {
+		state += ", some " + outcome.Stalled
+	} else if r.Stalled {
+		state = outcome.Stalled
+	}
 	if r.NGPUs != nil && *r.NGPUs > 0 {
 		gpus, gpu = strconv.Itoa(*r.NGPUs), absent
 	}

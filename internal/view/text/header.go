@@ -37,6 +37,9 @@ func (j *job) header(p *Page) {
 }
 
 func (j *job) outcomeStyle() style {
+	if j.Outcome == schema.OutcomeRunning && j.Stall != nil {
+		return caution
+	}
 	styles := map[outcome.Severity]style{outcome.Live: bold, outcome.Good: good, outcome.Bad: bad, outcome.Unknown: caution}
 	return styles[outcome.SeverityOf(j.Outcome)]
 }

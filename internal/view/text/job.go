@@ -39,6 +39,7 @@ func (v *View) job(m schema.Merged, now time.Time) *job {
 	m.Outcome = outcome.Of(&m, now)
 	j := &job{Merged: m, Standing: v.picture.Standing(m, now), picture: v.picture}
 	j.from, j.to = v.picture.Span()
+	v.picture.ShowStragglers(m.Warnings)
 	var booked *schema.Booking
 	if len(m.Attempts) > 0 {
 		booked = m.Attempts[len(m.Attempts)-1].Booking
@@ -51,6 +52,7 @@ func (v *View) job(m schema.Merged, now time.Time) *job {
 		if i := slices.IndexFunc(j.nodes, func(n *node) bool { return n.name == host }); i >= 0 {
 			j.opened = j.nodes[i]
 		}
+		v.opened.ShowStragglers(m.Warnings)
 		j.opened.series = v.opened.Node(v.node)
 	} else if j.folded = j.tooMany(); j.folded {
 		j.standOut = v.picture.Outliers(m)

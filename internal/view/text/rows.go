@@ -53,6 +53,7 @@ func (j *job) rows() []row {
 		for _, o := range j.standOut[:min(len(j.standOut), maxOutliers)] {
 			n := j.nodes[slices.IndexFunc(j.nodes, func(n *node) bool { return n.name == o.Hostname })]
 			rows = append(append(rows, j.cpuRow(n.name, n)), j.meanGPURow("  GPU mean", []*node{n}, n.series.Series)...)
+			rows = append(rows, j.stragglerRows(n)...)
 		}
 		return rows
 	}

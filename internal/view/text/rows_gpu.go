@@ -44,6 +44,19 @@ func (j *job) gpuRows(indent string, n *node) (rows []row) {
 	return rows
 }
 
+// stragglerRows returns the rows of the GPUs that fell behind, which the mean of a node's GPUs hardly shows.
+func (j *job) stragglerRows(n *node) []row {
+	var behind []*timeline.Series
+	for _, g := range n.series.EachGPU() {
+		if slices.ContainsFunc(j.Warnings, func(w schema.Warning) bool {
+			return w.Kind == schema.WarningStraggler && w.Hostname == n.name && g.IsSubjectOf(w)
+		}) {
+			behind = append(behind, cmp.Or(g.Busy, g.Work))
+		}
+	}
+	return slices.DeleteFunc(j.gpuRows("  ", n), func(r row) bool { return !slices.Contains(behind, r.use.series) })
+}
+
 func isGPU(g schema.GPUSummary, line timeline.GPU) bool {
 	if line.UUID == "" || line.UUID == schema.Unknown {
 		return g.Index == line.Index

@@ -17,14 +17,14 @@ const maxWarnings, maxPerNode = 6, 20
 func (j *job) warnings(p *Page) {
 	all, most := j.Warnings, maxWarnings
 	if j.opened != nil {
-		all = slices.DeleteFunc(slices.Clone(all), func(w schema.Warning) bool { return w.Hostname != j.opened.name })
+		all = slices.DeleteFunc(slices.Clone(all), func(w schema.Warning) bool { return w.Hostname != j.opened.name && w.Hostname != "" })
 		most = maxPerNode
 	}
 	groups := slices.Collect(slices.Chunk(all, 1))
 	if len(all) > most/2 {
 		groups = groupWarnings(all)
 	}
-	bySeverity := []string{schema.WarningSilent, schema.WarningFabric, schema.WarningGPU, schema.WarningMemory, schema.WarningOOM}
+	bySeverity := []string{schema.WarningSilent, schema.WarningFabric, schema.WarningGPU, schema.WarningStraggler, schema.WarningStall, schema.WarningMemory, schema.WarningOOM}
 	slices.SortStableFunc(groups, func(a, b []schema.Warning) int {
 		return slices.Index(bySeverity, b[0].Kind) - slices.Index(bySeverity, a[0].Kind)
 	})
@@ -59,7 +59,7 @@ func groupWarnings(all []schema.Warning) (groups [][]schema.Warning) {
 
 func (j *job) warning(w schema.Warning) string {
 	where := when(j.opened == nil && (len(j.nodes) > 1 || len(j.Attempts) > 1), w.Hostname)
-	if i := slices.IndexFunc(j.GPUs, func(g schema.GPUSummary) bool { return g.UUID == w.Subject }); i >= 0 {
+	if i := slices.IndexFunc(j.GPUs, func(g schema.GPUSummary) bool { return g.UUID == w.Subject }); i >= 0 && w.Kind == schema.WarningGPU {
 		where = human.Join(" ", where, gpuLabel(j.GPUs[i].GPUIdentity, siblingsIn(j.GPUs[:i], j.GPUs[i].ParentUUID)))
 	}
 	from := j.from

@@ -1,0 +1,52 @@
+package summary
+
+import (
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/stall"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// findings gathers what the nodes' detectors found, and what shows only when nodes are compared.
+type findings struct {
+	warnings   []schema.Warning
+	quiet      stall.Job
+	stragglers stragglerFinder
+	growth     *schema.MemoryGrowth
+}
+
+// add takes a node that has a log, before it is merged.
+func (f *findings) add(n *node) {
+	d, hostname := n.track.detector, n.hostname()
+	f.warnings = append(f.warnings, d.episodes.warnings(hostname)...)
+	f.quiet.Add(&d.quiet)
+	f.stragglers.add(hostname, &d.levels)
+	if climb := d.growth.result(n.track.segment.Segment); climb != nil && n.current {
+		climb.Hostname = hostname
+		f.growth = moreUrgent(f.growth, climb)
+	}
+}
+
+func (f *findings) fill(job *schema.Merged, m *schema.Manifest, nodes []*node, peers *[unitKinds]peerLevels) {
+	for _, n := range nodes {
+		f.warnings = append(f.warnings, n.compareWithOthers(job)...)
+	}
+	stalls, final := f.quiet.Stalls(m)
+	for _, s := range stalls {
+		f.warnings = append(f.warnings, stallWarning(job, s))
+	}
+	f.warnings = append(f.warnings, f.stragglers.warnings(peers, job.DurationSec, stalls)...)
+	job.Stall, job.MemoryGrowth = final, f.growth
+	job.Warnings, job.WarningsOmitted = chooseWarnings(f.warnings)
+}
+
+func stallWarning(job *schema.Merged, s stall.Span) schema.Warning {
+	w := schema.Warning{
+		Kind: schema.WarningStall, Start: metric.Round(s.Start, 3), End: metric.Round(s.End, 3), Peak: metric.Round(s.Seconds(), 2), Unit: "sec",
+		Message: "the job made no progress for " + human.Seconds(s.Seconds()) + ": " + stall.Describe(s.Spinning),
+	}
+	if len(job.PerNode) == 1 && len(job.Attempts) == 1 {
+		w.Hostname = job.PerNode[0].Hostname
+	}
+	return w
+}
