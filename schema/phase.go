@@ -46,7 +46,7 @@ type Phase struct {
 	Name string `json:"name"`
 	// The attempt that it is in.
 	Attempt int `json:"attempt,omitempty"`
-	// The nodes that logged it. Its values cover only those nodes.
+	// The nodes that its values cover.
 	Nodes int `json:"nodes"`
 	Stretch
 	// The top few programs by CPU time, and by memory.

@@ -35,6 +35,7 @@ type Options struct {
 type Reader struct {
 	fsys     fs.FS
 	options  Options
+	cuts     sync.Map // of *cutLog by log, if they are followed
 	tracks   sync.Map // of *track by log, if they are followed
 	peaks    peakFinder
 	peers    *[unitKinds]peerLevels
@@ -54,6 +55,7 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, problems []error
 		r.peaks, r.peers = peakFinder{buckets: r.peaks.buckets}, new([unitKinds]peerLevels)
 	}
 	nodes, job := nodesOf(m), newMerger(m)
+	phases := nodePhases{names: map[markName]bool{}, end: map[int]float64{}}
 	var steady phaseMerger
 	var found findings
 	r.nodes = len(nodes)
@@ -69,8 +71,12 @@ func (r *Reader) Read(m schema.Manifest) (merged schema.Merged, problems []error
 		} else if n.summary == nil {
 			job.LinesSkipped += fold.skipped()
 		}
+		phases.note(n)
 		job.add(n)
 	})
+	if everyLog {
+		r.shareMarks(&phases, &job.phases)
+	}
 
 	merged = job.finish(nodes)
 	if merged.MergedFrom = fromLogs; !anyLog && !everyLog {

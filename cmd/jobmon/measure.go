@@ -80,9 +80,8 @@ func markCommand(env []string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mark NAME",
 		Short: "Name the phase that begins now",
-		Long: `Name the phase that begins now. After jobmon start, or inside jobmon run, it
-reaches every node; under a site's prologue alone, only this one. The same mark
-from many ranks is one mark.`,
+		Long: `Name the phase that begins now. A mark in the job script applies to every node.
+The same mark from many ranks is one mark.`,
 		Example: "  jobmon mark preprocess\n  ./prepare\n  jobmon mark solve\n  srun ./model",
 	}
 	c := newClient(cmd, env, syntax{interspersed: true}, func(c *client.Client, args []string) error {

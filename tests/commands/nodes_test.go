@@ -77,3 +77,19 @@ func TestMarksReachASitesLoggerOnEveryNode(t *testing.T) {
 		})
 	}
 }
+
+func TestABareMarkUnderASitesPrologueReachesTheJobsViews(t *testing.T) {
+	b := newBench(t).onTwoNodes()
+	site := func(command string) {
+		b.run(`export SLURM_JOB_UID=$(id -u) SLURM_JOB_GID=$(id -g) SLURM_JOB_EXIT_CODE2=3:0
+			for node in n2 n1; do SLURMD_NODENAME=$node on-host $node jobmon ` + command + `; done`).wantMessages()
+	}
+	b.write(map[string]string{"job/cpu.stat": "usage_usec 1\n", "job/memory.current": "1\n"})
+	site("prolog --dir " + b.dir + " --cgroup job --disable network --interval 0.1")
+	b.awaitFile("*_n1.log", "job_log")
+	b.awaitFile("*_n2.log", "job_log")
+	b.run(`exec $ON_N1 jobmon mark solve`).wantMessages()
+	site("epilog")
+	phases := b.shown(".").Phases
+	want(t, "the last phase and its nodes", fmt.Sprintln(phases[len(phases)-1].Name, phases[len(phases)-1].Nodes), "solve 2\n")
+}
