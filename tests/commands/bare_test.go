@@ -23,7 +23,8 @@ const prelude = `
 `
 
 // Each script runs twice: with $RUN empty, and with it "jobmon run". The two
-// must print the same, and that must contain want.
+// must print the same, and that must contain want. Where memory is limited, GORACE
+// is unset: the race detector cannot start, and its log would count as a race.
 func TestAWrappedCommandBehavesAsABareOne(t *testing.T) {
 	for _, c := range []struct{ name, script, want string }{
 		{"input, arguments and status", `printf 'in\0put' | $RUN sh -c 'cat; echo "|$1|$2|"; exit 3' sh --dir ''; echo $?`, "in\x00put|--dir||\n3"},
@@ -67,9 +68,9 @@ func TestAWrappedCommandBehavesAsABareOne(t *testing.T) {
 		{"a lock that it lets go", `exec 9>lock; flock 9; background 'exec 9>&-; ready; read -r _ <fifo'; exec 9>&-
 			flock lock echo free; echo >fifo; wait`, "free"},
 
-		{"ulimit -v", `for mib in 64 500 900 1140 1170 1200 1230 1300 2000; do (ulimit -v $((mib << 10)); $RUN sh -c 'ulimit -v; exit 3'; echo $?); done`, "1198080\n3"},
+		{"ulimit -v", `unset GORACE; for mib in 64 500 900 1140 1170 1200 1230 1300 2000; do (ulimit -v $((mib << 10)); $RUN sh -c 'ulimit -v; exit 3'; echo $?); done`, "1198080\n3"},
 		{"ulimit -n", `for n in 4 6 8 12 16 24; do (ulimit -n $n; $RUN ls /proc/self/fd) | xargs; done`, strings.Repeat("0 1 2 3\n", 6)},
-		{"ulimit -f, -s and -d", `for limit in '-f 0' '-s 128' '-d 50000'; do (ulimit $limit; $RUN sh -c 'exit 3'; echo $?); done`, "3\n3\n3"},
+		{"ulimit -f, -s and -d", `unset GORACE; for limit in '-f 0' '-s 128' '-d 50000'; do (ulimit $limit; $RUN sh -c 'exit 3'; echo $?); done`, "3\n3\n3"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			b := newBench(t)
@@ -94,7 +95,7 @@ func TestASoftLimitOrAMalformedGOMEMLIMITStopsNoMeasuring(t *testing.T) {
 func TestWithNoRoomForGosRuntimeTheCommandRunsUnmeasured(t *testing.T) {
 	const warning = "not measuring: jobmon could not start"
 	b := newBench(t)
-	run := func(command string) *script { return b.run("ulimit -v 100000; " + command) }
+	run := func(command string) *script { return b.run("unset GORACE; ulimit -v 100000; " + command) }
 	run(`jobmon run --dir x -- echo ran`).wantStdout("ran\n").wantMessages(warning)
 	run(`JOBMON_STRICT=off jobmon run /bin/echo -- ran`).wantStdout("-- ran\n").wantMessages(warning)
 	run(`JOBMON_STRICT=1 jobmon run --strict=no -- echo ran`).wantStdout("ran\n").wantMessages(warning)

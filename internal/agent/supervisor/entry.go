@@ -14,17 +14,18 @@ import (
 // returns nil and package wrap runs the command in the ordinary way.
 
 // initialStack is what the kernel laid out: argc, the arguments, nil, the environment, nil.
-var initialStack unsafe.Pointer
+var initialStack unsafe.Pointer //nolint:gochecknoglobals // the entry point sets it
 
 // startRuntime starts Go's runtime, as if the program had just begun. It first clears
 // the counters of a build with -cover, which rejects those set before their package's init.
 func startRuntime()
 
+var _ = enter // linters do not read assembly
+
 // enter is called by the entry point.
 //
 //go:norace
 //go:nocheckptr
-//nolint:unused // the linter does not read assembly
 func enter() {
 	words, argc := (*[1 << 30]*byte)(unsafe.Add(initialStack, 8)), *(*int)(initialStack)
 	end := argc + 1

@@ -66,8 +66,7 @@ const (
 	Ended                      // the command has ended
 )
 
-// shared is a variable because it must cross from the entry point to main.
-var shared *Shared
+var shared *Shared //nolint:gochecknoglobals // nothing else passes from the entry point to main
 
 // Current returns the supervisor's memory, or nil if this process is not a helper.
 //
