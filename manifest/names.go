@@ -1,4 +1,4 @@
-// Package manifest owns the names of a job's files, and the manifest that
+// Package manifest names a job's files, and handles the manifest that
 // lists them: publishing it, joining it from any number of nodes without a
 // lock, reading it, and rebuilding it from the logs.
 package manifest

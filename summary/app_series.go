@@ -144,16 +144,16 @@ func (s *appSeries) metric(seconds float64) (m schema.AppMetric, known bool) {
 	m.SeriesIdentity = s.id
 	if g := s.gauge; s.id.Type == schema.MetricGauge {
 		m.Last, m.Peak = new(s.level), new(g.peak)
-		m.Mean = cmp.Or(appFigure(g.area/g.seconds), new(s.level))
+		m.Mean = cmp.Or(tidy(g.area/g.seconds), new(s.level))
 		return m, g.read
 	}
 	t := s.counted(seconds)
-	m.RatePerSec = appFigure(t.rise / t.seconds)
+	m.RatePerSec = tidy(t.rise / t.seconds)
 	if s.id.Type == schema.MetricCounter {
-		m.Total = appFigure(t.rise)
+		m.Total = tidy(t.rise)
 		return m, t.counted
 	}
-	m.Count, m.Mean = appFigure(t.rise), appFigure(t.sum/t.summed)
+	m.Count, m.Mean = tidy(t.rise), tidy(t.sum/t.summed)
 	m.P50, m.P95, m.P99 = t.quantile(0.5, s.bounds), t.quantile(0.95, s.bounds), t.quantile(0.99, s.bounds)
 	return m, t.counted
 }
@@ -167,15 +167,15 @@ func (t *appTally) quantile(q float64, bounds []float64) *float64 {
 	rank, lower, below := q*t.rise, min(bounds[0], 0), 0.0
 	for i, count := range t.buckets {
 		if count >= rank {
-			return appFigure(lower + (bounds[i]-lower)*(rank-below)/(count-below))
+			return tidy(lower + (bounds[i]-lower)*(rank-below)/(count-below))
 		}
 		lower, below = bounds[i], count
 	}
 	return &lower
 }
 
-// appFigure drops the noise of adding floats, whatever their scale, and what is not a number.
-func appFigure(x float64) *float64 {
+// tidy drops the noise of adding floats, whatever their scale, and what is not a number.
+func tidy(x float64) *float64 {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return nil
 	}

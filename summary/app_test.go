@@ -47,18 +47,18 @@ func foldApp(o Options, scrapes [][]scraped) *appFold {
 	return &a
 }
 
-// appFigures gives the JSON of each metric's figures, without quotes, by name.
-func appFigures(t *testing.T, metrics []schema.AppMetric) map[string]string {
-	figures := map[string]string{}
+// appValues gives the JSON of each metric's values, without quotes, by name.
+func appValues(t *testing.T, metrics []schema.AppMetric) map[string]string {
+	values := map[string]string{}
 	for _, m := range metrics {
 		text, err := json.Marshal(m)
 		if err != nil || m.Hostname != "n1" {
 			t.Fatalf("%+v: %v", m, err)
 		}
 		_, rest, _ := strings.Cut(strings.NewReplacer(`"`, "", "}", "").Replace(string(text)), "type:"+m.Type+",")
-		figures[m.Name] += rest
+		values[m.Name] += rest
 	}
-	return figures
+	return values
 }
 
 func TestWarmUp(t *testing.T) {
@@ -154,7 +154,7 @@ func TestWarmUp(t *testing.T) {
 		},
 	} {
 		metrics, notes := foldApp(c.options, c.scrapes).result("n1")
-		got := appFigures(t, metrics)
+		got := appValues(t, metrics)
 		for metric, want := range c.want {
 			if got[metric] != want {
 				t.Errorf("%s: %s has %q, want %q", name, metric, got[metric], want)
@@ -172,7 +172,7 @@ func TestRepeatedScrapesAndASteppedClockAreNoRestart(t *testing.T) {
 		a.add(&schema.Scrape{T: at[0], Series: []scraped{appTokens(at[1])}}, &Options{})
 	}
 	metrics, notes := a.result("n1")
-	if got := appFigures(t, metrics)["tokens_total"]; got != "total:30,rate_per_sec:2" || notes != nil {
+	if got := appValues(t, metrics)["tokens_total"]; got != "total:30,rate_per_sec:2" || notes != nil {
 		t.Errorf("got %s, with notes %q", got, notes)
 	}
 }
@@ -190,7 +190,7 @@ func TestAppResultsAreOrderedBoundedAndLeftAlone(t *testing.T) {
 		series := []scraped{appValue("gauge", "b", 2), appLabelled(appTokens(1), fmt.Sprint(i))}
 		a.add(&schema.Scrape{T: float64(i + 1), Series: series}, &Options{})
 	}
-	got := appFigures(t, early)
+	got := appValues(t, early)
 	if early[0].Name != "b" || got["b"] != "mean:1,last:1,peak:1" || got["tokens_total"] != "labels:{engine:0,total:0,rate_per_sec:0labels:{engine:1,total:0,rate_per_sec:0" {
 		t.Errorf("the early result is now %v", got)
 	}

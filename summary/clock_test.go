@@ -7,7 +7,7 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-func TestAStepOfTheClockChangesNoFigure(t *testing.T) {
+func TestAStepOfTheClockChangesNoValue(t *testing.T) {
 	run := func(step float64) *testJob {
 		j := newJob("a", "b")
 		j.start("a", 0, booked(1, 8, -5)).busy(1, 100, 100).mark("x", 0).busy(1, 300, 100).end(0)

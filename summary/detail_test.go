@@ -45,7 +45,7 @@ func TestInheritedGPUArraysBecomeGPUs(t *testing.T) {
 		"placeholder", m.GPUs[1].PowerWattsAvg, nil, "scope", m.Sources[0].Scope, "node")
 }
 
-func TestTheNodesFigures(t *testing.T) {
+func TestTheNodesMeansAndPeaks(t *testing.T) {
 	j := newJob("a", "b")
 	for _, host := range []string{"a", "b"} {
 		for _, at := range []float64{0, 100} {

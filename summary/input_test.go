@@ -61,8 +61,8 @@ func (j jobText) merge(t *testing.T, how func(fs.FS, schema.Manifest) (schema.Me
 	}
 	m, err := manifest.Read(fsys, manifest.Name("1001"))
 	rig.Must(t, err)
-	merged, trouble := how(fsys, m)
-	return merged, strings.Trim(fmt.Sprint(trouble), "[]")
+	merged, problems := how(fsys, m)
+	return merged, strings.Trim(fmt.Sprint(problems), "[]")
 }
 
 // rewritten passes each JSON value of a file through Go's values, which sorts its keys.
@@ -101,8 +101,8 @@ func TestFilesAsPeopleHaveThemGiveTheCleanResult(t *testing.T) {
 		}
 		for _, how := range []func(fs.FS, schema.Manifest) (schema.Merged, []error){summary.FromLogs, summary.FromSummaries} {
 			want, _ := clean.merge(t, how)
-			if got, trouble := changed.merge(t, how); trouble != "" || !cmp.Equal(want, got) {
-				t.Errorf("%s: %s\n%s", name, trouble, cmp.Diff(want, got))
+			if got, problems := changed.merge(t, how); problems != "" || !cmp.Equal(want, got) {
+				t.Errorf("%s: %s\n%s", name, problems, cmp.Diff(want, got))
 			}
 		}
 	}
@@ -117,9 +117,9 @@ func TestATornLineIsCountedAndCostsNoOther(t *testing.T) {
 	const torn = `{"event":"job_log","t":1772442001,"s":"a","gpus":[{"uuid":"x"},{`
 	for size := 1; size <= len(torn); size += 3 {
 		for _, between := range []string{"\n", "", "\x00\x00\x00"} {
-			got, trouble := clean.with(secondLog, func(string) string { return before + torn[:size] + between + after }).merge(t, summary.FromLogs)
-			if trouble != secondLog+":31: the line is not JSON; skipped it" || !cmp.Equal(want, got) {
-				t.Fatalf("%q: %s\n%s", torn[:size]+between, trouble, cmp.Diff(want, got))
+			got, problems := clean.with(secondLog, func(string) string { return before + torn[:size] + between + after }).merge(t, summary.FromLogs)
+			if problems != secondLog+":31: the line is not JSON; skipped it" || !cmp.Equal(want, got) {
+				t.Fatalf("%q: %s\n%s", torn[:size]+between, problems, cmp.Diff(want, got))
 			}
 		}
 	}
@@ -139,14 +139,14 @@ func TestOneTimeInTheFarFutureSpoilsNothing(t *testing.T) {
 		lines := strings.SplitAfter(clean[secondLog], "\n")
 		for n, line := range lines[:len(lines)-1] {
 			future := regexp.MustCompile(`"t":17`).ReplaceAllString(line, `"t":99`)
-			got, trouble := clean.with(secondLog, func(text string) string { return strings.Replace(text, line, future, 1) }).merge(t, summary.FromLogs)
-			told := strings.HasPrefix(trouble, fmt.Sprintf("%s:%d: its time is far in the future", secondLog, n+1))
+			got, problems := clean.with(secondLog, func(text string) string { return strings.Replace(text, line, future, 1) }).merge(t, summary.FromLogs)
+			told := strings.HasPrefix(problems, fmt.Sprintf("%s:%d: its time is far in the future", secondLog, n+1))
 			if strings.Contains(line, "elapsed_sec") { // it passes for a step of the clock
 				warnings := slices.DeleteFunc(slices.Clone(got.Warnings), func(w schema.Warning) bool { return w.Kind == "clock" })
 				told, got.Warnings = len(warnings) < len(got.Warnings), warnings
 			}
 			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); !told || diff != "" {
-				t.Fatalf("%.80s: %s\n%s", future, trouble, diff)
+				t.Fatalf("%.80s: %s\n%s", future, problems, diff)
 			}
 		}
 	}
@@ -157,15 +157,15 @@ func TestAnotherJobsFilesAreNotCounted(t *testing.T) {
 	other := replaced(`"1001"`, `"77"`)
 	swapped := clean.with(secondLog, other).with(secondLog+".summary.json", other)
 	for _, how := range []func(fs.FS, schema.Manifest) (schema.Merged, []error){summary.FromLogs, summary.FromSummaries} {
-		got, trouble := swapped.merge(t, how)
-		if !strings.Contains(trouble, `this is job "77", not "1001"`) || got.NumNodesReporting != 1 || !cmp.Equal(got.NodesMissing, []string{"n002"}) {
-			t.Errorf("%d nodes, missing %v: %s", got.NumNodesReporting, got.NodesMissing, trouble)
+		got, problems := swapped.merge(t, how)
+		if !strings.Contains(problems, `this is job "77", not "1001"`) || got.NumNodesReporting != 1 || !cmp.Equal(got.NodesMissing, []string{"n002"}) {
+			t.Errorf("%d nodes, missing %v: %s", got.NumNodesReporting, got.NodesMissing, problems)
 		}
 	}
 	want, _ := clean.merge(t, summary.FromLogs)
 	mixed := clean.with(secondLog, func(text string) string { return other(text) + text + other(text) })
-	if got, trouble := mixed.merge(t, summary.FromLogs); !strings.HasPrefix(trouble, secondLog+":1: this is job") || !cmp.Equal(want, got) {
-		t.Errorf("%s\n%s", trouble, cmp.Diff(want, got))
+	if got, problems := mixed.merge(t, summary.FromLogs); !strings.HasPrefix(problems, secondLog+":1: this is job") || !cmp.Equal(want, got) {
+		t.Errorf("%s\n%s", problems, cmp.Diff(want, got))
 	}
 }
 

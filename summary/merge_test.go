@@ -96,12 +96,12 @@ func TestMissingAndKilledNodes(t *testing.T) {
 	j.save() // its checkpoint is older than its log
 	killed.busy(1, 200)
 	killed.file.Data = append(killed.file.Data, `{"event":"job_log","t":17`...)
-	m, trouble := FromLogs(j.files, j.Manifest)
+	m, problems := FromLogs(j.files, j.Manifest)
 	expect(t, "missing", m.NodesMissing, "[c]", "partial", m.NodesPartial, "[b]", "reporting", m.NumNodesReporting, 2,
 		"allocated", m.NumNodesAllocated, 3, "CPU time", m.CPUCoreSeconds, 20, "status", m.ExitStatus, nil, "skipped", m.LinesSkipped, 1,
 		"CPUs", m.SUInputs.NCPUs, 12, "walltime", m.SUInputs.WalltimeUsedSec, 10, "source", m.SUInputs.WalltimeSource, "scheduler",
 		"reserved", m.ReservedCoreHours, 12*10/3600.0, "share used", m.CPUBookingUsedPct, 83.3333,
-		"trouble", errorText(trouble), "psutil_1_b.log:4: the last line is cut short; skipped it")
+		"problems", errorText(problems), "psutil_1_b.log:4: the last line is cut short; skipped it")
 }
 
 func errorText(errs []error) string { return strings.Trim(fmt.Sprint(errs), "[]") }
