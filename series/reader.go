@@ -66,7 +66,7 @@ func (r *reader) adopt(m schema.Manifest) {
 		n := r.byLog[log.Log]
 		if n == nil {
 			n = &node{number: len(r.nodes), grid: &r.grid}
-			n.track.Name, n.track.JobID, n.track.Decoders = log.Log, m.JobID, &r.decoders
+			n.track.Name, n.track.JobID, n.track.Decoders, n.track.ReuseSamples = log.Log, m.JobID, &r.decoders, true
 			r.nodes, r.byLog[log.Log] = append(r.nodes, n), n
 		}
 		n.Log = log

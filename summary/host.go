@@ -60,20 +60,22 @@ func (h *hostFold) add(w *logfile.Window, allowed []int) {
 }
 
 func (h *hostFold) addCPUs(s *schema.Sample, dt float64, allowed []int) {
-	var busy, idle, sum float64
+	var busy, idle int // counted without branches, which would be mispredicted
+	var sum float64
 	for _, id := range allowed {
-		if id < 0 || id >= len(s.SystemPerCPUPct) {
+		if uint(id) >= uint(len(s.SystemPerCPUPct)) {
 			continue
 		}
 		pct := s.SystemPerCPUPct[id]
 		if sum += pct; pct > busyCPUPct {
 			busy++
-		} else if pct < idleCPUPct {
+		}
+		if pct < idleCPUPct {
 			idle++
 		}
 	}
-	h.busyCPUs.add(&busy, dt)
-	h.idleCPUs.add(&idle, dt)
+	h.busyCPUs.Add(float64(busy), dt)
+	h.idleCPUs.Add(float64(idle), dt)
 	h.byCPUSeconds += sum * dt / 100
 	h.jobSeconds += s.CPUPctSum * dt / 100
 }

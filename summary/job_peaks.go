@@ -126,6 +126,7 @@ func (p *peakFinder) fill(fsys fs.FS, t *track) {
 	if t.sums = p.sums; p.sums != nil {
 		round = p.sums.Round
 	}
+	t.log.ReuseSamples = t.options.Observe == nil
 	t.done = t.log.Fill(fsys, round, t)
 }
 

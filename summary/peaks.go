@@ -33,7 +33,10 @@ func (p *peaks) add(s *schema.Sample, dt float64) {
 	}
 	p.perCPUSeconds = grow(p.perCPUSeconds, len(s.SystemPerCPUPct))
 	for id, pct := range s.SystemPerCPUPct {
-		p.perCPUSeconds[id] += min(max(pct, 0), 100) * dt / 100
+		if pct < 0 || pct > 100 { // min and max are slow on floats
+			pct = min(max(pct, 0), 100)
+		}
+		p.perCPUSeconds[id] += pct * dt / 100
 	}
 
 	raise(&p.working, s.MemWorkingBytes)
@@ -62,7 +65,9 @@ func (p *peaks) addGPUs(s *schema.Sample) {
 func raiseEach[N uint64 | float64](highest, values []N) []N {
 	highest = grow(highest, len(values))
 	for i, value := range values {
-		highest[i] = max(highest[i], value)
+		if value > highest[i] {
+			highest[i] = value
+		}
 	}
 	return highest
 }

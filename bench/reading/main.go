@@ -106,7 +106,7 @@ func (b *bench) compare(title string, j synth.Job) error {
 		return err
 	}
 	fmt.Printf("\n%s: %.0f MiB\n\n| Reader | CPU s | Wall s | MiB per CPU-second | Against Python | Peak RSS, MiB |\n|---|---|---|---|---|---|\n", title, f.mebibytes)
-	var python result
+	var python, duck result
 	for _, r := range []reader{pythonLoop(f), duckDB(b.duckdb, f), jobsum(b.jobsum, f)} {
 		got, err := r.measure(b.runs)
 		if errors.Is(err, exec.ErrNotFound) && python.cpu > 0 {
@@ -120,6 +120,11 @@ func (b *bench) compare(title string, j synth.Job) error {
 			return err
 		}
 		fmt.Printf("| %s | %.2f | %.2f | %.0f | %.1f | %.0f |\n", r.name, got.cpu, got.wall, f.mebibytes/got.cpu, python.cpu/got.cpu, got.peakMiB)
+		if r.command[0] == b.duckdb {
+			duck = got
+		} else if duck.cpu > 0 {
+			fmt.Printf("\njobsum reads %.2f times as much as DuckDB for each CPU-second; the aim is 1.5\n", duck.cpu/got.cpu)
+		}
 	}
 	return nil
 }

@@ -51,6 +51,8 @@ type Cursor struct {
 	Growing bool
 	// Now, unless zero, makes a last line from well after that time wait for the next to confirm it.
 	Now float64
+	// ReuseSamples says that the caller keeps no sample, nor a pointer into one. What a sample points to may be kept.
+	ReuseSamples bool
 	// Decoders, unless nil, lets the cursor pause in a compressed log and go on without starting over.
 	Decoders *Decoders
 
@@ -136,6 +138,11 @@ func (c *Cursor) scan(text io.Reader, yield func(*Record) bool) scanResult {
 		}
 		if c.seek(text, e.record) {
 			return moved
+		}
+		if s, ok := e.record.(*schema.Sample); ok && c.ReuseSamples && c.record.Logged == e.record {
+			c.Release()
+			*s = schema.Sample{}
+			spareSamples.Put(s)
 		}
 	}
 	if lines.err != nil {

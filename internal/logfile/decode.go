@@ -89,7 +89,7 @@ func decodeAs(event string, line ndjson.Line) (any, error) {
 func recordFor(event string) any {
 	switch event {
 	case schema.EventSample:
-		return new(schema.Sample)
+		return spareSamples.Get()
 	case schema.EventStart:
 		return new(schema.Start)
 	case schema.EventSource:

@@ -25,7 +25,7 @@ type decoder struct {
 func (d *decoder) decode(text []byte, target reflect.Value, share bool) bool {
 	s := d.shapeOf(target.Type().Elem())
 	d.text, d.share, d.extreme, d.words = text, share, false, 0
-	d.spare = make([]uint64, min(s.words, 512))
+	d.spare = make([]uint64, min(s.words, 4096))
 	end := d.value(skipSpace(text, 0), s, target.UnsafePointer(), &s.recent)
 	s.words, d.text, d.spare = d.words, nil, nil
 	return end != fail && skipSpace(text, end) == len(text)
@@ -44,11 +44,7 @@ func (d *decoder) value(i int, s *shape, p unsafe.Pointer, r *recent) int {
 		*(*uint64)(p), i = d.number(i, s.kind)
 		return i
 	case numberPointerKind:
-		if len(d.spare) == 0 {
-			d.spare = make([]uint64, 8)
-		}
-		word := &d.spare[0]
-		*(**uint64)(p), d.spare, d.words = word, d.spare[1:], d.words+1
+		word := d.newWord(p)
 		*word, i = d.number(i, s.elem.kind)
 		return i
 	case boolKind:
@@ -70,6 +66,17 @@ func (d *decoder) value(i int, s *shape, p unsafe.Pointer, r *recent) int {
 		return d.numberList(i, s.elem.kind, (*[]uint64)(p), r)
 	}
 	return d.reflected(i, s, reflect.NewAt(s.typ, p).Elem())
+}
+
+// newWord makes the pointer at p point to a new number.
+func (d *decoder) newWord(p unsafe.Pointer) (word *uint64) {
+	if d.words++; d.words <= len(d.spare) {
+		word = &d.spare[d.words-1]
+	} else {
+		word = new(uint64)
+	}
+	*(**uint64)(p) = word
+	return word
 }
 
 func (d *decoder) null(i int, s *shape, p unsafe.Pointer) int {
@@ -105,7 +112,15 @@ func (d *decoder) object(i int, s *shape, p unsafe.Pointer) int {
 			}
 			last.next, last.gap = f, append(last.gap[:0], text[from:i]...)
 		}
-		i, last = d.value(skipSpace(text, i), f.shape, unsafe.Add(p, f.offset), f.recent), f
+		switch last = f; {
+		case i < len(text) && text[i]-'0' <= 9 && f.shape.kind.isNumber(): // this case and the next are most of a line
+			*(*uint64)(unsafe.Add(p, f.offset)), i = d.number(i, f.shape.kind)
+		case i < len(text) && text[i]-'0' <= 9 && f.shape.kind == numberPointerKind:
+			word := d.newWord(unsafe.Add(p, f.offset))
+			*word, i = d.number(i, f.shape.elem.kind)
+		default:
+			i = d.value(skipSpace(text, i), f.shape, unsafe.Add(p, f.offset), f.recent)
+		}
 	}
 	return fail
 }
@@ -157,6 +172,9 @@ func (d *decoder) numberList(i int, k kind, to *[]uint64, r *recent) int {
 	words := d.scratch[:0]
 	end, more := open(text, i, '[', ']')
 	for more {
+		if k == floatKind {
+			words, end = shortFloats(text, end, words)
+		}
 		var word uint64
 		word, end = d.number(end, k)
 		words = append(words, word)

@@ -135,6 +135,16 @@ func TestNearlyJSON(t *testing.T) {
 	})
 }
 
+func TestListsOfShortNumbers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		list := rapid.StringMatching(`([0-9]{1,4}(\.[0-9]?[0-9]?)?, ?){1,6}[0-9]`).Draw(t, "list")
+		text := []byte(`{"lf":[` + list + `],"s":"padding"}`)
+		if quick := agree(t, text, assorted{}); quick != json.Valid(text) {
+			t.Fatalf("%s took the quick path: %v", text, quick)
+		}
+	})
+}
+
 func TestWholeNumbersHoweverWritten(t *testing.T) {
 	for literal, want := range map[string]uint64{
 		"5.0": 5, "1e3": 1000, "1.5E+3": 1500, "500e-2": 5, "-0.0": 0, "0e99999": 0, "18446744073709551615.0": 1<<64 - 1,

@@ -122,3 +122,26 @@ func plainIntegers(text []byte) []byte {
 	}
 	return append(plain, text[copied:]...)
 }
+
+// shortFloats reads numbers such as "7," and "98.5,", of which a log has one for each CPU, for as long as they come.
+func shortFloats(text []byte, i int, words []uint64) ([]uint64, int) {
+	for i+len("100.0,0") <= len(text) {
+		rest, n := text[i:i+len("100.0,0")], 1
+		whole := int64(rest[0] - '0')
+		for ; n < 3 && rest[n]-'0' <= 9; n++ {
+			whole = whole*10 + int64(rest[n]-'0')
+		}
+		x := float64(whole)
+		if rest[0]-'0' > 9 || rest[0] == '0' && n > 1 {
+			break
+		}
+		if rest[n] == '.' && rest[n+1]-'0' <= 9 {
+			x, n = float64(whole*10+int64(rest[n+1]-'0'))/10, n+2
+		}
+		if rest[n] != ',' || rest[n+1] <= ' ' {
+			break
+		}
+		words, i = append(words, math.Float64bits(x)), i+n+1
+	}
+	return words, i
+}
