@@ -113,8 +113,9 @@ func (d *detector) addMemory(s *schema.Sample, start *schema.Start, from float64
 	limit := nodeMemoryLimit(start)
 	switch {
 	case limit == 0:
-	case s.MemWorkingBytes != nil:
-		d.episodes.level(memoryFull, "", from, s.T, 100*float64(*s.MemWorkingBytes)/limit, fullPct)
+	case s.MemWorkingBytes != nil: // huge pages are working memory, but need not be charged to the limit
+		charged := min(*s.MemWorkingBytes, opt.Or(s.CgroupMemBytes, *s.MemWorkingBytes))
+		d.episodes.level(memoryFull, "", from, s.T, 100*float64(charged)/limit, fullPct)
 	case metric.Inherited(s):
 		d.episodes.level(memoryFullWithCache, "", from, s.T, 100*float64(opt.Or(s.CgroupMemBytes, s.RSSBytesSum))/limit, fullPct)
 	}

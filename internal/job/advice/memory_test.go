@@ -76,3 +76,12 @@ func TestOOM(t *testing.T) {
 		m.Attempts[0].SUInputs.MemBytes = new(uint64(gib))
 	}))
 }
+
+func TestHugePagesOutsideTheLimitDoNotFillIt(t *testing.T) {
+	check(t, "100 GiB of them", "", memory(0.6), sample(func(_ time.Duration, s *schema.Sample) { s.MemWorkingBytes = new(*s.MemWorkingBytes + 100*gib) }),
+		merged(func(m *schema.Merged) {
+			if len(m.Warnings) > 0 {
+				t.Errorf("the warnings are %+v", m.Warnings)
+			}
+		}))
+}

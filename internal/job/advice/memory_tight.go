@@ -1,6 +1,9 @@
 package advice
 
-import "github.com/jobmon/jobmon/internal/base/opt"
+import (
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/schema"
+)
 
 const (
 	codeMemoryTight = "memory_tight"
@@ -10,8 +13,12 @@ const (
 // fullest returns the node that came nearest to its limit, and its peak as a share of that; 0 if that is unknown.
 func (j *job) fullest() (fullest *node, share float64) {
 	for _, n := range j.nodes {
-		if limit := float64(j.limit(n)); n.MemScope != "" && limit > 0 && float64(n.peak())/limit > share {
-			fullest, share = n, float64(n.peak())/limit
+		charged := n.peak()
+		if n.MemScope == schema.ScopeJob { // huge pages are working memory, but need not be charged to the limit
+			charged = min(charged, n.MemPeakBytes)
+		}
+		if limit := float64(j.limit(n)); n.MemScope != "" && limit > 0 && float64(charged)/limit > share {
+			fullest, share = n, float64(charged)/limit
 		}
 	}
 	return fullest, share
