@@ -74,7 +74,7 @@ type Sample struct {
 	// The ids of the CPUs that the job may use.
 	AllowedCPUs []int `json:"allowed_cpus"`
 
-	// The job's CPU use in the window; 100 for each busy CPU. In a process tree, time that was found late is only in cpu_usage_sec. A placeholder 0 where cpu_usage_sec is absent.
+	// The job's CPU use in the window; 100 for each busy CPU. In a process tree, time that is found late fills the allowed CPUs in this window and the next ones. A placeholder 0 where cpu_usage_sec is absent.
 	CPUPctSum float64 `json:"cpu_pct_sum"`
 	// cpu_pct_sum over the size of allowed_cpus.
 	CPUEfficiencyPct float64 `json:"cpu_efficiency_pct"`

@@ -1,6 +1,8 @@
 package sampler
 
 import (
+	"math"
+
 	"github.com/jobmon/jobmon/cgroup"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/metric"
@@ -14,10 +16,10 @@ type cpuMeter struct {
 
 	measured, split       bool
 	totalNsec, systemNsec uint64
-	sampledNsec           uint64 // totalNsec at the last sample
+	sampledNsec           uint64 // what the samples so far have given in cpu_pct_sum
 
-	onlineCPUs              int
-	watchedTicks, lateTicks uint64 // of the processes, at the last sample
+	onlineCPUs   int
+	watchedTicks uint64 // of the processes, at the last sample
 }
 
 func (m *cpuMeter) observe(s *Sampler, baseline bool) {
@@ -74,9 +76,10 @@ func (m *cpuMeter) fill(s *Sampler, sample *schema.Sample) {
 		sample.CPUUserSec, sample.CPUSystemSec = seconds(m.totalNsec-m.systemNsec), seconds(m.systemNsec)
 	}
 	pct := 100 * float64(m.totalNsec-m.sampledNsec) / 1e9 / sample.DtSec
-	m.sampledNsec = m.totalNsec
-	if !s.group.has(cgroup.CPU) {
-		pct = m.withoutLateTime(pct, &s.processes.usage, sample)
+	if limit := m.limitPct(s, sample); pct > limit {
+		pct, m.sampledNsec = limit, m.sampledNsec+uint64(limit/100*sample.DtSec*1e9)
+	} else {
+		m.sampledNsec = m.totalNsec
 	}
 	sample.CPUPctSum = metric.Round(pct, 2)
 	sample.SystemCPUEfficiency = sample.CPUPctSum
@@ -85,23 +88,24 @@ func (m *cpuMeter) fill(s *Sampler, sample *schema.Sample) {
 	}
 }
 
-// withoutLateTime removes CPU time that the scans found in this window, but that was used before it.
-// That time stays in the totals.
-func (m *cpuMeter) withoutLateTime(pct float64, usage *procfs.Usage, sample *schema.Sample) float64 {
-	pctOf := func(ticks uint64) float64 { return 100 * float64(ticks*procfs.NsecPerTick) / 1e9 / sample.DtSec }
-	watched, late := pctOf(usage.WatchedTicks-m.watchedTicks), pctOf(usage.LateTicks-m.lateTicks)
-	m.watchedTicks, m.lateTicks = usage.WatchedTicks, usage.LateTicks
-	pct = max(pct-late, 0)
-	// Nothing says when a reaped child ran, so its time only fills the allowed CPUs. Watched
-	// processes can exceed those, because a process may widen its own affinity.
+// limitPct returns the most that the job's CPUs could do in a window. A scan of a process tree can find
+// more, which was used earlier. The rest goes into the next samples, so that their rates add up to the total.
+func (m *cpuMeter) limitPct(s *Sampler, sample *schema.Sample) float64 {
+	limit := math.Inf(1)
+	if s.group.has(cgroup.CPU) {
+		return limit
+	}
+	watched := s.processes.usage.WatchedTicks - m.watchedTicks
+	m.watchedTicks += watched
+	// Processes that were seen to run can exceed the allowed CPUs, because one may widen its own affinity.
 	if cpus := len(sample.AllowedCPUs); cpus > 0 {
-		pct = min(pct, max(watched, 100*float64(cpus)))
+		limit = 100 * max(float64(watched*procfs.NsecPerTick)/1e9/sample.DtSec, float64(cpus))
 	}
 	// Times are rounded to ticks, and a scan can run late.
 	if m.onlineCPUs > 0 {
-		pct = min(pct, 100*float64(m.onlineCPUs))
+		limit = min(limit, 100*float64(m.onlineCPUs))
 	}
-	return pct
+	return limit
 }
 
 func treeSource(name, reason string) schema.Source {

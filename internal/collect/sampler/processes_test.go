@@ -24,22 +24,25 @@ func startTree(t *testing.T, laid files) *node {
 	return n
 }
 
-func TestCPUTimeThatIsFoundLateMakesNoPeak(t *testing.T) {
+func TestCPUTimeThatIsFoundLateStaysWithinTheCPUsAndIsNotLost(t *testing.T) {
 	for name, c := range map[string]struct {
-		found      files
-		pct, total float64
+		found files
+		total float64
+		pcts  []float64
 	}{
-		"a process that began in the window":     {files{"proc/11/stat": procStat(11, 10, 9950, 150, 0)}, 150, 1.5},
-		"a process that ran unseen for 20 s":     {files{"proc/11/stat": procStat(11, 10, 8000, 1500, 500)}, 100, 20},
-		"a reaped child that was never seen":     {files{"proc/10/stat": procStat(10, 1, 0, 0, 2000)}, 400, 20},
-		"a process that widened its affinity":    {files{"proc/10/stat": procStat(10, 1, 0, 600, 0)}, 600, 6},
-		"a late scan of a process on all 8 CPUs": {files{"proc/10/stat": procStat(10, 1, 0, 1000, 0)}, 800, 10},
+		"a process that began in the window":     {files{"proc/11/stat": procStat(11, 10, 9950, 150, 0)}, 1.5, []float64{150}},
+		"a process that ran unseen for 20 s":     {files{"proc/11/stat": procStat(11, 10, 8000, 1500, 500)}, 20, []float64{400, 400, 400, 400, 400}},
+		"a reaped child that was never seen":     {files{"proc/10/stat": procStat(10, 1, 0, 0, 1000)}, 10, []float64{400, 400, 200}},
+		"a process that widened its affinity":    {files{"proc/10/stat": procStat(10, 1, 0, 600, 0)}, 6, []float64{600}},
+		"a late scan of a process on all 8 CPUs": {files{"proc/10/stat": procStat(10, 1, 0, 1000, 0)}, 10, []float64{800, 200}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := startTree(t, files{"proc/uptime": "100.00 1.00\n"})
 			n.tick(0, 0, 0)
 			rig.WriteFiles(t, n.root, c.found)
-			n.tick(c.pct, c.total, 0)
+			for _, pct := range c.pcts {
+				n.tick(pct, c.total, 0)
+			}
 			n.tick(0, c.total, 0)
 		})
 	}
