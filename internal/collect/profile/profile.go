@@ -24,7 +24,8 @@ const (
 	minCores = 0.01
 	// reviewEvery is a little under 5 s, so that a tick that comes early still counts.
 	reviewEvery = 4500 * time.Millisecond
-	// maxListEvery is how seldom new processes are looked for while CPU time goes to ones that are too short to find.
+	// While CPU time goes to processes that are too short to find, looking for new ones reads about listBudget clocks a second.
+	listBudget   = 8
 	maxListEvery = 30 * time.Second
 )
 
@@ -39,6 +40,8 @@ type Reading struct {
 	Interval time.Duration
 	// WindowBytes, if it is not 0, ends the window and bounds the size of its line.
 	WindowBytes int
+	// Last is true if no Reading will follow.
+	Last bool
 }
 
 // A Result is what an update found.
@@ -127,7 +130,9 @@ func (p *Profiler) review(r Reading) (ended *schema.ProfileWindow) {
 		ended = p.endWindow(r)
 		p.rotate()
 	}
-	p.fillSlots(now)
+	if !r.Last {
+		p.fillSlots(now)
+	}
 	return ended
 }
 
@@ -138,7 +143,8 @@ func (p *Profiler) findProcesses(r Reading, missingSec float64) {
 		foundSec := p.processes.list(r.PIDs, r.Time)
 		p.window.knownSec += foundSec
 		if missingSec -= foundSec; missingSec > threshold {
-			p.listEvery = min(p.listEvery+p.listEvery/2+250*time.Millisecond, maxListEvery)
+			longest := min(max(time.Duration(len(r.PIDs))*time.Second/listBudget, 2*time.Second), maxListEvery)
+			p.listEvery = min(p.listEvery+p.listEvery/2+250*time.Millisecond, longest)
 		}
 	}
 	if p.wantsPIDs = missingSec > threshold; !p.wantsPIDs {

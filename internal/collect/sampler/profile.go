@@ -77,7 +77,7 @@ func (m *profileMeter) events(s *Sampler, occasion Occasion) (events []any) {
 	}
 	m.collect(timeout)
 	if ends := m.windowEnds(s, occasion); !m.asyncRead.pending() && (ends || m.isDue(s)) {
-		if m.update(s, ends); ends {
+		if m.update(s, ends, occasion == End); ends {
 			m.collect(max(timeout, s.tickTimeout))
 		}
 	}
@@ -110,9 +110,9 @@ func (m *profileMeter) jobIsBusy(s *Sampler) bool {
 	return time.Duration(s.cpu.totalNsec-m.updatedNsec) > s.now.Sub(m.updated)/100
 }
 
-func (m *profileMeter) update(s *Sampler, endsWindow bool) {
+func (m *profileMeter) update(s *Sampler, endsWindow, isLast bool) {
 	r := m.reading(s)
-	r.Interval = max(m.interval, time.Second)
+	r.Interval, r.Last = max(m.interval, time.Second), isLast
 	if m.last.WantsPIDs && m.jobIsBusy(s) {
 		r.PIDs = append([]int{}, s.processes.list(s, false)...)
 	}
