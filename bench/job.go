@@ -21,7 +21,9 @@ type workload struct {
 	processes int
 	// restless processes fault a page twice a second, so that none looks unchanged to a scan.
 	restless bool
-	cgroup   bool
+	// busy is how many of the processes use enough CPU time to be profiled.
+	busy              int
+	cgroup, noProfile bool
 	// descriptors, if not 0, is the job's hard limit.
 	descriptors int
 	env         []string
@@ -31,6 +33,9 @@ func (w workload) String() string {
 	kind, place := "sleeping", "no cgroup"
 	if w.restless {
 		kind = "restless"
+	}
+	if w.busy > 0 {
+		kind = fmt.Sprintf("(%d busy)", w.busy)
 	}
 	if w.cgroup {
 		place = "cgroup"
@@ -60,10 +65,16 @@ func (b *bench) launch(w workload) (j *job, err error) {
 	if w.cgroup {
 		argv = append(argv[:len(argv)-2], "--cgroup", group)
 	}
+	if w.noProfile {
+		argv = append(argv, "--disable", "profile")
+	}
 	argv = append(argv, "--", b.self, "as-job", strconv.Itoa(w.processes), filepath.Join(group, "cgroup.procs"))
-	if w.restless {
+	switch {
+	case w.busy > 0:
+		argv = append(argv, b.victimPath(), "worker", strconv.Itoa(w.busy))
+	case w.restless:
 		argv = append(argv, b.self, "as-worker")
-	} else {
+	default:
 		argv = append(argv, "cat")
 	}
 	if w.descriptors > 0 {
@@ -119,7 +130,7 @@ func asJob(args []string) error {
 	pids := make([]string, count)
 	for i := range pids {
 		// Package os would keep a descriptor for each.
-		pid, err := syscall.ForkExec(program, args[2:], &syscall.ProcAttr{Files: []uintptr{0, 2, 2}, Env: []string{"GOMAXPROCS=1"}})
+		pid, err := syscall.ForkExec(program, args[2:], &syscall.ProcAttr{Files: []uintptr{0, 2, 2}, Env: []string{"GOMAXPROCS=1", "INDEX=" + strconv.Itoa(i)}})
 		if err != nil {
 			return fmt.Errorf("process %d of %d: %w", i+1, count, err)
 		}

@@ -21,18 +21,23 @@ const (
 	loggerTargetMiB = 10
 )
 
-// logger warms up all its loggers together, and then lets one run at a time. Otherwise they would
+type loggerCase struct {
+	workload
+	share float64 // of pidstat's CPU time; ours may be one in this many
+	job   *job
+}
+
+func (b *bench) logger() error {
+	return b.loggerCases(loggerTargetMiB, []loggerCase{
+		{workload: workload{processes: 480, cgroup: true, restless: b.restless, noProfile: true}, share: 30},
+		{workload: workload{processes: 48, cgroup: true, restless: b.restless, noProfile: true}, share: 6},
+		{workload: workload{processes: 48, restless: b.restless, noProfile: true}, share: 3},
+	})
+}
+
+// loggerCases warms up all its loggers together, and then lets one run at a time. Otherwise they would
 // sample at the same instant, and warm the caches for each other.
-func (b *bench) logger() (err error) {
-	cases := []struct {
-		workload
-		share float64 // of pidstat's CPU time; ours may be one in this many
-		job   *job
-	}{
-		{workload{processes: 480, cgroup: true, restless: b.restless}, 30, nil},
-		{workload{processes: 48, cgroup: true, restless: b.restless}, 6, nil},
-		{workload{processes: 48, restless: b.restless}, 3, nil},
-	}
+func (b *bench) loggerCases(targetMiB float64, cases []loggerCase) (err error) {
 	for i, c := range cases {
 		if cases[i].job, err = b.launch(c.workload); err != nil {
 			return err
@@ -58,8 +63,14 @@ func (b *bench) logger() (err error) {
 		fmt.Printf("    CPU       jobmon %.3f ms/s, pidstat %.2f ms/s: 1/%.1f %s\n",
 			perSecond(cost.ours), perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
 		fmt.Printf("              jobmon's busiest second took %.1f ms\n", 1000*cost.busiestSecond.Seconds())
-		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= loggerTargetMiB, fmt.Sprint("at most ", loggerTargetMiB)))
+		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= targetMiB, fmt.Sprint("at most ", targetMiB)))
 		fmt.Printf("    log       %.1f MiB an hour\n", float64(cost.logBytes)/b.window.Hours()/(1<<20))
+		if c.busy > 0 {
+			log := c.job.log()
+			samples, bytes := profileIn(log)
+			growth := 100 * float64(bytes) / float64(len(log)-bytes)
+			fmt.Printf("    profile   %d samples, which add %.1f%% to the log %s\n", samples, growth, b.verdict(samples > 0 && growth <= 10, "at most 10%"))
+		}
 	}
 	return nil
 }

@@ -27,7 +27,9 @@ type part struct {
 
 func parts() []part {
 	return []part{
-		{"logger", "CPU and memory at 1 Hz, beside pidstat", (*bench).logger},
+		{"logger", "CPU and memory at 1 Hz with --disable profile, beside pidstat", (*bench).logger},
+		{"profile", "the same while it profiles, and the growth of the log", (*bench).profileLogger},
+		{"slowdown", "what profiling costs the job, and perf record beside it", (*bench).profileJob},
 		{"probe", "the probe with 8 stand-in GPUs, beside the logger", (*bench).probe},
 		{"start", "what jobmon run adds to a command", (*bench).start},
 		{"descriptors", "5,000 processes under a limit of 1,024 descriptors", (*bench).descriptors},
