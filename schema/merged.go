@@ -202,4 +202,6 @@ type MergedNotes struct {
 	Peaks string `json:"peaks"`
 	// What missing and partial nodes do to the totals.
 	MissingNodes string `json:"missing_nodes"`
+	// Present if the job had an MPI library loaded and could not be profiled: its CPU time may include waiting.
+	Waiting string `json:"waiting,omitempty"`
 }

@@ -51,6 +51,8 @@ type Phase struct {
 	Stretch
 	// The top few programs by CPU time, and by memory.
 	Programs []Program `json:"programs,omitempty"`
+	// Where its CPU time went.
+	Profile *ProfileShares `json:"profile,omitempty"`
 }
 
 // Steady is a job without the start of each attempt.

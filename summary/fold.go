@@ -83,6 +83,7 @@ func (f *Fold) add(r *logfile.Record) {
 		f.phases.last().programs.add(event.Programs)
 	case *schema.ProfileWindow:
 		f.profile.addWindow(event)
+		f.phases.addProfile(event)
 	case *schema.Disk:
 		f.host.addDisk(event)
 	case *schema.Fabric:

@@ -75,7 +75,7 @@ func (job *merger) finish(nodes []*node) schema.Merged {
 	slices.SortStableFunc(job.Sources, func(a, b schema.SourceCoverage) int { return cmp.Compare(a.Name, b.Name) })
 	addAttempts(&job.Merged, attempts)
 	job.profile.fill(&job.Detail)
-	job.CPUWorkPct = cpuWorkPct(&job.Merged)
+	job.CPUWorkPct, job.Notes.Waiting = cpuWorkPct(&job.Merged), waitingNote(&job.Merged)
 	if job.first.IsZero() {
 		job.first, _ = time.Parse(schema.TimeLayout, job.manifest.Created)
 		job.last = job.first

@@ -21,6 +21,7 @@ type phase struct {
 	nodes   int // that have been merged in it
 	stretch
 	programs programs
+	profile  profileShares
 }
 
 // phaseFold cuts one node's steps at its marks.
@@ -78,7 +79,10 @@ func (f *phaseFold) result() (phases []schema.Phase) {
 }
 
 func (p *phase) describe() schema.Phase {
-	return schema.Phase{Name: p.name, Attempt: p.attempt, Nodes: max(p.nodes, 1), Stretch: p.result(), Programs: p.programs.top(topPrograms)}
+	return schema.Phase{
+		Name: p.name, Attempt: p.attempt, Nodes: max(p.nodes, 1), Stretch: p.result(), Programs: p.programs.top(topPrograms),
+		Profile: p.profile.result(),
+	}
 }
 
 // phaseMerger matches the nodes' phases by name and turn, since their clocks may differ.
@@ -109,6 +113,7 @@ func (m *phaseMerger) add(parts []schema.Phase) {
 		p := m.known[id]
 		p.join(&part.Stretch)
 		p.programs.add(part.Programs)
+		p.profile.join(part.Profile)
 		p.nodes++
 	}
 }

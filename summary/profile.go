@@ -116,6 +116,15 @@ func (p *profileFold) fill(d *schema.Detail) {
 	}
 }
 
+// addProfile gives a window to the phase that it is mostly in. One that the logger was late with follows the next mark.
+func (f *phaseFold) addProfile(w *schema.ProfileWindow) {
+	i := len(f.all) - 1
+	for i > 0 && f.all[i].start > w.T-w.DtSec/2 {
+		i--
+	}
+	f.all[i].profile.addWindow(w)
+}
+
 func sharesOf(p *schema.Profile) *schema.ProfileShares {
 	if p == nil {
 		return nil
@@ -133,4 +142,14 @@ func cpuWorkPct(job *schema.Merged) *float64 {
 		return nil
 	}
 	return new(metric.Round(*job.CPUBookingUsedPct*seconds.Work()/seconds.Total(), 2))
+}
+
+func waitingNote(job *schema.Merged) string {
+	forbidden := slices.IndexFunc(job.Sources, func(s schema.SourceCoverage) bool {
+		return s.Name == schema.SourceProfile && s.Status == schema.StatusUnavailable
+	})
+	if job.MPILibrary == "" || job.CPUWorkPct != nil || forbidden < 0 {
+		return ""
+	}
+	return "The job's CPU time may include waiting, because MPI ranks spin while they wait. That was not measured: " + job.Sources[forbidden].Reason + "."
 }

@@ -29,10 +29,10 @@ type exportFlags struct {
 func exportCommand(source *source) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [JOB | DIR]",
-		Short: "Write samples or jobs as a CSV or Parquet table",
+		Short: "Write samples or jobs as a CSV or Parquet table, or a profile for pprof",
 		Long: `Write a table as CSV or Parquet: a row for each sample of each node; with --gpus,
 for each GPU in each sample; with --jobs, for each job. What was not measured is
-null.
+null. With --format pprof, write where the CPU time went, for go tool pprof.
 
 A directory stands for every job in and below it that passes the filters. As
 Parquet it becomes a directory, PATH/project=P/month=M/part-N.parquet, unless
@@ -42,12 +42,13 @@ JOB is any file of a job, or a job's or an array's id to look up in --dir. With
 neither, it is the newest job in --dir; with --jobs or a filter, all of them.`,
 		Example: `  jobsum export 1234 > samples.csv
   jobsum export 1234 --gpus -o gpus.parquet
+  jobsum export 1234 --format pprof -o 1234.pprof
   jobsum export --jobs /scratch/ab12 --rates nci-gadi -o jobs.csv
   jobsum export /scratch/ab12 --since 2026-03 --format parquet -o lake/samples`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	var f exportFlags
-	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: csv or parquet (default parquet if PATH ends in .parquet, else csv)")
+	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: csv, parquet or pprof (default: as PATH ends, else csv)")
 	cmd.Flags().StringVarP(&f.output, "output", "o", "-", "write to `PATH`; - is standard output")
 	var named []string // by --jobs=DIR, which is how some write --jobs DIR
 	cmd.Flags().BoolFunc("jobs", "a row for each job", func(text string) error {
@@ -78,13 +79,20 @@ func (f *exportFlags) namesParquetFile() bool {
 func (f *exportFlags) exporter(cmd *cobra.Command) (*export.Exporter, error) {
 	e := &export.Exporter{Table: export.Samples, Parquet: f.format == "parquet" || f.format == "" && f.namesParquetFile()}
 	e.ForTerminal = f.output == "-" && text.ScreenOf(cmd.OutOrStdout(), func(string) string { return "" }).Height > 0
+	pprof := f.format == "pprof" || f.format == "" && strings.HasSuffix(f.output, ".pprof")
 	switch {
-	case !slices.Contains([]string{"", "csv", "parquet"}, f.format):
-		return nil, errors.New("--format takes csv or parquet")
+	case !slices.Contains([]string{"", "csv", "parquet", "pprof"}, f.format):
+		return nil, errors.New("--format takes csv, parquet or pprof")
 	case f.output == "":
 		return nil, errors.New("-o takes a path, or - for standard output")
 	case e.Parquet && e.ForTerminal:
 		return nil, errors.New("a terminal cannot show Parquet; give -o PATH")
+	case pprof && e.ForTerminal:
+		return nil, errors.New("a terminal cannot show pprof's format; give -o PATH")
+	case pprof && (f.jobs || f.gpus):
+		return nil, errors.New("--jobs and --gpus are tables, and pprof is a profile; export one at a time")
+	case pprof:
+		e.Table = export.Profile
 	case f.jobs && f.gpus:
 		return nil, errors.New("--jobs and --gpus are two tables; export one at a time")
 	case f.jobs:

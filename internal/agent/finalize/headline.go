@@ -6,6 +6,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
@@ -37,7 +38,14 @@ func cpu(m schema.Merged) string {
 	if m.CPUScope == "" {
 		return "CPU not measured"
 	}
-	return "CPU " + human.CoreTime(m.CPUCoreSeconds) + metric.ShareOfCPUs(m)
+	text := "CPU " + human.CoreTime(m.CPUCoreSeconds) + metric.ShareOfCPUs(m)
+	if work := cpukind.DescribeWork(&m); work != "" {
+		return text + ", or " + work
+	}
+	if m.Notes.Waiting != "" {
+		return text + ", which may include waiting in MPI"
+	}
+	return text
 }
 
 func memory(m schema.Merged) string {

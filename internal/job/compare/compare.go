@@ -26,6 +26,8 @@ type Comparison struct {
 	PhasesOnlyInA []string `json:"phases_only_in_a,omitempty"`
 	PhasesOnlyInB []string `json:"phases_only_in_b,omitempty"`
 	Notes         []string `json:"notes,omitempty"`
+	// Profile is absent unless both runs have one.
+	Profile *Profile `json:"profile,omitempty"`
 	// Inventory is how the nodes of the two runs differ.
 	Inventory []InventoryChange `json:"inventory,omitempty"`
 }
@@ -81,6 +83,7 @@ func Runs(a, b *schema.Merged) Comparison {
 		c.Steady = new(c.part(stretchValues(a.Steady.Stretch), stretchValues(b.Steady.Stretch), whole))
 	}
 	c.addPhases(a, b)
+	c.addProfile(a.Profile, b.Profile)
 	return c
 }
 
@@ -144,14 +147,7 @@ func finished(m *schema.Merged) bool {
 func (c *Comparison) part(a, b values, whole bool) Part {
 	p := Part{Metrics: map[string]Change{}}
 	for _, m := range measures() {
-		f := Change{A: rounded(a[m.key]), B: rounded(b[m.key])}
-		if f.A != nil && f.B != nil {
-			f.Difference = rounded(new(*f.B - *f.A))
-			if !m.percentage && *f.A > 0 {
-				f.ChangePct = rounded(new(100 * *f.Difference / *f.A))
-			}
-		}
-		if f.A != nil || f.B != nil {
+		if f := changeOf(a[m.key], b[m.key], m.percentage); f.A != nil || f.B != nil {
 			p.Metrics[m.key] = f
 		}
 	}
@@ -167,6 +163,17 @@ func (c *Comparison) part(a, b values, whole bool) Part {
 		}
 	}
 	return p
+}
+
+func changeOf(a, b *float64, isPercentage bool) Change {
+	f := Change{A: rounded(a), B: rounded(b)}
+	if f.A != nil && f.B != nil {
+		f.Difference = rounded(new(*f.B - *f.A))
+		if !isPercentage && *f.A > 0 {
+			f.ChangePct = rounded(new(100 * *f.Difference / *f.A))
+		}
+	}
+	return f
 }
 
 func rounded(x *float64) *float64 {

@@ -15,6 +15,7 @@ const (
 	keyTime       = "duration_sec"
 	keyBookingPct = "cpu_booking_used_pct"
 	keyEfficiency = "cpu_efficiency_pct_avg"
+	keyWorkPct    = "cpu_work_pct"
 	keySU         = "su"
 	keyIdleSU     = "idle_su"
 )
@@ -35,7 +36,8 @@ func measures() []measure {
 	all := []measure{{keyTime, "Time", human.Seconds, false}}
 	for _, m := range compared() {
 		if all = append(all, measure{m.Compare, m.Label, formatOf(m.Unit), m.Unit == metric.Percent}); m.ID == metric.CPUTime {
-			all = append(all, measure{keyBookingPct, "CPU booking used", human.Percent, true}, measure{keyEfficiency, "CPU efficiency", human.Percent, true})
+			all = append(all, measure{keyBookingPct, "CPU booking used", human.Percent, true}, measure{keyEfficiency, "CPU efficiency", human.Percent, true},
+				measure{keyWorkPct, "CPU booking at work", human.Percent, true})
 		}
 	}
 	return append(all, measure{keySU, "Cost", billing.SU, false}, measure{keyIdleSU, "Cost of idleness", billing.SU, false})
@@ -73,7 +75,7 @@ func jobValues(m *schema.Merged) values {
 	if m.NumNodesReporting == 0 {
 		return nil
 	}
-	v := values{keyTime: &m.DurationSec, keyBookingPct: m.CPUBookingUsedPct}
+	v := values{keyTime: &m.DurationSec, keyBookingPct: m.CPUBookingUsedPct, keyWorkPct: m.CPUWorkPct}
 	for _, row := range compared() {
 		v[row.Compare] = row.InJob(m)
 	}

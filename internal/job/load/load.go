@@ -84,6 +84,7 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 		j.Notes = append(j.Notes, fmt.Errorf("%s: this job's name and project were not recorded, and its booking is that of an earlier job with its id", found.Path()))
 	}
 	s.addSchedulersEnd(&j)
+	nameFunctions(j.Merged.Profile)
 	j.Merged.Lineage = locate.WithArray(j.Merged.JobID, j.Merged.Lineage)
 	if j.Saved {
 		s.priceSaved(&j.Merged)

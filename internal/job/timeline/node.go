@@ -26,6 +26,7 @@ type Node struct {
 	timeline *Timeline
 	meter    *logfile.Meter // nil between segments
 	series   []*Series
+	kinds    kindStrip
 	parts    *parts // nil in a big job
 	kept     int    // series, those of parts too
 	interval float64
@@ -84,6 +85,8 @@ func (n *Node) observe(record any) {
 		n.addWindow(r.Window)
 	case *schema.Disk:
 		n.addDisk(event)
+	case *schema.ProfileWindow:
+		n.addProfile(event)
 	case *schema.Scrape:
 		n.addScrape(event)
 	case *schema.End:

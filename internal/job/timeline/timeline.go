@@ -40,6 +40,8 @@ type Want struct {
 	// time become percent of the node's booked CPUs. A node's series of a GPU metric is the mean of
 	// its GPUs, and that of Disk is its fullest file system. Core and App have only parts.
 	Metrics []metric.ID
+	// Kinds keeps the profile's kinds of code.
+	Kinds bool
 	// Hosts are the nodes to keep, by host name or the scheduler's name; all if empty. Totals are of these.
 	Hosts []string
 	// Cells is the most cells in a node's series; 512 if zero. A series has
@@ -57,6 +59,7 @@ type Timeline struct {
 
 	totalsLock sync.Mutex
 	totals     []total // in the order of want.Metrics, as are a node's series
+	kinds      kindStrip
 
 	dipped []*Series // see ShowStragglers
 }

@@ -79,6 +79,9 @@ func (e *Exporter) begin(jobs []Job) []Job {
 
 // Stream writes the table to w, and returns the number of rows.
 func (e *Exporter) Stream(ctx context.Context, w io.Writer, jobs []Job) (rows int, err error) {
+	if e.Table == Profile {
+		return e.writeProfile(ctx, w, e.begin(jobs))
+	}
 	return e.write(ctx, w, e.Table.columns(), e.begin(jobs), true)
 }
 

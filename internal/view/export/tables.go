@@ -19,6 +19,8 @@ const (
 	Samples Table = "samples"
 	GPUs    Table = "gpus"
 	Jobs    Table = "jobs"
+	// Profile is written in pprof's format. Only Stream and File take it.
+	Profile Table = "profile"
 )
 
 type sampleRow struct {

@@ -57,6 +57,7 @@ type trace struct {
 	legend       string // beside the plot; the series' own mean and peak if empty
 	isLine       bool
 	peakOnly     bool // its mean says little
+	meanOnly     bool // its peak says little
 }
 
 // canvas is what every chart of a page is drawn with.
@@ -170,7 +171,7 @@ func (t trace) summary() string {
 
 func (t trace) values(c timeline.Cell) string {
 	mean, peak := t.unit(c.Mean), t.unit(max(c.Peak, c.Mean)) // a summary's mean covers lost lines too
-	if mean == peak {
+	if mean == peak || t.meanOnly {
 		return mean
 	}
 	return mean + ", peak " + peak

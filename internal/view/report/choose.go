@@ -88,7 +88,7 @@ func (c *closeUp) follow(found locate.Job, chosen []choice, growing bool) *close
 		return c
 	}
 	if c == nil || slices.ContainsFunc(hosts, func(host string) bool { return !slices.Contains(c.hosts, host) }) {
-		picture := timeline.New(found.Manifest, timeline.Want{Metrics: drawnMetrics(), Hosts: hosts, Cells: seriesCells})
+		picture := timeline.New(found.Manifest, timeline.Want{Metrics: drawnMetrics(), Kinds: true, Hosts: hosts, Cells: seriesCells})
 		c = &closeUp{hosts, picture, summary.NewReader(found.FS(), summary.Options{Observe: picture.Observe, Follow: growing})}
 	}
 	c.picture.Expect(found.Manifest)

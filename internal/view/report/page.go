@@ -64,7 +64,7 @@ func New(settings load.Settings, options Options) *Page {
 // whose manifest may have grown. The results are those of [load.Settings.Load].
 func (p *Page) Update(found locate.Job) (load.Job, error) {
 	if p.reader == nil {
-		p.picture = timeline.New(found.Manifest, timeline.Want{Metrics: drawnMetrics(), Cells: seriesCells})
+		p.picture = timeline.New(found.Manifest, timeline.Want{Metrics: drawnMetrics(), Kinds: true, Cells: seriesCells})
 		reading := p.settings.Reading
 		reading.Observe = p.picture.Observe
 		p.reader = summary.NewReader(found.FS(), reading)

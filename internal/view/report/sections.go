@@ -49,6 +49,7 @@ func (c canvas) wholeJob(picture *timeline.Timeline, m schema.Merged, many bool)
 	gpus := timeline.GPU{Busy: of(metric.GPUBusy), Work: of(metric.GPUWork), Memory: of(metric.GPUMemory), Power: of(metric.GPUPower)}
 	s.Charts = slices.Concat(
 		c.chart(subject, notes, c.cpu(of, "of those booked", used)),
+		c.chart(subject, notes, c.kinds(picture.Kind, sharesOf(m.Profile))),
 		c.chart(subject, notes, c.memory(of, "", m.MemScope, nil, nil)),
 		c.chart(subject, notes, c.gpu("GPUs", "the mean GPU", gpus, schema.GPUSummary{})...))
 	if many {
@@ -113,6 +114,7 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged) section {
 		s.Note = human.Join(", ", s.Note, "only in an earlier attempt")
 	}
 	add(c.cpu(n.Series, "of "+human.Number(n.BookedCPUs)+" booked", used))
+	add(c.kinds(n.Kind, known.Profile))
 	add(c.memory(n.Series, "", known.MemScope, known.MemWorkingPeakBytes, totalPeak), c.disk(n.Parts(metric.Disk)))
 	io, network := c.traffic(n.Series)
 	add(io...)

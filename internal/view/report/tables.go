@@ -61,7 +61,7 @@ func (t *table) trim(most int) {
 
 func (c canvas) tables(m schema.Merged, outliers []timeline.Outlier) (all []table) {
 	for _, t := range []table{
-		peaksTable(m), totalsTable(m), c.warningsTable(m), c.phasesTable(m), appTable(m), programsTable(m),
+		peaksTable(m), totalsTable(m), c.warningsTable(m), c.phasesTable(m), appTable(m), programsTable(m), functionsTable(m),
 		gpusTable(m), nodesTable(m, outliers), c.attemptsTable(m), sourcesTable(m),
 	} {
 		if t.trim(c.rows); len(t.Rows)+len(t.Notes) > 0 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/timeline"
@@ -86,6 +87,11 @@ func cpuCard(m schema.Merged) card {
 		c.show(*m.CPUBookingUsedPct, metric.OfCPUs(m))
 	}
 	c.Lines = []string{human.CoreTime(m.CPUCoreSeconds) + " used"}
+	if work := cpukind.DescribeWork(&m); work != "" {
+		c.Lines = append(c.Lines, work)
+	} else if m.Notes.Waiting != "" {
+		c.Lines = append(c.Lines, "This may include waiting in MPI, which could not be measured")
+	}
 	if s := m.Steady; s != nil && s.CPUEfficiencyPctAvg != nil {
 		c.Lines = append(c.Lines, fmt.Sprintf("%s after the first %s", human.Percent(*s.CPUEfficiencyPctAvg), human.Seconds(s.AfterSec)))
 	}

@@ -21,6 +21,10 @@ func Comparison(page *text.Page, c compare.Comparison) {
 	page.Table(columns, changeRows(c.Changes()))
 	page.Blank()
 	page.Line(speedup(c))
+	if c.Profile != nil {
+		profileTable(page, "CPU time by kind", columns[1:], c.Profile.KindChanges())
+		profileTable(page, "By function", columns[1:], c.Profile.FunctionChanges())
+	}
 
 	var rows [][]string
 	stretch := func(name string, p compare.Part) {
@@ -51,6 +55,13 @@ func Comparison(page *text.Page, c compare.Comparison) {
 	}
 	for _, note := range c.Notes {
 		page.Line(note)
+	}
+}
+
+func profileTable(page *text.Page, title string, columns []text.Column, changes []compare.Row) {
+	if len(changes) > 0 {
+		page.Blank()
+		page.Table(append([]text.Column{{Title: title, Clip: true}}, columns...), changeRows(changes))
 	}
 }
 

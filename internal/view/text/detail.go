@@ -8,6 +8,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
@@ -22,6 +23,7 @@ func (j *job) detail(p *Page) {
 	}
 	p.Section("Time", j.timing())
 	p.Section("CPU", j.cpu()...)
+	p.Section("Profile", j.profile()...)
 	p.Section("Memory", j.memory()...)
 	p.Section("GPU", j.gpu(j.GPUs)...)
 	p.Section("Steady", j.steady()...)
@@ -64,8 +66,9 @@ func (j *job) cpu() []string {
 			threads = n.ThreadsPerCPUPeak
 		}
 	}
+	work := cpukind.DescribeWork(&j.Merged)
 	return []string{
-		human.CoreTime(j.CPUCoreSeconds) + " used" + metric.ShareOfCPUs(j.Merged) + known("; peak %s busy", j.CPUPctSumPeak, busyCPUs),
+		human.CoreTime(j.CPUCoreSeconds) + " used" + metric.ShareOfCPUs(j.Merged) + when(work != "", ", or "+work) + known("; peak %s busy", j.CPUPctSumPeak, busyCPUs),
 		human.Join("; ",
 			human.Join(", ", known("user %s", j.CPUUserSec, human.Seconds), known("system %s", j.CPUSystemSec, human.Seconds)),
 			notable("throttled %s", j.CPUThrottledSec, human.Seconds), known("up to %s per CPU", threads, formatThreads)),

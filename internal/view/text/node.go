@@ -29,6 +29,7 @@ func (j *job) nodeDetail(p *Page) {
 	p.Section("Time", human.Join(", ", human.Seconds(n.DurationSec)+" measured", end))
 	p.Section("CPU", nodeCPU(n)...)
 	j.cores(p)
+	p.Section("Profile", profileKinds(n.Profile))
 	p.Section("Memory", nodeMemory(n)...)
 	p.Section("GPU", j.gpu(j.opened.gpus)...)
 	p.Section("Node", wholeNode(n.NodeFigures)...)

@@ -1,0 +1,162 @@
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// These rules read the profile, and find CPUs that were busy without working.
+const (
+	codeMPIWait    = "mpi_wait"
+	codeThreadWait = "thread_wait"
+	codeGPUWait    = "gpu_wait"
+
+	// With this many samples, a share is within 10 points in 19 runs of 20.
+	minProfileSamples = 100
+	// Waiting is reported from this share of the CPU time, or from a smaller one where it is uneven.
+	waitPct, unevenWaitPct = 33, 20
+	// The MPI shares of nodes or ranks are uneven if they differ by this many points.
+	unevenGapPct = 30
+	// A healthy GPU job has one CPU that spins for each GPU.
+	spinningCPUsPerGPU = 1.5
+	// The logger samples at most this many of a node's threads at once.
+	sampledThreads = 16
+)
+
+func waitSize(j *job) float64 {
+	if j.Profile == nil {
+		return 0
+	}
+	return j.Profile.Kinds.MPI + j.Profile.Kinds.ThreadWait + j.Profile.Kinds.GPUWait
+}
+
+// profiled is true if the profile can be trusted. In a job that hung, the waiting has a cause of its own.
+func (j *job) profiled() bool {
+	return j.Profile != nil && j.Profile.Samples >= minProfileSamples && j.cpuObserved() && j.Stall == nil
+}
+
+func (j *job) waitEvidence(pct float64, where string) string {
+	evidence := fmt.Sprintf("%s of the CPU time was %s (%s)", human.Percent(pct), where, human.Count(j.Profile.Samples, "sample"))
+	if j.CPUWorkPct != nil {
+		evidence += fmt.Sprintf(", so %s of the CPUs did work", human.Percent(*j.CPUWorkPct))
+	}
+	return evidence
+}
+
+// mpiWait: the ranks spent much of their time in MPI, where they spin while they wait.
+func mpiWait(p *plan, j *job) *finding {
+	if !j.profiled() || j.Profile.Kinds.MPI < unevenWaitPct || j.waitsForGPUs() { // ranks also wait in MPI for another rank's GPU
+		return nil
+	}
+	const divide = "Divide the work more evenly, for example with the program's load balancing; more ranks will not help."
+	f := &finding{evidence: j.waitEvidence(j.Profile.Kinds.MPI, "in MPI")}
+	least, most := opt.Value(j.Profile.RankMPIPctMin), opt.Value(j.Profile.RankMPIPctMax)
+	switch slow, gap := j.slowNodes(); {
+	case p.found(codeOversubscribed) && j.Profile.Kinds.MPI >= waitPct:
+		f.message = "Ranks spun in MPI while the ranks that they waited for had no CPU. Give each rank a CPU of its own."
+	case len(slow) > 0:
+		f.message = fmt.Sprintf("The load is imbalanced: the other ranks waited in MPI for those on %s. %s If the work is even, report the slow hardware to the site.",
+			human.List(slow), divide)
+		f.evidence += "; " + gap
+	case most-least >= unevenGapPct:
+		f.message = fmt.Sprintf("The load is imbalanced: ranks waited in MPI for a few slow ones%s. %s", j.whereRanksDiffer(), divide)
+		f.evidence += fmt.Sprintf("; from %s on the slowest rank to %s", human.Percent(least), human.Percent(most))
+	case j.Profile.Kinds.MPI < waitPct:
+		return nil
+	default:
+		f.message = j.evenWait()
+	}
+	return f
+}
+
+// slowNodes names the nodes that waited far less than another, the slowest first.
+func (j *job) slowNodes() (names []string, gap string) {
+	nodes := slices.DeleteFunc(j.working(), func(n *node) bool { return n.Profile == nil || n.Profile.Samples < minProfileSamples/2 })
+	if len(nodes) < 2 {
+		return nil, ""
+	}
+	// The share is of the time that was sampled.
+	mpi := func(n *node) float64 { return 100 * n.Profile.Kinds.MPI / max(100-n.Profile.Kinds.Unknown, 1) }
+	slices.SortStableFunc(nodes, func(a, b *node) int { return cmp.Compare(mpi(a), mpi(b)) })
+	least, most := nodes[0], nodes[len(nodes)-1]
+	if mpi(most)-mpi(least) < unevenGapPct {
+		return nil, ""
+	}
+	for _, n := range nodes {
+		if mpi(n) < mpi(least)+(mpi(most)-mpi(least))/3 {
+			names = append(names, n.Hostname)
+		}
+	}
+	return names, fmt.Sprintf("%s on %s, and %s on %s", human.Percent(mpi(least)), least.Hostname, human.Percent(mpi(most)), most.Hostname)
+}
+
+// whereRanksDiffer names the nodes that have a rank which waited far less than the job's others.
+func (j *job) whereRanksDiffer() string {
+	var names []string
+	for _, n := range j.nodes {
+		if n.Profile != nil && n.Profile.RankMPIPctMin != nil && *j.Profile.RankMPIPctMax-*n.Profile.RankMPIPctMin >= unevenGapPct {
+			names = append(names, n.Hostname)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " on " + human.List(names)
+}
+
+func (j *job) evenWait() string {
+	message := "All ranks spent much of their time in MPI, so there are too many ranks for a problem of this size. " +
+		"Try half as many, and check with jobsum compare that the run takes less than twice as long."
+	if j.booked.nodes > 1 {
+		message = "All nodes spent much of their time in MPI, so there are too many ranks for a problem of this size, or the network is slow. " +
+			"Try half as many nodes, if the memory allows, and check with jobsum compare that the run takes less than twice as long."
+	}
+	if j.program().ProcsPeak > sampledThreads {
+		message += " Not every rank was sampled, so one slow rank could also be the cause."
+	}
+	return message
+}
+
+// threadWait: threads spun in OpenMP or in a library's pool.
+func threadWait(p *plan, j *job) *finding {
+	if !j.profiled() || j.Profile.Kinds.ThreadWait < waitPct || j.waitsForGPUs() {
+		return nil
+	}
+	f := &finding{
+		message: "Threads spun while they waited for each other, as OpenMP's do at a barrier and during serial code. " +
+			"Use fewer threads (OMP_NUM_THREADS) and CPUs, or share the work more evenly, for example with schedule(dynamic).",
+		evidence: j.waitEvidence(j.Profile.Kinds.ThreadWait, "in waiting for threads"),
+	}
+	if p.found(codeOversubscribed) {
+		f.message = "Threads spun in OpenMP or a thread pool while the threads that they waited for had no CPU. Run no more threads than CPUs."
+	}
+	if i := slices.IndexFunc(j.Profile.Functions, func(f schema.ProfileFunction) bool { return f.Kind == codeThreadWait && f.File != schema.FileKernel }); i >= 0 {
+		f.evidence += "; most of it in " + j.Profile.Functions[i].File
+	}
+	return f
+}
+
+// gpuWait: more CPUs spun on the GPUs than it takes to drive them.
+func gpuWait(_ *plan, j *job) *finding {
+	gpus := max(len(j.gpus()), opt.Value(j.booked.gpus)*j.booked.nodes)
+	if !j.profiled() || j.Profile.Kinds.GPUWait < waitPct || gpus == 0 {
+		return nil
+	}
+	var spinning float64
+	for _, n := range j.nodes {
+		spinning += n.busy * j.Profile.Kinds.GPUWait / 100
+	}
+	if spinning < spinningCPUsPerGPU*float64(gpus) {
+		return nil
+	}
+	return &finding{
+		message: "CPUs spun while they waited for the GPUs, so more CPUs will not help. Try one rank or thread for each GPU. " +
+			"If other threads need the CPUs, make the waits sleep (cudaDeviceScheduleBlockingSync).",
+		evidence: fmt.Sprintf("%s; %s spun for %s", j.waitEvidence(j.Profile.Kinds.GPUWait, "in the GPU's driver"), cpus(spinning), human.Count(gpus, "GPU")),
+	}
+}
