@@ -20,6 +20,8 @@ const (
 	idleCPUs, idleCPUsPerProcess, cpuBurstSec = 0.03, 0.001, 0.5
 	// Up to lowCPUs is background too, if the process scan shows that no program used more than idleProgramCPUs for each process.
 	lowCPUs, lowCPUBurstSec, idleProgramCPUs = 0.25, 2, 0.05
+	// Threads that wait for a CPU for this share of the time are starved, not idle.
+	starvedShare, starvedBurstSec = 0.25, 5
 	// The scan misses processes that live briefly, but each of them makes some hundred page faults.
 	idleFaults, faultBurst = 50, 3000
 
@@ -31,7 +33,9 @@ const (
 	// A node only spins if this share of its CPU time is waiting, and this many CPUs at most were seen to do something
 	// else. The job's own code has next to no samples: a program that communicates much has some between its calls.
 	spinShare, otherCPUs              = 0.9, 0.5
-	ownCodeShare, ownCodeBurstSamples = 0.001, 2.5
+	ownCodeShare, ownCodeBurstSamples = 0.001, 0.9
+	// With fewer samples than this, that may be chance.
+	leastSpinSamples = 500
 	// After a job_waits, the logger and py-spy use CPU time for excusedCPUSec. Their reads show at the next process scan.
 	excusedCPUSec, excusedReadSec = 10, 45
 )
@@ -59,7 +63,7 @@ type activity struct {
 
 // activityMeter turns windows into activity.
 type activityMeter struct {
-	cpu, lowCPU, faults, gpu, read, written, growth, traffic, ownCode budget
+	cpu, lowCPU, starved, faults, gpu, read, written, growth, traffic, ownCode budget
 
 	memory                  float64
 	cpuExcused, readExcused float64 // until these times
@@ -86,6 +90,9 @@ func (m *activityMeter) measure(w *logfile.Window, start *schema.Start) (a activ
 
 	a.cpu = m.cpu.exceeds(cpu, sec*min(idleCPUs+idleCPUsPerProcess*float64(s.NProcs), lowCPUs), cpuBurstSec)
 	a.highCPU = anyOf(m.lowCPU.exceeds(cpu, sec*lowCPUs, lowCPUBurstSec), m.faults.exceeds(faults, sec*idleFaults, faultBurst))
+	if m.starved.exceeds(w.Increase(metric.CPUPressure), sec*starvedShare, starvedBurstSec) {
+		a.cpu, a.highCPU = true, true
+	}
 	traffic := largest(w, metric.NetRecv, metric.NetSent, metric.FabricRecv, metric.FabricSent, metric.SharedRead, metric.SharedWrite)
 	a.traffic = m.traffic.exceeds(traffic, sec*idleTraffic, trafficBurst)
 
@@ -137,7 +144,7 @@ func busyGPUs(s *schema.Sample, start *schema.Start) (most float64) {
 func (m *activityMeter) onlySpins(w *schema.ProfileWindow) (only bool, share float64) {
 	kinds := cpukind.Split(w)
 	total, samples := kinds.Total(), float64(w.Samples)
-	if total <= lowCPUs*w.DtSec || samples == 0 {
+	if total <= idleCPUs*w.DtSec || samples == 0 {
 		return false, 0
 	}
 	if share = kinds.Waiting() / total; w.T-w.DtSec < m.cpuExcused {

@@ -26,11 +26,19 @@ type Node struct {
 	// little and none of that is its programs', or it only spins.
 	idle, low, spinning explanation
 
+	profile       profileState
 	intervalSec   float64
 	byProcessTree bool    // that is how CPU time is measured
 	closing       float64 // when the segment was signalled or ended
 	waits         *schema.Waits
 	stacks        *schema.Stacks
+}
+
+// profileState is what is kept from one profile window to the next.
+type profileState struct {
+	samples uint64 // in the windows that only spun
+	// Of the last window that did more: the share that waited, its end, and how long before that it may have begun to spin.
+	share, end, leadSec float64
 }
 
 // attempt is one run of the job, on one node or on several.
@@ -43,13 +51,17 @@ type attempt struct {
 // explanation is one reason to say that the CPUs did no work. It needs evidence, which comes
 // in windows of its own after the samples, and a sample can rule it out.
 type explanation struct {
-	ruledOut    float64 // until this time
-	from, until float64 // the evidence
-	validSec    float64 // how long the evidence holds without more
-	spinning    bool
+	ruledOut     float64 // until this time
+	from, until  float64 // the evidence
+	validSec     float64 // how long the evidence holds without more
+	spinning     bool
+	lacksSamples bool
 }
 
 func (e *explanation) span(now float64) Span {
+	if e.lacksSamples {
+		return Span{}
+	}
 	s := Span{max(e.ruledOut, e.from), e.until, e.spinning}
 	if now-e.until <= e.validSec {
 		s.End = now
@@ -147,12 +159,26 @@ func (n *Node) addPrograms(window *schema.Programs) {
 }
 
 func (n *Node) addProfile(window *schema.ProfileWindow) {
-	from := window.T - window.DtSec
-	if only, share := n.meter.onlySpins(window); only {
-		n.confirm(&n.spinning, from, window.T, max(window.DtSec, 10*n.intervalSec))
-	} else {
-		n.deny(&n.spinning, from+share*window.DtSec) // the spinning came first
+	e, from, before := &n.spinning, window.T-window.DtSec, n.profile
+	only, share := n.meter.onlySpins(window)
+	if !only {
+		// If spinning begins within this window, the share that waits rises from its usual level.
+		lead := window.DtSec * max(share-before.share, 0) / max(1-before.share, 0.01)
+		if e.until > 0 { // it must not join the spinning before it to the spinning after it
+			lead = 0
+		}
+		n.deny(e, from+share*window.DtSec)
+		n.profile = profileState{share: share, end: window.T, leadSec: min(lead, window.DtSec)}
+		return
 	}
+	if from > e.until+1 {
+		if n.profile.samples = 0; from < before.end+1 {
+			from -= before.leadSec
+		}
+	}
+	n.confirm(e, from, window.T, max(window.DtSec, 10*n.intervalSec))
+	n.profile.samples += window.Samples
+	e.lacksSamples = n.profile.samples < leastSpinSamples && !n.Skimmed
 }
 
 // confirm adds a window of evidence. The next one is expected within about everySec.

@@ -22,10 +22,10 @@ func quiet(from, to float64, changes ...func(rank int, l *synth.Load)) func(int,
 	}
 }
 
-// profiled gives a node of 8 busy CPUs a profile each minute. After ten minutes, ownSec of its 480 CPU seconds are the application's.
-func profiled(ownSec float64) func(int, time.Duration) []any {
+// profiled gives a node of 8 busy CPUs a profile each minute. After ten minutes, the application has ownSec of the 480 CPU seconds, by turns.
+func profiled(ownSec ...float64) func(int, time.Duration) []any {
 	return func(_ int, at time.Duration) []any {
-		own := ownSec
+		own := ownSec[int(at.Minutes())%len(ownSec)]
 		if at%time.Minute != 0 {
 			return nil
 		} else if at <= 10*time.Minute {
@@ -47,6 +47,7 @@ func TestWhatIsAStall(t *testing.T) {
 			source.Scope = schema.ScopeProcessTree
 		}
 	}
+	starved := func(_ int, at time.Duration, s *schema.Sample) { s.CPUPressureSomeSec = new(0.9 * at.Seconds()) }
 	withoutGPUs := func(_ int, _ time.Duration, s *schema.Sample) { s.GPUs, s.GPUUtilization = nil, nil }
 	ofLoggerRS := func(_ int, _ time.Duration, s *schema.Sample) {
 		s.ElapsedSec, s.CPUUsageSec, s.MemWorkingBytes, s.Counters, s.NetRecvBytesTotal, s.GPUs = nil, nil, nil, schema.Counters{}, nil, nil
@@ -70,6 +71,7 @@ func TestWhatIsAStall(t *testing.T) {
 		"logger-rs, with traffic":      {synth.Job{Shape: quiet(18, 30, func(_ int, l *synth.Load) { l.Net = 50e6 }), Sample: ofLoggerRS}, "", false},
 		"one node works on one CPU":    {synth.Job{Shape: quiet(5, 30, func(rank int, l *synth.Load) { l.CPU = float64(rank) / 8 })}, "", false},
 		"a tenth of a CPU":             {synth.Job{Shape: quiet(5, 30, func(_ int, l *synth.Load) { l.CPU = 0.1 / 8 })}, "", false},
+		"starved of CPU time":          {synth.Job{Shape: quiet(5, 30), Sample: starved}, "", false},
 		"a slow writer":                {synth.Job{Shape: quiet(5, 30, func(_ int, l *synth.Load) { l.Write = 50e3 })}, "", false},
 		"a slow reader":                {synth.Job{Shape: quiet(5, 30, func(_ int, l *synth.Load) { l.Read = 300e3 })}, "", false},
 		"GPUs that work a little":      {synth.Job{GPUs: 2, Shape: quiet(5, 30, func(_ int, l *synth.Load) { l.GPUBusy = 0.05 })}, "", false},
@@ -82,6 +84,7 @@ func TestWhatIsAStall(t *testing.T) {
 		"spinning":                     {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0)}, "10-30", true},
 		"spinning, with no profile":    {synth.Job{Shape: quiet(10, 30, busyCPUs)}, "", false},
 		"99.5% in MPI":                 {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(2.4)}, "", false},
+		"99.9% in MPI":                 {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0, 0, 2, 0, 0, 1)}, "", false},
 		"in MPI, moving data":          {synth.Job{Shape: quiet(10, 30, busyCPUs, func(_ int, l *synth.Load) { l.Net = 50e6 }), Extra: profiled(0)}, "", false},
 	} {
 		t.Run(name, func(t *testing.T) {

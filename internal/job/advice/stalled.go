@@ -45,7 +45,7 @@ func stalled(p *plan, j *job) *finding {
 	case j.timedOut() || j.nearTimeLimit():
 		next = "A longer time limit would not have helped. " + next
 	}
-	return &finding{message: sentences(what, next), evidence: human.Join("; ", stall.Describe(s.Spinning), waitsOf(s), stacksOf(s))}
+	return &finding{message: sentences(what, next), evidence: human.Join("; ", stall.Describe(s.Spinning), waitsOf(s, j.program().Name), stacksOf(s))}
 }
 
 // costOf prices some seconds of the last attempt.
@@ -98,16 +98,18 @@ func channelMeaning(channel string) string {
 	return ""
 }
 
-func waitsOf(s *schema.Stall) string {
+func waitsOf(s *schema.Stall, mainProgram string) string {
 	// A shell that waits for its child says nothing about the cause, and a thread in uninterruptible sleep says most.
 	interest := func(w schema.Wait) int {
 		switch {
 		case w.Channel == "do_wait", strings.Contains(w.Channel, "sigsuspend"):
 			return 0
-		case w.State == "S":
-			return 1
+		case w.State != "S":
+			return 3
+		case w.Program == mainProgram || strings.HasPrefix(mainProgram, w.Program+" "): // an interpreter has its script after it
+			return 2
 		}
-		return 2
+		return 1
 	}
 	waits := slices.SortedStableFunc(slices.Values(s.Waits), func(a, b schema.Wait) int { return interest(b) - interest(a) })
 	var parts []string
