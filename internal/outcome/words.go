@@ -35,7 +35,7 @@ func Describe(m *schema.Merged) string {
 		}
 	case schema.OutcomeFailed:
 		if opt.Value(exit.ExitStatus) != 0 {
-			return word + " with " + Status(exit.ExitStatus)
+			return word + " with " + Status(exit.ExitStatus) + schedulersCause(exit)
 		}
 	case schema.OutcomeOutOfMemory:
 		if exit.ExitStatus != nil && *exit.ExitStatus == 0 {
@@ -49,6 +49,14 @@ func Describe(m *schema.Merged) string {
 		return "outcome " + word + " (" + whyUnknown(m) + ")"
 	}
 	return word
+}
+
+// schedulersCause explains a negative status, which is a scheduler's own code.
+func schedulersCause(exit schema.Exit) string {
+	if i := strings.Index(exit.ExitReason, " ("); i >= 0 && *exit.ExitStatus < 0 {
+		return exit.ExitReason[i:]
+	}
+	return ""
 }
 
 func whyUnknown(m *schema.Merged) string {

@@ -205,7 +205,7 @@ func TestHowTheHookSeesAJobEnd(t *testing.T) {
 		{"walltime", "EVENT=epilogue STATUS=-29 USED=610", "timed out", 610},
 		{"walltime before 22.05", "EVENT=epilogue STATUS=265 USED=620", "timed out", 620},
 		{"mem", "EVENT=epilogue STATUS=-27 USED=11", "out of memory", 11},
-		{"cput", "EVENT=epilogue STATUS=-28 USED=11", "failed with exit status -28", 11},
+		{"cput", "EVENT=epilogue STATUS=-28 USED=11", "failed with exit status -28 (over its cput limit)", 11},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := underTheHook(t, "")

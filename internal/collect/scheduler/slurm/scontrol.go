@@ -76,15 +76,15 @@ func readScontrol(j *scheduler.Job, text string) error {
 
 func readTRES(j *scheduler.Job, list string, field map[string]string) {
 	for item := range strings.SplitSeq(list, ",") {
-		switch name, amount, _ := strings.Cut(item, "="); {
-		case name == "mem":
+		switch name, amount, _ := strings.Cut(item, "="); name {
+		case "mem":
 			if strings.Trim(amount, "0123456789.") == "" {
 				amount += "M"
 			}
 			if bytes, err := human.ParseSize(amount); err == nil && bytes > 0 {
 				setMemory(j, bytes, scheduler.CountOrZero(field["NumNodes"]))
 			}
-		case name == "billing":
+		case "billing":
 			j.Booking.Billing = scheduler.Count(amount)
 		}
 	}
