@@ -21,6 +21,8 @@ if [[ $workdir == /tmp || $workdir == /tmp/* || $workdir == /dev/shm/* ]]; then
 	$bb mkdir -p "$workdir"
 	$bb mount --bind /.slurm-vm/work "$workdir"
 fi
+# A mount from another network namespace has its own superblock and caches.
+[[ -z $nfs ]] || mount.nfs -o vers=4.2 head:/ /nfs
 $bb mkdir /var/spool/slurm/n$1
 # INVOCATION_ID makes slurmd behave as it does when systemd starts it.
 INVOCATION_ID=slurm-vm exec slurmd -N n$1

@@ -47,6 +47,16 @@ munged=$!
 		echo "link set veth$i master br0 up"
 	done
 } | ip -batch -
+if [[ $nfs ]]; then
+	$bb mkdir -p /nfs /scratch/.nfs /var/lib/nfs
+	$bb chmod 1777 /scratch/.nfs
+	$bb touch /var/lib/nfs/etab
+	$bb mount -t nfsd nfsd /proc/fs/nfsd
+	exportfs -i -o rw,root_squash,no_subtree_check,fsid=0 10.77.0.0/24:/scratch/.nfs
+	rpc.mountd -N 3
+	rpc.nfsd -N 3 4
+	echo Y >/proc/fs/nfsd/v4_end_grace
+fi
 wait $munged
 mark munged started
 slurmctld -c
@@ -63,6 +73,7 @@ for ((i = 1; i <= nodes; i++)); do
 	starting+=($!)
 done
 for pid in "${starting[@]}"; do wait $pid; done
+[[ -z $nfs ]] || mount.nfs -o vers=4.2 head:/ /nfs
 mark daemons started
 until [[ $(sinfo -h -t idle -o '%D %T') == "$nodes idle" ]]; do
 	((SECONDS < 180))

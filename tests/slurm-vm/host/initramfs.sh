@@ -5,7 +5,7 @@ build_initramfs() {
 	local root=$run/initramfs i
 	local own=$root/overlay/.slurm-vm
 	mkdir -p "$root"/{bin,overlay/etc} "$own"/{bin,slurm}
-	cp -r "$kernel/modules" "$root/"
+	cp -r "$kernel/modules${nfs:+-nfs}" "$root/modules"
 	cp /bin/busybox "$root/bin/"
 	ln "$root/bin/busybox" "$own/busybox"
 	cp "$here/guest/stage1.sh" "$root/init"
@@ -20,7 +20,7 @@ build_initramfs() {
 	[[ -z $epilog ]] || cp "$epilog" "$own/slurm/epilog"
 	# shellcheck disable=SC2034 # declare -p reads them.
 	local args=("$@") host_path=$PATH
-	declare -p cgroup nodes workdir args host_path >"$own/settings"
+	declare -p cgroup nfs nodes workdir args host_path >"$own/settings"
 	{
 		echo '127.0.0.1 localhost'
 		echo '10.77.0.254 head'

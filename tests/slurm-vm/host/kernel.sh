@@ -2,6 +2,7 @@
 # Fetches Debian's kernel and the modules that the guest loads.
 
 modules=(virtio_pci 9pnet_virtio 9p overlay virtio_console virtio_blk crc32c_generic ext4 veth bridge)
+nfs_modules=(nfsd nfsv4)
 
 # The cloud kernel has no 9p, hence the generic one. It is unpacked, not installed.
 download_kernel() {
@@ -21,18 +22,27 @@ module_files() {
 	echo "$file"
 }
 
+# copy_modules TREE DIR MODULE...: the file DIR/order lists them in loading order.
+copy_modules() {
+	local tree=$1 dir=$2 m
+	shift 2
+	mkdir -p "$dir"
+	for m; do module_files "$tree" "$m"; done | awk '!seen[$0]++' |
+		while read -r m; do
+			cp "$m" "$dir/"
+			basename "$m"
+		done >"$dir/order"
+}
+
 build_kernel() {
-	local tmp=$run/build m offset
+	local tmp=$run/build offset
 	say "preparing the guest kernel in $kernel"
-	mkdir -p "$tmp/deb" "$tmp/out/modules"
+	mkdir -p "$tmp/deb"
 	download_kernel "$tmp" 2>/dev/null || { apt-get -qq update && download_kernel "$tmp"; } ||
 		die "cannot download linux-image-amd64"
 	dpkg-deb -x "$tmp"/*.deb "$tmp/deb"
-	for m in "${modules[@]}"; do module_files "$tmp/deb" "$m"; done | awk '!seen[$0]++' |
-		while read -r m; do
-			cp "$m" "$tmp/out/modules/"
-			basename "$m"
-		done >"$tmp/out/modules/order"
+	copy_modules "$tmp/deb" "$tmp/out/modules" "${modules[@]}"
+	copy_modules "$tmp/deb" "$tmp/out/modules-nfs" "${modules[@]}" "${nfs_modules[@]}"
 	# Booting the bare ELF image spares the guest decompressing it under emulation.
 	offset=$(LC_ALL=C grep -abo -m1 $'\xfd7zXZ' "$tmp"/deb/boot/vmlinuz-* | awk -F: 'NR == 1 { print $1 }')
 	xz -dc --single-stream <(tail -c "+$((offset + 1))" "$tmp"/deb/boot/vmlinuz-*) >"$tmp/out/vmlinux"

@@ -1,10 +1,12 @@
 # shellcheck shell=bash disable=SC2154 # slurm-vm sets the options.
 # Installs what the cluster needs, from Debian.
 
+slurm_packages=(slurmctld slurmd slurm-client munge)
+
 install_packages() {
 	local p missing=()
 	command -v dpkg-query >/dev/null || die "the cluster is made of Debian's packages, and this is not Debian"
-	for p in slurmctld slurmd slurm-client munge qemu-system-x86 busybox-static \
+	for p in "${slurm_packages[@]}" qemu-system-x86 busybox-static \
 		cpio iproute2 e2fsprogs xz-utils gcc libc6-dev openmpi-bin libopenmpi-dev; do
 		[[ $(dpkg-query -W -f '${db:Status-Status}' "$p" 2>/dev/null) == installed ]] || missing+=("$p")
 	done
