@@ -28,6 +28,11 @@ func (c *Client) Prolog(call scheduler.Hook) {
 	if hook.NodeListErr != nil {
 		c.Warn("%v; each node will add itself to the manifest", hook.NodeListErr)
 	}
+	if s, ok := p.Scheduler().(scheduler.InJob); ok {
+		if err := s.LeaveJob(p.Sysroot); err != nil {
+			c.Warn("%v; the logger may be killed before it writes a summary", err)
+		}
+	}
 	address := daemon.Address(p, control.Logger)
 	listener, err := control.Listen(address)
 	if errors.Is(err, control.ErrInUse) {

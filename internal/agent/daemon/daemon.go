@@ -87,6 +87,11 @@ func run(p *config.Plan, env scheduler.Env, listener *net.UnixListener) error {
 	if l.Hub = h; listener != nil {
 		h.Serve(listener)
 	}
+	if s, ok := p.Scheduler().(scheduler.InJob); ok {
+		s.WatchJobEnd(p.Sysroot, func() {
+			h.End(&schema.Exit{ExitReason: schema.Unknown + ": the job was ending, and the scheduler was waiting for the logger"})
+		})
+	}
 	terminate, cleanUp := handlers(h, p)
 	go func() {
 		for range terms {

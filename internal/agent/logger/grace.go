@@ -20,8 +20,13 @@ type gracePeriod struct {
 }
 
 func newGracePeriod(traits scheduler.Traits) *gracePeriod {
-	now, helpers := time.Now(), slices.Concat([]string{procfs.OwnName(), probe.Program}, traits.Launchers, traits.Helpers)
+	now, helpers := time.Now(), slices.Concat(helpersOf(traits), traits.Launchers)
 	return &gracePeriod{began: now, deadline: now.Add(traits.Grace), ticker: time.NewTicker(gracePoll), helpers: helpers}
+}
+
+// helpersOf names the programs in a job that do none of its work.
+func helpersOf(traits scheduler.Traits) []string {
+	return append([]string{procfs.OwnName(), probe.Program}, traits.Helpers...)
 }
 
 func (g *gracePeriod) polls() <-chan time.Time {

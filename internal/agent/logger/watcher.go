@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/finalize"
@@ -31,6 +32,7 @@ const (
 type jobWatcher struct {
 	r       *recorder
 	ctx     context.Context
+	pid     int              // the logger's own
 	facts   chan<- nodeFacts // nil once they have been sent
 	wake    chan struct{}
 	timer   *time.Timer
@@ -44,7 +46,7 @@ type jobWatcher struct {
 }
 
 func newJobWatcher(ctx context.Context, r *recorder, facts chan<- nodeFacts) *jobWatcher {
-	w := &jobWatcher{r: r, ctx: ctx, facts: facts, wake: make(chan struct{}, 1), changed: r.began}
+	w := &jobWatcher{r: r, ctx: ctx, pid: os.Getpid(), facts: facts, wake: make(chan struct{}, 1), changed: r.began}
 	w.timer = time.AfterFunc(pollEvery, func() { notify(w.wake) })
 	w.afterReading()
 	return w
@@ -67,7 +69,7 @@ func (w *jobWatcher) afterReading() {
 		return
 	}
 	members := w.r.sampler.Members()
-	if present := w.r.sampler.InCgroup() || len(members) > 0; present != w.present {
+	if present := (w.r.sampler.InCgroup() || len(members) > 0) && !w.isLeftAlone(members); present != w.present {
 		w.present, w.everSeen, w.changed = present, true, time.Now()
 	}
 	w.sawWork = w.sawWork || len(members) > 0
@@ -86,6 +88,16 @@ func (w *jobWatcher) afterReading() {
 	if !w.present {
 		w.endIfGone()
 	}
+}
+
+// isLeftAlone reports whether this logger is inside the job, with nothing but
+// the scheduler's processes and jobmon's. The cgroup then lasts as long as it does.
+func (w *jobWatcher) isLeftAlone(members []procfs.Member) bool {
+	if !slices.ContainsFunc(members, func(m procfs.Member) bool { return m.PID == w.pid }) {
+		return false
+	}
+	helpers := helpersOf(w.r.Plan.Scheduler().Traits())
+	return !slices.ContainsFunc(members, func(m procfs.Member) bool { return m.Own && !slices.Contains(helpers, m.Name()) })
 }
 
 func (w *jobWatcher) sendFacts() {
