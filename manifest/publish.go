@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -20,6 +21,7 @@ const joinTries = 50
 // Publish writes m in dir. It keeps the entries that the manifest there has
 // already: as they are if they are of m's attempt, else as earlier files.
 func Publish(dir string, m schema.Manifest) error {
+	dircache.Refresh(dir)
 	old, _ := Read(os.DirFS(dir), Name(m.JobID)) // one that is absent or damaged is replaced
 	return write(dir, combine(old, m))
 }
@@ -34,6 +36,7 @@ func Publish(dir string, m schema.Manifest) error {
 func Join(dir string, m schema.Manifest, log string, start schema.Start) (schema.Manifest, error) {
 	fsys := os.DirFS(dir)
 	for try := range joinTries {
+		dircache.Refresh(dir)
 		current, _ := Read(fsys, Name(m.JobID))
 		if current.Attempt > m.Attempt && m.Attempt > 0 {
 			return current, nil // the job has been requeued since

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/manifest"
@@ -90,6 +91,7 @@ func (s *stamp) changed(fsys fs.FS, name string) bool {
 
 func (w *manifestWatch) look(r *reader) {
 	name := manifest.Name(r.manifest.JobID)
+	dircache.RefreshFS(r.fsys)
 	newNames := w.directory.changed(r.fsys, ".")
 	var m schema.Manifest
 	var err error

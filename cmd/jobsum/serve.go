@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/logfile"
@@ -66,6 +67,7 @@ func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
+	dircache.Refresh(dir)
 	if config.Root, err = os.OpenRoot(dir); err != nil {
 		return fmt.Errorf("%w; name the directory that holds the jobs", logfile.FileError(dir, err))
 	}

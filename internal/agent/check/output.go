@@ -11,6 +11,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/timeout"
+	"github.com/jobmon/jobmon/internal/base/dircache"
 )
 
 func checkOutput(p *config.Plan) Check {
@@ -29,6 +30,7 @@ func unusable(found string) Check {
 // checkDir writes for real, since only that meets quotas and ACLs. A directory
 // that is yet to be made is judged by its nearest ancestor.
 func checkDir(dir string) Check {
+	dircache.Refresh(dir)
 	existing, found := dir, dir+" is writable"
 	for _, err := os.Stat(existing); errors.Is(err, fs.ErrNotExist) && existing != "/"; _, err = os.Stat(existing) {
 		existing, found = filepath.Dir(existing), dir+" can be made"

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/manifest"
 	"github.com/jobmon/jobmon/schema"
@@ -26,16 +27,9 @@ type Job struct {
 
 // Open reads the job's manifest as it is now.
 func Open(dir, jobID string) (Job, error) {
-	Refresh(dir)
+	dircache.Refresh(dir)
 	m, err := manifest.Read(os.DirFS(dir), manifest.Name(jobID))
 	return Job{Dir: dir, Manifest: m}, err
-}
-
-// Refresh makes NFS forget which names it did not find in dir.
-func Refresh(dir string) {
-	if handle, err := os.Open(dir); err == nil {
-		_ = handle.Close() // opening it is enough
-	}
 }
 
 // ManifestPath returns where the job's manifest is.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
-	"github.com/jobmon/jobmon/internal/agent/finalize"
 	"github.com/jobmon/jobmon/internal/agent/timeout"
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/collect/inventory"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/manifest"
@@ -91,6 +91,7 @@ func BookingWarning(err error) string {
 // MakeDir makes the output directory if it is missing, and returns its path.
 func MakeDir(p *config.Plan) (string, error) {
 	dir := p.Expand(p.Dir)
+	dircache.Refresh(dir)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", fmt.Errorf("cannot make the directory %s: %w", dir, cause(err))
 	}
@@ -145,12 +146,14 @@ func (l *Logger) awaitBooking(began time.Time) bool {
 	if l.Plan.Role == config.Launched || l.Plan.Role == config.ByHand {
 		limit = timeout.PublishedBooking
 	}
+	dir := l.Plan.Expand(l.Plan.Dir)
+	dircache.Refresh(dir)
 	for pause := 10 * time.Millisecond; time.Since(began) < limit; pause = min(2*pause, 500*time.Millisecond) {
 		if l.Plan.ReadManifest(began.Add(-10 * time.Second)) {
 			return true
 		}
 		time.Sleep(pause)
-		finalize.Refresh(l.Plan.Expand(l.Plan.Dir))
+		dircache.Refresh(dir)
 	}
 	return l.Plan.ReadAnyManifest()
 }

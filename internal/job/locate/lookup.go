@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/archive"
 	"github.com/jobmon/jobmon/internal/jobid"
@@ -53,6 +54,7 @@ func lookupFiles(name, searchDir, user string) (Named, error) {
 	if name == "" {
 		return only(newest(Dirs(searchDir, user), searchDir))
 	}
+	dircache.Refresh(filepath.Dir(filepath.Clean(name)))
 	info, err := os.Stat(name)
 	switch {
 	case err == nil && info.IsDir():
@@ -151,6 +153,7 @@ func ambiguous(id string, a, b Job) error {
 func byExactID(id string, dirs []string) ([]Job, error) {
 	var files []entry
 	for _, dir := range dirs {
+		dircache.Refresh(dir)
 		for _, name := range []string{manifest.Name(id), archive.Name(id)} {
 			if _, err := (folder{path: dir}).Stat(name); !isAbsent(err) {
 				files = append(files, entry{dir: dir, name: name})

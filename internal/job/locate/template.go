@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/manifest"
 )
 
@@ -22,6 +23,7 @@ func forUser(template, user string) string {
 // Dirs returns the directories that jobmon's --dir could have meant for user, or
 // for anyone if user is empty.
 func Dirs(template, user string) []string {
+	dircache.Refresh(Top(template, user))
 	template, placeholder := forUser(template, user), placeholders()
 	if !placeholder.MatchString(template) {
 		return []string{template}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/timeline"
@@ -45,6 +46,7 @@ func New(settings load.Settings, found locate.Job, node string) *Job {
 // Read takes in what the job's files have gained by the time now.
 func (j *Job) Read(now time.Time) (err error) {
 	began, before := time.Now(), j.view.Newest()
+	dircache.RefreshFS(j.found.FS())
 	j.readManifest()
 	if j.last, err = j.settings.Reload(j.reader, j.found); err != nil {
 		return err
