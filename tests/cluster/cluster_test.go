@@ -7,73 +7,43 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
 // outcome is the directory that a scenario left.
 type outcome struct {
 	*testing.T
-	dir    string
-	cgroup string // "v1", "v2" or "hybrid"
-	// contained is true with PrologFlags=Contain.
-	contained bool
+	slurm
+	setup
+	dir string
 }
 
-const (
-	everyJob  = "accuracy mpi pbs throttled "
-	everySite = "site_plain site_cancel site_array site_shared site_requeue site_unwritable "
-)
-
-// slow returns scenarios that CI has no time for, if they are asked for.
-func slow(names string) string {
-	if os.Getenv("JOBMON_TEST_SLOW") == "" {
-		return ""
-	}
-	return " " + names
-}
-
-func TestV2(t *testing.T) {
-	boot(t, outcome{cgroup: "v2"}, everyJob+everySite+"signals cancel_run cancel_one ranks site_oom site_and_user site_planted"+
-		slow("oom one_node farm no_stop cancel_start cancel_shell salloc site_idle site_and_user_cancel time_limit site_time_limit"))
-}
-
-func TestV1(t *testing.T) {
-	boot(t, outcome{cgroup: "v1"}, everyJob+everySite+"oom warnings"+slow("signals cancel_run site_idle site_oom renamed"))
-}
-
-func TestV2Contained(t *testing.T) {
-	boot(t, outcome{cgroup: "v2", contained: true}, "site_plain site_idle advised"+slow("site_cancel site_no_epilog"))
-}
-
-func TestV1Contained(t *testing.T) {
-	boot(t, outcome{cgroup: "v1", contained: true}, "site_plain site_oom"+slow("site_idle"))
-}
-
-func TestFaults(t *testing.T) {
-	boot(t, outcome{cgroup: "v2"}, "disk_full frozen node_dies suspended clock_steps")
-}
-
-func TestHybridFromPackages(t *testing.T) { boot(t, outcome{cgroup: "hybrid"}, "installed") }
-
-func boot(t *testing.T, o outcome, names string) {
-	vm := filepath.Join(rig.Top(), "tests/slurm-vm/slurm-vm")
-	if out, err := exec.Command(vm, "--prepare").CombinedOutput(); err != nil {
+func boot(t *testing.T, o outcome, scenarios []string) {
+	vm, args := filepath.Join(rig.Top(), "tests/slurm-vm/slurm-vm"), []string{"--suite", o.suite}
+	if out, err := exec.Command(vm, append(args, "--prepare")...).CombinedOutput(); err != nil {
 		rig.Unavailable(t, "there is no Slurm cluster to test on: "+strings.TrimSpace(string(out)))
 	}
 	t.Parallel() // a guest waits for much of its time
-	scenarios := strings.Fields(names)
 	work := prepare(t)
-	if names == "installed" {
+	if slices.Contains(scenarios, "installed") {
 		install(t, work)
 	}
-	args := []string{"--cgroup", o.cgroup, "--timeout", "1500", "--logs", work + "/logs", "--prolog", work + "/prolog.sh", "--epilog", work + "/epilog.sh"}
-	if o.contained {
-		args = append(args, "--conf", "PrologFlags=Contain")
+	args = append(args, "--cgroup", o.cgroup, "--timeout", "3000", "--logs", work+"/logs", "--prolog", work+"/prolog.sh", "--epilog", work+"/epilog.sh")
+	if o.prologFlags != "" {
+		args = append(args, "--conf", "PrologFlags="+o.prologFlags)
+	}
+	if o.nfs && o.suite != "" {
+		args = append(args, "--nfs")
 	}
 	runGuest(t, vm, append(append(args, work, work+"/guest.sh"), scenarios...))
+	if found := rig.Text(work, "version.txt"); !strings.Contains(found, " "+o.version+".") {
+		t.Errorf("the guest has %s, not Slurm %s; update slurms and the docs", strings.TrimSpace(found), o.version)
+	}
 	for _, name := range scenarios {
 		t.Run(name, func(t *testing.T) {
 			o.T, o.dir = t, filepath.Join(work, name)
@@ -176,11 +146,13 @@ func checks() map[string]func(outcome) {
 		"accuracy": accuracy, "mpi": mpi, "ranks": ranks, "one_node": oneNode, "farm": farm, "salloc": salloc,
 		"signals": signals, "warnings": warnings, "renamed": renamed, "installed": installed, "pbs": pbs, "throttled": throttled,
 		"disk_full": diskFull, "frozen": frozen, "node_dies": nodeDies, "suspended": suspended, "clock_steps": clockSteps,
-		"no_stop": noStop, "cancel_run": cancelled, "cancel_start": cancelledWithGrace, "cancel_one": cancelledOneNode,
+		"no_stop": noStop, "cancel_run": cancelled, "cancel_start": cancelledWithGrace, "unlimited": unlimited,
+		"cancel_one": oneNodeEnds("CANCELLED", schema.OutcomeCancelled), "time_limit_one": oneNodeEnds("TIMEOUT", schema.OutcomeTimeout),
 		"cancel_shell": cancelledWithTraps, "time_limit": timeLimit, "oom": oom,
 		"site_plain": sitePlain, "site_idle": siteIdle, "site_cancel": cancelled, "site_oom": oom, "site_time_limit": timeLimit,
 		"site_array": siteArray, "site_shared": siteShared, "site_requeue": siteRequeue, "site_and_user": siteAndUser,
 		"site_unwritable": siteUnwritable, "site_planted": sitePlanted, "site_no_epilog": siteNoEpilog,
-		"site_and_user_cancel": cancelled, "advised": advised,
+		"site_and_user_cancel": cancelled, "advised": advised, "site_confined": siteConfined,
+		"new_directory": newDirectory, "shown_early": shownEarly,
 	}
 }

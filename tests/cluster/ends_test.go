@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 
+	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
@@ -30,11 +31,16 @@ func cancelledWithGrace(o outcome) {
 	rig.Between(o.T, "CPU time after TERM", first.Saved.CPUCoreSeconds-before, 1.5, 20)
 }
 
-// Slurm kills this logger unwarned.
-func cancelledOneNode(o outcome) {
-	m := o.job().FromLogs(o.T)
-	want(o, "coverage", fmt.Sprint(m.NumNodesReporting, m.NodesMissing), "1 []")
-	rig.Between(o.T, "CPU time", m.CPUCoreSeconds, 0.5, 20)
+// Slurm kills these loggers unwarned, but for the one under exec.
+func oneNodeEnds(verdict, wanted string) func(outcome) {
+	return func(o outcome) {
+		want(o, "Slurm's verdict", o.slurmState(), verdict)
+		for _, way := range []string{"run", "exec", "start"} {
+			m := rig.Decode[schema.Merged](o.T, rig.Text(o.dir, way+".json"))
+			want(o, way+": outcome and coverage", fmt.Sprint(m.Outcome, m.NumNodesReporting, m.NodesMissing), wanted+"1 []")
+			rig.Between(o.T, way+": CPU time", o.job(way).FromLogs(o.T).CPUCoreSeconds, 0.5, 20)
+		}
+	}
 }
 
 func cancelledWithTraps(o outcome) { o.job().Whole(o.T, "terminated: SIGTERM", "n1") }
@@ -46,6 +52,8 @@ func timeLimit(o outcome) {
 
 func oom(o outcome) {
 	m := o.job().Whole(o.T, "failed", "n1", "n2")
+	// The step is on n2 alone, and by default its Prolog is told only the step's nodes.
+	want(o, "the job's nodes, as n2 has them", *o.job().Nodes[1].Starts[0].NumNodes, 2)
 	if m.OOMKills == nil || m.PerNode[0].OOMKills == nil || m.PerNode[1].OOMKills == nil {
 		o.Fatal("OOM kills are not measured")
 	}

@@ -90,6 +90,16 @@ func oneNode(o outcome) {
 	rig.Between(o.T, "CPU time", o.job().Whole(o.T, "failed with exit status 3", "n1").CPUCoreSeconds, 0.05, 5)
 }
 
+// From 23.02 the environment gives such a job an end time, a year ahead.
+func unlimited(o outcome) {
+	if said := rig.Text(o.dir, "check.txt"); said == "" || strings.Contains(said, "--walltime") {
+		o.Errorf("jobmon check printed:\n%s", said)
+	}
+	for _, dir := range []string{".", "unasked"} {
+		want(o, dir+": the walltime booked", o.job(dir).Whole(o.T, "completed", "n1").BookedWalltimeSec, 0)
+	}
+}
+
 func farm(o outcome) {
 	job := o.job()
 	want(o, "segments", len(job.Nodes[0].Starts), 2)

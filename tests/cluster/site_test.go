@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
@@ -29,7 +30,7 @@ func sitePlain(o outcome) {
 // No step runs, and by default Slurm then runs no Prolog on n2.
 func siteIdle(o outcome) {
 	job := o.job()
-	if o.contained {
+	if o.prologFlags != "" {
 		rig.Between(o.T, "n2's CPU time", job.Whole(o.T, "failed with exit status 4", "n1", "n2").PerNode[1].CPUCoreSeconds, 0, 2)
 		return
 	}
@@ -47,7 +48,7 @@ func siteArray(o outcome) {
 	for _, job := range jobs {
 		m := job.Whole(o.T, "failed")
 		want(o, "the array", m.ArrayJobID, filepath.Base(dir))
-		want(o, "the status, which is the index", *m.ExitStatus, *m.ArrayIndex)
+		want(o, "the status, which is the index", opt.Value(m.ArrayIndex), *m.ExitStatus)
 	}
 }
 
@@ -107,4 +108,14 @@ func siteNoEpilog(o outcome) {
 	want(o, "the logger's credentials", strings.Join(strings.Fields(rig.Text(o.dir, "credentials.txt")), " "),
 		"Uid: 4242 4242 4242 4242 Gid: 4242 4242 4242 4242 CapEff: 0000000000000000")
 	want(o, "who may trace it", rig.Text(o.dir, "traceable-by.txt"), "root\n")
+}
+
+// The logger cannot leave the job's cgroup. Slurm up to 24.11 kills it there. A
+// later one waits for it, so it must notice the end by itself.
+func siteConfined(o outcome) {
+	if o.version < "25.05" {
+		want(o, "nodes in the logs", o.job().FromLogs(o.T).NumNodesReporting, 2)
+		return
+	}
+	o.job().Whole(o.T, "", "n1", "n2")
 }

@@ -1,40 +1,55 @@
-// Counters records a Slurm job's CPU counter on each node of the test cluster,
+// Counters records the running Slurm job's CPU counter on each node of the test cluster,
 // as lines of "NODE UNIX-SECONDS CPU-SECONDS". It shares no code with jobmon.
 //
-//	counters JOBID FILE
+//	counters FILE
 package main
 
 import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 )
 
 func main() {
-	out, err := os.Create(os.Args[2])
+	out, err := os.Create(os.Args[1])
 	if err != nil {
 		log.Fatal(err)
 	}
+	dirs := map[string]string{}
 	for range time.Tick(25 * time.Millisecond) {
 		for _, node := range []string{"n1", "n2"} {
-			if seconds, ok := usage(node, os.Args[1]); ok {
-				if _, err := fmt.Fprintf(out, "%s %.4f %.6f\n", node, float64(time.Now().UnixMicro())/1e6, seconds); err != nil {
-					log.Fatal(err)
-				}
+			seconds, ok := usage(dirs[node])
+			if !ok { // the cgroup comes and goes
+				dirs[node] = jobCgroup(node)
+			} else if _, err := fmt.Fprintf(out, "%s %.4f %.6f\n", node, float64(time.Now().UnixMicro())/1e6, seconds); err != nil {
+				log.Fatal(err)
 			}
 		}
 	}
 }
 
-func usage(node, job string) (seconds float64, ok bool) {
-	path, perSecond := "/sys/fs/cgroup/system.slice/"+node+"_slurmstepd.scope/job_"+job+"/cpu.stat", 1e6
+// jobCgroup finds the job by its steps, since Slurm 26.05 does not name it by its id.
+func jobCgroup(node string) string {
+	pattern := "/sys/fs/cgroup/system.slice/" + node + "_slurmstepd.scope/*/step_*"
 	if os.Getenv("SLURM_VM_CGROUP") != "v2" {
-		path, perSecond = "/sys/fs/cgroup/cpuacct/slurm_"+node+"/uid_4242/job_"+job+"/cpuacct.usage", 1e9
+		pattern = "/sys/fs/cgroup/cpuacct/slurm_" + node + "/uid_4242/*/step_*"
 	}
-	text, _ := os.ReadFile(path) // the cgroup comes and goes
+	if steps, _ := filepath.Glob(pattern); steps != nil {
+		return filepath.Dir(steps[0])
+	}
+	return ""
+}
+
+func usage(dir string) (seconds float64, ok bool) {
+	file, perSecond := "/cpu.stat", 1e6
+	if os.Getenv("SLURM_VM_CGROUP") != "v2" {
+		file, perSecond = "/cpuacct.usage", 1e9
+	}
+	text, _ := os.ReadFile(dir + file) // then there is no number
 	first, _, _ := strings.Cut(strings.TrimPrefix(string(text), "usage_usec "), "\n")
 	n, err := strconv.ParseFloat(first, 64)
 	return n / perSecond, err == nil

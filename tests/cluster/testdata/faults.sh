@@ -24,7 +24,7 @@ scenario_disk_full() {
 }
 
 scenario_frozen() {
-	submit held --export=ALL,JOBMON_DIR=/scratch/frozen >id.txt
+	JOBMON_DIR=/scratch/frozen submit held >id.txt
 	await test -e ready
 	await has job_log /scratch/frozen/*_n2.log
 	fsfreeze --freeze /scratch

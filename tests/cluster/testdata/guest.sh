@@ -5,8 +5,10 @@
 set -u
 top=$PWD
 # The programs are copied off the shared directory, as a site would install them.
-install -m 755 bin/* /usr/local/bin/
+install -Dm 755 -t /usr/local/bin bin/*
+sinfo --version >version.txt
 
+# Variables reach a job through the environment. With --export, Slurm 26.05 needs su, and the guest has no PAM.
 submit() { # SCRIPT [SBATCH OPTION]...; prints the job's id
 	local script=$1
 	shift
@@ -19,6 +21,7 @@ exec {never}<> <(:)
 await() { # COMMAND...
 	local tries
 	for ((tries = 0; tries < 400; tries++)); do
+		: ./* # Listing the directory makes NFS look again.
 		if "$@"; then return; fi
 		read -rt 0.5 -u "$never" || true
 	done
@@ -29,7 +32,7 @@ await() { # COMMAND...
 # While a job has a cgroup, squeue is asked only now and then.
 polls=0
 queue_is_empty() {
-	if ((++polls % 12)) && { compgen -G '/sys/fs/cgroup/system.slice/*/job_*' || compgen -G '/sys/fs/cgroup/freezer/slurm*/uid_*/job_*'; } >/dev/null; then
+	if ((++polls % 12)) && { compgen -G '/sys/fs/cgroup/system.slice/*/*/step_*' || compgen -G '/sys/fs/cgroup/freezer/slurm*/uid_*/job_*'; } >/dev/null; then
 		return 1
 	fi
 	[[ -z $(squeue -h -o %i) ]]
@@ -46,13 +49,16 @@ site() { echo "$PWD/${1:-.}" >/run/site-dir; }
 # shellcheck source=tests/cluster/testdata/faults.sh
 . "$top/faults.sh"
 
+base=$top
+[[ ! -d /nfs ]] || base=/nfs
+
 for scenario; do
 	# After a lock-up of the guest this script runs again, and goes on where it was.
 	[[ ! -e $top/$scenario.done ]] || continue
 	rm -rf "${top:?}/$scenario"
 	began=$SECONDS
-	mkdir -m 1777 "$top/$scenario"
-	cd "$top/$scenario" || exit
+	mkdir -m 1777 "$base/$scenario"
+	cd "$base/$scenario" || exit
 	if declare -F "scenario_$scenario" >/dev/null; then
 		"scenario_$scenario"
 	else
@@ -62,8 +68,9 @@ for scenario; do
 	pgrep -ax jobmon >left-running.txt
 	sinfo -h -N -o '%N %T' >node-states.txt
 	cp /var/log/slurm-vm/jobcomp.log .
-	rm -f /run/site-dir /run/no-epilog
-	sync -f .
+	rm -f /run/site-dir /run/no-epilog /run/confined
+	[[ $base == "$top" ]] || cp -rp "/scratch/.nfs/$scenario" "$top/"
+	sync -f "$top"
 	touch "$top/$scenario.done"
 	echo "$scenario: $((SECONDS - began)) s"
 done

@@ -7,7 +7,7 @@ scenario_accuracy() {
 	as-user workload write /scratch/big1 400
 	as-user workload write /scratch/big2 400
 	id=$(submit accuracy --hold)
-	counters "$id" /run/counters.txt &
+	counters /run/counters.txt &
 	watcher=$!
 	scontrol release "$id"
 	await queue_is_empty
@@ -46,18 +46,45 @@ cancel() { # SCRIPT [SBATCH OPTION]...
 
 scenario_cancel_run() { cancel cancel_run; }
 scenario_cancel_start() { cancel cancel_start; }
-scenario_cancel_one() { cancel cancel_run -N1; }
 scenario_cancel_shell() { cancel cancel_shell -N1; }
+
+# one_node_ends COMMAND [SBATCH OPTION]...: runs COMMAND on the ids of three jobs, and shows each as soon as all have gone.
+one_node_ends() {
+	local way ids=()
+	for way in run exec start; do ids+=("$(submit unwarned -J $way "${@:2}")"); done
+	await test -e run.ready -a -e exec.ready -a -e start.ready
+	sleep 3
+	"$1" "${ids[@]}"
+	await queue_is_empty
+	for way in run exec start; do as-user jobsum show --json $way >$way.json 2>>output.txt; done
+}
+
+scenario_cancel_one() { one_node_ends scancel; }
+scenario_time_limit_one() { one_node_ends : -t 1; }
 
 scenario_salloc() {
 	as-user salloc -N2 --mem=200M jobmon run -- srun workload spin 0.5 >output.txt 2>&1
+}
+
+scenario_shown_early() {
+	mkdir -m 1777 site
+	site site && submit late_step >id.txt
+	await has job_log -r site
+	as-user jobsum show --json site >early.json 2>/dev/null
+	touch go
+	as-user jobsum show --json new >/dev/null 2>&1
+	# Neither a listing nor a write, which would make NFS look again.
+	(cd /tmp && await queue_is_empty)
+	as-user jobsum show --json new >/tmp/new.json 2>&1
+	as-user jobsum show --json site/psutil_"$(<id.txt)".manifest.json >late.json 2>&1
+	cp /tmp/new.json .
 }
 
 scenario_renamed() {
 	on-node n2 hostname blade7
 	submit ranks >/dev/null
 	await queue_is_empty
-	submit cancel_run --export=ALL,NAP=0 >/dev/null
+	NAP=0 submit cancel_run >/dev/null
 	await queue_is_empty
 	site && submit plain >/dev/null
 	await queue_is_empty
@@ -68,7 +95,7 @@ scenario_installed() {
 	local from
 	for from in tarball deb clone; do
 		mkdir -m 1777 "$from"
-		(cd "$from" && submit cancel_run --export="NAP=0,PATH=$(echo "$top/install/$from"/*/bin):$top/only-workload:/usr/bin:/bin" >/dev/null)
+		(cd "$from" && NAP=0 PATH=$(echo "$top/install/$from"/*/bin):$top/only-workload:/.slurm-vm/bin:/usr/bin:/bin submit cancel_run >/dev/null)
 		await queue_is_empty
 	done
 }
@@ -76,19 +103,20 @@ scenario_installed() {
 scenario_site_plain() {
 	# On the guest's own disk: the shared directory keeps owners only if the host's user is root.
 	echo '/scratch/{user}/{project}' >/run/site-dir
-	submit plain -A ab12 -J 'my job' -t 10 --export=ALL,JOBMON_DIR="$PWD/steered" >id.txt
+	JOBMON_DIR="$PWD/steered" submit plain -A ab12 -J 'my job' -t 10 >id.txt
 	await queue_is_empty
 	find /scratch/alice -printf '%u %g\n' | uniq >owners.txt
 	cp -r /scratch/alice .
 }
 
-scenario_site_time_limit() { site && submit plain -t 1 --export=ALL,NAP=600 >id.txt; }
-scenario_site_idle() { site && submit plain --export=ALL,STEPS=0 >id.txt; }
-scenario_site_cancel() { site && cancel plain --export=ALL,NAP=600; }
-scenario_site_oom() { site && submit oom --export=ALL,WRAPPER=env >id.txt; }
+scenario_site_time_limit() { site && NAP=600 submit plain -t 1 >id.txt; }
+scenario_site_idle() { site && STEPS=0 submit plain >id.txt; }
+scenario_site_confined() { site && touch /run/confined && STEPS=1 submit plain >id.txt; }
+scenario_site_cancel() { site && NAP=600 cancel plain; }
+scenario_site_oom() { site && WRAPPER='env' submit oom >id.txt; }
 scenario_site_array() { site '{arrayid}' && submit array --array=3,5 >id.txt; }
 scenario_site_and_user() { site && submit marked >id.txt; }
-scenario_site_and_user_cancel() { site && cancel marked --export=ALL,NAP=600; }
+scenario_site_and_user_cancel() { site && NAP=600 cancel marked; }
 
 scenario_site_shared() {
 	site
@@ -109,7 +137,7 @@ scenario_site_requeue() {
 
 scenario_site_unwritable() {
 	mkdir -m 755 roots
-	site roots && submit plain --export=ALL,STEPS=1 >id.txt
+	site roots && STEPS=1 submit plain >id.txt
 }
 
 scenario_site_planted() {
@@ -117,7 +145,7 @@ scenario_site_planted() {
 	mkdir -m 755 secret
 	echo untouched >secret/file
 	as-user mkdir mine
-	id=$(submit plain --hold --export=ALL,STEPS=1 | tee id.txt)
+	id=$(STEPS=1 submit plain --hold | tee id.txt)
 	for name in "_n1.log" "_n2.log" "_n1.log.summary.json" .manifest.json .summary.json; do
 		as-user ln -s "$PWD/secret/file" "mine/psutil_$id$name"
 	done
@@ -125,7 +153,7 @@ scenario_site_planted() {
 }
 
 scenario_site_no_epilog() {
-	site && touch /run/no-epilog && submit plain --export=ALL,STEPS=1 >id.txt
+	site && touch /run/no-epilog && STEPS=1 submit plain >id.txt
 	await queue_is_empty
 	grep -E '^(Uid|Gid|CapEff)' "/proc/$(pgrep -ox jobmon)/status" >credentials.txt
 	stat -c %U "/proc/$(pgrep -ox jobmon)/mem" >traceable-by.txt
