@@ -10,7 +10,7 @@ export GOFLAGS += -trimpath
 PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
 	printf '\043include <dlfcn.h>\n' | $$(go env CC) -E - >/dev/null 2>&1 && echo 1 || echo 0)
 
-.PHONY: build commands probe demo test test-quick test-cluster test-race apidiff bench generate install dist clean
+.PHONY: build commands probe demo test test-quick test-cluster test-programs test-race apidiff bench generate install dist clean
 
 build: commands probe
 
@@ -30,7 +30,7 @@ demo: build
 test: test-quick test-cluster
 
 # Packages with no tests are left out, which spares the race detector a slow build of NVML's binding.
-QUICK_TESTS = $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -v /tests/cluster$$)
+QUICK_TESTS = $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -vE '/tests/(cluster|programs)$$')
 
 # -count=1: the tests build the commands themselves, out of sight of Go's cache. Most of them wait more than they compute.
 test-quick:
@@ -43,6 +43,11 @@ test-race:
 # Given no package, go test shows what is printed as it comes, a test that is not run included.
 test-cluster:
 	cd tests/cluster && go test -count=1 -timeout 30m
+
+# Real MPI, OpenMP and Python programs, one at a time. They need two idle CPUs.
+test-programs:
+	tests/programs/packages.sh
+	cd tests/programs && go test -count=1 -parallel 1 -timeout 60m
 
 apidiff:
 	tools/apidiff.sh
