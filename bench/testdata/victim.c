@@ -9,11 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
-static double now(void) {
+static double read_clock(clockid_t clock) {
 	struct timespec t;
-	clock_gettime(CLOCK_MONOTONIC, &t);
+	clock_gettime(clock, &t);
 	return (double)t.tv_sec + (double)t.tv_nsec * 1e-9;
 }
+
+static double now(void) { return read_clock(CLOCK_MONOTONIC); }
 
 // gaps returns the share of its time in which the loop did not run.
 static double gaps(double seconds) {
@@ -64,11 +66,12 @@ static double time_of(void (*step)(void), double seconds) {
 	return (now() - began) / steps;
 }
 
-// A worker uses 1.5% of a CPU until its input ends, if it is among the first few.
+// A worker uses 2% of a CPU until its input ends, if it is among the first few.
 static int worker(int busy) {
 	struct pollfd input = {.fd = 0, .events = POLLIN};
-	while (poll(&input, 1, atoi(getenv("INDEX")) < busy ? 197 : -1) == 0)
-		gaps(0.003);
+	while (poll(&input, 1, atoi(getenv("INDEX")) < busy ? 196 : -1) == 0)
+		for (double until = read_clock(CLOCK_THREAD_CPUTIME_ID) + 0.004; read_clock(CLOCK_THREAD_CPUTIME_ID) < until;)
+			gaps(0.0002);
 	return 0;
 }
 

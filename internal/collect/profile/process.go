@@ -29,6 +29,12 @@ type process struct {
 	mapsReads  int
 }
 
+// smooth returns the CPU use over the last few seconds. That of a shorter time would be mostly noise.
+func smooth(cores, usedSec, elapsedSec float64) float64 {
+	earlierSec := max(0, reviewEvery.Seconds()-elapsedSec)
+	return (cores*earlierSec + usedSec) / (earlierSec + elapsedSec)
+}
+
 // readMaps is limited, as it briefly holds a lock that the process needs to map memory.
 func (p *process) readMaps(all files, now time.Time) {
 	if space := all.readMaps(p.pid); space != nil {
@@ -78,18 +84,30 @@ type processList struct {
 }
 
 // update reads the busy processes, forgets those that no longer are, and returns the CPU time that they have used.
-func (l *processList) update(now time.Time, isWatched func(*process) bool) (usedSec float64) {
+// The clock of one that has ended is gone, and endedSec is the most that those used at their earlier rates.
+func (l *processList) update(now time.Time, isWatched func(*process) bool) (usedSec, endedSec float64) {
 	l.busy = slices.DeleteFunc(l.busy, func(p *process) bool {
 		clock := procfs.CPUClock(p.pid)
+		if clock == 0 && p.clock > 0 {
+			endedSec += p.cores * now.Sub(p.read).Seconds()
+		}
 		p.unwatchedSec = max(0, clock-p.clock).Seconds()
-		p.cores, p.clock, p.read = p.unwatchedSec/now.Sub(p.read).Seconds(), clock, now
+		p.cores, p.clock, p.read = smooth(p.cores, p.unwatchedSec, now.Sub(p.read).Seconds()), clock, now
 		usedSec += p.unwatchedSec
 		if i, listed := slices.BinarySearch(l.pids, p.pid); listed {
 			l.clocks[i] = clock
 		}
-		return p.cores < minCores && !isWatched(p)
+		return (p.cores < minCores/2 || clock == 0) && !isWatched(p)
 	})
-	return usedSec
+	return usedSec, endedSec
+}
+
+// threads counts the threads of the busy processes, as far as they have been listed.
+func (l *processList) threads() (n int) {
+	for _, p := range l.busy {
+		n += max(1, p.threads)
+	}
+	return n
 }
 
 // list reads the clocks of pids, and adds those that have become busy. It returns the CPU time that those have used.

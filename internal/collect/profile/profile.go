@@ -98,7 +98,10 @@ func (p *Profiler) Update(r Reading) Result {
 	}
 	p.last, p.interval = r, r.Interval
 	var result Result
-	if changed || r.PIDs != nil || r.WindowBytes > 0 || r.Time.Sub(p.reviewed.Time) >= reviewEvery {
+	// A review costs more with more threads, so a job whose use keeps changing is then reviewed less often.
+	since := r.Time.Sub(p.reviewed.Time)
+	changed = changed && since >= reviewEvery*time.Duration(len(p.threads))/maxThreads
+	if changed || r.PIDs != nil || r.WindowBytes > 0 || since >= reviewEvery {
 		result.Window = p.review(r)
 	}
 	result.WantsPIDs = (p.wantsPIDs || len(p.processes.busy) == 0) && r.Time.Add(r.Interval).Sub(p.processes.listed) >= p.listEvery
@@ -111,24 +114,23 @@ func (p *Profiler) review(r Reading) (ended *schema.ProfileWindow) {
 	p.elapsedSec = now.Sub(p.reviewed.Time).Seconds()
 	p.cores, p.reviewed = usedSec/p.elapsedSec, r
 
-	knownSec := p.processes.update(now, p.isWatched)
+	p.window.busyThreads = max(p.window.busyThreads, p.processes.threads())
+	knownSec, endedSec := p.processes.update(now, p.isWatched)
+	p.window.knownSec += knownSec + min(endedSec, max(0, usedSec-knownSec))
 	p.resolver.resolve(p.threads, now)
 	for _, t := range slices.Clone(p.threads) {
 		used := t.update(&p.buffer, p.elapsedSec)
-		if t.process.unwatchedSec -= used.total(); t.process.clock == 0 {
-			knownSec += used.total() // its process has ended too
-		}
+		t.process.unwatchedSec -= used.total()
 		t.countPending()
 		p.adjust(t, used, now)
 	}
-	p.window.knownSec += knownSec
 	p.findProcesses(r, usedSec-knownSec)
 	if p.slots == 0 {
 		return p.findMPI(now)
 	}
 	if r.WindowBytes > 0 {
-		ended = p.endWindow(r)
 		p.rotate()
+		ended = p.endWindow(r)
 	}
 	if !r.Last {
 		p.fillSlots(now)
@@ -155,10 +157,6 @@ func (p *Profiler) findProcesses(r Reading, missingSec float64) {
 func (p *Profiler) endWindow(r Reading) *schema.ProfileWindow {
 	for _, t := range p.threads {
 		p.window.add(t, p.isMajor(t))
-	}
-	for _, process := range p.processes.busy {
-		p.window.busyThreads += max(1, process.threads)
-		process.unwatchedSec = max(0, process.unwatchedSec)
 	}
 	event := p.window.event(r)
 	p.window = newWindow(r)

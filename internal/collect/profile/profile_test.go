@@ -285,3 +285,29 @@ func TestALineFitsItsLimitAndKeepsTheKinds(t *testing.T) {
 		}
 	}
 }
+
+func TestProcessesTakeTurns(t *testing.T) {
+	t.Parallel()
+	program := compile(t, "solver")
+	first := startJob(t, true, exec.Command(program, "compute"))
+	p, jobs := first.Profiler, []*job{first}
+	for range 2 {
+		jobs = append(jobs, startJob(t, true, exec.Command(program, "compute")))
+	}
+	p.slots = 1
+	watched := map[int]bool{}
+	rig.Eventually(t, "each process to have a turn", func() bool {
+		first.runFor(t, 3*basePeriod)
+		r := Reading{Time: time.Now(), WindowBytes: 1000}
+		for _, j := range jobs {
+			r.CPUSec, r.PIDs = r.CPUSec+procfs.CPUClock(j.cmd.Process.Pid).Seconds(), append(r.PIDs, j.cmd.Process.Pid)
+		}
+		slices.Sort(r.PIDs)
+		p.Update(r)
+		for _, thread := range p.threads {
+			watched[thread.tid] = true
+		}
+		rig.Between(t, "threads", len(p.threads), 0, 1)
+		return len(watched) == len(jobs)
+	})
+}

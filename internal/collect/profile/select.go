@@ -137,10 +137,10 @@ func (p *Profiler) period() time.Duration {
 
 // adjust stops watching a thread that is idle, and samples it only while that is cheap.
 func (p *Profiler) adjust(t *thread, used cpuTime, now time.Time) {
-	// Switching takes system time, so a thread without any need not be asked.
-	inKernel := used.system >= 0.005*p.elapsedSec
+	// Switching takes system time, so a thread with little need not be asked.
+	inKernel := used.system > 0.01*max(p.elapsedSec, 1.5)
 	switch {
-	case t.stat.ended, t.cores < minCores && now.Sub(t.since) >= reviewEvery:
+	case t.stat.ended, t.cores < minCores/2 && now.Sub(t.since) >= reviewEvery:
 		p.release(t)
 	case inKernel && t.switchesOften(&p.buffer, now):
 		t.stopSampling()

@@ -68,7 +68,7 @@ type thread struct {
 
 	switches   uint64 // voluntary ones
 	switchesAt time.Time
-	cores      float64 // CPU time for each second, at the last review
+	cores      float64 // its recent CPU use
 	drained    int     // samples at the last drain
 	pending    []sample
 
@@ -109,7 +109,7 @@ func (t *thread) update(buffer *kernelfile.Buffer, elapsedSec float64) (used cpu
 		t.stat = stat
 	}
 	t.cpu.add(used, 1)
-	t.cores = used.total() / elapsedSec
+	t.cores = smooth(t.cores, used.total(), elapsedSec)
 	return used
 }
 
@@ -140,7 +140,7 @@ func (t *thread) drain(all files, now time.Time) (fell bool) {
 		t.pending = append(t.pending, s)
 	})
 	t.drained = len(t.pending) - known
-	return t.drained < before/2
+	return before >= 6 && t.drained < before/2
 }
 
 // countPending names the pending samples and adds them to the window.

@@ -161,7 +161,7 @@ func (w *window) estimate(cpuSec, systemSec float64) (all calls) {
 	majorScale, minorScale := 1.0, 1.0
 	if minorSec := w.minor.cpu.total(); minorSec > 0 {
 		mostScale := 2 * float64(w.busyThreads-w.major.threads) / float64(w.minor.threads)
-		minorScale = max(1, min((w.knownSec-w.major.cpu.total())/minorSec, mostScale))
+		minorScale = max(1, min((min(w.knownSec, cpuSec)-w.major.cpu.total())/minorSec, mostScale))
 	}
 	if sum := w.major.cpu.total() + minorScale*w.minor.cpu.total(); sum > cpuSec {
 		majorScale, minorScale = cpuSec/sum, minorScale*cpuSec/sum
