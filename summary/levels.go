@@ -49,6 +49,7 @@ type unit struct {
 type levels struct {
 	peers       *[unitKinds]peerLevels
 	multiNode   bool
+	intervalSec float64
 	most        int
 	units       []unit // nodeCPUs, nodeGPUs, and then each GPU
 	plateaus    []plateau
@@ -70,7 +71,7 @@ func (l *levels) add(w *logfile.Window, start *schema.Start) {
 		l.endStep()
 		l.from = w.From
 	}
-	l.to = w.To
+	l.to, l.intervalSec = w.To, start.IntervalSec
 	note := func(u *unit, level float64) {
 		if level >= 0 && level <= 1<<14 { // not NaN, nor damage
 			u.sum, u.millis = u.sum+level*float64(w.To-w.From), u.millis+w.To-w.From
@@ -141,12 +142,18 @@ func (l *levels) endStep() {
 	if millis <= 0 {
 		return
 	}
+	var all [unitKinds]moments
 	for i := range l.units {
 		if u := &l.units[i]; u.millis > 0 {
 			level := u.sum / float64(u.millis)
-			l.peers[u.kind].add(l.from, l.to, level)
+			all[u.kind] = all[u.kind].plus(momentsOf(level), 1)
 			l.extend(u, plateau{l.from, l.to, float32(level), float32(1000 * l.io / float64(millis)), int32(i)})
 			u.top, u.previous, u.sum, u.millis = max(u.top, (level+u.previous)/2), level, 0, 0
+		}
+	}
+	for kind, each := range all {
+		if each.millis > 0 {
+			l.peers[kind].add(l.from, l.to, each, l.intervalSec)
 		}
 	}
 	l.ioTotal, l.millisTotal = l.ioTotal+l.io, l.millisTotal+millis

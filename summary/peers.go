@@ -24,49 +24,56 @@ const (
 	maxPeerCells   = 4096
 )
 
-// moments add up the levels of many units over time. They are integers, so that the order in which nodes are added changes nothing.
-type moments struct{ millis, sum, squares int64 }
+// moments add up the levels of many units over time. They are whole numbers, of milliseconds and
+// percent, so that the order in which nodes are added changes nothing.
+type moments struct{ millis, sum, squares float64 }
 
-func momentsOf(level float64, millis int64) moments {
-	return moments{millis, int64(math.Round(level * float64(millis))), int64(math.Round(level * level * float64(millis)))}
+// momentsOf returns those of one millisecond at a level.
+func momentsOf(level float64) moments {
+	pct := math.Round(100 * level)
+	return moments{1, pct, pct * pct}
 }
 
-func (m moments) plus(other moments, sign int64) moments {
-	return moments{m.millis + sign*other.millis, m.sum + sign*other.sum, m.squares + sign*other.squares}
+func (m moments) plus(other moments, times float64) moments {
+	return moments{m.millis + times*other.millis, m.sum + times*other.sum, m.squares + times*other.squares}
 }
 
-func (m moments) mean() float64 { return float64(m.sum) / float64(max(m.millis, 1)) }
+func (m moments) mean() float64 { return m.sum / max(m.millis, 1) / 100 }
 
 // evenness is 1 if all units are equally busy. If some are and the rest are idle, it is their share.
-func (m moments) evenness() float64 { return m.mean() * float64(m.sum) / float64(max(m.squares, 1)) }
+func (m moments) evenness() float64 { return m.sum * m.sum / max(m.millis*m.squares, 1) }
 
 // peerLevels is how busy all units of one kind were, over time. Its cells double in width
 // as the job gets longer, so its size depends on neither the job's length nor its nodes.
 type peerLevels struct {
-	lock      sync.Mutex
-	doublings int
-	cells     map[int64]moments
+	lock  sync.Mutex
+	width int64
+	cells map[int64]moments
 }
 
-func (p *peerLevels) grid() logfile.Grid { return logfile.Grid{Width: peerCellMillis << p.doublings} }
+func (p *peerLevels) grid() logfile.Grid { return logfile.Grid{Width: max(p.width, peerCellMillis)} }
 
-func (p *peerLevels) add(from, to int64, level float64) {
+// add takes the sum of some units' moments for one millisecond. Cells far narrower than a log's interval would only cost time.
+func (p *peerLevels) add(from, to int64, each moments, intervalSec float64) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	if p.cells == nil {
-		p.cells = map[int64]moments{}
+	for p.cells == nil || 4*p.grid().Width <= logfile.Millis(min(intervalSec, 3600)) {
+		p.widen()
 	}
-	for s := range (logfile.Grid{Width: peerCellMillis}).Slices(from, to) { // so that rounding does not depend on the width
-		index := s.Index >> p.doublings
-		p.cells[index] = p.cells[index].plus(momentsOf(level, s.To-s.From), 1)
+	for s := range p.grid().Slices(from, to) {
+		p.cells[s.Index] = p.cells[s.Index].plus(each, float64(s.To-s.From))
 	}
-	for ; len(p.cells) > maxPeerCells; p.doublings++ {
-		wider := make(map[int64]moments, maxPeerCells)
-		for index, cell := range p.cells {
-			wider[index>>1] = wider[index>>1].plus(cell, 1)
-		}
-		p.cells = wider
+	for len(p.cells) > maxPeerCells {
+		p.widen()
 	}
+}
+
+func (p *peerLevels) widen() {
+	wider := make(map[int64]moments, len(p.cells))
+	for index, cell := range p.cells {
+		wider[index>>1] = wider[index>>1].plus(cell, 1)
+	}
+	p.cells, p.width = wider, max(2*p.width, peerCellMillis)
 }
 
 // peerTotals are the running totals of a [peerLevels].

@@ -119,7 +119,7 @@ func (g lag) isMostlyIn(other lag) bool {
 func (l *laggard) lags(totals *[unitKinds]peerTotals) (lags []lag) {
 	for _, p := range l.plateaus {
 		all, millis := totals[l.kind].within(p.from, p.to)
-		others := all.plus(momentsOf(float64(p.level), millis), -1)
+		others := all.plus(momentsOf(float64(p.level)), -float64(millis))
 		g := lag{l, float64(p.from) / 1000, float64(p.to) / 1000, float64(p.level), others.mean()}
 		working := workingGPUs
 		if l.kind == nodeCPUs {
@@ -128,7 +128,7 @@ func (l *laggard) lags(totals *[unitKinds]peerTotals) (lags []lag) {
 			}
 			working = workingCPUs
 		}
-		if 2*others.millis <= millis || g.peers < working || others.evenness() < leastEvenness || g.level > lagShare*g.peers || l.top < peerShare*g.peers {
+		if millis == 0 || 2*others.millis <= float64(millis) || g.peers < working || others.evenness() < leastEvenness || g.level > lagShare*g.peers || l.top < peerShare*g.peers {
 			continue
 		}
 		if n := len(lags); n > 0 && g.start-lags[n-1].end <= shortestLagSec {
