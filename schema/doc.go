@@ -20,6 +20,7 @@ const (
 	EventDisk      = "job_disk"
 	EventFabric    = "job_fabric"
 	EventPrograms  = "job_programs"
+	EventSteps     = "job_steps"
 	EventProfile   = "job_profile"
 	EventWaits     = "job_waits"
 	EventStacks    = "job_stacks"

@@ -41,6 +41,14 @@ type Detail struct {
 	GPUs []GPUSummary `json:"gpus,omitempty"`
 	// The top few programs by CPU time, and by memory.
 	Programs []Program `json:"programs,omitempty"`
+	// The rest of cpu_core_seconds: processes that no scan saw, programs that are not listed, and jobmon itself.
+	UnattributedCPUSec *float64 `json:"unattributed_cpu_sec,omitempty"`
+	// The stretches in which one program had most of the CPU time, in order. A merged summary has none if they all have one name.
+	Stages []Stage `json:"stages,omitempty"`
+	// The srun steps, in order.
+	Steps []Step `json:"steps,omitempty"`
+	// CPU time of steps that began and ended between two readings, and so are not in steps.
+	UnseenStepsCPUSec *float64 `json:"unseen_steps_cpu_sec,omitempty"`
 	// Where the CPU time went. Absent if no thread was sampled.
 	Profile *Profile `json:"profile,omitempty"`
 	// The MPI library that a busy process had loaded. Without a profile, the CPU time may then include waiting.

@@ -1,6 +1,6 @@
 package schema
 
-// Programs says which programs ran in a window. One ends about every 30 s, before each job_mark, and at the end.
+// Programs says which programs ran in a window. One ends about every 30 s, when another program becomes the busiest, before each job_mark, and at the end.
 type Programs struct {
 	// "job_programs".
 	Event string `json:"event"`
@@ -12,11 +12,13 @@ type Programs struct {
 	Programs []Program `json:"programs"`
 }
 
-// Program is the job's processes of one name.
+// Program is the job's processes of one name and script.
 type Program struct {
 	// The kernel's name for them, which is cut to 15 bytes.
 	Name string `json:"name"`
-	// CPU time that a process scan saw them use. A process that lives between two scans is missed.
+	// For an interpreter, the base name of its script, or the name of its module.
+	Script string `json:"script,omitempty"`
+	// Their own CPU time. A process that lives between two scans is missed.
 	CPUSec float64 `json:"cpu_sec"`
 	// The most resident memory, summed over them on one node.
 	RSSPeakBytes uint64 `json:"rss_peak_bytes"`
@@ -24,4 +26,12 @@ type Program struct {
 	ProcsPeak uint64 `json:"n_procs_peak"`
 	// Their most threads on one node.
 	ThreadsPeak uint64 `json:"n_threads_peak"`
+}
+
+// Label returns the name with the script, such as "python3 train.py".
+func (p Program) Label() string {
+	if p.Script == "" {
+		return p.Name
+	}
+	return p.Name + " " + p.Script
 }

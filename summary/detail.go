@@ -50,6 +50,8 @@ func (job *merger) addDetail(d *schema.Detail, hostname string) {
 	job.programs.add(d.Programs)
 	job.profile.join(d)
 	job.phases.add(d.Phases)
+	job.stages.add(d.Stages)
+	job.steps.addNode(d)
 	for _, note := range d.AppNotes {
 		if len(job.AppNotes) < mostAppNotes && !slices.Contains(job.AppNotes, note) {
 			job.AppNotes = append(job.AppNotes, note)

@@ -35,6 +35,8 @@ type Fold struct {
 	programs programs
 	profile  profileFold
 	phases   phaseFold
+	stages   stageFold
+	steps    stepFold
 	steady   steadyFold
 	detector *detector // nil unless warnings are wanted
 }
@@ -81,6 +83,10 @@ func (f *Fold) add(r *logfile.Record) {
 	case *schema.Programs:
 		f.programs.add(event.Programs)
 		f.phases.last().programs.add(event.Programs)
+		f.stages.addPrograms(event)
+	case *schema.Steps:
+		logged, _ := r.Logged.(*schema.Steps)
+		f.steps.add(event, &f.segment.Start, logged.T-event.T)
 	case *schema.ProfileWindow:
 		f.profile.addWindow(event)
 		f.phases.addProfile(event)
@@ -106,6 +112,7 @@ func (f *Fold) addSample(w *logfile.Window) {
 	f.host.add(w, start.AllowedCPUs)
 	f.gpus.add(step.gpus, w.DtSec)
 	f.phases.add(&step)
+	f.stages.add(&step)
 	f.burst.add(w.Sample)
 	if after := f.options.SteadyAfter; after > 0 {
 		f.steady.add(&step, f.segment.Attempt(), after.Seconds())
@@ -124,6 +131,8 @@ func (f *Fold) begin(s *logfile.Segment) {
 	f.burst.newSegment()
 	f.app.newSegment()
 	f.phases.newSegment(&s.Start)
+	f.stages.newSegment(&s.Start)
+	f.steps.newSegment()
 }
 
 // tally adds up segments.

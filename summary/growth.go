@@ -67,7 +67,7 @@ func (g *growthFold) add(r *logfile.Record) {
 		}
 	case *schema.Programs:
 		for _, p := range event.Programs {
-			g.addProgram(p.Name, reading{float32(event.T - g.began), float32(p.RSSPeakBytes)})
+			g.addProgram(p.Label(), reading{float32(event.T - g.began), float32(p.RSSPeakBytes)})
 		}
 	}
 }

@@ -20,6 +20,8 @@ type merger struct {
 	programs    programs
 	profile     profileFold
 	phases      phaseMerger
+	stages      stageMerger
+	steps       stepList
 	first, last time.Time
 	began       time.Time // when reading began
 }
@@ -70,7 +72,9 @@ func (job *merger) finish(nodes []*node) schema.Merged {
 	last := attempts[len(attempts)-1]
 	job.identify(last)
 	job.cover(nodes, last)
-	job.Programs, job.Phases = job.programs.top(topPrograms), job.phases.result()
+	job.Phases, job.Stages = job.phases.result(), job.stages.result()
+	job.programs.fill(&job.Detail, job.Scopes, job.CPUCoreSeconds)
+	job.steps.fill(&job.Detail)
 	job.Sources = last.sources
 	slices.SortStableFunc(job.Sources, func(a, b schema.SourceCoverage) int { return cmp.Compare(a.Name, b.Name) })
 	addAttempts(&job.Merged, attempts)

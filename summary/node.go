@@ -40,7 +40,9 @@ func (f *Fold) Summary() (schema.NodeSummary, bool) {
 	f.peaks.fillGPUs(&n)
 	f.host.fill(&n, start)
 	n.MemWorkingBurstBytes = f.burst.above(n.MemWorkingPeakBytes)
-	n.GPUs, n.Programs, n.Phases = f.gpus.result(n.Hostname), f.programs.top(topPrograms), f.phases.result()
+	n.GPUs, n.Phases, n.Stages = f.gpus.result(n.Hostname), f.phases.result(), f.stages.result()
+	f.programs.fill(&n.Detail, n.Scopes, n.CPUCoreSeconds)
+	f.steps.fill(&n.Detail)
 	f.profile.fill(&n.Detail)
 	n.App, n.AppNotes = f.app.result(n.Hostname)
 	if len(n.GPUs) > 0 && n.Sources == nil { // logger-rs may list GPUs that are not the job's

@@ -32,6 +32,9 @@ func ReadMerged(fsys fs.FS, name string) (schema.Merged, error) {
 	m.ExitReason = cmp.Or(m.ExitReason, schema.ExitOf(m.ExitStatus).ExitReason)
 	m.NodesMissing, m.NodesPartial = notNil(m.NodesMissing), notNil(m.NodesPartial)
 	m.Attempts, m.PerNode = notNil(m.Attempts), notNil(m.PerNode)
+	if m.UnattributedCPUSec == nil {
+		addUp(&m.Detail, m.Scopes, m.CPUCoreSeconds)
+	}
 	if m.Outcome == "" {
 		m.Outcome = outcome.Of(&m, time.Now())
 	}

@@ -120,6 +120,27 @@ func (s *stretch) add(from *step, share float64, hasEnd bool) {
 	}
 }
 
+// extend adds a later stretch of the same node.
+func (s *stretch) extend(later *stretch) {
+	if later.duration == 0 {
+		return
+	}
+	if s.duration == 0 {
+		s.start = later.start
+	}
+	s.end, s.duration = later.end, s.duration+later.duration
+	for kind, amount := range later.amounts {
+		if amount.measured {
+			s.amounts.add(kind, amount.value)
+		}
+	}
+	raise(&s.memory, later.memory)
+	raise(&s.working, later.working)
+	raise(&s.gpuMemory, later.gpuMemory)
+	s.gpuUtil.add(later.gpuUtil.value(), later.amounts[gpuSeconds].value)
+	s.gpuWork.add(later.gpuWork.value(), later.amounts[gpuSeconds].value)
+}
+
 // join adds another node's part in the same stretch.
 func (s *stretch) join(part *schema.Stretch) {
 	if s.start == 0 || part.Start < s.start {

@@ -52,5 +52,5 @@ func (v *victimFinder) victimIn(window *schema.Programs) string {
 	if ended || largest < 1.5*second || largest < 0.8*unseen {
 		return ""
 	}
-	return victim.Name
+	return victim.Label()
 }

@@ -20,7 +20,7 @@ import (
 )
 
 func sourceNames() []string {
-	return slices.Concat(sampler.Names(), probe.Names(), []string{schema.SourceWaits, schema.SourceScheduler})
+	return slices.Concat(sampler.Names(), []string{sampler.DisableScripts, schema.SourceSteps}, probe.Names(), []string{schema.SourceWaits, schema.SourceScheduler})
 }
 
 // sourceList formats the names for a flag's help.

@@ -14,7 +14,7 @@ import (
 func AsRead(record any) (any, error) {
 	switch record.(type) {
 	case *schema.Sample, *schema.Start, *schema.SourceChange, *schema.Mark, *schema.Signal, *schema.Disk, *schema.Fabric,
-		*schema.Programs, *schema.ProfileWindow, *schema.Waits, *schema.Stacks,
+		*schema.Programs, *schema.Steps, *schema.ProfileWindow, *schema.Waits, *schema.Stacks,
 		*schema.GPUHealthReport, *schema.XID, *schema.Scrape, *schema.End:
 	default:
 		return nil, nil

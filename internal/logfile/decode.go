@@ -104,6 +104,8 @@ func recordFor(event string) any {
 		return new(schema.Fabric)
 	case schema.EventPrograms:
 		return new(schema.Programs)
+	case schema.EventSteps:
+		return new(schema.Steps)
 	case schema.EventProfile:
 		return new(schema.ProfileWindow)
 	case schema.EventWaits:

@@ -35,6 +35,7 @@ func fileKinds() []fileKind {
 			{of: reflect.TypeFor[schema.Disk](), event: schema.EventDisk},
 			{of: reflect.TypeFor[schema.Fabric](), event: schema.EventFabric},
 			{of: reflect.TypeFor[schema.Programs](), event: schema.EventPrograms},
+			{of: reflect.TypeFor[schema.Steps](), event: schema.EventSteps},
 			{of: reflect.TypeFor[schema.ProfileWindow](), event: schema.EventProfile},
 			{of: reflect.TypeFor[schema.Waits](), event: schema.EventWaits},
 			{of: reflect.TypeFor[schema.Stacks](), event: schema.EventStacks},

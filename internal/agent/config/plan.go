@@ -125,7 +125,7 @@ func (p *Plan) JobVariable() string {
 // SamplerConfig returns what to measure, for a job of the user uid.
 func (p *Plan) SamplerConfig(uid int) sampler.Config {
 	config := sampler.Config{
-		Sysroot: p.Sysroot, CgroupDir: p.CgroupDir, Disabled: p.Disabled, Outside: p.Role == Site, Owner: uid,
+		Sysroot: p.Sysroot, CgroupDir: p.CgroupDir, Disabled: p.Disabled, Outside: p.Role == Site, Owner: uid, Scheduler: p.Traits(),
 		Job: cgroup.Job{ID: cmp.Or(p.Job.ID, p.Job.Identity.JobID), SLUID: p.Job.SLUID, Node: cmp.Or(p.Job.NodeName, p.Host)},
 	}
 	if p.Role != Local {

@@ -25,6 +25,8 @@ type process struct {
 	cpuNsec          int64  // its CPU clock, just before it was last read; 0 if not known
 	ran              uint64 // its own ticks between the last two scans
 	scan             uint64 // the last scan that found it alive
+	script           string
+	cores            float32 // in use when it was last read
 	fullScans        int32
 	readable         bool // its I/O can be read, so it is the user's own
 	readInFull       bool // its last reading was a full one
@@ -70,7 +72,7 @@ func (s *Scanner) refresh(p *process, options ScanOptions) bool {
 	if p.readInFull = options.Full; options.Full {
 		p.fullScans++
 	}
-	if stat.comm != p.stat.comm {
+	if stat.comm != p.stat.comm || stat.stack != p.stat.stack && stat.stack != 0 { // one that is ending has no stack
 		p.role = roleUnknown
 	}
 	p.stat, p.active = stat, !isNew && stat != p.stat

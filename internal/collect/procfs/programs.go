@@ -2,22 +2,32 @@ package procfs
 
 import (
 	"bytes"
+	"cmp"
 	"os"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
-// Program is the usage of all members that have one name, over several scans.
+// Program is the usage of all members that have one name and script, over several scans.
 type Program struct {
-	Name string
-	// Ticks is the CPU time that the scans saw them use themselves.
+	Name, Script string
+	// Ticks is the CPU time that they used themselves.
 	Ticks uint64
 	// Peak is the highest of each value in any one scan.
 	Peak Footprint
 
 	now  Footprint
-	scan uint64 // the scan that now belongs to
+	ran  uint64 // the ticks of the live ones since the scan before
+	scan uint64 // the scan that now and ran belong to
 }
+
+type programKey struct {
+	comm   [16]byte
+	script string
+}
+
+func (p *process) programKey() programKey { return programKey{p.stat.comm, p.script} }
 
 // Footprint is the size of a group of processes.
 type Footprint struct{ Procs, Threads, RSSBytes uint64 }
@@ -32,18 +42,48 @@ func (s *Scanner) TakePrograms() []Program {
 	return programs
 }
 
-func (s *Scanner) addToProgram(p *process) {
-	program := s.programs[p.stat.comm]
-	if program == nil {
-		program = &Program{Name: p.stat.Name()}
-		s.programs[p.stat.comm] = program
+// Busiest returns the name and script of the live program that used most CPU time before the last scan, and that time.
+func (s *Scanner) Busiest() (name, script string, used time.Duration) {
+	best := &Program{}
+	for _, p := range s.programs {
+		if p.scan == s.scan && cmp.Or(cmp.Compare(p.ran, best.ran), cmp.Compare(p.Name, best.Name), cmp.Compare(p.Script, best.Script)) > 0 {
+			best = p
+		}
 	}
+	return best.Name, best.Script, time.Duration(best.ran) * NsecPerTick
+}
+
+func (s *Scanner) program(key programKey) *Program {
+	program := s.programs[key]
+	if program == nil {
+		program = &Program{Name: Stat{comm: key.comm}.Name(), Script: key.script}
+		s.programs[key] = program
+	}
+	return program
+}
+
+// scriptOf gives an interpreter with no script that of its parent, if that is the same
+// interpreter. Python's multiprocessing starts its workers with -c.
+func (s *Scanner) scriptOf(p *process) string {
+	if !s.Scripts {
+		return ""
+	}
+	script := s.fs.Script(p.pid, p.stat.Name())
+	if parent := s.known[p.stat.Parent]; script == "" && parent != nil && parent.stat.comm == p.stat.comm {
+		return parent.script
+	}
+	return script
+}
+
+func (s *Scanner) addToProgram(p *process) {
+	program := s.program(p.programKey())
 	if program.Ticks += p.ran; p.stat.Zombie {
 		return
 	}
 	if program.scan != s.scan {
-		program.scan, program.now = s.scan, Footprint{}
+		program.scan, program.now, program.ran = s.scan, Footprint{}, 0
 	}
+	program.ran += p.ran
 	now, peak := &program.now, &program.Peak
 	now.Procs, now.Threads, now.RSSBytes = now.Procs+1, now.Threads+p.stat.Threads, now.RSSBytes+p.rssBytes()
 	peak.Procs, peak.Threads, peak.RSSBytes = max(peak.Procs, now.Procs), max(peak.Threads, now.Threads), max(peak.RSSBytes, now.RSSBytes)
@@ -64,6 +104,11 @@ const (
 // WitnessName is the name of the process that "jobmon run" keeps beside its command.
 // In release 0.1.0 that is a cat with every signal blocked.
 const WitnessName = "signal-witness"
+
+// IsJobmon reports whether name is that of one of jobmon's own processes.
+func IsJobmon(name string) bool {
+	return name == "jobmon" || name == "jobmon-probe" || name == WitnessName
+}
 
 // roleOf classifies p. It is called again when a process changes its name.
 func (s *Scanner) roleOf(p *process) role {

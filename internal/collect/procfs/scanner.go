@@ -56,13 +56,17 @@ type Member struct {
 
 // A Scanner adds up the usage of a changing set of processes, from scan to scan.
 type Scanner struct {
+	// Scripts tells interpreters apart by their scripts.
+	Scripts bool
+
+	attribution
 	fs                      FS
 	buffer                  kernelfile.Buffer
 	known                   map[int]*process
 	order                   []*process // oldest first
 	reapers                 map[int]bool
 	accumulator             accumulator
-	programs                map[[16]byte]*Program
+	programs                map[programKey]*Program
 	ownName                 string
 	scan                    uint64
 	watchedTicks, lateTicks uint64
@@ -74,7 +78,7 @@ func NewScanner(fs FS) *Scanner {
 	limit := syscall.Rlimit{Cur: 1024}
 	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) // on an error, assume the usual limit
 	return &Scanner{
-		fs: fs, known: map[int]*process{}, reapers: map[int]bool{}, programs: map[[16]byte]*Program{}, ownName: OwnName(),
+		fs: fs, known: map[int]*process{}, reapers: map[int]bool{}, programs: map[programKey]*Program{}, ownName: OwnName(),
 		slots: (int(min(limit.Cur, 2048)) - spareDescriptors) / 2,
 	}
 }
@@ -94,7 +98,7 @@ func (s *Scanner) Scan(pids []int, options ScanOptions) Usage {
 			s.watchedTicks += p.ran
 		}
 	}
-	s.removeEnded()
+	s.removeEnded(options.SinceLast)
 	before := len(s.order)
 	for _, pid := range pids {
 		if s.known[pid] == nil {
@@ -105,7 +109,7 @@ func (s *Scanner) Scan(pids []int, options ScanOptions) Usage {
 		return cmp.Compare(a.stat.StartTicks, b.stat.StartTicks)
 	})
 	s.accumulator.finishScan()
-	return s.usage()
+	return s.usage(options.SinceLast)
 }
 
 func (s *Scanner) add(pid int, options ScanOptions) {
@@ -157,9 +161,10 @@ func (s *Scanner) count(p *process, from counterSet) {
 	p.scan = s.scan
 }
 
-func (s *Scanner) removeEnded() {
+func (s *Scanner) removeEnded(interval time.Duration) {
 	for _, p := range s.order {
 		if p.scan != s.scan {
+			s.noteEnd(p, interval)
 			if parent := s.liveAncestor(p); parent != nil {
 				s.accumulator.noteExit(s.countersOf(p), parent)
 			}
@@ -194,15 +199,17 @@ func (s *Scanner) release(p *process) {
 	p.ioFile.Close()
 }
 
-func (s *Scanner) usage() Usage {
+func (s *Scanner) usage(interval time.Duration) Usage {
+	s.polled = s.polled[:0]
 	u := Usage{Totals: s.accumulator.total, WatchedTicks: s.watchedTicks, LateTicks: s.lateTicks}
 	for _, p := range s.order {
-		if p.role == roleUnknown {
-			p.role = s.roleOf(p)
+		if s.seenTicks += p.ran; p.role == roleUnknown {
+			p.role, p.script = s.roleOf(p), s.scriptOf(p)
 		}
 		if p.role != roleJob || s.reapers[p.pid] {
 			continue
 		}
+		s.noteUse(p, interval)
 		if s.addToProgram(p); p.stat.Zombie {
 			continue
 		}

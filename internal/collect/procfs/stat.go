@@ -43,6 +43,7 @@ type Stat struct {
 	RSSPages   uint64
 
 	own, reaped cpuUsage
+	stack       uint64 // the address of its stack, which changes when it runs another program
 }
 
 // cpuUsage is CPU time in ticks, and page faults.
@@ -57,6 +58,9 @@ func (s Stat) Age() time.Duration {
 	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // every supported kernel has it
 	return time.Duration(now.Nano()) - time.Duration(s.StartTicks*NsecPerTick)
 }
+
+// OwnTicks returns its CPU time, without its children's.
+func (s Stat) OwnTicks() uint64 { return s.own.user + s.own.system }
 
 // Stat reads one process.
 func (fs FS) Stat(pid int) (Stat, error) {
@@ -83,15 +87,15 @@ func parseStat(text []byte) (Stat, error) {
 		return Stat{}, errors.New("no program name")
 	}
 	state, rest := kernelfile.Field(text[closing+1:])
-	var field [25]uint64 // numbered as in proc(5)
-	if kernelfile.Uints(rest, field[4:]) < len(field[4:]) {
+	var field [29]uint64 // numbered as in proc(5)
+	if kernelfile.Uints(rest, field[4:]) < len(field[4:25]) {
 		return Stat{}, errors.New("too few fields")
 	}
 	stat := Stat{
 		Zombie:     (state[0] == 'Z' || state[0] == 'X') && field[20] <= 1, // else only the first thread has ended
 		beforeExec: field[9]&(flagForkNoExec|flagKernelThread) == flagForkNoExec,
 		Parent:     int(field[4]), Group: int(field[5]),
-		Threads: field[20], StartTicks: field[22], RSSPages: field[24],
+		Threads: field[20], StartTicks: field[22], RSSPages: field[24], stack: field[28],
 		own:    cpuUsage{user: field[14], system: field[15], minor: field[10], major: field[12]},
 		reaped: cpuUsage{user: field[16], system: field[17], minor: field[11], major: field[13]},
 	}
@@ -124,6 +128,23 @@ func (fs FS) HasVariable(pid int, variable string) bool {
 		}
 	}
 	return false
+}
+
+// Variables returns the values that the names had in pid's environment when it started, or "". The
+// rest of the environment is not examined or kept.
+func (fs FS) Variables(pid int, names ...string) []string {
+	var buffer kernelfile.Buffer
+	text, _ := buffer.ReadPath(fs.pidPath(pid, "environ")) // an unreadable one belongs to another user
+	values := make([]string, len(names))
+	for entry := range bytes.SplitSeq(text, []byte{0}) {
+		name, value, _ := bytes.Cut(entry, []byte{'='})
+		for i := range names {
+			if string(name) == names[i] {
+				values[i] = string(value)
+			}
+		}
+	}
+	return values
 }
 
 // OwnName returns this program's name, as [Stat.Name] gives it.

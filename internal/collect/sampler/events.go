@@ -25,6 +25,9 @@ func (s *Sampler) Events(occasion Occasion) (events []any) {
 	if fabric := s.devices.fabricEvent(s, occasion); fabric != nil {
 		events = append(events, fabric)
 	}
+	if steps := s.steps.event(s, occasion); steps != nil {
+		events = append(events, steps)
+	}
 	if programs := s.processes.programs(s, occasion); programs != nil {
 		events = append(events, programs)
 	}

@@ -30,11 +30,12 @@ type processes struct {
 	last         time.Time // when the last scan was
 	scanned      time.Time // and the last full one
 	lastThorough time.Time // and the last thorough one
-	windowBegan  time.Time // of the programs
+	programWindow
 }
 
 func (p *processes) open(fs procfs.FS, config Config) {
 	p.scanner, p.tree = procfs.NewScanner(fs), procfs.NewTree(fs, config.Variable, config.Owner)
+	p.scanner.Scripts = !config.disables(DisableScripts)
 }
 
 func (p *processes) due(now time.Time) bool { return !now.Before(p.next) }
@@ -73,7 +74,7 @@ func (p *processes) scan(s *Sampler, now time.Time, full, exact, baseline bool) 
 	p.usage = p.scanner.Scan(p.list(s, thorough), procfs.ScanOptions{
 		Full: full, Thorough: thorough, Baseline: baseline, Memory: s.memory.needsProcesses(s), SinceLast: now.Sub(p.last),
 	})
-	p.last = now
+	p.last, p.interval = now, now.Sub(p.last)
 	p.tree.Prune(p.scanner)
 	if baseline || s.group.setupReadsLeft == setupReads {
 		p.since = now

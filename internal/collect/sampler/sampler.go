@@ -10,6 +10,7 @@ import (
 
 	"github.com/jobmon/jobmon/cgroup"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
+	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/internal/collect/sysfs"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -36,6 +37,7 @@ type Config struct {
 	CgroupDir string // skips discovery
 	Disabled  []string
 	Job       cgroup.Job
+	Scheduler scheduler.Traits
 	// Outside is true if this process is not in the job. The job's cgroup may then not exist yet, and may
 	// be removed and created again.
 	Outside bool
@@ -64,6 +66,7 @@ type Sampler struct {
 
 	group     jobGroup
 	processes processes
+	steps     stepMeter
 	cpu       cpuMeter
 	cores     coreMeter
 	memory    memoryMeter
@@ -90,6 +93,7 @@ func newWithTimeouts(config Config, clock func() time.Time, timeouts timeouts) (
 	s.memory.hugePages, s.cpu.onlineCPUs = sysfs.FS(config.Sysroot).OpenHugePages(), s.fs().OnlineCPUs()
 	s.processes.open(s.fs(), config)
 	s.processes.tree.Exclude(os.Getpid())
+	s.steps.open(s)
 	s.began = clock()
 	s.taken, s.processes.windowBegan = s.began, s.began
 	s.read(s.began, true, true)
@@ -146,11 +150,13 @@ func (s *Sampler) Sample(now time.Time, exact bool) *schema.Sample {
 func (s *Sampler) read(now time.Time, exact, baseline bool) {
 	s.now = now
 	scan := exact || s.processes.due(now)
-	if changed := s.group.read(scan); changed {
+	if changed := s.group.read(scan); changed || !scan && s.processes.haveChanged(s) {
 		scan = true
 	}
 	s.processes.scan(s, now, scan, exact, baseline)
 	s.cpu.observe(s, baseline)
+	s.processes.creditEnded(s)
+	s.steps.read(s, exact)
 	s.memory.observe(s, baseline)
 	s.totals.observe(s, baseline)
 	if scan {

@@ -50,6 +50,9 @@ type Traits struct {
 	// ExecFailure is in the line with which a launcher says that it could not run a program.
 	ExecFailure string
 
+	// Steps is zero if its jobs have no steps with cgroups of their own.
+	Steps StepTraits
+
 	// Grace is how long it can be counted on to wait between TERM and KILL, less
 	// the time that a merge takes.
 	Grace time.Duration
@@ -70,6 +73,13 @@ type Traits struct {
 	// name. CgroupFix names the setting that gives each job a cgroup.
 	Fixes     map[string]string
 	CgroupFix string
+}
+
+// StepTraits say how a job's steps can be told on a node, without a query.
+type StepTraits struct {
+	CgroupPrefix string // and a step's number make the name of its cgroup, below the job's
+	NameVariable string // holds the step's name in its tasks, or else the job's
+	NodeVariable string // is "0" in the tasks on the step's first node
 }
 
 // Process is what Detect is told of the calling process.

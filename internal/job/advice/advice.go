@@ -153,7 +153,7 @@ func (p *plan) conclude(f *finding) schema.Advice {
 			caution = "This run was brief: check that a full run behaves the same way."
 		}
 	}
-	a.Message = sentences(f.message, how, savingNote, caution)
+	a.Message = sentences(f.message, how, f.job.stageNote(f.code), savingNote, caution)
 	if p.array && f.job.ArrayIndex != nil {
 		a.Evidence = fmt.Sprintf("task %d, the largest of %d: %s", *f.job.ArrayIndex, len(p.jobs), a.Evidence)
 	}

@@ -38,8 +38,11 @@ func lowCPU(p *plan, j *job) *finding {
 	const search = "Look for serial stages, locks, sleeps, many small files or a slow server; a profiler will tell which."
 	switch peak := n.coresAtPeak(); {
 	case peak > idleCoresShare*n.cores && peak > 1:
-		f.message = "The cores were all busy at times, and mostly idle in between. " +
-			cmp.Or(cause, "Run the serial stages as a smaller job of their own; jobmon mark shows which they are.")
+		split := "Run the serial stages as a smaller job of their own; jobmon mark shows which they are."
+		if j.stageNote(codeLowCPU) != "" {
+			split = "Give the idle stage more threads, or run it as a smaller job of its own."
+		}
+		f.message = "The cores were all busy at times, and mostly idle in between. " + cmp.Or(cause, split)
 	case n.CPUsBusyAvg != nil || cause != "" || n.busy < serialCPUs:
 		f.message = "The cores were all equally underused, so more of them will not help. " + cmp.Or(cause, search)
 	default: // nothing tells a few full CPUs from many that are each a little used

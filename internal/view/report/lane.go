@@ -25,6 +25,7 @@ type lane struct {
 	Height      int
 	Ticks       []tick
 	Phases      []phaseBox
+	Rows        []groupRow
 	Overlay     overlay
 	Hover       [][]tip
 }
@@ -50,11 +51,7 @@ func (c canvas) lane(m schema.Merged) lane {
 		if !slices.Contains(names, p.Name) {
 			names = append(names, p.Name)
 		}
-		box := phaseBox{X: share(c.at(p.Start)), Width: share(c.at(p.End) - c.at(p.Start)), Class: fmt.Sprint("p", slices.Index(names, p.Name)%phaseColours)}
-		if c.at(p.End)-c.at(p.Start) > 0.025 {
-			box.Name = name(p.Name)
-		}
-		box.Y = tiers[i] * tierHeight
+		box := c.box(p.Name, p.Start, p.End, slices.Index(names, p.Name), tiers[i])
 		l.Height = max(l.Height, box.Y+tierHeight)
 		l.Phases = append(l.Phases, box)
 		about := human.Clip(p.Name, 40) + ": " + human.Seconds(p.DurationSec)
@@ -65,6 +62,7 @@ func (c canvas) lane(m schema.Merged) lane {
 			phases[at] = append(phases[at], about)
 		}
 	}
+	l.Rows = c.groupRows(&m, phases)
 	l.Label = fmt.Sprintf("%s and %s from %s to %s, listed in the tables below", human.Count(len(m.Phases), "phase"),
 		human.Count(len(m.Warnings)+m.WarningsOmitted, "warning"), c.moment(c.from), c.moment(c.to))
 	tips := make([]tip, c.hovers)
@@ -73,6 +71,14 @@ func (c canvas) lane(m schema.Merged) lane {
 	}
 	l.Hover = [][]tip{tips}
 	return l
+}
+
+func (c canvas) box(label string, start, end float64, colour, tier int) phaseBox {
+	box := phaseBox{X: share(c.at(start)), Y: tier * tierHeight, Width: share(c.at(end) - c.at(start)), Class: fmt.Sprint("p", colour%phaseColours)}
+	if c.at(end)-c.at(start) > 0.025 {
+		box.Name = name(label)
+	}
+	return box
 }
 
 // tiers assigns overlapping phases to different rows. Phases overlap when nodes make their own marks.

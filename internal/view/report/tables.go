@@ -61,7 +61,7 @@ func (t *table) trim(most int) {
 
 func (c canvas) tables(m schema.Merged, outliers []timeline.Outlier) (all []table) {
 	for _, t := range []table{
-		peaksTable(m), totalsTable(m), c.warningsTable(m), c.phasesTable(m), appTable(m), programsTable(m), functionsTable(m),
+		peaksTable(m), totalsTable(m), c.warningsTable(m), c.phasesTable(m), c.stagesTable(m), c.stepsTable(m), appTable(m), programsTable(m), functionsTable(m),
 		gpusTable(m), nodesTable(m, outliers), c.attemptsTable(m), sourcesTable(m),
 	} {
 		if t.trim(c.rows); len(t.Rows)+len(t.Notes) > 0 {
@@ -94,7 +94,7 @@ func (c canvas) phasesTable(m schema.Merged) table {
 	for _, p := range m.Phases {
 		program := ""
 		if len(p.Programs) > 0 {
-			program = name(p.Programs[0].Name)
+			program = name(p.Programs[0].Label())
 		}
 		t.add(name(p.Name), c.moment(p.Start), human.Seconds(p.DurationSec), orAbsent(p.CPUEfficiencyPctAvg, human.Percent),
 			orAbsent(cmp.Or(p.MemWorkingPeakBytesMaxNode, p.MemPeakBytesMaxNode), size), orAbsent(p.GPUUtilPctAvg, human.Percent),
@@ -127,7 +127,10 @@ func appTable(m schema.Merged) table {
 func programsTable(m schema.Merged) table {
 	t := table{ID: "programs", Title: "Programs", Open: true, Count: len(m.Programs), Columns: columns("Program", ">CPU time", ">Peak resident", ">Processes", ">Threads")}
 	for _, p := range m.Programs {
-		t.add(name(p.Name), human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), fmt.Sprint(p.ProcsPeak), fmt.Sprint(p.ThreadsPeak))
+		t.add(name(p.Label()), human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), fmt.Sprint(p.ProcsPeak), fmt.Sprint(p.ThreadsPeak))
+	}
+	if rest := m.UnattributedCPUSec; rest != nil && len(m.Programs) > 0 {
+		t.add("(unattributed)", human.CoreTime(*rest), "", "", "")
 	}
 	return t
 }

@@ -74,8 +74,8 @@ func (j *job) chart(p *Page) {
 		return
 	}
 	j.underPanels(p, l, l.paint(faint, l.axis(j.to-j.from, l.cells)))
-	if len(j.Phases) > 1 {
-		j.underPanels(p, l, l.lane(j.Phases, j.from, j.to, l.cells))
+	if phases := j.lanePhases(); len(phases) > 1 {
+		j.underPanels(p, l, l.lane(phases, j.from, j.to, l.cells))
 	}
 	if key := l.key(l.Width - l.label); key != "" {
 		p.add(spaces(l.label) + key)

@@ -30,7 +30,7 @@ func (j *job) detail(p *Page) {
 	p.Section("I/O", j.storage()...)
 	p.Section("Network", j.network())
 	p.Section("Energy", human.Join(", ", known("%s by GPUs", j.GPUEnergyJoules, human.Energy), known("%s by whole nodes' CPUs and DRAM", j.CPUEnergyJoules, human.Energy)))
-	p.Section("Programs", programs(j.Programs)...)
+	p.Section("Programs", j.programs()...)
 	p.Section("Reserved", j.reserved())
 	p.Section("Attempts", j.attempts()...)
 	p.Section("Ends", j.ends()...)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/job/timeline"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -49,18 +50,21 @@ func (j *job) whyNot(source string) string {
 }
 
 // programs names the few that took most CPU time, as far as they matter, and the largest.
-func programs(all []schema.Program) (lines []string) {
+func (j *job) programs() (lines []string) {
+	all := j.Programs
 	if len(all) == 0 {
 		return nil
 	}
 	largest := slices.MaxFunc(all, func(a, b schema.Program) int { return cmp.Compare(a.RSSPeakBytes, b.RSSPeakBytes) })
+	var shown []schema.Program
 	for i, p := range all {
 		if p == largest || i < maxPrograms && p.CPUSec > all[0].CPUSec/100 {
+			shown = append(shown, p)
 			lines = append(lines, fmt.Sprintf("%s: %s, %s resident, %s",
-				p.Name, human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), human.Count(p.ThreadsPeak, "thread")))
+				p.Label(), human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), human.Count(p.ThreadsPeak, "thread")))
 		}
 	}
-	return lines
+	return append(lines, timeline.Unattributed(&j.Merged, shown))
 }
 
 // phaseTable keeps the longest where there are many, in their order.
@@ -76,7 +80,7 @@ func (j *job) phaseTable(p *Page) {
 	for _, phase := range shown {
 		program := ""
 		if len(phase.Programs) > 0 {
-			program = phase.Programs[0].Name
+			program = phase.Programs[0].Label()
 		}
 		rows = append(rows, []string{
 			phase.Name, when(len(j.Attempts) > 1, fmt.Sprint(phase.Attempt)), human.Seconds(phase.DurationSec),
@@ -86,13 +90,9 @@ func (j *job) phaseTable(p *Page) {
 			program,
 		})
 	}
-	memory := "MEMORY"
-	if j.severalNodes() {
-		memory = "MEM/NODE"
-	}
 	p.Table([]Column{
 		{Title: "PHASE", Clip: true}, {Title: "ATTEMPT", Right: true, Drop: 1}, {Title: "TIME", Right: true},
-		{Title: cmp.Or(strings.ToUpper(j.ofCpuset()), "CPU"), Right: true}, {Title: "GPU", Right: true, Drop: 1}, {Title: "WORK", Right: true, Drop: 3}, {Title: memory, Right: true, Drop: 2},
+		{Title: cmp.Or(strings.ToUpper(j.ofCpuset()), "CPU"), Right: true}, {Title: "GPU", Right: true, Drop: 1}, {Title: "WORK", Right: true, Drop: 3}, {Title: j.memoryTitle(), Right: true, Drop: 2},
 		{Title: "READ", Right: true, Drop: 4}, {Title: "WRITTEN", Right: true, Drop: 5}, {Title: "PROGRAM", Clip: true, Drop: 6},
 	}, rows)
 	p.paragraph(faint, when(len(rows) < len(j.Phases), fmt.Sprintf("and %d shorter: see --json", len(j.Phases)-len(rows))))

@@ -114,6 +114,8 @@ func (v *View) Draw(s Screen, m schema.Merged, now time.Time) *Page {
 	p.Blank()
 	j.phaseTable(p)
 	p.Blank()
+	j.groupTables(p)
+	p.Blank()
 	j.appTable(p)
 	return p
 }

@@ -21,6 +21,7 @@ func (Scheduler) Traits() scheduler.Traits {
 		QueryProgram: "scontrol", Launchers: []string{"srun"}, Helpers: []string{"slurmstepd", "scontrol"}, ExecFailure: "execve()",
 		Grace: 20 * time.Second, ForwardsInput: true, TerminatesTasks: true,
 		ProjectInEnv: true, GPUsInHook: true, NumbersMIG: true,
+		Steps:     scheduler.StepTraits{CgroupPrefix: "step_", NameVariable: "SLURM_JOB_NAME", NodeVariable: "SLURM_NODEID"},
 		CgroupFix: "proctrack/cgroup",
 		Fixes: map[string]string{
 			schema.SourceCPU:     "set JobAcctGatherType=jobacct_gather/cgroup",
