@@ -87,7 +87,7 @@ func (c *column) in(r row) (field reflect.Value, ok bool) {
 		return field, false
 	}
 	for _, m := range c.metrics {
-		if math.IsNaN(m.Of(r.sample)) {
+		if inWindow := m.InWindow != nil && metric.Inherited(r.sample); !inWindow && math.IsNaN(m.Of(r.sample)) {
 			return field, false
 		}
 	}

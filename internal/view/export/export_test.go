@@ -150,9 +150,10 @@ func TestAMeasuredZeroIsKept(t *testing.T) {
 func TestALogOfLoggerRS(t *testing.T) {
 	dir := t.TempDir()
 	rig.WriteFiles(t, dir, map[string]string{"psutil_1_n1.log": `{"event":"job_log","job_id":"1","t":100,"cpu_pct_sum":50,"n_procs":1,"io_read_bytes":0,` +
-		`"cgroup_io_read_bytes":9,"gpu_utilization":[30,40],"gpu_power":[0,200],"gpu_power_available":[false,true],"gpu_indices":[2,3]}` + "\n"})
+		`"cgroup_io_read_bytes":9,"net_recv_bytes":2048,"net_sent_packets":3,"gpu_utilization":[30,40],"gpu_power":[0,200],"gpu_power_available":[false,true],"gpu_indices":[2,3]}` + "\n"})
 	sample, gpus := tableOf(t, Samples, dir)[0], tableOf(t, GPUs, dir)
 	same(t, "the sample", []string{sample["cpu_pct_sum"], sample["io_read_bytes"], sample["cgroup_io_read_bytes"], sample["dt_sec"]}, []string{"50.0", "", "9", ""})
+	same(t, "its network traffic", []string{sample["net_recv_bytes"], sample["net_sent_packets"], sample["net_recv_bytes_total"]}, []string{"2048", "3", ""})
 	var got []string
 	for _, gpu := range gpus {
 		got = append(got, strings.Join([]string{gpu["index"], gpu["uuid"], gpu["util_pct"], gpu["power_watts"]}, ","))
