@@ -2,73 +2,35 @@ package locate
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/manifest"
-	"github.com/jobmon/jobmon/ndjson"
 	"github.com/jobmon/jobmon/schema"
 )
 
-// linesToIdentify is how far into a file a record is looked for.
-const linesToIdentify = 1000
-
 // file is what any of a job's files says of itself.
 type file struct {
-	Event    string `json:"event"`
-	Hostname string `json:"hostname"`
-	schema.Identity
+	logfile.Head
 
 	name  string
 	isLog bool
 }
 
 func identify(fsys fs.FS, name string) (file, error) {
-	f := file{name: name}
 	if strings.HasSuffix(name, ".json") {
+		f := file{name: name}
 		err := logfile.ReadJSON(fsys, name, &f)
 		if err == nil && f.JobID == "" {
 			err = logfile.FileError(name, errors.New(`not a job's file: it has no "job_id"`))
 		}
 		return f, err
 	}
-	text, _, err := logfile.Open(fsys, name, 0)
-	if err != nil {
-		return f, err
-	}
-	defer text.Close()
-	f.name, f.isLog = logfile.Plain(name), true
-	if err := f.readFirstRecord(text); err != nil {
-		return f, logfile.FileError(name, err)
-	}
-	return f, nil
-}
-
-func (f *file) readFirstRecord(text io.Reader) error {
-	lines := ndjson.NewScanner(text, ndjson.Position{})
-	notALog := errors.New(`not a job's log: no line is a JSON record with a "job_id"`)
-	for n := range linesToIdentify {
-		line, err := lines.Next()
-		switch {
-		case errors.Is(err, io.EOF) && n == 0:
-			return errors.New("the file is empty")
-		case errors.Is(err, io.EOF):
-			return notALog
-		case err != nil:
-			return err
-		case line.TooLong:
-			notALog = fmt.Errorf("not a job's log: line %d is longer than the limit of 1 MiB", n+1)
-		case json.Unmarshal(line.Text, f) == nil && f.JobID != "":
-			return nil
-		}
-	}
-	return notALog
+	head, err := logfile.ReadHead(fsys, name)
+	return file{Head: head, name: logfile.Plain(name), isLog: true}, err
 }
 
 func (f *file) logs() []string {
