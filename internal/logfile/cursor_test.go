@@ -54,6 +54,7 @@ func TestWhichLinesCount(t *testing.T) {
 		"a lost sample":            {two + "x\n" + sample(4, 4, 9), clean + " 3-4+6", "a.log:5: the line is not JSON; skipped it"},
 		"lost last samples":        {two + event("end", 4, `,"cpu_core_seconds":8`), clean + " 2-2+5", ""},
 		"a lost start":             {two + event("end", 2, "") + sample(11, 1, 1), clean + " end@2 |10-11+1", ""},
+		"a sample after the end":   {two + event("end", 3, `,"duration_sec":3,"cpu_core_seconds":4`) + sample(3, 3, 4), clean + " 2-2+1", ""},
 		"a reset":                  {two + sample(3, 3, 0.5) + sample(4, 4, 1.5), clean + " 2-3+0 3-4+1", ""},
 		"the clock set back":       {two + sample(-97, 3, 4) + event("end", -97, ""), clean + " 2-3+1 end@3", ""},
 		"and over the same times":  {two + sample(1, 3, 4) + sample(2, 4, 5), clean + " 2-3+1 3-4+1", ""},
@@ -77,6 +78,38 @@ func TestWhichLinesCount(t *testing.T) {
 			if diff := cmp.Diff([]string{c.want, c.problem}, []string{strings.Join(got, " "), strings.Trim(fmt.Sprint(cursor.Problems()), "[]")}); diff != "" {
 				t.Errorf("%s (-want +got):\n%s", name, diff)
 			}
+		}
+	}
+}
+
+func TestALongRepeatInALogOfLoggerRS(t *testing.T) {
+	samples := func(from, to float64) (log string) {
+		for at := from; at <= to; at++ {
+			log += inherited(at)
+		}
+		return log
+	}
+	first, end := start(0)+samples(1, 100), event("end", 100, "")
+	for name, c := range map[string]struct {
+		log     string
+		windows int
+		stepped bool
+	}{
+		"two copies that overlap": {first + samples(41, 200), 200, false},
+		"its end again":           {first + end + samples(41, 100) + end, 100, false},
+		"the same times, but other readings": {
+			first + strings.ReplaceAll(samples(41, 200), `"cpu_pct_sum":100`, `"cpu_pct_sum":99`), 260, true,
+		},
+	} {
+		cursor, windows := Cursor{Name: "a.log"}, 0
+		cursor.Read(fstest.MapFS{"a.log": {Data: []byte(c.log)}}, func(r *Record) bool {
+			if r.Window != nil {
+				windows++
+			}
+			return true
+		})
+		if stepped := cursor.ClockStep() != nil; windows != c.windows || stepped != c.stepped {
+			t.Errorf("%s: %d windows and a clock step %v, want %d and %v", name, windows, stepped, c.windows, c.stepped)
 		}
 	}
 }

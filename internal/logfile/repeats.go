@@ -10,7 +10,7 @@ import (
 const (
 	// sameOriginSec is how well two samples of a run agree on when their monotonic clock began.
 	sameOriginSec = 0.1
-	// mostRemembered bounds the memory for a log of very many segments or marks.
+	// mostRemembered bounds the memory for a log of very many segments or marks, and for a long one of logger-rs's.
 	mostRemembered = 4096
 )
 
@@ -18,13 +18,14 @@ const (
 // Times alone cannot do that, since a clock that is set back repeats them too.
 // Its zero value is ready to use.
 type Repeats struct {
-	runs     []run
-	rare     []uint64   // fingerprints of the starts, ends and marks
-	recent   [32]uint64 // and of the latest other records that have no monotonic time
-	next     int        // in recent
-	newest   float64    // the time of the last sample or start that counted
-	highest  float64    // of all times
-	inRepeat bool       // the last sample or start was a repeat of one before the newest
+	runs      []run
+	rare      []uint64   // fingerprints of the starts, ends and marks
+	recent    [32]uint64 // and of the latest other events
+	inherited []uint32   // and of logger-rs's latest samples, which have no monotonic time
+	next      int        // in recent
+	newest    float64    // the time of the last sample or start that counted
+	highest   float64    // of all times
+	inRepeat  bool       // the last sample or start was a repeat of one before the newest
 }
 
 // run is a stretch of a log with no job_start and no step of the clock in it.
@@ -53,8 +54,9 @@ func (r *Repeats) has(record any, checksum uint32) (repeat bool) {
 		}
 	case *schema.End:
 		if repeat = t > 0 && r.hasRare(fingerprint); !repeat && len(r.runs) > 0 {
+			// Its totals include any sample of the run that comes after it.
 			last := &r.runs[len(r.runs)-1]
-			last.last = max(last.last, t)
+			last.last, last.elapsed, r.highest = max(last.last, t), max(last.elapsed, v.DurationSec), max(r.highest, t)
 		}
 	case *schema.Mark:
 		repeat = r.hasRare(fingerprint)
@@ -66,7 +68,7 @@ func (r *Repeats) has(record any, checksum uint32) (repeat bool) {
 
 func (r *Repeats) hasHad(s *schema.Sample) bool {
 	if s.ElapsedSec == nil {
-		return r.inRepeat && r.covers(s.T) || r.hasRecent(math.Float64bits(s.T))
+		return r.inRepeat && r.covers(s.T) || s.T <= r.highest && slices.Contains(r.inherited, fingerprintOf(s))
 	}
 	return s.T <= r.highest && slices.ContainsFunc(r.runs, func(run run) bool {
 		return *s.ElapsedSec <= run.elapsed && s.T <= run.last && math.Abs(s.T-*s.ElapsedSec-run.origin) < sameOriginSec
@@ -77,6 +79,8 @@ func (r *Repeats) extend(s *schema.Sample) {
 	origin, elapsed := s.T, -1.0
 	if s.ElapsedSec != nil {
 		origin, elapsed = s.T-*s.ElapsedSec, *s.ElapsedSec
+	} else {
+		r.inherited = remember(r.inherited, fingerprintOf(s))
 	}
 	if n := len(r.runs); n == 0 || s.T < r.newest || elapsed >= 0 && math.Abs(origin-r.runs[n-1].origin) >= sameOriginSec {
 		r.begin(origin, s.T)
@@ -84,6 +88,16 @@ func (r *Repeats) extend(s *schema.Sample) {
 	last := &r.runs[len(r.runs)-1]
 	last.elapsed, last.last = elapsed, s.T
 	r.newest, r.highest, r.inRepeat = s.T, max(r.highest, s.T), false
+}
+
+// fingerprintOf takes in some readings, since a clock that was set back may give the same time again.
+func fingerprintOf(s *schema.Sample) uint32 {
+	const spread = 0x9e3779b97f4a7c15 // 2^64 over the golden ratio
+	var sum uint64
+	for _, n := range [...]uint64{uint64(Millis(s.T)), math.Float64bits(s.DtSec), math.Float64bits(s.CPUPctSum), s.RSSBytesSum, s.MinorFaults, s.NetRecvBytes} {
+		sum = (sum ^ sum>>32 ^ n) * spread
+	}
+	return uint32(sum >> 32)
 }
 
 func (r *Repeats) begin(origin, t float64) {
