@@ -12,7 +12,9 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/version"
+	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
+	"github.com/jobmon/jobmon/schema"
 )
 
 // The statuses of a check.
@@ -45,7 +47,22 @@ func Run(p *config.Plan, listErr error, env scheduler.Env) Report {
 	checks := []Check{checkScheduler(p, queryErr), checkBooking(p), checkNodes(p, listErr, env)}
 	checks = append(checks, checkSources(p.SamplerConfig(os.Getuid()))...)
 	checks = append(checks, checkProbes(p.ProbeConfig(env))...)
+	checks = append(checks, checkDetails(p.Disabled)...)
 	return Report{Hostname: p.Host, LoggerVersion: version.Number, Checks: append(checks, checkOutput(p))}
+}
+
+// checkDetails lists the sources that need nothing of the node, and so are shown only if they are disabled.
+func checkDetails(off []string) (checks []Check) {
+	for _, source := range []struct{ name, gives string }{
+		{sampler.DisableScripts, "the names of interpreters' scripts"},
+		{schema.SourceSteps, "the time, CPU and memory of each step"},
+		{schema.SourceWaits, "what a stalled job waits in"},
+	} {
+		if slices.Contains(off, source.name) {
+			checks = append(checks, disabled(source.name, source.gives))
+		}
+	}
+	return checks
 }
 
 // Has reports whether any check came out as status.
