@@ -88,8 +88,7 @@ func (f *Fold) add(r *logfile.Record) {
 		logged, _ := r.Logged.(*schema.Steps)
 		f.steps.add(event, &f.segment.Start, logged.T-event.T)
 	case *schema.ProfileWindow:
-		f.profile.addWindow(event)
-		f.phases.addProfile(event)
+		f.phases.addProfile(event, f.profile.addWindow(event))
 	case *schema.Disk:
 		f.host.addDisk(event)
 	case *schema.Fabric:

@@ -23,8 +23,7 @@ type profileShares struct {
 	rankMin, rankMax mean
 }
 
-func (p *profileShares) addWindow(w *schema.ProfileWindow) {
-	seconds := cpukind.Split(w)
+func (p *profileShares) addWindow(w *schema.ProfileWindow, seconds cpukind.Seconds) {
 	p.seconds.Add(seconds, 1)
 	if p.samples += w.Samples; len(w.RankMPIPct) > 0 {
 		p.rankMin.add(new(slices.Min(w.RankMPIPct)), seconds.Total())
@@ -64,12 +63,15 @@ type profileFold struct {
 	mpiLibrary string
 }
 
-func (p *profileFold) addWindow(w *schema.ProfileWindow) {
-	p.shares.addWindow(w)
+// addWindow returns the window's time by kind.
+func (p *profileFold) addWindow(w *schema.ProfileWindow) (seconds cpukind.Seconds) {
 	p.mpiLibrary = cmp.Or(p.mpiLibrary, w.MPILibrary)
 	for part := range cpukind.Parts(w) {
 		p.addFunction(schema.ProfileFunction{Name: cmp.Or(part.Function, part.File), File: part.File, Kind: part.Kind.Key()}, part.CPUSec)
+		seconds[part.Kind] += part.CPUSec
 	}
+	p.shares.addWindow(w, seconds)
+	return seconds
 }
 
 // join adds a node's profile.
@@ -117,12 +119,12 @@ func (p *profileFold) fill(d *schema.Detail) {
 }
 
 // addProfile gives a window to the phase that it is mostly in. One that the logger was late with follows the next mark.
-func (f *phaseFold) addProfile(w *schema.ProfileWindow) {
+func (f *phaseFold) addProfile(w *schema.ProfileWindow, seconds cpukind.Seconds) {
 	i := len(f.all) - 1
 	for i > 0 && f.all[i].start > w.T-w.DtSec/2 {
 		i--
 	}
-	f.all[i].profile.addWindow(w)
+	f.all[i].profile.addWindow(w, seconds)
 }
 
 func sharesOf(p *schema.Profile) *schema.ProfileShares {

@@ -26,6 +26,7 @@ const (
 	Count
 )
 
+//nolint:gochecknoglobals // a constant table
 var names = [Count]struct{ key, label string }{
 	Application:   {"application", "application"},
 	Math:          {"math", "math libraries"},
@@ -109,18 +110,19 @@ func Parts(w *schema.ProfileWindow) iter.Seq[Part] {
 			file := &w.Files[i]
 			call := Call{Code: Code{File: file.Name}, Caller: Code{file.Caller, file.CallerFunction}, InMPIJob: w.MPILibrary != ""}
 			rest := file.CPUSec
+			kind, isSettled := call.fileKind()
 			for j := range min(len(file.Functions), len(file.FunctionSec)) {
 				call.Function = file.Functions[j]
 				seconds := min(file.FunctionSec[j], rest)
 				if seconds <= 0 {
 					continue
 				}
-				if rest -= seconds; !yield(Part{call.Code, call.Kind(), seconds}) {
+				if rest -= seconds; !yield(Part{call.Code, refine(kind, isSettled, call.Function), seconds}) {
 					return
 				}
 			}
 			const roundingSec = 1e-6
-			if call.Function = ""; rest > roundingSec && !yield(Part{call.Code, call.Kind(), rest}) {
+			if call.Function = ""; rest > roundingSec && !yield(Part{call.Code, kind, rest}) {
 				return
 			}
 		}

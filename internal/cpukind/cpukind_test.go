@@ -31,6 +31,7 @@ func TestCodeIsKnownByItsFileOrItsSymbol(t *testing.T) {
 		{"libiomp5.so", ""}:                  ThreadWait,
 		{"solver", "gomp_barrier_wait_end"}:  ThreadWait,
 		{"libc.so.6", "pthread_spin_lock"}:   ThreadWait,
+		{"libc.so.6", "sched_yield"}:         ThreadWait,
 		{"libcuda.so.550.54.15", ""}:         GPUWait,
 		{"libhsa-runtime64.so.1", ""}:        GPUWait,
 		{"libopenblasp-r0.3.21.so", ""}:      Math,
@@ -61,13 +62,14 @@ func TestSplitGivesSystemCallsToAWaitingCaller(t *testing.T) {
 		{Name: schema.FileKernel, Caller: "libevent_core-2.1.so.7", CPUSec: 16},
 		{Name: schema.FileKernel, Caller: "solver", CPUSec: 32},
 		{Name: "libc.so.6", Caller: "libopenblas.so.0", CallerFunction: "blas_thread_server", CPUSec: 64},
+		{Name: "libc.so.6", Caller: "libopen-pal.so.40", CPUSec: 2, Functions: []string{"sched_yield"}, FunctionSec: []float64{2}},
 		{Name: schema.FileUnknown, CPUSec: 128},
 	}})
-	if want := (Seconds{Application: 6, MPI: 20, Kernel: 32, ThreadWait: 64, Unknown: 128}); got != want {
+	if want := (Seconds{Application: 6, MPI: 22, Kernel: 32, ThreadWait: 64, Unknown: 128}); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if got.Waiting() != 84 || got.Work() != 166 {
-		t.Errorf("%v s of waiting and %v s of work, want 84 and 166", got.Waiting(), got.Work())
+	if got.Waiting() != 86 || got.Work() != 166 {
+		t.Errorf("%v s of waiting and %v s of work, want 86 and 166", got.Waiting(), got.Work())
 	}
 }
 

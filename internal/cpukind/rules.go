@@ -21,28 +21,31 @@ type Call struct {
 // Kind classifies the call. The time of the kernel or a system library goes to a caller that is waiting,
 // because MPI over TCP, for example, spins through epoll_wait.
 func (c Call) Kind() Kind {
-	kind := c.kindOf(c.Code)
-	if (kind == Kernel || kind == SystemLibrary || c.Function == spinLock) && c.Caller.File != "" {
-		if caller := c.kindOf(c.Caller); caller.IsWaiting() {
-			return caller
-		}
-	}
-	return kind
+	kind, isSettled := c.fileKind()
+	return refine(kind, isSettled, c.Function)
 }
 
-const spinLock = "pthread_spin_lock"
+// fileKind is the part of the answer that all of a file's functions share. isSettled is true if no function can change it.
+func (c Call) fileKind() (kind Kind, isSettled bool) {
+	if c.InMPIJob && isLibrary(c.File, "event") { // Open MPI polls its sockets through libevent
+		return MPI, true
+	}
+	kind = OfFile(c.File)
+	if (kind == Kernel || kind == SystemLibrary) && c.Caller.File != "" {
+		if caller := (Call{Code: c.Caller, InMPIJob: c.InMPIJob}).Kind(); caller.IsWaiting() {
+			return caller, true
+		}
+	}
+	return kind, kind.IsWaiting() || kind == Kernel
+}
 
-func (c Call) kindOf(code Code) Kind {
-	kind := OfFile(code.File)
-	switch {
-	case c.InMPIJob && isLibrary(code.File, "event"): // Open MPI polls its sockets through libevent
-		return MPI
-	case code.Function == "" || kind.IsWaiting() || kind == Kernel:
+func refine(kind Kind, isSettled bool, function string) Kind {
+	if isSettled || function == "" {
 		return kind
 	}
 	// A library that is linked statically has only its symbols to be known by.
 	for _, rule := range functionRules {
-		if slices.ContainsFunc(rule.prefixes, func(prefix string) bool { return strings.HasPrefix(code.Function, prefix) }) {
+		if slices.ContainsFunc(rule.prefixes, func(prefix string) bool { return strings.HasPrefix(function, prefix) }) {
 			return rule.kind
 		}
 	}
@@ -79,6 +82,11 @@ func IsMPILibrary(name string) bool {
 	return slices.ContainsFunc(mpiLibraries, func(stem string) bool { return isLibrary(name, stem) })
 }
 
+// PollsSockets reports whether a file is a transport of MPI's that does little but make system calls.
+func PollsSockets(name string) bool {
+	return name == "mca_btl_tcp.so" || isLibrary(name, "event") || isLibrary(name, "tcp-fi") || isLibrary(name, "sockets-fi")
+}
+
 // isLibrary reports whether name is lib<stem>, with any version, variant or hash after it.
 // A letter may not follow, so that libm is not libmine; nor a digit a short stem, so that libc is not PyTorch's libc10.
 func isLibrary(name, stem string) bool {
@@ -91,10 +99,14 @@ func isLibrary(name, stem string) bool {
 }
 
 // interpreters are programs, without a version.
+//
+//nolint:gochecknoglobals // a constant table
 var interpreters = []string{"python", "pypy", "R", "perl", "ruby", "node", "lua", "tclsh", "bash", "dash", "zsh", "gawk", "mawk"}
 
+//nolint:gochecknoglobals // a constant table
 var mpiLibraries = []string{"mpi", "mpich", "mpifort", "mpichfort", "mpicxx", "mpichcxx", "mpiwrapper"}
 
+//nolint:gochecknoglobals // a constant table
 var libraryRules = []struct {
 	kind      Kind
 	libraries []string // as isLibrary takes them
@@ -119,6 +131,8 @@ var libraryRules = []struct {
 }
 
 // functionRules are tried in order. Symbols are matched as the file spells them, so C++ names are mangled.
+//
+//nolint:gochecknoglobals // a constant table
 var functionRules = []struct {
 	kind     Kind
 	prefixes []string
@@ -129,7 +143,7 @@ var functionRules = []struct {
 		"ucp_", "uct_", "ucs_", "ofi_", "psm2_", "psm3_",
 	}},
 	{ThreadWait, []string{
-		"gomp_", "GOMP_", "__kmp_", "__kmpc_", "_ZN11kmp_flag_", "_ZN15kmp_flag_native", spinLock,
+		"gomp_", "GOMP_", "__kmp_", "__kmpc_", "_ZN11kmp_flag_", "_ZN15kmp_flag_native", "pthread_spin_lock", "sched_yield", "__sched_yield",
 		"blas_thread_server", "exec_blas_async_wait", // OpenBLAS's idle workers, and the thread that waits for them
 	}},
 	{Math, []string{"dgemm_", "sgemm_", "zgemm_", "cgemm_", "dgemv_", "sgemv_", "cblas_", "mkl_", "bli_", "fftw_", "fftwf_"}},

@@ -17,7 +17,7 @@ import (
 )
 
 // bin holds the commands, and the programs that the tests compile.
-var bin string
+var bin string //nolint:gochecknoglobals // TestMain sets it once
 
 func TestMain(m *testing.M) {
 	var err error

@@ -84,7 +84,7 @@ type processList struct {
 }
 
 // update reads the busy processes, forgets those that no longer are, and returns the CPU time that they have used.
-// The clock of one that has ended is gone, and endedSec is the most that those used at their earlier rates.
+// The clock of one that has ended is gone, and endedSec is what those would have used at their earlier pace.
 func (l *processList) update(now time.Time, isWatched func(*process) bool) (usedSec, endedSec float64) {
 	l.busy = slices.DeleteFunc(l.busy, func(p *process) bool {
 		clock := procfs.CPUClock(p.pid)

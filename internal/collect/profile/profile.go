@@ -116,10 +116,11 @@ func (p *Profiler) review(r Reading) (ended *schema.ProfileWindow) {
 
 	p.window.busyThreads = max(p.window.busyThreads, p.processes.threads())
 	knownSec, endedSec := p.processes.update(now, p.isWatched)
-	p.window.knownSec += knownSec + min(endedSec, max(0, usedSec-knownSec))
+	endedShare := min(1, max(0, usedSec-knownSec)/max(endedSec, 0.01))
+	p.window.knownSec += knownSec + endedSec*endedShare
 	p.resolver.resolve(p.threads, now)
 	for _, t := range slices.Clone(p.threads) {
-		used := t.update(&p.buffer, p.elapsedSec)
+		used := t.update(&p.buffer, p.elapsedSec, endedShare)
 		t.process.unwatchedSec -= used.total()
 		t.countPending()
 		p.adjust(t, used, now)

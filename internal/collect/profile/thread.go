@@ -95,15 +95,17 @@ func (t *thread) readStat(buffer *kernelfile.Buffer) threadStat {
 	return parseThreadStat(text)
 }
 
-// update adds the CPU time since the last review to the window, and returns it.
-func (t *thread) update(buffer *kernelfile.Buffer, elapsedSec float64) (used cpuTime) {
+// update adds the CPU time since the last review to the window, and returns it. The counters of a thread that has ended
+// are gone, so it is taken to have kept its pace: for endedShare of the time if its process has ended too, else within that process's time.
+func (t *thread) update(buffer *kernelfile.Buffer, elapsedSec, endedShare float64) (used cpuTime) {
 	stat := t.readStat(buffer)
 	if stat.ended {
-		// Its counters went with it, so its samples tell its last stretch.
-		if t.stat.ended = true; t.ring != nil {
-			used.user = float64(len(t.pending)) * t.ring.period.Seconds()
-			used.system = min(used.user*t.stat.system/max(t.stat.user, 0.01), max(0, elapsedSec-used.user))
+		seconds := min(t.cores*elapsedSec, max(0, t.process.unwatchedSec))
+		if t.process.clock == 0 {
+			seconds = t.cores * elapsedSec * endedShare
 		}
+		t.stat.ended = true
+		used.add(t.stat.cpuTime, seconds/max(t.stat.total(), 0.01))
 	} else {
 		used = cpuTime{max(0, stat.user-t.stat.user), max(0, stat.system-t.stat.system)}
 		t.stat = stat

@@ -15,9 +15,9 @@ import (
 const (
 	// maxKernelPerSample bounds the kernel time that one sample at the end of a system call stands for, in samples.
 	// A thread's page faults and long writes are then not put down to a few calls of poll.
-	maxKernelPerSample = 40
-	// minRankSamples are needed to tell one rank's share of MPI.
-	minRankSamples = 20
+	maxKernelPerSample = 80
+	// One rank's share of MPI needs this much CPU time, and a few samples even if most of that was in the kernel.
+	minRankSec, minRankSamples = 0.8, 4
 	// maxCalls bounds the functions that a window counts. Further ones count for their file.
 	maxCalls = 512
 )
@@ -40,13 +40,17 @@ type usage struct {
 	cpu     cpuTime
 	samples int
 	user    calls // samples
-	system  calls // those of them that were at the end of a system call, as calls of the kernel
+	system  calls // those of them that show who makes system calls, as calls of the kernel
 }
 
 func (u *usage) count(call cpukind.Call, afterSyscall bool) {
 	u.samples++
-	if u.user.add(call, 1); afterSyscall {
-		u.system.add(cpukind.Call{Code: cpukind.Code{File: schema.FileKernel}, Caller: cmp.Or(call.Caller, call.Code)}, 1)
+	if u.user.add(call, 1); afterSyscall || cpukind.PollsSockets(cmp.Or(call.Caller.File, call.File)) {
+		kernel := cpukind.Call{Code: cpukind.Code{File: schema.FileKernel}, Caller: cmp.Or(call.Caller, call.Code)}
+		if call.Kind() == cpukind.ThreadWait && kernel.Kind() == cpukind.Kernel {
+			kernel.Caller = call.Code // sched_yield waits, whoever calls it
+		}
+		u.system.add(kernel, 1)
 	}
 }
 
@@ -123,7 +127,7 @@ func (w *window) add(t *thread, isMajor bool) {
 		}
 	})
 	isRank := t.tid == t.process.pid && (mpiSec > 0 || slices.ContainsFunc(t.process.space, func(m mapping) bool { return m.file.kind == cpukind.MPI }))
-	if isRank && t.samples >= minRankSamples && t.cpu.total() > 0 && len(w.rankMPIPct) < maxThreads {
+	if isRank && t.samples >= minRankSamples && t.cpu.total() >= minRankSec && len(w.rankMPIPct) < maxThreads {
 		w.rankMPIPct = append(w.rankMPIPct, math.Round(100*mpiSec/t.cpu.total()))
 	}
 	t.nextWindow()

@@ -37,7 +37,12 @@ func waitSize(j *job) float64 {
 
 // profiled is true if the profile can be trusted. In a job that hung, the waiting has a cause of its own.
 func (j *job) profiled() bool {
-	return j.Profile != nil && j.Profile.Samples >= minProfileSamples && j.cpuObserved() && j.Stall == nil
+	return j.Profile != nil && float64(j.Profile.Samples) >= j.samplesNeeded() && j.cpuObserved() && j.Stall == nil
+}
+
+// samplesNeeded is lower for a job that is often in the kernel, whose time there is counted and not sampled.
+func (j *job) samplesNeeded() float64 {
+	return minProfileSamples * max(1-opt.Value(j.CPUSystemSec)/max(j.CPUCoreSeconds, 1), 0.2)
 }
 
 func (j *job) waitEvidence(pct float64, where string) string {
@@ -76,7 +81,7 @@ func mpiWait(p *plan, j *job) *finding {
 
 // slowNodes names the nodes that waited far less than another, the slowest first.
 func (j *job) slowNodes() (names []string, gap string) {
-	nodes := slices.DeleteFunc(j.working(), func(n *node) bool { return n.Profile == nil || n.Profile.Samples < minProfileSamples/2 })
+	nodes := slices.DeleteFunc(j.working(), func(n *node) bool { return n.Profile == nil || float64(n.Profile.Samples) < j.samplesNeeded()/2 })
 	if len(nodes) < 2 {
 		return nil, ""
 	}

@@ -10,7 +10,7 @@ type kindStrip struct{ strip[kindBin] }
 
 type kindBin [cpukind.Count]float32
 
-func (b kindBin) plus(other kindBin) kindBin {
+func (b kindBin) plus(other kindBin) kindBin { //nolint:unused // strip calls it, through its type parameter
 	for kind := range b {
 		b[kind] += other[kind]
 	}
