@@ -35,7 +35,7 @@ func lowCPU(p *plan, j *job) *finding {
 		return nil
 	}
 	f := &finding{evidence: fmt.Sprintf("%s of %s were busy on average (%s); %s", cpus(busy), human.Count(int(math.Round(cores)), "core"), human.Percent(100*busy/cores), sign)}
-	const search = "Look for serial stages, locks, sleeps, many small files or a slow server; a profiler will tell which."
+	search := sentences("Look for serial stages, locks, sleeps, many small files or a slow server.", j.busiestFunction())
 	switch peak := n.coresAtPeak(); {
 	case peak > idleCoresShare*n.cores && peak > 1:
 		split := "Run the serial stages as a smaller job of their own; jobmon mark shows which they are."

@@ -53,6 +53,15 @@ func (j *job) waitEvidence(pct float64, where string) string {
 	return evidence
 }
 
+// busiestFunction names the code that did run, for a job that was mostly idle. It is empty unless one function stands out.
+func (j *job) busiestFunction() string {
+	if !j.profiled() || len(j.Profile.Functions) == 0 || j.Profile.Functions[0].CPUPct < waitPct {
+		return ""
+	}
+	f := j.Profile.Functions[0]
+	return fmt.Sprintf("Of the CPU time that it did use, %s was in %s.", human.Percent(f.CPUPct), human.Clip(f.Name, 80))
+}
+
 // mpiWait: the ranks spent much of their time in MPI, where they spin while they wait.
 func mpiWait(p *plan, j *job) *finding {
 	if !j.profiled() || j.Profile.Kinds.MPI < unevenWaitPct || j.waitsForGPUs() { // ranks also wait in MPI for another rank's GPU

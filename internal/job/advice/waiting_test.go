@@ -35,6 +35,7 @@ func TestWaiting(t *testing.T) {
 	})
 	check(t, "a deadlock", "stalled", spins(mpi, nil, 1))
 	check(t, "ranks wait for GPUs", "", oneGPU, spins(mpi, nil, 0.6))
+	check(t, "mostly idle", "low_cpu | that it did use, 90% was in solver.", cpu(0.2), spins(mpi, nil, 0.1))
 	check(t, "some barriers", "", spins(openMP, nil, 0.3))
 	check(t, "spinning threads", "thread_wait | OpenMP | most of it in libgomp.so.1", spins(openMP, nil, 0.5))
 	check(t, "one CPU spins on its GPU", "", oneGPU, func(s *scene) { s.CPUs = 1 }, spins(cuda, nil, 0.95))
