@@ -44,7 +44,8 @@ func accuracy(o outcome) {
 	for _, check := range rig.Decode[struct {
 		Checks []struct{ Name, Status string }
 	}](o.T, rig.Text(o.dir, "check.json")).Checks {
-		lacking := check.Name == "block-io" || check.Name == "pressure" && o.cgroup == "v1"
+		// Debian's kernel forbids profiling.
+		lacking := check.Name == "block-io" || check.Name == "profile" || check.Name == "pressure" && o.cgroup == "v1"
 		want(o, "jobmon check passes "+check.Name, check.Status == "ok", !lacking)
 	}
 }
