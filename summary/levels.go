@@ -40,6 +40,7 @@ type unit struct {
 	top      float64 // the highest level, over two steps
 	previous float64
 	open     plateau
+	odd      plateau // the step after it, if that differs
 	// The step so far.
 	sum    float64
 	millis int64
@@ -160,20 +161,40 @@ func (l *levels) endStep() {
 	l.from, l.io = l.to, 0
 }
 
+// extend lets a plateau go on across one short step that differs. A quiet node's own logger causes one, when it runs py-spy.
 func (l *levels) extend(u *unit, step plateau) {
-	p, noise := &u.open, noiseGPUs
+	if odd := u.odd; odd.to != 0 {
+		if u.odd = (plateau{}); odd.to == step.from && u.isLike(step) {
+			u.open.join(odd)
+		} else {
+			l.keep(u.open)
+			u.open = odd
+		}
+	}
+	switch abuts := step.from == u.open.to; {
+	case abuts && u.isLike(step):
+		u.open.join(step)
+	case abuts && step.millis() < shortestLagSec*1000:
+		u.odd = step
+	default:
+		l.keep(u.open)
+		u.open = step
+	}
+}
+
+func (u *unit) isLike(step plateau) bool {
+	noise := noiseGPUs
 	if u.kind == nodeCPUs {
 		noise = noiseCPUs
 	}
-	low, high := float64(min(p.level, step.level)), float64(max(p.level, step.level))
-	if step.from != p.to || high > levelFactor*low && high-low > noise {
-		l.keep(*p)
-		*p = step
-		return
-	}
-	p.to = step.to
-	share := float32(step.millis()) / float32(p.millis())
-	p.level, p.io = p.level+share*(step.level-p.level), p.io+share*(step.io-p.io)
+	low, high := float64(min(u.open.level, step.level)), float64(max(u.open.level, step.level))
+	return high <= levelFactor*low || high-low <= noise
+}
+
+func (p *plateau) join(next plateau) {
+	p.to = next.to
+	share := float32(next.millis()) / float32(p.millis())
+	p.level, p.io = p.level+share*(next.level-p.level), p.io+share*(next.io-p.io)
 }
 
 // keep makes room by dropping a plateau that is not low, or else the shortest.

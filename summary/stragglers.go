@@ -16,10 +16,9 @@ const (
 	lagShare = 0.5
 	// It stays there for a tenth of the run, within these bounds.
 	shortestLagSec, sureLagSec = 55, 300
-	// Its peers work: they are this busy, and this evenly. At its best, it was nearly as busy.
+	// Its peers work: they are this busy, and this evenly. At its best, it was not far behind them.
 	workingCPUs, workingGPUs = 0.5, 0.3
 	leastEvenness            = 0.7
-	peerShare                = 0.6
 	// A node that moves twice as much data as at other times, and this much a second, is busy with I/O.
 	busyIOBytes = 1 << 20
 	// CPU loads differ by design while the job's GPUs are this busy.
@@ -128,7 +127,7 @@ func (l *laggard) lags(totals *[unitKinds]peerTotals) (lags []lag) {
 			}
 			working = workingCPUs
 		}
-		if millis == 0 || 2*others.millis <= float64(millis) || g.peers < working || others.evenness() < leastEvenness || g.level > lagShare*g.peers || l.top < peerShare*g.peers {
+		if millis == 0 || 2*others.millis <= float64(millis) || g.peers < working || others.evenness() < leastEvenness || g.level > lagShare*g.peers || l.top <= lagShare*g.peers {
 			continue
 		}
 		if n := len(lags); n > 0 && g.start-lags[n-1].end <= shortestLagSec {

@@ -2,6 +2,7 @@ package verdicts
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/jobmon/jobmon/schema"
@@ -68,4 +69,28 @@ func TestARealLeak(t *testing.T) {
 	wantIn(t, adviceOf(m, "memory_growth"), "The memory of python3")
 	wantNone(t, m, "stall", "memory_overbooked")
 	rig.Between(t, "MiB a second", m.MemoryGrowth.BytesPerSec/(1<<20), 4.5, 5.1)
+}
+
+func TestARealLeakThatSlurmKilled(t *testing.T) {
+	m := recorded(t, "killed")
+	wantIn(t, adviceOf(m, "memory_growth"), "The memory of python3", "may only delay the kill")
+	if wantIn(t, adviceOf(m, "oom"), "most likely killed python3"); strings.Contains(adviceOf(m, "oom"), "--mem") {
+		t.Errorf("it is told to ask for more: %s", adviceOf(m, "oom"))
+	}
+}
+
+// The job's cgroup holds the logger too, which uses a tenth of a CPU on the emulated cluster.
+func TestARealHangThatSlurmTimedOut(t *testing.T) {
+	m := recorded(t, "timeout")
+	wantIn(t, m.Outcome+adviceOf(m, "stalled"), "timeout", "would not have helped", "python3 sleeping in futex_wait_queue")
+	wantNone(t, m, "walltime")
+}
+
+// The task on n2 sleeps from about 50 s to 130 s.
+func TestARealStraggler(t *testing.T) {
+	m := recorded(t, "straggler")
+	if got := warningsOf(m, "straggler"); got != "n2 1-2" {
+		t.Errorf("the stragglers are %q", got)
+	}
+	wantNone(t, m, "stall")
 }
