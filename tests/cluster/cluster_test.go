@@ -105,8 +105,8 @@ func run(t *testing.T, dir, script string) string {
 }
 
 func (o outcome) wantNoHarm() {
-	if trouble := rig.Text(o.dir, "trouble.txt") + rig.Text(o.dir, "left-running.txt"); trouble != "" {
-		o.Errorf("stuck, or left running: %s", trouble)
+	if problems := rig.Text(o.dir, "problems.txt") + rig.Text(o.dir, "left-running.txt"); problems != "" {
+		o.Errorf("stuck, or left running: %s", problems)
 	}
 	want(o, "the nodes", rig.Text(o.dir, "node-states.txt"), "n1 idle\nn2 idle\n")
 	if litter, _ := filepath.Glob(o.dir + "/.jobmon*"); litter != nil {

@@ -32,9 +32,6 @@ type Usage struct {
 	Totals [counters]uint64
 	// WatchedTicks is the CPU time in Totals that a process was seen to use between two scans.
 	WatchedTicks uint64
-	// LateTicks estimates the CPU time in Totals that was used before the previous scan, by
-	// processes that were found only later.
-	LateTicks uint64
 
 	// These leave out jobmon's own processes.
 	Procs, Unreadable, Threads, Descriptors uint64
@@ -60,17 +57,17 @@ type Scanner struct {
 	Scripts bool
 
 	attribution
-	fs                      FS
-	buffer                  kernelfile.Buffer
-	known                   map[int]*process
-	order                   []*process // oldest first
-	reapers                 map[int]bool
-	accumulator             accumulator
-	programs                map[programKey]*Program
-	ownName                 string
-	scan                    uint64
-	watchedTicks, lateTicks uint64
-	slots                   int // how many more processes may have their files kept open
+	fs           FS
+	buffer       kernelfile.Buffer
+	known        map[int]*process
+	order        []*process // oldest first
+	reapers      map[int]bool
+	accumulator  accumulator
+	programs     map[programKey]*Program
+	ownName      string
+	scan         uint64
+	watchedTicks uint64
+	slots        int // how many more processes may have their files kept open
 }
 
 // NewScanner returns a Scanner with no members.
@@ -131,24 +128,7 @@ func (s *Scanner) add(pid int, options ScanOptions) {
 	if options.Baseline {
 		past = s.countersOf(p)
 	}
-	if s.count(p, past); !options.Baseline {
-		s.lateTicks += s.ticksBefore(p, options.SinceLast)
-	}
-}
-
-// ticksBefore estimates the CPU time that p used earlier than ago, assuming an even rate over its life.
-func (s *Scanner) ticksBefore(p *process, ago time.Duration) uint64 {
-	ticks := p.ran + p.stat.reaped.user + p.stat.reaped.system
-	if ticks == 0 {
-		return 0
-	}
-	text, _ := s.buffer.ReadPath(s.fs.path("proc/uptime")) // without it, nothing counts as late
-	uptimeSec, _ := parseFirstNumber(text)
-	ageSec := uptimeSec - float64(p.stat.StartTicks)*NsecPerTick/1e9
-	if ageSec <= ago.Seconds() {
-		return 0
-	}
-	return uint64(float64(ticks) * (1 - ago.Seconds()/ageSec))
+	s.count(p, past)
 }
 
 func (s *Scanner) countersOf(p *process) counterSet { return countersOf(p, !s.reapers[p.pid]) }
@@ -201,7 +181,7 @@ func (s *Scanner) release(p *process) {
 
 func (s *Scanner) usage(interval time.Duration) Usage {
 	s.polled = s.polled[:0]
-	u := Usage{Totals: s.accumulator.total, WatchedTicks: s.watchedTicks, LateTicks: s.lateTicks}
+	u := Usage{Totals: s.accumulator.total, WatchedTicks: s.watchedTicks}
 	for _, p := range s.order {
 		if s.seenTicks += p.ran; p.role == roleUnknown {
 			p.role, p.script = s.roleOf(p), s.scriptOf(p)

@@ -25,7 +25,7 @@ await() { # COMMAND...
 		if "$@"; then return; fi
 		read -rt 0.5 -u "$never" || true
 	done
-	echo "gave up waiting for: $*" | tee -a trouble.txt >&2
+	echo "gave up waiting for: $*" | tee -a problems.txt >&2
 	return 1
 }
 
