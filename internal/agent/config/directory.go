@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/timeout"
+	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/manifest"
 )
@@ -113,6 +114,7 @@ func (p *Plan) moveAside(dir string, own jobid.Run) (aside string, err error) {
 // awaitMove reports false if the node that began the move seems to have died.
 func (p *Plan) awaitMove(dir string, own jobid.Run) bool {
 	for began := time.Now(); time.Since(began) < timeout.PublishedBooking; time.Sleep(50 * time.Millisecond) {
+		dircache.Refresh(dir)
 		if o, found := p.readOccupant(dir); !found || !o.isAnotherJob(own) {
 			return true
 		}
