@@ -117,10 +117,11 @@ func (p *Profiler) startSampling(t *thread) bool {
 		return err == nil
 	}
 	t.process.denied = true
-	if errors.Is(err, unix.EACCES) {
-		p.caveat = cmp.Or(p.caveat, "a process may not be sampled, because it has another user or group, or is not dumpable")
-	} else {
+	switch {
+	case !errors.Is(err, unix.EACCES):
 		p.caveat = cmp.Or(p.caveat, "a process could not be sampled: "+err.Error())
+	case t.process.cores >= 0.5: // every job has helpers of root's, such as slurmstepd
+		p.caveat = cmp.Or(p.caveat, "a busy process may not be sampled, because it has another user or group, or is not dumpable")
 	}
 	return false
 }
