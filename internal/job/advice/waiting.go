@@ -130,6 +130,10 @@ func (j *job) evenWait() string {
 		message = "All nodes spent much of their time in MPI, so there are too many ranks for a problem of this size, or the network is slow. " +
 			"Try half as many nodes, if the memory allows, and check with jobsum compare that the run takes less than twice as long."
 	}
+	// A rank that waits in MPI keeps running, so one that seldom ran was held up by something else.
+	if ranks, n := float64(j.program().ProcsPeak), highest(j.nodes, func(n *node) float64 { return n.busy }); n.busy < lowCPUShare*min(ranks, n.booked) {
+		message += " The ranks also ran for under half of the time, so first check that no other program shared their CPUs."
+	}
 	if j.program().ProcsPeak > sampledThreads {
 		message += " Not every rank was sampled, so one slow rank could also be the cause."
 	}
