@@ -10,7 +10,7 @@ export GOFLAGS += -trimpath
 PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
 	printf '\043include <dlfcn.h>\n' | $$(go env CC) -E - >/dev/null 2>&1 && echo 1 || echo 0)
 
-.PHONY: build commands probe demo test test-quick test-cluster test-programs test-race apidiff bench generate install dist clean
+.PHONY: build commands probe demo test test-quick test-cluster test-cluster-all test-programs test-race apidiff bench generate install dist clean
 
 build: commands probe
 
@@ -43,6 +43,10 @@ test-race:
 # Given no package, go test shows what is printed as it comes, a test that is not run included.
 test-cluster:
 	cd tests/cluster && go test -count=1 -timeout 30m
+
+# Every scenario on every version of Slurm.
+test-cluster-all:
+	cd tests/cluster && JOBMON_TEST_SLOW=1 go test -count=1 -timeout 3h
 
 # Real MPI, OpenMP and Python programs, one at a time. They need two idle CPUs.
 test-programs:
