@@ -48,7 +48,7 @@ func (r *recorder) end(request control.Request) []string {
 	r.add(last)
 	r.noteEvents(sampler.End)
 	exit := r.detectTimeLimit(request, began)
-	if request.Doubtful && !r.Plan.Leads() && r.Plan.Job.Booking.Source == schema.SourceScheduler {
+	if request.Doubtful && !r.Plan.Leads() && !r.Plan.Disables(schema.SourceScheduler) {
 		exit = r.firstNodesExit(exit)
 	}
 	cpu := opt.Value(last.CPUUsageSec)
@@ -135,9 +135,13 @@ func (r *recorder) detectTimeLimit(request control.Request, now time.Time) schem
 
 // firstNodesExit returns the exit that the first node records, since that node asks the scheduler.
 func (r *recorder) firstNodesExit(reported schema.Exit) schema.Exit {
+	// The answer may have reached the manifest after this node stopped waiting for it.
+	asked := func(job finalize.Job) bool {
+		return opt.Value(job.Booking).Source == schema.SourceScheduler || r.Plan.Job.Booking.Source == schema.SourceScheduler
+	}
 	found := make(chan schema.Exit, 1)
 	timeout.Run(timeout.FirstNodeExit+time.Second, func() {
-		if job, err := finalize.Open(r.out.dir, r.out.start.JobID); err != nil || !job.HasLeader() {
+		if job, err := finalize.Open(r.out.dir, r.out.start.JobID); err != nil || !job.HasLeader() || !asked(job) {
 			found <- reported
 		} else if exit, finished := job.AwaitLeader(time.Now().Add(timeout.FirstNodeExit)); finished {
 			found <- exit
