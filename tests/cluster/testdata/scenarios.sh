@@ -56,7 +56,7 @@ one_node_ends() {
 	sleep 3
 	"$1" "${ids[@]}"
 	await queue_is_empty
-	for way in run exec start; do as-user jobsum show --json $way >$way.json 2>>output.txt; done
+	for way in run exec start; do as-user jobsum show --json $way >$way.json; done
 }
 
 scenario_cancel_one() { one_node_ends scancel; }
