@@ -87,6 +87,16 @@ func TestAStepEndsWithTheJobsCgroup(t *testing.T) {
 	n.wantSteps("1 /bwa 0-1.5 cpu=2 mem=900 running=false secondary=false\nunseen 0")
 }
 
+func TestAStepKeepsItsCPUTimeWhenTheCountersGoFirst(t *testing.T) {
+	n := startSteps(t, Config{})
+	n.step("step_1", "bwa", "", 20, 2, 900)
+	n.stepsAfter(1, 9)
+	rig.WriteFiles(t, filepath.Join(n.root, jobDir), files{"cpu.stat": "", "step_1/cpu.stat": ""})
+	n.now = n.now.Add(time.Second)
+	n.Sample(n.now, false)
+	n.wantSteps("1 /bwa 0-1 cpu=2 mem=900 running=true secondary=false\nunseen 0")
+}
+
 func TestStepsCanBeDisabled(t *testing.T) {
 	n := startSteps(t, Config{Disabled: []string{schema.SourceSteps}})
 	n.step("step_1", "bwa", "", 20, 2, 900)

@@ -150,7 +150,7 @@ func (t *Tracker) list(now time.Time) (gone []*step) {
 // readStep reports false if the step's CPU time cannot be read, as when it has gone.
 func (t *Tracker) readStep(job Job, s *step, now time.Time) bool {
 	cpu := job.Reader.ReadChild(s.dirName, cgroup.CPU).CPUNsec
-	if job.CPUNsec.OK && !cpu.OK && s.hasCPU {
+	if !cpu.OK && s.hasCPU { // on v1 the other controllers may be removed later
 		return false
 	}
 	if s.readings++; s.ID >= 0 && s.isDueForName() {
@@ -166,7 +166,7 @@ func (t *Tracker) readStep(job Job, s *step, now time.Time) bool {
 	if seconds := now.Sub(since).Seconds(); seconds >= 0.05 {
 		s.cores = float64(cpu.N-min(cpu.N, s.nsec)) / 1e9 / seconds
 	}
-	s.nsec, s.hasCPU, s.seen = max(s.nsec, cpu.N), cpu.OK && job.CPUNsec.OK, now
+	s.nsec, s.hasCPU, s.seen = max(s.nsec, cpu.N), s.hasCPU || cpu.OK && job.CPUNsec.OK, now
 	if s.counts && job.WorkingBytes.OK {
 		if working := job.Reader.ReadChild(s.dirName, cgroup.Memory).WorkingBytes; working.OK && (s.MemWorkingPeakBytes == nil || working.N > *s.MemWorkingPeakBytes) {
 			s.MemWorkingPeakBytes = new(working.N)
