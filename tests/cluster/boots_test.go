@@ -35,7 +35,7 @@ func setups() []setup {
 		{
 			name: "v2", cgroup: "v2", nfs: true,
 			scenarios: everyJob + everySite + "signals cancel_run cancel_one ranks site_oom site_and_user site_planted " +
-				"new_directory shown_early oom one_node farm no_stop cancel_start cancel_shell salloc site_idle site_and_user_cancel " +
+				"new_directory shown_early oom steps one_node farm no_stop cancel_start cancel_shell salloc site_idle site_and_user_cancel " +
 				"unlimited time_limit time_limit_one site_time_limit",
 			inCI: map[string]string{
 				"22.05": everyJob + "site_plain site_cancel site_requeue site_unwritable site_planted signals cancel_run cancel_one ranks",
@@ -44,8 +44,8 @@ func setups() []setup {
 		},
 		{
 			name: "v1", cgroup: "v1",
-			scenarios: everyJob + everySite + "oom warnings signals cancel_run site_idle site_oom renamed",
-			inCI:      map[string]string{"22.05": everyJob + "site_plain site_cancel site_shared site_requeue oom warnings"},
+			scenarios: everyJob + everySite + "steps oom warnings signals cancel_run site_idle site_oom renamed",
+			inCI:      map[string]string{"22.05": everyJob + "site_plain site_cancel site_shared site_requeue oom warnings steps"},
 		},
 		{
 			name: "v2-contain", cgroup: "v2", prologFlags: "Contain",

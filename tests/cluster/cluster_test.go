@@ -143,7 +143,7 @@ func want[T comparable](o outcome, what string, got, wanted T) {
 
 func checks() map[string]func(outcome) {
 	return map[string]func(outcome){
-		"accuracy": accuracy, "mpi": mpi, "ranks": ranks, "one_node": oneNode, "farm": farm, "salloc": salloc,
+		"accuracy": accuracy, "mpi": mpi, "ranks": ranks, "steps": steps, "one_node": oneNode, "farm": farm, "salloc": salloc,
 		"signals": signals, "warnings": warnings, "renamed": renamed, "installed": installed, "pbs": pbs, "throttled": throttled,
 		"disk_full": diskFull, "frozen": frozen, "node_dies": nodeDies, "suspended": suspended, "clock_steps": clockSteps,
 		"no_stop": noStop, "cancel_run": cancelled, "cancel_start": cancelledWithGrace, "unlimited": unlimited,
