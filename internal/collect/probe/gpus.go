@@ -82,11 +82,12 @@ func (g *gpus) state(gaps string, config *Config) schema.Source {
 		return schema.Source{Name: schema.SourceGPU, Status: schema.StatusFailed, Reason: "every GPU of the job is lost"}
 	}
 	state := schema.Source{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: schema.ScopeJob, Reason: gaps}
-	if config.SharedGPU {
+	switch {
+	case config.SharedGPU:
 		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", "the job has only a part of each card, so the readings include other jobs", gaps)
-	} else if g.ofNode {
+	case g.ofNode:
 		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", "CUDA_VISIBLE_DEVICES is not set, so these are all the node's GPUs", gaps)
-	} else if config.Nodes == 1 && len(g.latest) < config.BookedGPUs {
+	case config.Nodes == 1 && len(g.latest) < config.BookedGPUs:
 		state.Reason = human.Join("; ", fmt.Sprintf("the logger can see only %d of the %d GPUs booked", len(g.latest), config.BookedGPUs), gaps)
 	}
 	return state
