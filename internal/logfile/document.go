@@ -83,7 +83,9 @@ func (b *documentBuffer) read(file fs.File) ([]byte, error) {
 		limit = info.Size() // which saves the read that finds the end; an archive needs that for its checksum
 	}
 	if b.raw.Reset(); info.Size() <= maxDocument {
-		b.raw.Grow(int(info.Size()) + bytes.MinRead)
+		if size := int(info.Size()) + bytes.MinRead; b.raw.Cap() < size { // Grow takes twice that under the race detector
+			b.raw = *bytes.NewBuffer(make([]byte, 0, size))
+		}
 		_, err = b.raw.ReadFrom(io.LimitReader(file, limit))
 	}
 	if info.Size() > maxDocument || b.raw.Len() > maxDocument {
