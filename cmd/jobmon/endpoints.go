@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/jobmon/jobmon/internal/agent/wrap"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 )
 
@@ -39,7 +40,7 @@ func hideFromPS(text string) {
 	end := func(s string) *byte { return unsafe.StringData(s[len(s)-1:]) }
 	for _, argument := range os.Args {
 		if text != "" && len(argument) >= len(text) && end(argument) == end(text) {
-			copy(unsafe.Slice(unsafe.StringData(text), len(text)), strings.Repeat("x", len(text)))
+			wrap.HideArgument(unsafe.Slice(unsafe.StringData(text), len(text)))
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
-	"github.com/jobmon/jobmon/internal/agent/client"
-	"github.com/spf13/cobra"
 	"io"
 	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jobmon/jobmon/internal/agent/client"
 
 	"github.com/jobmon/jobmon/internal/base/cli"
 )

@@ -38,6 +38,8 @@ type Shared struct {
 	Began      bool // it has reached main
 	Next       Next
 	ExitStatus int
+	// Secrets are parts of the arguments, which lie at the same addresses in the supervisor. It overwrites them.
+	Secrets [32][]byte
 
 	// The first helper sets these too, for RunCommand.
 	Command        int // its index among the arguments

@@ -36,6 +36,11 @@ func (s *supervisor) run() {
 	setMask(allSignals&^(interrupts|jobControl) | s.callerMask)
 	s.runHelper()
 	setMask(allSignals)
+	for n := range shared.Secrets {
+		for i := range shared.Secrets[n] {
+			shared.Secrets[n][i] = 'x'
+		}
+	}
 	if shared.Next == Undecided {
 		s.runUnmeasured()
 	}

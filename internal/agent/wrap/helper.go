@@ -1,10 +1,12 @@
 package wrap
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/jobmon/jobmon/internal/agent/supervisor"
@@ -117,5 +119,15 @@ func PassOnInterrupt() {
 	shared := supervisor.Current()
 	if _, foreground := terminal(); foreground && shared.WaitStatus.Signal() == syscall.SIGINT {
 		shared.Next = supervisor.ExitByInterrupt
+	}
+}
+
+// HideArgument overwrites a part of this process's arguments, and has its supervisor do the same before the command starts.
+func HideArgument(secret []byte) {
+	copy(secret, bytes.Repeat([]byte{'x'}, len(secret)))
+	if shared := supervisor.Current(); shared != nil {
+		if free := slices.IndexFunc(shared.Secrets[:], func(s []byte) bool { return s == nil }); free >= 0 {
+			shared.Secrets[free] = secret
+		}
 	}
 }
