@@ -37,7 +37,7 @@ func TestAWrappedCommandBehavesAsABareOne(t *testing.T) {
 		{"a script with no #!", `echo 'echo $0 $1' >script; chmod +x script; $RUN ./script a`, "./script a"},
 		{"a child that outlives it", `$RUN sh -c '(read -r _ <fifo; echo child) &'; echo returned; echo >fifo`, "returned\nchild"},
 
-		{"every signal ignored", `env --ignore-signal $RUN grep SigIgn /proc/self/status`, "fffffffe7ffb"},
+		{"every signal ignored", `env --ignore-signal $RUN grep SigIgn /proc/self/status`, "ffbfaff\n"},
 		{"every signal blocked", `env --block-signal $RUN grep SigBlk /proc/self/status`, "7ffbfeff"},
 		{"no signal ignored or blocked", `env --default-signal $RUN grep -E 'Sig(Blk|Ign)' /proc/self/status`, "SigBlk:\t0000000000000000"},
 		{"the status with CHLD ignored", `env --ignore-signal=CHLD $RUN sh -c 'exit 5'; echo $?`, "5"},

@@ -249,6 +249,7 @@ func TestASlowQstatIsAskedAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := inPBSJob(t, "tmrsh")
 			b.write(map[string]string{"nodes": nodes, "bin/qstat": "#!/bin/sh\ncd $PBS_BED; [ -e asked ] && exec cat answer; touch asked; exec sleep 60\n"})
+			b.run(`sed -i "s/stime = .*/stime = $(date '+%a %b %e %T %Y')/" answer`).wantStatus(0)
 			s := b.submit(`jobmon run --quiet -- sh -c 'until [ -e go ]; do sleep 0.1; done'`)
 			b.awaitFile("*.manifest.json", "walltime_sec")
 			b.write(map[string]string{"go": ""})
