@@ -27,7 +27,10 @@ demo: build
 	go build -o $(BIN)/ ./examples/workload
 	@PATH="$(abspath $(BIN)):$$PATH" examples/demo.sh
 
-test: test-quick test-cluster
+# CI sets this to test-race.
+QUICK ?= test-quick
+
+test: $(QUICK) test-cluster
 
 # Packages with no tests are left out, which spares the race detector a slow build of NVML's binding.
 QUICK_TESTS = $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./... | grep -vE '/tests/(cluster|programs)$$')
@@ -36,9 +39,13 @@ QUICK_TESTS = $$(go list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}
 test-quick:
 	go test -count=1 -parallel 4 $(QUICK_TESTS)
 
+# These compute for minutes under the race detector. The command tests run the same code under it.
+BULK_TESTS = ./summary ./internal/view/report ./tests/verdicts
+
 # The same tests, with jobmon and jobsum built for the race detector too. The linter has run vet.
 test-race:
-	CGO_ENABLED=1 go test -race -vet=off -count=1 -parallel 4 -timeout 20m $(QUICK_TESTS)
+	go test -vet=off -count=1 $(BULK_TESTS)
+	CGO_ENABLED=1 go test -race -vet=off -count=1 -parallel 4 -timeout 20m $$(echo "$(QUICK_TESTS)" | grep -vxF "$$(go list $(BULK_TESTS))")
 
 # Given no package, go test shows what is printed as it comes, a test that is not run included.
 test-cluster:
