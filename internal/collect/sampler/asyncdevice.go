@@ -42,7 +42,7 @@ func (r *asyncDevice[T]) open(s *Sampler, open func() (device[T], error)) {
 	}
 	device, err := open()
 	if err != nil {
-		s.sources.unavailable(r.name, err.Error())
+		s.sources.ofNode(r.name, r.path, "", err)
 		return
 	}
 	r.device, r.last.err = device, errNoAnswer(r.path)

@@ -53,7 +53,7 @@ func openSource[R interface{ Close() }](s *Sampler, name string, open func() (R,
 	}
 	reader, err := open()
 	if err != nil {
-		s.sources.unavailable(name, withoutProc(err).Error())
+		s.sources.ofNode(name, "", "", withoutProc(err))
 	}
 	return openReader[R]{reader, err == nil}
 }
