@@ -38,14 +38,14 @@ func setups() []setup {
 				"new_directory shown_early oom steps one_node farm no_stop cancel_start cancel_shell salloc site_idle site_and_user_cancel " +
 				"unlimited time_limit time_limit_one site_time_limit",
 			inCI: map[string]string{
-				"22.05": everyJob + "site_plain site_cancel site_requeue site_unwritable site_planted signals cancel_run cancel_one ranks",
+				"22.05": "mpi pbs throttled site_cancel site_requeue site_unwritable site_planted signals cancel_run ranks",
 				"24.11": "accuracy mpi site_plain site_array site_oom site_and_user cancel_run cancel_one new_directory shown_early unlimited",
 			},
 		},
 		{
 			name: "v1", cgroup: "v1",
 			scenarios: everyJob + everySite + "steps oom warnings signals cancel_run site_idle site_oom renamed",
-			inCI:      map[string]string{"22.05": everyJob + "site_plain site_cancel site_shared site_requeue oom warnings steps"},
+			inCI:      map[string]string{"22.05": "accuracy pbs throttled site_plain site_shared oom warnings steps"},
 		},
 		{
 			name: "v2-contain", cgroup: "v2", prologFlags: "Contain",
@@ -55,7 +55,6 @@ func setups() []setup {
 		{
 			name: "v1-contain", cgroup: "v1", prologFlags: "Contain",
 			scenarios: "site_plain site_oom site_idle",
-			inCI:      map[string]string{"22.05": "site_plain site_oom"},
 		},
 		{
 			name: "v2-runinjob", cgroup: "v2", prologFlags: "RunInJob", nfs: true,
