@@ -13,7 +13,7 @@ type Waits struct {
 	QuietSec float64 `json:"quiet_sec"`
 	// The threads, in groups, largest first.
 	Waits []Wait `json:"waits"`
-	// Threads that were left out, past the limits of 1,024 threads and 32 groups.
+	// Threads that were left out, past the limits of 128 threads and 32 groups.
 	ThreadsOmitted uint64 `json:"n_threads_omitted,omitempty"`
 	// True if py-spy has been started, so that a job_stacks follows.
 	StacksFollow bool `json:"stacks_follow,omitempty"`
