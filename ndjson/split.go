@@ -9,6 +9,8 @@ import (
 const (
 	firstBuffer = 16 << 10 // a reader often wants only the first lines
 	usualBuffer = 64 << 10
+	// smallRefills keep the first buffer for a short log, of which a job may have thousands.
+	smallRefills = 8
 
 	// padding is what may surround a record. It includes the byte order mark, which can begin any line
 	// once logs are joined with cat. A decoding reader would shift the offsets that followers resume from.
@@ -33,11 +35,12 @@ func trimEnd(text []byte) []byte { return bytes.TrimRight(text, padding) }
 // splitter cuts a stream at LF, CRLF and CR, and at the runs of NULs that a
 // file system shows after a crash, where data never arrived.
 type splitter struct {
-	in     io.Reader
-	err    error
-	buffer []byte
-	unread []byte   // within buffer
-	at     Position // after the last ending
+	in      io.Reader
+	err     error
+	buffer  []byte
+	refills int
+	unread  []byte   // within buffer
+	at      Position // after the last ending
 }
 
 // next returns the next piece that is not blank.
@@ -123,7 +126,7 @@ func (s *splitter) fill() {
 	if cap(s.unread)-len(s.unread) < firstBuffer/4 {
 		if s.buffer == nil {
 			s.buffer = make([]byte, firstBuffer)
-		} else if len(s.buffer) < usualBuffer || len(s.unread) > len(s.buffer)/2 {
+		} else if s.refills++; len(s.buffer) < usualBuffer && s.refills > smallRefills || len(s.unread) > len(s.buffer)/2 {
 			s.buffer = make([]byte, max(2*len(s.buffer), usualBuffer))
 		}
 		s.unread = s.buffer[:copy(s.buffer, s.unread)]
