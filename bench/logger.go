@@ -29,9 +29,9 @@ type loggerCase struct {
 
 func (b *bench) logger() error {
 	return b.loggerCases(loggerTargetMiB, []loggerCase{
-		{workload: workload{processes: 480, cgroup: true, restless: b.restless, noProfile: true}, share: 30},
-		{workload: workload{processes: 48, cgroup: true, restless: b.restless, noProfile: true}, share: 6},
-		{workload: workload{processes: 48, restless: b.restless, noProfile: true}, share: 3},
+		{processes: 480, cgroup: true, restless: b.restless, noProfile: true, share: 30},
+		{processes: 48, cgroup: true, restless: b.restless, noProfile: true, share: 6},
+		{processes: 48, restless: b.restless, noProfile: true, share: 3},
 	})
 }
 

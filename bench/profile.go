@@ -28,8 +28,8 @@ func (b *bench) profileLogger() error {
 		return err
 	}
 	return b.loggerCases(profileTargetMiB, []loggerCase{
-		{workload: workload{processes: 48, busy: 48, cgroup: true}, share: 4},
-		{workload: workload{processes: 480, busy: 8, cgroup: true}, share: 30},
+		{processes: 48, busy: 48, cgroup: true, share: 4},
+		{processes: 480, busy: 8, cgroup: true, share: 30},
 	})
 }
 

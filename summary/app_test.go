@@ -13,7 +13,7 @@ import (
 type scraped = schema.ScrapedSeries
 
 func appValue(kind, name string, value float64) scraped {
-	return scraped{SeriesIdentity: schema.SeriesIdentity{Name: name, Type: kind}, Value: &value}
+	return scraped{Name: name, Type: kind, Value: &value}
 }
 
 func appTokens(value float64) scraped { return appValue("counter", "tokens_total", value) }

@@ -101,7 +101,7 @@ func addAttempts(job *schema.Merged, attempts []*attempt) {
 }
 
 func (a *attempt) merge(queue string) schema.Attempt {
-	merged := schema.Attempt{Attempt: a.number, Booking: a.booking, Span: schema.Span{Start: a.parts[0].Start}}
+	merged := schema.Attempt{Attempt: a.number, Booking: a.booking, Start: a.parts[0].Start}
 	ends := make([]outcome.NodeEnd, len(a.parts))
 	for i, p := range a.parts {
 		ends[i] = outcome.NodeEnd{Exit: p.Exit, Signal: p.Signal}

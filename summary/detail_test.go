@@ -10,7 +10,7 @@ import (
 
 func oneGPU(set func(*schema.GPU, float64)) func(*schema.Sample, float64) {
 	return func(s *schema.Sample, value float64) {
-		s.GPUs = []schema.GPU{{GPUIdentity: schema.GPUIdentity{UUID: "GPU-1", Index: 3, Name: "H100"}}}
+		s.GPUs = []schema.GPU{{UUID: "GPU-1", Index: 3, Name: "H100"}}
 		set(&s.GPUs[0], value)
 	}
 }
@@ -50,7 +50,7 @@ func TestTheNodesMeansAndPeaks(t *testing.T) {
 	for _, host := range []string{"a", "b"} {
 		for _, at := range []float64{0, 100} {
 			l := j.start(host, at, func(s *schema.Start) { s.BookedCPUs = new(2) })
-			l.write(schema.SourceChange{Event: schema.EventSource, Source: schema.Source{Name: "energy", Status: map[string]string{"a": "ok", "b": "unavailable"}[host]}})
+			l.write(schema.SourceChange{Event: schema.EventSource, Name: "energy", Status: map[string]string{"a": "ok", "b": "unavailable"}[host]})
 			l.each(1, func(s *schema.Sample, n float64) {
 				s.NodeCPUIOWaitPct, s.CPUTempC, s.NThreads, s.IBRecvBytesTotal, s.CPUEnergyJoules = &n, &n, uint64(n), new(uint64(n)), &n
 			}, 10, 30)

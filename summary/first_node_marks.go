@@ -149,7 +149,7 @@ func (c *cutLog) overlap(phases []schema.Phase, attempt int, start, end float64,
 			continue
 		}
 		if c.parts[startOf(p)] == nil {
-			c.parts[startOf(p)] = &phase{stretch: stretch{start: from}}
+			c.parts[startOf(p)] = &phase{start: from}
 		}
 		do(c.parts[startOf(p)], from, to)
 	}

@@ -146,7 +146,7 @@ func (t *tally) add(s *segment) {
 	i := slices.IndexFunc(t.attempts, func(a schema.NodeAttempt) bool { return a.Attempt == number })
 	if i < 0 {
 		i = len(t.attempts)
-		t.attempts = append(t.attempts, schema.NodeAttempt{Attempt: number, Span: schema.Span{Start: s.Start.T}})
+		t.attempts = append(t.attempts, schema.NodeAttempt{Attempt: number, Start: s.Start.T})
 	}
 	a := &t.attempts[i]
 	a.End, a.Exit, a.Signal = s.Last, s.exit(), s.signal

@@ -120,7 +120,7 @@ func adopt(s *schema.NodeSummary, jobID string) error {
 		s.CPUScope, s.MemScope = impliedScope(s.CgroupVersion), impliedScope(s.CgroupVersion)
 		s.Attempts = []schema.NodeAttempt{{
 			Attempt: max(s.Attempt, 1), CPUs: len(s.AllowedCPUs), Exit: s.Exit,
-			Span: schema.Span{Start: began, End: began + s.DurationSec, DurationSec: s.DurationSec, CPUCoreSeconds: s.CPUCoreSeconds},
+			Start: began, End: began + s.DurationSec, DurationSec: s.DurationSec, CPUCoreSeconds: s.CPUCoreSeconds,
 		}}
 	}
 	return nil

@@ -122,7 +122,7 @@ func (p *peakFinder) prepare(fsys fs.FS, nodes []*node) {
 
 // fill folds a log to its end, or to the end of the round. Several may be filled at once.
 func (p *peakFinder) fill(fsys fs.FS, t *track) {
-	round := logfile.Round{Grid: logfile.Grid{Width: 1}, First: math.MaxInt64 / 2, End: math.MaxInt64 / 2} // takes no window
+	round := logfile.Round{Width: 1, First: math.MaxInt64 / 2, End: math.MaxInt64 / 2} // takes no window
 	if t.sums = p.sums; p.sums != nil {
 		round = p.sums.Round
 	}

@@ -27,7 +27,7 @@ type merger struct {
 }
 
 func newMerger(m schema.Manifest) *merger {
-	return &merger{manifest: m, began: time.Now(), attempts: map[int]*attempt{}, Merged: schema.Merged{
+	return &merger{manifest: m, began: time.Now(), attempts: map[int]*attempt{},
 		Event: schema.EventMerged, Schema: schema.MergedVersion, Identity: m.Identity,
 		Exit: schema.ExitOf(nil), BookedWalltime: "00:00:00",
 		NodesMissing: []string{}, NodesPartial: []string{}, Attempts: []schema.Attempt{},
@@ -35,8 +35,7 @@ func newMerger(m schema.Manifest) *merger {
 			Totals:       "Usage adds up over nodes, segments and attempts. Size, node coverage and exit are the last attempt's.",
 			Peaks:        "*_max_node and *_sum_of_nodes bound the job's peak. The peak itself needs the logs: see merged_from.",
 			MissingNodes: "A missing node is in no total. A partial one counts up to its last sample.",
-		},
-	}}
+		}}
 }
 
 // add takes a node's summary from it, if it has one.

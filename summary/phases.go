@@ -51,7 +51,7 @@ func (f *phaseFold) open(name string, attempt int, at float64) {
 		name = laterPhases
 	}
 	if len(f.all) <= mostPhases {
-		f.all = append(f.all, &phase{name: name, attempt: attempt, stretch: stretch{start: at, end: at}})
+		f.all = append(f.all, &phase{name: name, attempt: attempt, start: at, end: at})
 	}
 }
 

@@ -76,7 +76,7 @@ func TestAPhaseEndsWithItsSegment(t *testing.T) {
 
 func TestAPhaseHasItsOwnGPUAndIOAndPrograms(t *testing.T) {
 	set := func(s *schema.Sample, n float64) {
-		s.GPUs = []schema.GPU{{UtilPct: new(n), MemUsedBytes: new(uint64(n))}, {GPUIdentity: schema.GPUIdentity{UUID: "2"}, UtilPct: new(0.0)}}
+		s.GPUs = []schema.GPU{{UtilPct: new(n), MemUsedBytes: new(uint64(n))}, {UUID: "2", UtilPct: new(0.0)}}
 		s.IOWriteBytes, s.IOReadSyscallBytes, s.GPUEnergyJoules = uint64(n), new(uint64(2*n)), new(10*n)
 	}
 	ran := func(name string, cpu float64) schema.Programs {

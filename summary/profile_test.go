@@ -25,7 +25,7 @@ func TestAProfileAddsUpByCPUTimeOverNodesAndPhases(t *testing.T) {
 	j.start("b", 0).mark("setup", 0).busy(10, 300).mark("solve", 0).write(profiled(10, 10, 0, 30)).busy(10, 300).write(profiled(20, 10, 2, 28)).end(0)
 	m := j.merge()
 	same(t, *m.Profile, schema.Profile{
-		ProfileShares: schema.ProfileShares{Kinds: schema.ProfileKinds{Application: 25, MPI: 75}, Samples: 200, CPUSec: 80},
+		Kinds: schema.ProfileKinds{Application: 25, MPI: 75}, Samples: 200, CPUSec: 80,
 		Functions: []schema.ProfileFunction{
 			{Name: "libmpi.so.40", File: "libmpi.so.40", Kind: "mpi", CPUPct: 75}, {Name: "step", File: "solver", Kind: "application", CPUPct: 25},
 		},
@@ -45,7 +45,7 @@ func TestAJobThatWasMostlyNotSampledClaimsNoWork(t *testing.T) {
 }
 
 func TestAnMPIJobThatMayNotBeProfiledIsToldSo(t *testing.T) {
-	refused := schema.SourceChange{Event: schema.EventSource, Source: schema.Source{Name: schema.SourceProfile, Status: schema.StatusUnavailable, Reason: "no"}}
+	refused := schema.SourceChange{Event: schema.EventSource, Name: schema.SourceProfile, Status: schema.StatusUnavailable, Reason: "no"}
 	for library, want := range map[string]bool{"libmpi.so.40": true, "": false} {
 		j := newJob("a")
 		j.start("a", 0).write(refused).busy(10, 100).write(schema.ProfileWindow{Event: schema.EventProfile, T: epoch + 10, MPILibrary: library}).end(0)

@@ -129,7 +129,7 @@ func (r *Reader) track(n *node) *track {
 	kept, _ := r.tracks.Load(n.entry.Log)
 	t, known := kept.(*track)
 	if !known {
-		t = &track{entry: n.entry, Fold: Fold{options: r.options, detector: newDetector(newLevels(r.peers, r.nodes))}}
+		t = &track{entry: n.entry, options: r.options, detector: newDetector(newLevels(r.peers, r.nodes))}
 		t.log.Name, t.log.Growing, t.log.Decoders = n.entry.Log, r.options.Follow, &r.decoders
 		if r.options.Follow {
 			r.tracks.Store(n.entry.Log, t)

@@ -31,7 +31,7 @@ func (m *stageMerger) add(parts []schema.Stage) {
 		known := m.byName[id]
 		at := slices.IndexFunc(known, func(s *mergedStage) bool { return s.overlaps(part.Start, part.End) })
 		if at < 0 && m.entries < 2*mostStages {
-			at, known = len(known), append(known, &mergedStage{phase: phase{name: part.Name, attempt: part.Attempt}})
+			at, known = len(known), append(known, &mergedStage{name: part.Name, attempt: part.Attempt})
 			m.byName[id], m.entries = known, m.entries+1
 		}
 		if at >= 0 {

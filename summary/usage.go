@@ -27,15 +27,13 @@ func (s *segment) usage() usage {
 	}
 	orZero := func(id metric.ID) uint64 { return opt.Value(count(id)) }
 	u := usage{
-		Totals: schema.Totals{
-			CPUCoreSeconds:   opt.Value(metric.Optional(s.Total(metric.CPUTime))),
-			MajorFaultsTotal: orZero(metric.MajorFaults), MinorFaultsTotal: orZero(metric.MinorFaults),
-			IOReadBytesTotal: orZero(metric.ProcessRead), IOWriteBytesTotal: orZero(metric.ProcessWrite),
-			CgroupIOReadBytesTotal: count(metric.BlockRead), CgroupIOWriteBytesTotal: count(metric.BlockWrite),
-			NetRecvBytesTotal: orZero(metric.NetRecv), NetSentBytesTotal: orZero(metric.NetSent),
-			LinesDropped: opt.Value(s.End).LinesDropped,
-		},
-		samples: s.Samples, duration: s.Seconds,
+		CPUCoreSeconds:   opt.Value(metric.Optional(s.Total(metric.CPUTime))),
+		MajorFaultsTotal: orZero(metric.MajorFaults), MinorFaultsTotal: orZero(metric.MinorFaults),
+		IOReadBytesTotal: orZero(metric.ProcessRead), IOWriteBytesTotal: orZero(metric.ProcessWrite),
+		CgroupIOReadBytesTotal: count(metric.BlockRead), CgroupIOWriteBytesTotal: count(metric.BlockWrite),
+		NetRecvBytesTotal: orZero(metric.NetRecv), NetSentBytesTotal: orZero(metric.NetSent),
+		LinesDropped: opt.Value(s.End).LinesDropped,
+		samples:      s.Samples, duration: s.Seconds,
 		readOps: orZero(metric.ReadCalls), writeOps: orZero(metric.WriteCalls),
 		blockReads: count(metric.BlockReads), blockWrites: count(metric.BlockWrites),
 		recvPackets: orZero(metric.PacketsRecv), sentPackets: orZero(metric.PacketsSent),

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/parallel"
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/synth"
 )
 
@@ -38,8 +37,8 @@ func writeJobs(dir string, count int) error {
 	for err := range parallel.Map(numbers, 4, func(i int) error {
 		user := fmt.Sprintf("user%02d", i/10%users)
 		job := synth.Job{
-			Identity: schema.Identity{JobID: strconv.Itoa(100_000 + i), UserID: user, Project: fmt.Sprint("p", i%7), Queue: "normal", JobName: fmt.Sprint("run", i%50)},
-			Nodes:    []int{4, 2, 1, 1, 1, 1, 1, 1, 1, 1}[i%10], CPUs: 12, Start: synth.DefaultStart().Add(time.Duration(i) * time.Minute),
+			JobID: strconv.Itoa(100_000 + i), UserID: user, Project: fmt.Sprint("p", i%7), Queue: "normal", JobName: fmt.Sprint("run", i%50),
+			Nodes: []int{4, 2, 1, 1, 1, 1, 1, 1, 1, 1}[i%10], CPUs: 12, Start: synth.DefaultStart().Add(time.Duration(i) * time.Minute),
 			Duration: time.Hour, Interval: time.Hour, Seed: uint64(i), WholeNode: true, Summaries: true,
 		}
 		if i%10 == 9 {

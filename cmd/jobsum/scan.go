@@ -38,7 +38,7 @@ type scan struct {
 func startScan(cmd *cobra.Command, source *source) *scan {
 	bar := startBar(cmd)
 	bar.Stage(readingJobs)
-	return &scan{cmd: cmd, Bar: bar, Reader: history.Reader{Settings: source.settings, Now: time.Now(), Work: bar.Work()}}
+	return &scan{cmd: cmd, Bar: bar, Settings: source.settings, Now: time.Now(), Work: bar.Work()}
 }
 
 // startBar returns nil unless standard error is a terminal.

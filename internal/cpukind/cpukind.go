@@ -108,7 +108,7 @@ func Parts(w *schema.ProfileWindow) iter.Seq[Part] {
 	return func(yield func(Part) bool) {
 		for i := range w.Files {
 			file := &w.Files[i]
-			call := Call{Code: Code{File: file.Name}, Caller: Code{file.Caller, file.CallerFunction}, InMPIJob: w.MPILibrary != ""}
+			call := Call{File: file.Name, Caller: Code{file.Caller, file.CallerFunction}, InMPIJob: w.MPILibrary != ""}
 			rest := file.CPUSec
 			kind, isSettled := call.fileKind()
 			for j := range min(len(file.Functions), len(file.FunctionSec)) {

@@ -2,15 +2,13 @@ package jobid
 
 import (
 	"testing"
-
-	"github.com/jobmon/jobmon/schema"
 )
 
 func TestDiffer(t *testing.T) {
 	const t0, minute, hour, day = 1_800_000_000, 60, 3600, 86400
 	// The earlier job had an hour booked, and ran for ten minutes.
 	earlier := Run{
-		Identity: schema.Identity{UserID: "ada", JobName: "train", Project: "p1"}, Lineage: schema.Lineage{Cluster: "a", Attempt: 1},
+		UserID: "ada", JobName: "train", Project: "p1", Cluster: "a", Attempt: 1,
 		Start: t0, LimitSec: hour, First: t0 + 1, Last: t0 + 10*minute, Ended: true,
 	}
 	for _, c := range []struct {

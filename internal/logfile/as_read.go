@@ -60,8 +60,8 @@ func isSane(v reflect.Value) bool {
 			}
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if !isSane(v.Field(i)) {
+		for _, field := range v.Fields() {
+			if !isSane(field) {
 				return false
 			}
 		}

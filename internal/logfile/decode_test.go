@@ -75,7 +75,7 @@ func TestWhatALineMeans(t *testing.T) {
 }
 
 func TestEveryEventIsKnown(t *testing.T) {
-	for _, event := range strings.Fields(`job_log job_start job_source job_mark job_signal job_disk job_fabric job_programs job_profile
+	for event := range strings.FieldsSeq(`job_log job_start job_source job_mark job_signal job_disk job_fabric job_programs job_profile
 		job_gpu_health job_gpu_xid job_app job_end`) {
 		if got, err := decodeLine(ndjson.Line{Text: []byte(`{"event":"` + event + `","t":5}`)}); got == nil || eventOf(got) != event || *timeOf(got) != 5 {
 			t.Errorf("%s: %v, %v", event, got, err)

@@ -96,7 +96,7 @@ func ReadEnd(fsys fs.FS, name, jobID string, fold EndFold) error {
 		if _, err := text.(io.Seeker).Seek(from, io.SeekStart); err != nil {
 			return FileError(found, err)
 		}
-		c := Cursor{JobID: jobID, skim: skim, passFirst: from > 0, problems: problems{found: found}}
+		c := Cursor{JobID: jobID, skim: skim, passFirst: from > 0, found: found}
 		fold.Reset()
 		c.scan(io.LimitReader(text, size-from), add)
 		c.finish(add)

@@ -6,14 +6,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/synth"
 )
 
 // stoppedJob is a one-node job whose log stopped a moment ago, as after scancel. It returns its start.
 func (b *bench) stoppedJob(id, scheduler string) int64 {
 	start := time.Now().Add(-time.Minute).Truncate(time.Second)
-	synth.Job{Identity: schema.Identity{JobID: id}, Scheduler: scheduler, Start: start, Running: true}.Make(b.T, b.dir)
+	synth.Job{JobID: id, Scheduler: scheduler, Start: start, Running: true}.Make(b.T, b.dir)
 	return start.Unix()
 }
 

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -17,7 +16,7 @@ func TestNoOutputHasAControlCharacterOfAUsers(t *testing.T) {
 	b := newBench(t)
 	for i, id := range []string{"7", "8", "9" + text} {
 		job := synth.Job{
-			Identity: schema.Identity{JobID: id, JobName: text, UserID: text, Project: text, Queue: text}, Lineage: schema.Lineage{Cluster: text},
+			JobID: id, JobName: text, UserID: text, Project: text, Queue: text, Cluster: text,
 			GPUs: 1, WholeNode: true, App: true, Summaries: true, Marks: []synth.Mark{{At: time.Second, Name: text}},
 			Hostname: func(int) string { return text }, Shape: func(_ int, _ time.Duration, l *synth.Load) { l.Program = text },
 		}

@@ -38,7 +38,7 @@ type damagedJob struct {
 func newDamagedJob(t *testing.T, seed int) *damagedJob {
 	j := &damagedJob{T: t, Rand: rand.New(rand.NewPCG(uint64(seed), 0)), id: strconv.Itoa(seed), files: map[string]string{}}
 	job := synth.Job{
-		Identity: schema.Identity{JobID: j.id, JobName: j.id}, Nodes: 1 + j.IntN(3), CPUs: 2, GPUs: j.IntN(2), WholeNode: true,
+		JobID: j.id, JobName: j.id, Nodes: 1 + j.IntN(3), CPUs: 2, GPUs: j.IntN(2), WholeNode: true,
 		Duration: time.Duration(40+j.IntN(120)) * time.Second, Seed: uint64(seed),
 	}
 	m := job.Manifest()

@@ -10,7 +10,6 @@ import (
 
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/compare"
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -123,7 +122,7 @@ func TestCompare(t *testing.T) {
 func TestTheKeysOfArraysAndComparisons(t *testing.T) {
 	b := newBench(t)
 	for index, nodes := range []int{1, 2} {
-		job := synth.Job{Lineage: schema.Lineage{ArrayJobID: "9", ArrayIndex: &index}, Nodes: nodes, GPUs: 1, WholeNode: true, Marks: synth.Phases(time.Minute)}
+		job := synth.Job{ArrayJobID: "9", ArrayIndex: &index, Nodes: nodes, GPUs: 1, WholeNode: true, Marks: synth.Phases(time.Minute)}
 		job.JobID = fmt.Sprint(10 + index)
 		job.Make(t, b.dir)
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/history"
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -21,7 +20,7 @@ func TestExportDuckDBGetsJobsumsTotalsByTheManualsQueries(t *testing.T) {
 	b := newBench(t)
 	b.need("duckdb")
 	b.writeHistory()
-	synth.Job{Identity: schema.Identity{Project: "ab12", Queue: "odd"}, Nodes: 2, Missing: []int{1}, Duration: 5 * time.Second}.Make(t, b.dir+"/jobs")
+	synth.Job{Project: "ab12", Queue: "odd", Nodes: 2, Missing: []int{1}, Duration: 5 * time.Second}.Make(t, b.dir+"/jobs")
 	b.run("jobsum pack 98 --dir jobs/user1").wantStatus(0)
 	exports, queries := documented("sh")[0], documented("sql")
 	b.run("set -e\n" + exports + exports).wantStatus(0) // the second time must not double the rows
@@ -60,7 +59,7 @@ func TestExportAndPackNeedFewDescriptors(t *testing.T) {
 	b := newBench(t)
 	synth.Job{Nodes: 60, Duration: time.Second, Summaries: true}.Make(t, b.dir)
 	for i := range 60 {
-		synth.Job{Identity: schema.Identity{JobID: fmt.Sprint(i), Project: fmt.Sprint("p", i)}, Duration: time.Second}.Make(t, b.dir)
+		synth.Job{JobID: fmt.Sprint(i), Project: fmt.Sprint("p", i), Duration: time.Second}.Make(t, b.dir)
 	}
 	b.run(`set -e; ulimit -n 40; export GOMAXPROCS=2
 		jobsum pack . --older-than 1d | wc -l; jobsum export . --format parquet -o lake; ls -d lake/*/ | wc -l; jobsum export 1001 | wc -l`).

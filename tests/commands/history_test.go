@@ -33,7 +33,7 @@ func (b *bench) writeHistory() {
 	write("102", "user2", "cd34", "train", 31, 2, 0.25, synth.Job{CPUs: 24, GPUs: 2})
 	write("103", "user2", "ab12", "post", 32, 3, 0.5, synth.Job{CPUs: 4, Killed: map[int]time.Duration{0: 2 * time.Hour}})
 	for i, cpu := range []float64{0.25, 0.5, 1} {
-		write(fmt.Sprint(112-i), "user2", "ab12", "sweep", 33, 1, cpu, synth.Job{CPUs: 4, Lineage: schema.Lineage{ArrayJobID: "110", ArrayIndex: &i}})
+		write(fmt.Sprint(112-i), "user2", "ab12", "sweep", 33, 1, cpu, synth.Job{CPUs: 4, ArrayJobID: "110", ArrayIndex: &i})
 	}
 }
 
@@ -106,7 +106,7 @@ func TestHistoryUsageNamesWhatIsBrokenAndCountsTheRest(t *testing.T) {
 	b.run(asUser+usage).wantStatus(0).wantStdout(whole).wantMessages("jobs/psutil_9_n1.log: not a job's log", "jobs/psutil_7.manifest.json: ",
 		"jobs/psutil_8.summary.json: the file is empty; left out", "jobs/closed: permission denied; left out", "psutil_101.summary.json: not JSON")
 
-	synth.Job{Identity: schema.Identity{JobName: "\x1b[2J", Queue: "odd"}, Duration: time.Second}.Make(t, b.dir+"/jobs")
+	synth.Job{JobName: "\x1b[2J", Queue: "odd", Duration: time.Second}.Make(t, b.dir+"/jobs")
 	for _, command := range []string{"usage --by name", "ls"} {
 		if out := b.run("jobsum " + command + " jobs --rates nci-gadi").stdout; strings.Contains(out, "\x1b") || !strings.Contains(out, `no queue "odd"`) {
 			t.Errorf("%s printed:\n%q", command, out)

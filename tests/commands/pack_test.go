@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/history"
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -16,7 +15,7 @@ func TestPackEveryCommandReadsAPackedJob(t *testing.T) {
 	b := newBench(t)
 	synth.Job{Nodes: 2, GPUs: 1, Duration: 20 * time.Second, WholeNode: true, Marks: synth.Phases(20 * time.Second), Summaries: true}.Make(t, b.dir+"/out")
 	for i, id := range []string{"7[0].pbs", "7[1].pbs"} {
-		synth.Job{Identity: schema.Identity{JobID: id}, Lineage: schema.Lineage{ArrayJobID: "7[].pbs", ArrayIndex: &i},
+		synth.Job{JobID: id, ArrayJobID: "7[].pbs", ArrayIndex: &i,
 			Start: synth.DefaultStart().Add(-time.Hour), Duration: 3 * time.Second, Summaries: true}.Make(t, b.dir+"/out")
 	}
 	commands := []string{

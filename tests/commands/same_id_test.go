@@ -20,7 +20,7 @@ import (
 // lastMonthsJob ran for a minute on n1, with this bench's id.
 func (b *bench) lastMonthsJob() synth.Job {
 	return synth.Job{
-		Identity: schema.Identity{JobID: b.jobID(), UserID: "ada", JobName: "old", Project: "old-project"}, CPUs: 4,
+		JobID: b.jobID(), UserID: "ada", JobName: "old", Project: "old-project", CPUs: 4,
 		Start: time.Now().AddDate(0, -1, 0).Truncate(time.Minute), Summaries: true, Hostname: func(int) string { return "n1" },
 	}
 }
@@ -143,7 +143,7 @@ func TestTwoArraysWithOneID(t *testing.T) {
 	b := newBench(t)
 	write := func(dir, name string, daysLater, index int) {
 		synth.Job{
-			Identity: schema.Identity{JobID: strconv.Itoa(70 + index), JobName: name}, Lineage: schema.Lineage{ArrayJobID: "70", ArrayIndex: &index},
+			JobID: strconv.Itoa(70 + index), JobName: name, ArrayJobID: "70", ArrayIndex: &index,
 			Start: synth.DefaultStart().AddDate(0, 0, daysLater), Duration: time.Second, Summaries: true,
 		}.Make(t, filepath.Join(b.dir, dir))
 	}

@@ -23,7 +23,7 @@ func TestMIGInstances(t *testing.T) {
 	reply := s.readTwice("CUDA_VISIBLE_DEVICES=" + MIGUUID(0, 2) + ",MIG-" + UUID(0) + "/9/0")
 	instance := func(gi int, used uint64) schema.GPU {
 		return schema.GPU{
-			GPUIdentity:  schema.GPUIdentity{UUID: MIGUUID(0, gi), ParentUUID: UUID(0), Name: "NVIDIA H100 80GB HBM3 MIG 1g.10gb"},
+			UUID: MIGUUID(0, gi), ParentUUID: UUID(0), Name: "NVIDIA H100 80GB HBM3 MIG 1g.10gb",
 			MemUsedBytes: &used, MemTotalBytes: new(uint64(10468982784)),
 			SMClockMHz: new(1755.0), TempC: new(61.0), MemTempC: new(67.0), ThrottleReasons: []string{"power_cap", "thermal"},
 		}
@@ -48,7 +48,7 @@ func TestALostGPULeavesTheOthers(t *testing.T) {
 	s := open(t, nil, H100(0), H100(1))
 	s.read()
 	reply := s.change(func(r wire.Reply) bool { return r.GPUs[0].Lost }, H100(0, "all=lost"), H100(1, "util=50"))
-	same(t, "the lost one", reply.GPUs[0].GPU, schema.GPU{GPUIdentity: schema.GPUIdentity{UUID: UUID(0), Name: "NVIDIA H100 80GB HBM3"}})
+	same(t, "the lost one", reply.GPUs[0].GPU, schema.GPU{UUID: UUID(0), Name: "NVIDIA H100 80GB HBM3"})
 	same(t, "its health, unasked", reply.Health[0], schema.GPUHealth{UUID: UUID(0), Lost: true})
 	same(t, "the other", *reply.GPUs[1].UtilPct, 50)
 	s.change(func(r wire.Reply) bool { return r.GPUs[0].UtilPct != nil }, H100(0), H100(1))

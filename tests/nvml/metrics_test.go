@@ -25,16 +25,13 @@ func TestHopper(t *testing.T) {
 	same(t, "work, from one sample", s.read().GPUs[0].GPUWork, schema.GPUWork{})
 	same(t, "the reading", s.readTwice(), wire.Reply{
 		Status: schema.StatusOK,
-		GPUs: []wire.GPU{{Millijoules: new(uint64(123456789)), GPU: schema.GPU{
-			GPUIdentity: schema.GPUIdentity{UUID: UUID(0), Name: "NVIDIA H100 80GB HBM3"},
-			UtilPct:     new(92.0), MemBusyPct: new(11.0), MemUsedBytes: new(uint64(4000000000)), MemTotalBytes: new(uint64(85520809984)),
+		GPUs: []wire.GPU{{Millijoules: new(uint64(123456789)),
+			UUID: UUID(0), Name: "NVIDIA H100 80GB HBM3",
+			UtilPct: new(92.0), MemBusyPct: new(11.0), MemUsedBytes: new(uint64(4000000000)), MemTotalBytes: new(uint64(85520809984)),
 			SMClockMHz: new(1755.0), TempC: new(61.0), MemTempC: new(67.0), PowerWatts: new(312.5), PowerLimitWatts: new(700.0),
 			ThrottleReasons: []string{"power_cap", "thermal"},
-			GPUWork: schema.GPUWork{
-				SMActivePct: new(0.76), SMOccupancyPct: new(1.5), TensorActivePct: new(0.25), DRAMActivePct: new(3.0), WorkSource: "gpm",
-				NVLinkRecvBytesPerSec: new(1048576.0), NVLinkSentBytesPerSec: new(2097152.0), PCIeRecvBytesPerSec: new(524288.0), PCIeSentBytesPerSec: new(4194304.0),
-			},
-		}}},
+			SMActivePct:     new(0.76), SMOccupancyPct: new(1.5), TensorActivePct: new(0.25), DRAMActivePct: new(3.0), WorkSource: "gpm",
+			NVLinkRecvBytesPerSec: new(1048576.0), NVLinkSentBytesPerSec: new(2097152.0), PCIeRecvBytesPerSec: new(524288.0), PCIeSentBytesPerSec: new(4194304.0)}},
 		Health: []schema.GPUHealth{{
 			UUID: UUID(0), ECCUncorrected: new(uint64(2)), PCIeReplays: new(uint64(5)), NVLinkErrors: new(uint64(18)),
 			RetiredPages: new(uint64(13)), RemappedRows: new(uint64(7)), RemapPending: new(true), RemapFailed: new(false),

@@ -63,13 +63,11 @@ func newNode(j Job, rank int) *node {
 	_, offset := j.Start.Zone()
 	n.start = schema.Start{
 		Event: schema.EventStart, Identity: j.Identity, Lineage: j.Lineage, T: j.unix(n.began), Hostname: j.Host(rank), NodeRank: new(rank),
-		Booked: schema.Booked{
-			BookedWalltime: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), BookedWalltimeSec: seconds,
-			BookedMem: fmt.Sprintf("%db", j.MemBytes), BookedMemBytes: j.MemBytes,
-		},
-		MemOrigin: schema.MemOrigin{BookedMemSource: "cgroup-limit", BookedMemIsPerNode: true},
-		Booking:   j.booking(), BookedCPUs: new(j.CPUs), AllowedCPUs: cpus, PhysicalCores: new(j.CPUs),
-		Topology:      schema.Topology{NumNodes: new(j.Nodes), TasksPerNode: new(1), CPUsPerTask: new(j.CPUs)},
+		BookedWalltime: fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60), BookedWalltimeSec: seconds,
+		BookedMem: fmt.Sprintf("%db", j.MemBytes), BookedMemBytes: j.MemBytes,
+		BookedMemSource: "cgroup-limit", BookedMemIsPerNode: true,
+		Booking: j.booking(), BookedCPUs: new(j.CPUs), AllowedCPUs: cpus, PhysicalCores: new(j.CPUs),
+		NumNodes: new(j.Nodes), TasksPerNode: new(1), CPUsPerTask: new(j.CPUs),
 		CgroupVersion: "cgroup-v2", LoggerVersion: loggerVersion, IntervalSec: j.Interval.Seconds(), UTCOffsetSec: &offset,
 	}
 	return n
@@ -125,7 +123,7 @@ func (n *node) run(emit func(at time.Duration, records ...any) bool) {
 func (n *node) sources() (records []any) {
 	add := func(scope string, names ...string) {
 		for _, name := range names {
-			records = append(records, &schema.SourceChange{Event: schema.EventSource, T: n.start.T, Source: schema.Source{Name: name, Status: schema.StatusOK, Scope: scope}})
+			records = append(records, &schema.SourceChange{Event: schema.EventSource, T: n.start.T, Name: name, Status: schema.StatusOK, Scope: scope})
 		}
 	}
 	add("", schema.SourceScheduler)

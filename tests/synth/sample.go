@@ -40,13 +40,11 @@ func (n *node) sample(from, at time.Duration, l Load) *schema.Sample {
 		ElapsedSec: new(metric.Round((at - n.began).Seconds(), 3)), IntervalSec: n.start.IntervalSec, AllowedCPUs: n.start.AllowedCPUs,
 		CPUPctSum: metric.Round(100*used, 2), CPUEfficiencyPct: metric.Round(100*l.CPU, 2), SystemCPUEfficiency: metric.Round(100*used, 2),
 		SystemPerCPUPct: cores, TreePerCPUPct: cores, CPUUsageSec: new(metric.Round(t.cpu, 6)),
-		Counters: schema.Counters{
-			CPUUserSec: new(metric.Round(t.cpu-t.system, 6)), CPUSystemSec: new(metric.Round(t.system, 6)),
-			CPUThrottledSec: new(0.0), CPUThrottledPeriods: new(uint64(0)), CPUPressureSomeSec: new(metric.Round(t.cpu/1000/float64(n.CPUs), 6)),
-			MemPressureSomeSec: new(0.0), MemPressureFullSec: new(0.0),
-			IOPressureSomeSec: new(metric.Round(t.ioWait, 6)), IOPressureFullSec: new(metric.Round(t.ioWait/2, 6)),
-			IOReadSyscallBytes: new(uint64(t.read * 1.1)), IOWriteSyscallBytes: new(uint64(t.write * 1.02)), OOMKills: new(t.oomKills),
-		},
+		CPUUserSec: new(metric.Round(t.cpu-t.system, 6)), CPUSystemSec: new(metric.Round(t.system, 6)),
+		CPUThrottledSec: new(0.0), CPUThrottledPeriods: new(uint64(0)), CPUPressureSomeSec: new(metric.Round(t.cpu/1000/float64(n.CPUs), 6)),
+		MemPressureSomeSec: new(0.0), MemPressureFullSec: new(0.0),
+		IOPressureSomeSec: new(metric.Round(t.ioWait, 6)), IOPressureFullSec: new(metric.Round(t.ioWait/2, 6)),
+		IOReadSyscallBytes: new(uint64(t.read * 1.1)), IOWriteSyscallBytes: new(uint64(t.write * 1.02)), OOMKills: new(t.oomKills),
 		MemWorkingBytes: &working, MemCacheBytes: &cache, MemLimitBytes: new(n.MemBytes),
 		CgroupMemBytes: new(working + cache), CgroupMemPeakBytes: new(t.memoryPeak), CgroupSwapBytes: new(uint64(0)),
 		RSSBytesSum: working + 48<<20, NProcs: 4, NThreads: uint64(n.CPUs + 3), NOpenFDs: 64,
@@ -93,14 +91,12 @@ func (n *node) addGPUs(s *schema.Sample, l Load) {
 		s.GPUUtilization[i], s.GPUTemperature[i], s.GPUPower[i] = metric.Round(100*busy, 0), celsius, watts
 		s.GPUMemoryUsed[i], s.GPUMemoryTotal[i], s.GPUPowerAvailable[i], s.GPUIndices[i] = memory, gpuMemory, true, i
 		s.GPUs = append(s.GPUs, schema.GPU{
-			GPUIdentity: schema.GPUIdentity{UUID: GPUUUID(n.rank, i), Index: i, Name: "NVIDIA H100 80GB HBM3"}, T: s.T,
+			UUID: GPUUUID(n.rank, i), Index: i, Name: "NVIDIA H100 80GB HBM3", T: s.T,
 			UtilPct: new(metric.Round(100*busy, 0)), MemUsedBytes: &memory, MemTotalBytes: new(uint64(gpuMemory)), MemBusyPct: new(metric.Round(60*work, 0)),
 			SMClockMHz: new(1980.0), TempC: &celsius, PowerWatts: &watts, PowerLimitWatts: new(gpuPowerLimit),
 			EnergyJoules: new(metric.Round(n.totals.gpuJoules[i], 1)), EnergySource: "counter",
-			GPUWork: schema.GPUWork{
-				SMActivePct: new(metric.Round(100*work, 1)), SMOccupancyPct: new(metric.Round(45*work, 1)),
-				TensorActivePct: new(metric.Round(70*work, 1)), DRAMActivePct: new(metric.Round(55*work, 1)), WorkSource: "gpm",
-			},
+			SMActivePct: new(metric.Round(100*work, 1)), SMOccupancyPct: new(metric.Round(45*work, 1)),
+			TensorActivePct: new(metric.Round(70*work, 1)), DRAMActivePct: new(metric.Round(55*work, 1)), WorkSource: "gpm",
 		})
 	}
 	if n.GPUs > 0 {

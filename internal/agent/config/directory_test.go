@@ -25,7 +25,7 @@ func TestNodesThatComeAtOnceMoveOnlyTheOldJob(t *testing.T) {
 	var notes atomic.Int32
 	for _, entry := range old.Manifest().Files {
 		all.Go(func() {
-			p := Plan{Role: Site, Settings: Settings{Dir: dir}, Host: entry.Hostname}
+			p := Plan{Role: Site, Dir: dir, Host: entry.Hostname}
 			p.Job.Identity, p.Job.Lineage = old.Manifest().Identity, old.Manifest().Lineage
 			p.Job.Booking.JobStart = new(float64(time.Now().Unix()))
 			if p.SettleDir() != "" {

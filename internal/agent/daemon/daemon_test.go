@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestASpawnedLoggerIsDetachedAndOutlastsOtherSignalsThanTERM(t *testing.T) {
-	p := &config.Plan{Role: config.Local, Host: "n1", Settings: config.Settings{Dir: t.TempDir()}}
+	p := &config.Plan{Role: config.Local, Host: "n1", Dir: t.TempDir()}
 	p.Job.Identity.JobID, p.Job.Booking.Scheduler, p.Job.Nodes = "7", scheduler.None, []scheduler.Node{{Name: "n1"}}
 	var pipe [2]int // inherited, as a job script's descriptors are
 	rig.Must(t, syscall.Pipe(pipe[:]))

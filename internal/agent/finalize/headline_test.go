@@ -14,7 +14,7 @@ func TestTheHeadlineTellsOfGPUs(t *testing.T) {
 		"; 2 GPUs 45% busy":                        {busy, {MeasuredSec: 10, UtilPctAvg: new(0.0)}},
 		"; 2 GPUs 90% busy; a GPU reported errors": {busy, {XIDs: []uint64{79}}},
 	} {
-		if line := (Job{}).Headline(schema.Merged{Detail: schema.Detail{GPUs: gpus}})[1]; !strings.HasSuffix(line, want) {
+		if line := (Job{}).Headline(schema.Merged{GPUs: gpus})[1]; !strings.HasSuffix(line, want) {
 			t.Errorf("%q does not end with %q", line, want)
 		}
 	}

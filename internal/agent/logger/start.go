@@ -32,9 +32,7 @@ func (l *Logger) startRecord(began time.Time, facts nodeFacts) *schema.Start {
 		Event: schema.EventStart, Identity: job.Named(), Lineage: job.Lineage, Booking: new(job.Booking),
 		T: sampler.UnixSeconds(began), UTCOffsetSec: &offset, IntervalSec: intervalAt(p.Interval, 0).Seconds(),
 		Hostname: p.Host, AllowedCPUs: facts.cpus, CgroupVersion: facts.cgroupVersion, LoggerVersion: version.Number,
-		Topology: schema.Topology{
-			NumNodes: new(max(len(job.Nodes), 1)), TasksPerNode: new(1), CPUsPerTask: new(cmp.Or(job.CPUsPerTask, len(facts.cpus), 1)),
-		},
+		NumNodes: new(max(len(job.Nodes), 1)), TasksPerNode: new(1), CPUsPerTask: new(cmp.Or(job.CPUsPerTask, len(facts.cpus), 1)),
 	}
 	if facts.cgroupVersion == "none" {
 		start.TreePID = p.TreePID

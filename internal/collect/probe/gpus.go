@@ -50,7 +50,7 @@ func (g *gpus) take(a Arrival, config *Config) {
 	// A GPU that a new probe cannot find keeps its place, as lost.
 	for i, before := range g.latest {
 		if !slices.ContainsFunc(readings, func(r wire.GPU) bool { return r.UUID == before.UUID }) {
-			readings = slices.Insert(readings, min(i, len(readings)), wire.GPU{GPU: schema.GPU{GPUIdentity: before.GPUIdentity}, Lost: true})
+			readings = slices.Insert(readings, min(i, len(readings)), wire.GPU{GPUIdentity: before.GPUIdentity, Lost: true})
 		}
 	}
 	if g.energy == nil {

@@ -39,7 +39,7 @@ func (b *bed) sample(sec float64) *schema.Sample {
 }
 
 func gpu(uuid string, watts *float64, millijoules *uint64) wire.GPU {
-	return wire.GPU{GPU: schema.GPU{GPUIdentity: schema.GPUIdentity{UUID: uuid}, PowerWatts: watts}, Millijoules: millijoules}
+	return wire.GPU{UUID: uuid, PowerWatts: watts, Millijoules: millijoules}
 }
 
 func counting(uuid string, joules uint64) wire.GPU { return gpu(uuid, new(100.0), new(joules*1000)) }
@@ -98,7 +98,7 @@ func TestAReadingOverAMinuteOldIsDropped(t *testing.T) {
 	b.read(0, counting("a", 0))
 	b.read(5, counting("a", 70))
 	same(t, "after a minute", len(b.sample(65).GPUs), 1)
-	same(t, "later", b.sample(65.1), &schema.Sample{Counters: schema.Counters{GPUEnergyJoules: new(70.0)}})
+	same(t, "later", b.sample(65.1), &schema.Sample{GPUEnergyJoules: new(70.0)})
 }
 
 func TestAGPUThatANewProbeCannotFindIsLost(t *testing.T) {
@@ -107,7 +107,7 @@ func TestAGPUThatANewProbeCannotFindIsLost(t *testing.T) {
 	b.read(5, counting("a", 10), counting("b", 20))
 	b.read(10, counting("b", 40))
 	sample := b.sample(10)
-	same(t, "the lost one", sample.GPUs[0], schema.GPU{GPUIdentity: schema.GPUIdentity{UUID: "a"}, T: 1_700_000_010})
+	same(t, "the lost one", sample.GPUs[0], schema.GPU{UUID: "a", T: 1_700_000_010})
 	same(t, "energy", *sample.GPUEnergyJoules, 50)
 	same(t, "what the next probe is told", b.gpus.request().Known, []string{"a", "b"})
 }

@@ -235,8 +235,8 @@ func TestReadingStopsAtTheBudget(t *testing.T) {
 
 func TestAFewThreadsStandForTheRest(t *testing.T) {
 	watched := func(file string, cpu cpuTime) *thread {
-		t := &thread{process: &process{}, tid: 1, usage: usage{cpu: cpu}}
-		t.count(cpukind.Call{Code: cpukind.Code{File: file}}, false)
+		t := &thread{process: &process{}, tid: 1, cpu: cpu}
+		t.count(cpukind.Call{File: file}, false)
 		return t
 	}
 	// One thread does much, 40 ranks do little, and short-lived processes use 20 s.
@@ -250,12 +250,12 @@ func TestAFewThreadsStandForTheRest(t *testing.T) {
 }
 
 func TestKernelTimeGoesToTheCodeThatMakesSystemCalls(t *testing.T) {
-	poll := cpukind.Call{Code: cpukind.Code{File: "libc.so.6"}, Caller: cpukind.Code{File: "libopen-pal.so.40"}}
+	poll := cpukind.Call{File: "libc.so.6", Caller: cpukind.Code{File: "libopen-pal.so.40"}}
 	split := func(cpu cpuTime, samples int) (s cpukind.Seconds) {
 		u := usage{cpu: cpu}
 		u.count(poll, true)
 		for range samples - 1 {
-			u.count(cpukind.Call{Code: cpukind.Code{File: "solver"}}, false)
+			u.count(cpukind.Call{File: "solver"}, false)
 		}
 		u.spread(func(call cpukind.Call, seconds float64) { s[call.Kind()] += seconds })
 		return s
@@ -271,10 +271,10 @@ func TestKernelTimeGoesToTheCodeThatMakesSystemCalls(t *testing.T) {
 func TestALineFitsItsLimitAndKeepsTheKinds(t *testing.T) {
 	var all calls
 	for i := range 300 {
-		all.add(cpukind.Call{Code: cpukind.Code{File: "solver", Function: fmt.Sprintf("a_function_with_a_long_name_%d", i)}}, 2)
-		all.add(cpukind.Call{Code: cpukind.Code{File: fmt.Sprintf("plugin%d.so", i%100)}}, 0.01)
+		all.add(cpukind.Call{File: "solver", Function: fmt.Sprintf("a_function_with_a_long_name_%d", i)}, 2)
+		all.add(cpukind.Call{File: fmt.Sprintf("plugin%d.so", i%100)}, 0.01)
 	}
-	all.add(cpukind.Call{Code: cpukind.Code{File: "solver", Function: "MPIR_Wait"}}, 1)
+	all.add(cpukind.Call{File: "solver", Function: "MPIR_Wait"}, 1)
 	for _, limit := range []int{400, 1300, 4000} {
 		event := emptyEvent(time.Now().Add(-time.Minute), time.Now())
 		addFiles(event, all, limit)

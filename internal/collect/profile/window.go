@@ -30,7 +30,7 @@ func (c *calls) add(call cpukind.Call, amount float64) {
 		*c = calls{}
 	}
 	if _, known := (*c)[call]; !known && len(*c) >= maxCalls {
-		call = cpukind.Call{Code: cpukind.Code{File: call.File}}
+		call = cpukind.Call{File: call.File}
 	}
 	(*c)[call] += amount
 }
@@ -46,7 +46,7 @@ type usage struct {
 func (u *usage) count(call cpukind.Call, afterSyscall bool) {
 	u.samples++
 	if u.user.add(call, 1); afterSyscall || cpukind.PollsSockets(cmp.Or(call.Caller.File, call.File)) {
-		kernel := cpukind.Call{Code: cpukind.Code{File: schema.FileKernel}, Caller: cmp.Or(call.Caller, call.Code)}
+		kernel := cpukind.Call{File: schema.FileKernel, Caller: cmp.Or(call.Caller, call.Code)}
 		if call.Kind() == cpukind.ThreadWait && kernel.Kind() == cpukind.Kernel {
 			kernel.Caller = call.Code // sched_yield waits, whoever calls it
 		}
@@ -66,7 +66,7 @@ func (u *usage) nextWindow() {
 // spread divides the thread's CPU time over its samples. The kernel's time goes to the code that made system calls.
 func (u *usage) spread(visit func(call cpukind.Call, seconds float64)) {
 	if u.samples == 0 {
-		visit(cpukind.Call{Code: cpukind.Code{File: schema.FileUnknown}}, u.cpu.user)
+		visit(cpukind.Call{File: schema.FileUnknown}, u.cpu.user)
 	}
 	perSample, syscalls := u.cpu.user/float64(max(u.samples, 1)), 0.0
 	for call, n := range u.user {
@@ -82,7 +82,7 @@ func (u *usage) spread(visit func(call cpukind.Call, seconds float64)) {
 	for call, n := range u.system {
 		visit(call, n*perSyscall)
 	}
-	visit(cpukind.Call{Code: cpukind.Code{File: schema.FileKernel}}, u.cpu.system-syscalls*perSyscall)
+	visit(cpukind.Call{File: schema.FileKernel}, u.cpu.system-syscalls*perSyscall)
 }
 
 // A window adds up the threads that were watched in one stretch of time.
@@ -181,8 +181,8 @@ func (w *window) estimate(cpuSec, systemSec float64) (all calls) {
 	add(&w.minor, minorScale)
 	restSec := max(0, cpuSec-seen.total())
 	kernelSec := min(restSec, max(0, systemSec-seen.system))
-	all.add(cpukind.Call{Code: cpukind.Code{File: schema.FileKernel}}, kernelSec)
-	all.add(cpukind.Call{Code: cpukind.Code{File: schema.FileUnknown}}, restSec-kernelSec)
+	all.add(cpukind.Call{File: schema.FileKernel}, kernelSec)
+	all.add(cpukind.Call{File: schema.FileUnknown}, restSec-kernelSec)
 	return all
 }
 

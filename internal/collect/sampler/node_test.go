@@ -137,7 +137,7 @@ func TestOnlyIdleDisksAreReadSeldom(t *testing.T) {
 
 func TestEveryAbsentSourceSaysWhatToDo(t *testing.T) {
 	n := startWith(t, nil)
-	for _, name := range strings.Fields("network node-cpu node-memory node-disk infiniband lustre nfs energy temperature") {
+	for name := range strings.FieldsSeq("network node-cpu node-memory node-disk infiniband lustre nfs energy temperature") {
 		n.wantSource(name, "unavailable", "; ")
 	}
 	s := n.then(nil)

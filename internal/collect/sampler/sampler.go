@@ -131,9 +131,7 @@ func (s *Sampler) Sample(now time.Time, exact bool) *schema.Sample {
 		Event: schema.EventSample, T: UnixSeconds(now), DtSec: metric.Round(dt, 3), ElapsedSec: new(metric.Round(elapsed.Seconds(), 3)),
 		AllowedCPUs: s.AllowedCPUs(), NetIsNodeScoped: true,
 		GPUUtilization: []float64{}, GPUMemoryUsed: []uint64{}, GPUTemperature: []float64{}, GPUPower: []float64{},
-		GPUInventory: schema.GPUInventory{
-			GPUMemoryTotal: []uint64{}, GPUPowerAvailable: []bool{}, GPUIndices: []int{}, GPUIsNodeScoped: true,
-		},
+		GPUMemoryTotal: []uint64{}, GPUPowerAvailable: []bool{}, GPUIndices: []int{}, GPUIsNodeScoped: true,
 	}
 	s.cpu.fill(s, sample)
 	sample.SystemPerCPUPct = s.cores.measure(s, dt)

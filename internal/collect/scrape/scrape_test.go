@@ -86,10 +86,10 @@ func TestARealClientsEndpoint(t *testing.T) {
 	got, note := read(t, scraper(t, strings.TrimPrefix(serve(t, mux.ServeHTTP), "http://"), "app:*"))
 	type id = schema.SeriesIdentity
 	want := []schema.ScrapedSeries{
-		{SeriesIdentity: id{Name: "app:latency_seconds", Type: "histogram"}, Count: new(3.0), Sum: new(6.0), Bounds: []float64{0.5, 1}, Buckets: []float64{1, 2}},
-		{SeriesIdentity: id{Name: "app:running", Type: "gauge"}, Value: new(-1.5)},
-		{SeriesIdentity: id{Name: "app:size_bytes", Type: "histogram"}, Count: new(3.0), Sum: new(6.0)},
-		{SeriesIdentity: id{Name: "app:tokens_total", Type: "counter", Labels: map[string]string{"model": "a \"b\"\n"}}, Value: new(42.0)},
+		{Name: "app:latency_seconds", Type: "histogram", Count: new(3.0), Sum: new(6.0), Bounds: []float64{0.5, 1}, Buckets: []float64{1, 2}},
+		{Name: "app:running", Type: "gauge", Value: new(-1.5)},
+		{Name: "app:size_bytes", Type: "histogram", Count: new(3.0), Sum: new(6.0)},
+		{Name: "app:tokens_total", Type: "counter", Labels: map[string]string{"model": "a \"b\"\n"}, Value: new(42.0)},
 	}
 	if diff := cmp.Diff(want, got); diff != "" || note != "" {
 		t.Errorf("note %q, and (-want +got):\n%s", note, diff)

@@ -66,7 +66,7 @@ type step struct {
 
 // NewTracker returns a Tracker for a scheduler that has steps. With scripts, a program's name includes its script's.
 func NewTracker(fs procfs.FS, traits scheduler.Traits, scripts bool) *Tracker {
-	return &Tracker{naming: naming{fs: fs, traits: traits, scripts: scripts}}
+	return &Tracker{fs: fs, traits: traits, scripts: scripts}
 }
 
 // Read takes a reading if one is due, or if exact. The first leaves out all that came before it.
@@ -135,7 +135,7 @@ func (t *Tracker) list(now time.Time) (gone []*step) {
 		if len(known) > 0 && known[0].dirName == entry.Name() {
 			t.children, known = append(t.children, known[0]), known[1:]
 		} else if entry.IsDir() && len(t.children)+len(known) < mostSteps {
-			s := &step{dirName: entry.Name(), began: now, StepReading: schema.StepReading{ID: -1}}
+			s := &step{dirName: entry.Name(), began: now, ID: -1}
 			if number, isStep := strings.CutPrefix(s.dirName, t.traits.Steps.CgroupPrefix); isStep {
 				if id, err := strconv.ParseUint(number, 10, 31); err == nil {
 					s.ID = int(id)

@@ -26,7 +26,7 @@ func startSleep(t *testing.T) procfs.Member {
 }
 
 func TestRealProcessesAreGroupedByWhereTheyWait(t *testing.T) {
-	members := []procfs.Member{startSleep(t), startSleep(t), startSleep(t), {PID: 1 << 30, Stat: procfs.Stat{Threads: 5}}}
+	members := []procfs.Member{startSleep(t), startSleep(t), startSleep(t), {PID: 1 << 30, Threads: 5}}
 	rig.Must(t, syscall.Kill(members[0].PID, syscall.SIGSTOP))
 	rig.Eventually(t, "two sleep, one is stopped, and one has gone", func() bool {
 		groups, omitted := Read("", members)

@@ -32,10 +32,9 @@ type scene struct {
 const slurmRates = "date = 2026-01-31\nmodel = 'slurm'\n[queues.normal]\nweights = 'CPU=1,Mem=0.25G,GRES/gpu=10'"
 
 func newScene(options ...option) *scene {
-	s := &scene{Job: synth.Job{
+	s := &scene{
 		CPUs: 16, Duration: time.Hour, Interval: 3 * time.Minute, Walltime: 2 * time.Hour,
-		Load: &synth.Load{CPU: 0.9, Memory: 0.7, GPUBusy: 0.9, GPUWork: 0.6, GPUMem: 0.8},
-	}}
+		Load: &synth.Load{CPU: 0.9, Memory: 0.7, GPUBusy: 0.9, GPUWork: 0.6, GPUMem: 0.8}}
 	for _, o := range options {
 		o(s)
 	}

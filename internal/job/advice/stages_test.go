@@ -14,9 +14,8 @@ import (
 func twoStages(first, second synth.Load) option {
 	return func(s *scene) {
 		stage := func(name string, seconds float64, l synth.Load) schema.Stage {
-			return schema.Stage{Name: name, Count: 1, Nodes: 1, Stretch: schema.Stretch{
-				DurationSec: seconds, CPUCoreSeconds: new(16 * l.CPU * seconds), MemWorkingPeakBytesMaxNode: new(uint64(64 * gib * l.Memory)),
-			}}
+			return schema.Stage{Name: name, Count: 1, Nodes: 1,
+				DurationSec: seconds, CPUCoreSeconds: new(16 * l.CPU * seconds), MemWorkingPeakBytesMaxNode: new(uint64(64 * gib * l.Memory))}
 		}
 		s.Shape = func(_ int, at time.Duration, l *synth.Load) {
 			if *l = second; at <= 15*time.Minute {

@@ -65,7 +65,7 @@ func TestTasksAreCountedByOutcomeAndListedByState(t *testing.T) {
 }
 
 func TestATaskWithNoCostMakesTheSumALowerBound(t *testing.T) {
-	unpriced := synth.Job{Identity: schema.Identity{Queue: "odd"}, Duration: time.Hour}
+	unpriced := synth.Job{Queue: "odd", Duration: time.Hour}
 	s := summarise(t, synth.Job{Duration: time.Hour}, unpriced)
 	same(t, "SU", s.Cost.SU, 8)
 	same(t, "the cost is a lower bound", s.Cost.LowerBound, true)

@@ -11,7 +11,7 @@ import (
 
 func attempt(number int, queue string, cpus, gpus int, memGiB, hours float64) schema.Attempt {
 	return schema.Attempt{
-		Attempt: number, Hosts: []string{"n1"}, Span: schema.Span{DurationSec: hours * 3600},
+		Attempt: number, Hosts: []string{"n1"}, DurationSec: hours * 3600,
 		SUInputs: schema.SUInputs{
 			Queue: queue, NCPUs: &cpus, NGPUs: &gpus, MemBytes: new(uint64(memGiB * gib)),
 			NCPUsSource: "booking", WalltimeUsedSec: hours * 3600, WalltimeSource: "scheduler",
@@ -188,7 +188,7 @@ func TestWhyThereIsNoCost(t *testing.T) {
 		"queue is unknown": {gadi(t), func(_ *schema.Merged, in *schema.SUInputs) { in.Queue = "unknown" }},
 		"--total-mem":      {gadi(t), func(_ *schema.Merged, in *schema.SUInputs) { in.MemBytes = nil }},
 		"--total-cpus": {gadi(t), func(m *schema.Merged, in *schema.SUInputs) {
-			in.NCPUsSource, m.Sources = "cpusets", []schema.SourceCoverage{{Source: schema.Source{Name: "cpuset", Status: "ok", Scope: "process-tree"}}}
+			in.NCPUsSource, m.Sources = "cpusets", []schema.SourceCoverage{{Name: "cpuset", Status: "ok", Scope: "process-tree"}}
 		}},
 		"--total-gpus":       {typed, func(_ *schema.Merged, in *schema.SUInputs) { in.Queue, in.NGPUs = "q", nil }},
 		"differ by type":     {typed, func(_ *schema.Merged, in *schema.SUInputs) { in.Queue = "q" }},
@@ -218,7 +218,7 @@ func TestGPUsThatTheBookingDoesNotTell(t *testing.T) {
 	untold := func(queue, scope string, gpuPcts ...float64) *schema.Merged {
 		m := using(job(queue, 24, 0, 90, 1), 1, 4, gpuPcts...)
 		m.Attempts[0].SUInputs.NGPUs = nil
-		m.Sources = []schema.SourceCoverage{{Source: schema.Source{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: scope}}}
+		m.Sources = []schema.SourceCoverage{{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: scope}}
 		return m
 	}
 	nodeMissing := untold("q", schema.ScopeJob, 100)

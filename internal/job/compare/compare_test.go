@@ -11,7 +11,7 @@ import (
 func TestLoggerRSsMemoryAndIO(t *testing.T) {
 	m := &schema.Merged{NumNodesReporting: 1}
 	m.MemScope, m.CgroupIOReadBytesTotal = schema.ScopeJob, new(uint64(5))
-	m.Phases = []schema.Phase{{Name: "solve", Stretch: schema.Stretch{DurationSec: 1, MemPeakBytesMaxNode: new(uint64(3 << 30))}}}
+	m.Phases = []schema.Phase{{Name: "solve", DurationSec: 1, MemPeakBytesMaxNode: new(uint64(3 << 30))}}
 	c := Runs(m, m)
 	if read := c.Metrics[keyOf(metric.StorageRead)].A; read == nil || *read != 5 {
 		t.Errorf("the bytes read are %v, want the cgroup's 5", read)

@@ -44,7 +44,7 @@ func normal() schema.Identity { return schema.Identity{Queue: "normal"} }
 func TestARowIsTheSameFromTheSummaryAndFromTheLogs(t *testing.T) {
 	dir := t.TempDir()
 	synth.Job{
-		Identity: schema.Identity{Queue: "gpuvolta"}, Nodes: 2, CPUs: 24, GPUs: 2, WholeNode: true, App: true, Marks: synth.Phases(time.Minute), Summaries: true,
+		Queue: "gpuvolta", Nodes: 2, CPUs: 24, GPUs: 2, WholeNode: true, App: true, Marks: synth.Phases(time.Minute), Summaries: true,
 	}.Make(t, dir)
 	saved := rowsIn(t, reader(t), dir)
 	same(t, "it has a cost", saved[0].SU != nil, true)

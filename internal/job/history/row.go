@@ -110,7 +110,7 @@ func (r *Row) run() jobid.Run {
 func rowOfArray(tasks []*Row) *Row {
 	first := tasks[0]
 	a := &Row{
-		Identity: first.Identity, Lineage: schema.Lineage{Cluster: first.Cluster, ArrayJobID: first.ArrayJobID},
+		Identity: first.Identity, Cluster: first.Cluster, ArrayJobID: first.ArrayJobID,
 		Tasks: len(tasks), Outcomes: map[string]int{}, States: map[string]int{}, Packed: true,
 	}
 	a.JobID = a.ArrayJobID

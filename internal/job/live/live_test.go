@@ -123,7 +123,7 @@ func FuzzRead(f *testing.F) {
 
 func TestAJobIsNamedByItsLogsWhereItsManifestDoesNot(t *testing.T) {
 	const keys = `,"user_id":"u","job_name":"n","queue":"q","project":"p"`
-	m := schema.Manifest{Identity: schema.Identity{Queue: "listed"}, Files: []schema.NodeFiles{{Log: "late.log"}, {Log: "a.log"}}}
+	m := schema.Manifest{Queue: "listed", Files: []schema.NodeFiles{{Log: "late.log"}, {Log: "a.log"}}}
 	for _, event := range []string{"job_start", "job_log"} {
 		got := Read(logOf(line(event, now, keys)), m, time.Unix(now, 0)).Manifest.Identity
 		if want := (schema.Identity{UserID: "u", JobName: "n", Queue: "listed", Project: "p"}); got != want {

@@ -56,7 +56,7 @@ func Complete(m *schema.Merged) {
 	inputs.Queue, m.DurationSec = cmp.Or(inputs.Queue, m.Queue), cmp.Or(m.DurationSec, inputs.WalltimeUsedSec)
 	m.Attempts = []schema.Attempt{{
 		Hosts: make([]string, m.NumNodesReporting), SUInputs: *inputs,
-		Span: schema.Span{DurationSec: m.DurationSec, CPUCoreSeconds: m.CPUCoreSeconds},
+		DurationSec: m.DurationSec, CPUCoreSeconds: m.CPUCoreSeconds,
 	}}
 	if inputs.NCPUs == nil {
 		return

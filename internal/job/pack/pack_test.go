@@ -33,7 +33,7 @@ func finished() synth.Job { return synth.Job{Nodes: 2, Duration: 10 * time.Secon
 
 // requeued runs on the first attempt's first node, and not on its second.
 func requeued() synth.Job {
-	return synth.Job{Lineage: schema.Lineage{Attempt: 2}, Start: synth.DefaultStart().Add(time.Hour), Duration: 5 * time.Second, Summaries: true}
+	return synth.Job{Attempt: 2, Start: synth.DefaultStart().Add(time.Hour), Duration: 5 * time.Second, Summaries: true}
 }
 
 func same[T any](t *testing.T, what string, got, want T) {

@@ -140,12 +140,12 @@ func TestALogOfLoggerRS(t *testing.T) {
 	m.Files[0].BookedCPUs = nil
 	picture := New(m, Want{Metrics: many()})
 	take := picture.log(0)
-	take(&schema.Start{T: epoch, AllowedCPUs: []int{0, 1}, Booked: schema.Booked{BookedMemBytes: 800}})
+	take(&schema.Start{T: epoch, AllowedCPUs: []int{0, 1}, BookedMemBytes: 800})
 	for at := range uint64(2) {
 		take(&schema.Sample{
 			T: epoch + float64(at) + 1, CPUPctSum: 100, CgroupMemBytes: new(uint64(200)), CgroupIOReadBytes: new(1e9 + 7*at),
 			GPUUtilization: []float64{20, 60}, GPUMemoryUsed: []uint64{1, 3}, GPUPower: []float64{0, 70},
-			GPUInventory: schema.GPUInventory{GPUIndices: []int{2, 5}, GPUMemoryTotal: []uint64{8, 8}, GPUPowerAvailable: []bool{false, true}},
+			GPUIndices: []int{2, 5}, GPUMemoryTotal: []uint64{8, 8}, GPUPowerAvailable: []bool{false, true},
 		})
 	}
 	wantCells(t, picture.Total(metric.CPU), 2, flat(50))
@@ -168,9 +168,9 @@ func TestPartsOfANode(t *testing.T) {
 		s.AllowedCPUs, s.SystemPerCPUPct = []int{1, 9}, []float64{5, 80}
 		take(&schema.Disk{T: s.T, Filesystems: []schema.Filesystem{{Path: "/a", UsedPct: 30}, {Path: "/b", UsedPct: 20 * at}}})
 		take(&schema.Scrape{T: s.T, Series: []schema.ScrapedSeries{
-			{SeriesIdentity: schema.SeriesIdentity{Name: "c", Type: "counter", Labels: map[string]string{"m": "x"}}, Value: new(100 + at*at)},
-			{SeriesIdentity: schema.SeriesIdentity{Name: "g", Type: "gauge"}, Value: new(-at)},
-			{SeriesIdentity: schema.SeriesIdentity{Name: "h", Type: "histogram"}, Sum: new(6 * min(at, 2)), Count: new(2 * min(at, 2))},
+			{Name: "c", Type: "counter", Labels: map[string]string{"m": "x"}, Value: new(100 + at*at)},
+			{Name: "g", Type: "gauge", Value: new(-at)},
+			{Name: "h", Type: "histogram", Sum: new(6 * min(at, 2)), Count: new(2 * min(at, 2))},
 		}})
 		return true
 	})
@@ -192,7 +192,7 @@ func TestABigJobHasPartsOnlyWhereItIsOpened(t *testing.T) {
 		opened.log(7)(record)
 		picture.log(7)(record)
 	}, 0, 4, 1, func(_ float64, s *schema.Sample) bool {
-		s.GPUs = []schema.GPU{{GPUIdentity: schema.GPUIdentity{UUID: "a"}, UtilPct: new(10.0)}, {GPUIdentity: schema.GPUIdentity{UUID: "b"}, UtilPct: new(30.0)}}
+		s.GPUs = []schema.GPU{{UUID: "a", UtilPct: new(10.0)}, {UUID: "b", UtilPct: new(30.0)}}
 		return true
 	})
 	wantCells(t, picture.Node("n7").Series(metric.GPUBusy), 4, flat(20))
@@ -230,7 +230,7 @@ func TestMemoryIsBounded(t *testing.T) {
 		return float64(stats.HeapAlloc) / (1 << 20)
 	}
 	one := new(uint64(1))
-	gpus := slices.Repeat([]schema.GPU{{UtilPct: new(1.0), MemUsedBytes: one, PowerWatts: new(1.0), GPUWork: schema.GPUWork{SMActivePct: new(1.0)}}}, 8)
+	gpus := slices.Repeat([]schema.GPU{{UtilPct: new(1.0), MemUsedBytes: one, PowerWatts: new(1.0), SMActivePct: new(1.0)}}, 8)
 	for _, nodes := range []int{500, 10_000} {
 		before := heap()
 		picture := New(manifestOf(nodes), Want{Metrics: many()})
@@ -259,7 +259,7 @@ func TestOutliersAreWorstFirst(t *testing.T) {
 	for i := range 9 {
 		host := fmt.Sprint("n", i)
 		m.PerNode = append(m.PerNode, schema.MergedNode{
-			Hostname: host, CPUs: 4, CPUEfficiencyPctAvg: 90 + float64(i), MemPeakBytes: 1 << 30, Scopes: schema.Scopes{CPUScope: "job", MemScope: "job"},
+			Hostname: host, CPUs: 4, CPUEfficiencyPctAvg: 90 + float64(i), MemPeakBytes: 1 << 30, CPUScope: "job", MemScope: "job",
 		})
 		m.GPUs = append(m.GPUs, schema.GPUSummary{Hostname: host, UtilPctAvg: new(80.0)})
 		m.Warnings = append(m.Warnings, schema.Warning{Hostname: host, Kind: "disk"})

@@ -43,7 +43,7 @@ func wantLines(t *testing.T, text string, lines ...string) {
 
 func TestAJobIsTheSumOfItsNodesInBaseUnits(t *testing.T) {
 	a := busy(33.3, 10)
-	a.NodeCPUStealPct, a.GPUs = new(5.0), []schema.GPU{{GPUIdentity: schema.GPUIdentity{UUID: "u"}, SMClockMHz: new(1500.0)}}
+	a.NodeCPUStealPct, a.GPUs = new(5.0), []schema.GPU{{UUID: "u", SMClockMHz: new(1500.0)}}
 	wantLines(t, scrape(t, schema.Identity{JobID: "1"}, running("a", a), running("b", busy(200, 5))),
 		`jobmon_node_cpus_busy{JOB,hostname="a"} 0.333`, `jobmon_job_cpus_busy{JOB} 2.333`,
 		`jobmon_job_cpu_seconds_total{JOB} 15`, `# TYPE jobmon_job_cpu_seconds_total counter`, `# TYPE jobmon_job_cpus_busy gauge`,

@@ -18,7 +18,7 @@ import (
 // twoNodes runs for 20 minutes without noise. The second node's memory is nearly full from the 10th to the 15th.
 func twoNodes() synth.Job {
 	return synth.Job{
-		Identity: schema.Identity{Queue: "gpuvolta"}, Nodes: 2, CPUs: 8, GPUs: 8, Duration: 20 * time.Minute, Interval: 10 * time.Second,
+		Queue: "gpuvolta", Nodes: 2, CPUs: 8, GPUs: 8, Duration: 20 * time.Minute, Interval: 10 * time.Second,
 		Walltime: 10 * time.Hour, WholeNode: true, App: true, Marks: []synth.Mark{{Name: "load"}, {At: 5 * time.Minute, Name: "solve"}},
 		Shape: func(rank int, at time.Duration, l *synth.Load) {
 			l.CPU, l.System, l.IOWait, l.Steal, l.Memory, l.Read = 0.6, 1.0/3, 0.2, 0.1, 0.5, 3<<20
@@ -197,8 +197,8 @@ func TestUsersTextStaysText(t *testing.T) {
 	const markup = `"'></title></svg><img src=x class=evil><script>window.ran=1</script>`
 	hostile := func(what string) string { return what + "\u202e\x1b" + markup }
 	job := synth.Job{
-		Identity: schema.Identity{JobID: hostile("id"), JobName: hostile("job"), UserID: hostile("user"), Project: hostile("project"), Queue: hostile("queue")},
-		Nodes:    6, GPUs: 1, Interval: 10 * time.Second, WholeNode: true, App: true, Missing: []int{5}, Marks: []synth.Mark{{Name: hostile("phase")}},
+		JobID: hostile("id"), JobName: hostile("job"), UserID: hostile("user"), Project: hostile("project"), Queue: hostile("queue"),
+		Nodes: 6, GPUs: 1, Interval: 10 * time.Second, WholeNode: true, App: true, Missing: []int{5}, Marks: []synth.Mark{{Name: hostile("phase")}},
 		Hostname: func(rank int) string { return hostile(fmt.Sprint("host", rank)) },
 		Shape: func(rank int, _ time.Duration, l *synth.Load) {
 			if l.Program = hostile("program"); rank == 2 {
@@ -224,13 +224,13 @@ func TestUsersTextStaysText(t *testing.T) {
 		t.Errorf("a name became markup; requests: %q", tab.Requests())
 	}
 	shown := browser.Eval[string](tab, `document.body.textContent`)
-	for _, what := range strings.Fields("id job user project queue phase host2 host5 program model /path metric value reason") {
+	for what := range strings.FieldsSeq("id job user project queue phase host2 host5 program model /path metric value reason") {
 		wantIn(t, shown, what+`\u202e\x1b`+markup)
 	}
 	wantIn(t, browser.Eval[string](tab, `document.title`), `job\u202e\x1b`+markup)
 
 	long := strings.Repeat("<&", 20_000)
-	open(t, tab, render(t, synth.Job{Identity: schema.Identity{JobName: long}, Duration: 3 * time.Second, Marks: []synth.Mark{{Name: long}}}, report.Options{}))
+	open(t, tab, render(t, synth.Job{JobName: long, Duration: 3 * time.Second, Marks: []synth.Mark{{Name: long}}}, report.Options{}))
 	rig.Between(t, "the length of a long name", len(tab.Text("h1")), 100, 200)
 }
 

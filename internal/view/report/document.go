@@ -34,7 +34,7 @@ type document struct {
 func (p *Page) document(l level) document {
 	m := p.job.Merged
 	picture := cmp.Or(p.picture, timeline.New(p.job.Manifest, timeline.Want{}))
-	c := canvas{axis: axis{zone: zoneOf(m.TStart, p.job.Manifest.Created)}, level: l}
+	c := canvas{zone: zoneOf(m.TStart, p.job.Manifest.Created), level: l}
 	c.from, c.to = picture.Span()
 	now := p.options.Now()
 	standing := picture.Standing(m, now)

@@ -28,7 +28,7 @@ func (c canvas) groupRows(m *schema.Merged, notes [][]string) (rows []groupRow) 
 	}{{"Stages", timeline.Stages(m)}, {"Steps", timeline.Steps(m)}} {
 		spans := make([]schema.Phase, len(kind.groups))
 		for i, g := range kind.groups {
-			spans[i] = schema.Phase{Nodes: g.Nodes, Stretch: schema.Stretch{Start: g.Start, End: g.End}}
+			spans[i] = schema.Phase{Nodes: g.Nodes, Start: g.Start, End: g.End}
 		}
 		row, tiers := groupRow{Title: kind.title, Label: kind.title + ", listed in the tables below"}, c.tiers(spans)
 		for i, g := range kind.groups {

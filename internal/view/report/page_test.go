@@ -46,11 +46,11 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 		"killed":          {synth.Job{Running: true}, 61 * time.Minute, []string{"outcome unknown (logging stopped with no exit status)", "Partial, counted up to the last sample: n001"}, nil},
 		"one node killed": {synth.Job{Nodes: 2, Killed: map[int]time.Duration{1: time.Second}}, time.Hour, []string{"outcome unknown (no exit status from 1 node)"}, nil},
 		"failed":          {synth.Job{ExitStatus: 3}, time.Hour, []string{"failed with exit status 3"}, nil},
-		"no rate":         {synth.Job{Identity: schema.Identity{Queue: "odd"}}, time.Hour, []string{"core-hours reserved", "The charge is unknown: ", `"odd"`}, []string{" SU"}},
+		"no rate":         {synth.Job{Queue: "odd"}, time.Hour, []string{"core-hours reserved", "The charge is unknown: ", `"odd"`}, []string{" SU"}},
 		"an attempt that was not measured": {
-			synth.Job{Identity: schema.Identity{Queue: "odd"}, Lineage: schema.Lineage{Attempt: 2}}, time.Hour, []string{"Cost ≥"}, nil,
+			synth.Job{Queue: "odd", Attempt: 2}, time.Hour, []string{"Cost ≥"}, nil,
 		},
-		"a task": {synth.Job{Lineage: schema.Lineage{ArrayJobID: "990", ArrayIndex: new(11)}}, time.Hour, []string{"Array 990, task 11"}, nil},
+		"a task": {synth.Job{ArrayJobID: "990", ArrayIndex: new(11)}, time.Hour, []string{"Array 990, task 11"}, nil},
 		"the node's zone, past midnight": {
 			synth.Job{Start: time.Date(2026, 3, 2, 22, 10, 0, 0, india), Duration: 4 * time.Hour, Interval: 10 * time.Minute}, 0,
 			[]string{"2 Mar 2026, +0530 22:30 23:00 23:30 3 Mar 00:30"}, nil,

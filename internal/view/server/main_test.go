@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -41,7 +40,7 @@ func newSite(t *testing.T) *site {
 // running returns a job that has run for five minutes up to now.
 func running(id string) synth.Job {
 	return synth.Job{
-		Identity: schema.Identity{JobID: id}, Running: true, Start: time.Now().Add(-5 * time.Minute),
+		JobID: id, Running: true, Start: time.Now().Add(-5 * time.Minute),
 		Duration: 5 * time.Minute, Interval: 5 * time.Second, Walltime: time.Hour,
 	}
 }

@@ -117,7 +117,7 @@ func TestEveryMetricIsAsPromisedAndDocumented(t *testing.T) {
 }
 
 func everyValue(was schema.Sample) schema.Sample {
-	gpu := schema.GPU{GPUIdentity: schema.GPUIdentity{UUID: "MIG-1", Index: 3, Name: "H100", ParentUUID: "GPU-1"}, ThrottleReasons: []string{"thermal"}}
+	gpu := schema.GPU{UUID: "MIG-1", Index: 3, Name: "H100", ParentUUID: "GPU-1", ThrottleReasons: []string{"thermal"}}
 	s := schema.Sample{Event: was.Event, T: was.T, DtSec: was.DtSec, CPUPctSum: 150, AllowedCPUs: []int{0, 1}, NProcs: 3, NThreads: 4, IOReadBytes: 5, IOWriteBytes: 6}
 	numberEach(&gpu, &gpu.GPUWork, &s, &s.NodeState, &s.Counters)
 	s.ElapsedSec, s.GPUs = was.ElapsedSec, []schema.GPU{gpu}

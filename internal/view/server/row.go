@@ -81,7 +81,7 @@ func (s *Server) endedRow(j *job) row {
 	}
 	found, err := j.open()
 	if err != nil {
-		return row{Identity: schema.Identity{JobID: j.id}, Dir: j.dir, id: j.id, Outcome: schema.OutcomeUnknown, State: schema.Unknown, Error: err.Error()}
+		return row{JobID: j.id, Dir: j.dir, id: j.id, Outcome: schema.OutcomeUnknown, State: schema.Unknown, Error: err.Error()}
 	}
 	p := live.Read(found.FS(), found.Manifest, time.Now())
 	r := liveRow(j, p)

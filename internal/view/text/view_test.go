@@ -120,7 +120,7 @@ func TestGolden(t *testing.T) {
 func requeued(t *testing.T) scene {
 	dir, again := t.TempDir(), t.TempDir()
 	first := synth.Job{Nodes: 2, Duration: 10 * time.Minute, Interval: 10 * time.Second, ExitStatus: 143}
-	second := synth.Job{Lineage: schema.Lineage{Attempt: 2}, Start: synth.DefaultStart().Add(20 * time.Minute), Duration: 20 * time.Minute, Interval: 10 * time.Second}
+	second := synth.Job{Attempt: 2, Start: synth.DefaultStart().Add(20 * time.Minute), Duration: 20 * time.Minute, Interval: 10 * time.Second}
 	first.Make(t, dir)
 	second.Make(t, again)
 	m := second.Manifest()
@@ -135,7 +135,7 @@ var sparklines = regexp.MustCompile(`[▁-█]+`)
 func TestEveryWidthIsKeptWhateverTheNames(t *testing.T) {
 	const hostile = "気候\x1b[2J\ne\u0301\u202e👍🏽-and-a-name-that-is-much-longer-than-any-column"
 	job := synth.Job{
-		Identity: schema.Identity{JobName: hostile, Project: hostile}, Nodes: 2, GPUs: 1, WholeNode: true, App: true,
+		JobName: hostile, Project: hostile, Nodes: 2, GPUs: 1, WholeNode: true, App: true,
 		Duration: time.Hour, Interval: time.Minute, Load: &synth.Load{CPU: 1, Memory: 1, GPUBusy: 1, GPUMem: 1, Program: hostile},
 		Marks:    []synth.Mark{{Name: hostile}, {At: time.Minute, Name: hostile}, {At: 30 * time.Minute, Name: hostile}},
 		Hostname: func(rank int) string { return fmt.Sprint(hostile, rank, "気") },

@@ -118,7 +118,7 @@ func FuzzSlurmEnvironment(f *testing.F) {
 	f.Add("n[1-2]", "4(x2)", "1000", "0:9")
 	f.Fuzz(func(t *testing.T, nodes, cpus, number, exit string) {
 		env := scheduler.Env{"SLURM_JOB_ID=1", "SLURM_JOB_NODELIST=" + nodes, "SLURM_STEP_NODELIST=" + nodes, "SLURM_JOB_CPUS_PER_NODE=" + cpus, "SLURM_JOB_EXIT_CODE2=" + exit}
-		for _, name := range strings.Fields("MEM_PER_CPU NODEID STEP_ID JOB_START_TIME ARRAY_TASK_ID JOB_EXIT_CODE") {
+		for name := range strings.FieldsSeq("MEM_PER_CPU NODEID STEP_ID JOB_START_TIME ARRAY_TASK_ID JOB_EXIT_CODE") {
 			env = append(env, "SLURM_"+name+"="+number)
 		}
 		j, _ := Scheduler{}.Detect(scheduler.Process{Env: env, Host: "n1"})
@@ -206,7 +206,7 @@ func TestAPrologThatAStepStarted(t *testing.T) {
 	rig.WriteFiles(t, dir, map[string]string{"scontrol": "#!/bin/sh\necho 'JobId=1 ReqNodeList=(null) NodeList=n[1-3] NumCPUs=8'\n"})
 	env := scheduler.Env{"PATH=" + dir, "SLURM_JOB_ID=1", "SLURM_JOB_NODELIST=n[2-3]", "SLURM_JOB_NUM_NODES=3", "SLURM_JOB_CPUS_PER_NODE=4,2(x2)"}
 	for index, host := range []string{"n2", "n3"} {
-		job, _ := Scheduler{}.ReadHook(scheduler.Hook{Process: scheduler.Process{Env: env, Host: host}})
+		job, _ := Scheduler{}.ReadHook(scheduler.Hook{Env: env, Host: host})
 		schedulertest.Same(t, []any{0, index}, []any{len(job.Nodes), *job.NodeIndex})
 		rig.Must(t, Scheduler{}.Ask(&job.Job, env, time.Minute))
 		schedulertest.Same(t, []any{3, index + 1, 2}, []any{len(job.Nodes), job.Rank(host), job.Nodes[1].CPUs})
