@@ -65,6 +65,7 @@ type plan struct {
 	array       bool // the jobs are the tasks of one array
 	loneTask    bool // the job is one task of an array
 	arrayReason string
+	floor       request // what other runs of the job have needed
 	next        request
 	// movedBytes is the memory that each remaining node must take over from the nodes that are dropped.
 	movedBytes float64
@@ -72,11 +73,14 @@ type plan struct {
 }
 
 // For advises on one job. rates may be nil.
-func For(j *schema.Merged, rates *billing.Rates) []schema.Advice {
+func For(j *schema.Merged, rates *billing.Rates) []schema.Advice { return ForRun(j, rates, nil) }
+
+// ForRun is [For], but advises no less than other runs of the same job have needed.
+func ForRun(j *schema.Merged, rates *billing.Rates, others []Needs) []schema.Advice {
 	p := &plan{rates: rates, jobs: []*job{newJob(j, rates)}}
 	advice := p.run()
 	if j.ArrayJobID == "" || len(advice) == 0 {
-		return advice
+		return p.heedOtherRuns(advice, others)
 	}
 	alone := &plan{rates: rates, jobs: p.jobs, loneTask: true}
 	return append(alone.run(), schema.Advice{

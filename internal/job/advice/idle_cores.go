@@ -97,7 +97,7 @@ func idleCores(p *plan, j *job) *finding {
 			slower = max(slower, each)
 		}
 	}
-	change := j.layOut(max(n.cpusFor(cores), j.cpusPerGPU()*opt.Value(j.booked.with(p.next).gpus)), n)
+	change := j.layOut(max(n.cpusFor(cores), p.floor.cpus, j.cpusPerGPU()*opt.Value(j.booked.with(p.next).gpus)), n)
 	change.slower = slower
 	// A GPU job's CPUs come with its GPUs, so idle ones are mentioned only if they cost something.
 	if float64(change.cpus) > idleCoresShare*n.booked || j.hasGPUs() && j.gpusUsed() > 0 && (p.rates == nil || p.saved(change) == 0) {

@@ -71,6 +71,9 @@ func idleNode(p *plan, j *job) *finding {
 	if why == "" && j.booked.memBytes > 0 && needed > float64(max(j.booked.memBytes, p.next.memBytes)) {
 		why = "the other nodes have no room for the memory that these held"
 	}
+	if why == "" && p.floor.nodes > len(working) {
+		why = "other runs of this job used more nodes"
+	}
 	if why != "" {
 		f.message = sentences(f.message, noSmaller(why))
 		return f

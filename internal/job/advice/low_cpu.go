@@ -59,7 +59,7 @@ func (p *plan) noMoreCPUsThanThreads(j *job, n *node, f *finding) {
 	if j.threads() == 0 || p.whyNoSmaller(j) != "" || p.next.cpus > 0 || j.hasGPUs() || j.uneven || j.wholeNodesOnly() {
 		return
 	}
-	change := j.layOut(n.cpusFor(max(most.threads(), n.coresAtPeak())), n)
+	change := j.layOut(max(n.cpusFor(max(most.threads(), n.coresAtPeak())), p.floor.cpus), n)
 	if float64(change.cpus) <= idleCoresShare*n.booked {
 		f.message += fmt.Sprintf(" It ran only %s, so ask for %s%s.", human.Count(int(most.threads()), "thread"), human.Count(change.cpus, "CPU"), j.onEachNode())
 		f.change, f.smaller = change, true

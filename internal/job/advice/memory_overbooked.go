@@ -15,24 +15,23 @@ const (
 	minMemoryFreed = 512 * mib
 )
 
-func (j *job) memoryIsOverbooked() bool {
-	return memorySize(j) < overbookedShare*float64(j.booked.memBytes) &&
-		!slices.ContainsFunc(j.nodes, func(n *node) bool { return n.MemScope == "" })
+func (j *job) memoryMeasured() bool {
+	return j.memoryPeak() > 0 && !slices.ContainsFunc(j.nodes, func(n *node) bool { return n.MemScope == "" })
 }
 
 // memoryOverbooked: even the fullest node left most of its memory unused.
 func memoryOverbooked(p *plan, j *job) *finding {
-	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryGrowth, codeMemoryTight) || j.memoryPeak() == 0 || !j.memoryIsOverbooked() || opt.Value(j.OOMKills) > 0 {
+	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryGrowth, codeMemoryTight) || opt.Value(j.OOMKills) > 0 {
 		return nil
 	}
-	// A job that stalls on memory while it has little working memory depends on its page cache.
-	if j.shareOfTime(j.MemPressureSomeSec) >= stalledShare {
+	if j.whyKeepMemory() != "" || memorySize(j) >= overbookedShare*float64(j.booked.memBytes) {
 		return nil
 	}
 	fullest := highest(j.nodes, func(n *node) float64 { return float64(n.peak()) })
 	// Swap, a burst, an earlier attempt, and what the nodes to be dropped held.
 	beyond := memorySize(j) - float64(fullest.peak()) + p.movedBytes
 	bytes := j.memoryRequest(func(n *node) float64 { return withHeadroom(float64(n.peak()) + beyond) })
+	bytes = max(bytes, p.floor.memBytes)
 	if bytes+minMemoryFreed > j.booked.memBytes {
 		return nil
 	}

@@ -64,9 +64,8 @@ func walltime(p *plan, j *job) *finding {
 		}
 	}
 
-	next := max(roundTime(timeHeadroom*j.wholeTime()*(1+p.next.slower)), minLimitSec)
-	// An attempt that was not measured may have done most of the work.
-	if p.whyNoSmaller(j) != "" || j.wholeTime() >= looseShare*limit || float64(next+minTimeFreedSec) > limit || len(j.Attempts) < j.Attempt {
+	next := max(roundTime(timeHeadroom*j.wholeTime()*(1+p.next.slower)), minLimitSec, p.floor.walltimeSec)
+	if p.whyNoSmaller(j) != "" || j.wholeTime() >= looseShare*limit || float64(next+minTimeFreedSec) > limit || j.whyKeepTime() != "" {
 		return nil
 	}
 	var caution string

@@ -1,0 +1,121 @@
+package advice
+
+import (
+	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/schema"
+)
+
+// Needs is what one run shows of its job's needs. CPUs and memory are for each node.
+type Needs struct {
+	Scheduler                   string // "" if there is none
+	Nodes, Tasks                int    // as booked; Tasks is for each node
+	CPUs, MemBytes, WalltimeSec Need
+	// WorkingNodes are those that did some work.
+	WorkingNodes int
+	// Slower is the most that booking only CPUs.Used can lengthen the run by, as a share of its time.
+	Slower float64
+}
+
+// Need is a run's need of one resource.
+type Need struct {
+	// Booked is 0 if it is unknown. Used has no headroom, and is 0 if it was not measured.
+	Booked, Used float64
+	// Keep says why this run does not justify less than Booked, in words that follow "because". It is "" if it does.
+	Keep string
+	// Exceeded is true if the run was killed at this limit, so that it needs more than Booked.
+	Exceeded bool
+}
+
+// NeedsOf applies the same safety rules as [For]. rates may be nil.
+func NeedsOf(run *schema.Merged, rates *billing.Rates) Needs {
+	j := newJob(run, rates)
+	needs := Needs{
+		Scheduler: j.dialect.name, Nodes: j.booked.nodes, Tasks: j.booked.tasks, WorkingNodes: len(j.working()),
+		CPUs:        Need{Booked: float64(j.booked.cpus)},
+		MemBytes:    Need{Booked: float64(j.booked.memBytes), Used: memorySize(j)},
+		WalltimeSec: Need{Booked: float64(j.booked.walltimeSec), Used: j.wholeTime(), Exceeded: j.timedOut()},
+	}
+	why := "too little of the job was measured"
+	if len(j.nodes) > 0 {
+		why = (&plan{}).whyNoSmaller(j)
+		needs.MemBytes.Exceeded = j.killedForMemory()
+	}
+	for _, n := range j.nodes {
+		cores, slower := n.coresNeeded()
+		needs.CPUs.Used, needs.Slower = max(needs.CPUs.Used, float64(n.cpusFor(cores))), max(needs.Slower, slower)
+	}
+	needs.CPUs.Keep, needs.MemBytes.Keep, needs.WalltimeSec.Keep = why, why, why
+	if why == "" {
+		needs.CPUs.Keep, needs.MemBytes.Keep, needs.WalltimeSec.Keep = j.whyKeepCPUs(), j.whyKeepMemory(), j.whyKeepTime()
+	}
+	return needs
+}
+
+// Request is a booking. All but Nodes and WalltimeSec are for each node, and zero leaves a resource out.
+type Request struct {
+	Nodes, Tasks, CPUs    int
+	MemBytes, WalltimeSec uint64
+}
+
+// Directives spells a request for the script of a job like run, and says how the lines fit into it.
+// scheduler is "slurm" or "pbs", or "" for the run's own.
+func Directives(run *schema.Merged, rates *billing.Rates, scheduler string, r Request) (lines []string, how string) {
+	j := newJob(run, rates)
+	if scheduler != "" {
+		j.dialect = dialectOf(&schema.Booking{Scheduler: scheduler}, "")
+	}
+	change := request{tasks: r.Tasks, cpus: r.CPUs, memBytes: r.MemBytes}
+	if r.CPUs > 0 && r.Tasks == 0 && len(j.nodes) > 0 {
+		change = change.with(j.layOut(r.CPUs, j.nodes[0]))
+	}
+	if r.Nodes != j.booked.nodes {
+		change.nodes = r.Nodes
+	}
+	lines, how = j.directives(change, change)
+	limit := request{walltimeSec: r.WalltimeSec}
+	limitLines, _ := j.directives(limit, limit)
+	return append(lines, limitLines...), how
+}
+
+// RoundMemory rounds up to a size that people write.
+func RoundMemory(bytes float64) uint64 { return roundMemory(bytes) }
+
+// RoundTime rounds up to a time limit that people write.
+func RoundTime(sec float64) uint64 { return max(roundTime(sec), minLimitSec) }
+
+// whyKeepCPUs says why a job that was measured well must still keep its CPUs; "" if it need not.
+func (j *job) whyKeepCPUs() string {
+	switch {
+	case !j.cpuObserved():
+		return "its CPU use was not measured"
+	case j.uneven:
+		return "its nodes were booked unequally"
+	case j.wholeNodesOnly():
+		return "a job of several nodes books each one whole here"
+	case j.hasGPUs() && j.cpusPerGPU() > 0:
+		return "its CPUs come with its GPUs"
+	}
+	return ""
+}
+
+// whyKeepMemory is the same for its memory.
+func (j *job) whyKeepMemory() string {
+	switch {
+	case !j.memoryMeasured():
+		return "its memory was not measured"
+	case j.MemoryGrowth != nil:
+		return "its memory was still growing"
+	// A job that stalls on memory while it has little working memory depends on its page cache.
+	case j.shareOfTime(j.MemPressureSomeSec) >= stalledShare:
+		return "it already waited for memory"
+	}
+	return ""
+}
+
+// whyKeepTime is the same for its time limit.
+func (j *job) whyKeepTime() string {
+	if len(j.Attempts) < j.Attempt {
+		return "an attempt that was not measured may have done most of the work"
+	}
+	return ""
+}
