@@ -22,6 +22,8 @@ import (
 type follower struct {
 	*testing.T
 	dir string
+	// begin is called when the clock first moves, so that the first poll does not race with what a test writes at t0.
+	begin func()
 
 	mutex   sync.Mutex
 	buckets []series.Bucket
@@ -38,13 +40,15 @@ func following(t *testing.T, m schema.Manifest, options series.Options, story fu
 		options.Trouble = func(err error) { f.locked(func() { f.told = append(f.told, err.Error()) }) }
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		go func() {
-			for bucket := range series.Follow(ctx, os.DirFS(dir), m, options) {
-				bucket.T -= t0
-				f.locked(func() { f.buckets = append(f.buckets, bucket) })
-			}
-			f.locked(func() { f.ended = true })
-		}()
+		f.begin = sync.OnceFunc(func() {
+			go func() {
+				for bucket := range series.Follow(ctx, os.DirFS(dir), m, options) {
+					bucket.T -= t0
+					f.locked(func() { f.buckets = append(f.buckets, bucket) })
+				}
+				f.locked(func() { f.ended = true })
+			}()
+		})
 		story(f)
 	})
 }
@@ -52,6 +56,7 @@ func following(t *testing.T, m schema.Manifest, options series.Options, story fu
 func (f *follower) locked(do func()) { f.mutex.Lock(); defer f.mutex.Unlock(); do() }
 
 func (f *follower) at(second int64) {
+	f.begin()
 	time.Sleep(time.Until(time.Unix(t0+second, 0)))
 	synctest.Wait()
 }
@@ -73,6 +78,7 @@ func (f *follower) publish(m schema.Manifest) {
 // want checks the buckets that have come since the last call, a second from now.
 func (f *follower) want(ended bool, lines ...string) {
 	f.Helper()
+	f.begin()
 	time.Sleep(time.Second)
 	synctest.Wait()
 	f.mutex.Lock()

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/fastjson"
 	"github.com/jobmon/jobmon/ndjson"
@@ -130,8 +129,7 @@ func explain(line ndjson.Line, err error) error {
 	case isJSON && mismatch.Field == "":
 		return fmt.Errorf("the line is not a record, but a JSON %s", mismatch.Value)
 	case isJSON:
-		key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:] // the path has Go's names in it
-		return fmt.Errorf("the key %q has the wrong type: it cannot hold a JSON %.40s", key, mismatch.Value)
+		return fmt.Errorf("the key %q has the wrong type: it cannot hold a JSON %.40s", mismatch.Field, mismatch.Value)
 	case line.Torn:
 		return errors.New("the last line is cut short")
 	}

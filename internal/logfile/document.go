@@ -8,8 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -124,8 +124,7 @@ func explainDocument(text []byte, err error) error {
 		if mismatch.Field == "" {
 			return fmt.Errorf("holds a JSON %s, not an object", mismatch.Value)
 		}
-		key := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:] // the path has Go's names in it
-		return fmt.Errorf("the key %q cannot hold a JSON %.40s", key, mismatch.Value)
+		return fmt.Errorf("the key %q cannot hold a JSON %.40s", mismatch.Field, mismatch.Value)
 	}
 	return err
 }
@@ -135,5 +134,6 @@ func nameCharacter(err error, text []byte, syntax *json.SyntaxError) error {
 	if syntax.Offset == 0 || syntax.Offset == int64(len(text)) { // the text may just be cut short
 		return err
 	}
-	return human.SyntaxError(err, text[syntax.Offset-1:])
+	_, size := utf8.DecodeLastRune(text[:syntax.Offset]) // the offset is after the character
+	return human.SyntaxError(err, text[int(syntax.Offset)-size:])
 }

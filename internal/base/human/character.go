@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// SyntaxError returns a parser's error about the start of rest. The JSON and TOML parsers
-// report only the first byte of a character that is not ASCII, so that a no-break space
-// appears as 'Â'. For such a character, the result names it instead.
+// SyntaxError returns a parser's error about the start of rest. The TOML parser
+// reports only the first byte of a character that is not ASCII, so that a no-break space
+// appears as 'Â', and JSON's prints it unseen. For such a character, the result names it instead.
 func SyntaxError(err error, rest []byte) error {
 	r, size := utf8.DecodeRune(rest)
 	switch {
