@@ -50,6 +50,8 @@ type Booking struct {
 	WalltimeSec *uint64 `json:"walltime_sec,omitempty"`
 	// When the scheduler started this attempt, in Unix seconds.
 	JobStart *float64 `json:"job_start,omitempty"`
+	// The first 200 characters of the job's comment under Slurm, where Snakemake names its rule.
+	Comment string `json:"comment,omitempty"`
 }
 
 // SharesGPU reports whether the job has only a part of a card.

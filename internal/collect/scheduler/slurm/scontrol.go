@@ -56,6 +56,7 @@ func readScontrol(j *scheduler.Job, text string) error {
 	j.Lineage.ArrayJobID = cmp.Or(j.Lineage.ArrayJobID, field["ArrayJobId"])
 	j.Lineage.ArrayIndex = cmp.Or(j.Lineage.ArrayIndex, scheduler.Count(field["ArrayTaskId"]))
 	j.Interactive = field["BatchFlag"] == "0"
+	b.Comment = commentIn(jobRecord(text, j.ID))
 
 	b.NCPUs = cmp.Or(scheduler.Count(field["NumCPUs"]), b.NCPUs)
 	if limit, err := human.ParseWalltime(field["TimeLimit"]); err == nil && limit > 0 {
@@ -72,6 +73,14 @@ func readScontrol(j *scheduler.Job, text string) error {
 		readTRES(j, tres, field)
 	}
 	return nil
+}
+
+// commentIn returns the start of a job's comment, which may hold spaces and has a line to itself.
+func commentIn(record string) string {
+	const mostCharacters = 200 // it is in every log and summary
+	_, comment, _ := strings.Cut(record, "\n   Comment=")
+	comment, _, _ = strings.Cut(comment, "\n")
+	return fmt.Sprintf("%.*s", mostCharacters, strings.TrimSpace(comment))
 }
 
 func readTRES(j *scheduler.Job, list string, field map[string]string) {

@@ -58,6 +58,23 @@ func TestAScriptSubmittedFromAStepIsNoRank(t *testing.T) {
 	}
 }
 
+func TestTheCommentIsRecorded(t *testing.T) {
+	text := strings.TrimRight(rig.Text("testdata/scontrol.txt"), " \n") + "\n"
+	for lines, want := range map[string]string{
+		"   Comment=rule_align_wildcards_s1 \n   StdErr=/x\n": "rule_align_wildcards_s1",
+		"   AdminComment=site\n   Comment=two words\n":        "two words",
+		"   AdminComment=site\n":                              "",
+		"   Comment=TimeLimit=9:00:00\n":                      "TimeLimit=9:00:00",
+		"   Comment=" + strings.Repeat("é", 900) + "\n":       strings.Repeat("é", 200),
+		"\nJobId=12 JobName=other\n   Comment=another's\n":    "",
+	} {
+		job := schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=1")
+		rig.Must(t, readScontrol(&job, text+lines))
+		schedulertest.Same(t, want, job.Booking.Comment)
+		schedulertest.Same(t, 300, *job.Booking.WalltimeSec)
+	}
+}
+
 func TestScontrol(t *testing.T) {
 	text := rig.Text("testdata/scontrol.txt")
 	for name, answer := range map[string]string{
@@ -65,7 +82,6 @@ func TestScontrol(t *testing.T) {
 		"on one line":    strings.ReplaceAll(text, "\n   ", " "),
 		"among an array": strings.NewReplacer("JobId=1 ", "JobId=12 ", "NumCPUs=4", "NumCPUs=9").Replace(text) + "\n" + text,
 		"from 23.02":     strings.Replace(text, "TRES=", "ReqTRES=cpu=1,mem=1M\n   AllocTRES=", 1),
-		"with a comment": text + "   Comment=TimeLimit=9:00:00\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			job := schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=1")
