@@ -8,26 +8,26 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The assembly files define the runtime's entry symbol a second time. Of two
-// definitions, the linker keeps a larger one that is marked DUPOK, so "go build"
-// needs no flags. Where that does not apply, as with an external linker, Current
-// returns nil and package wrap runs the command in the ordinary way.
+// The first Go function that the runtime calls is runtime.check, a self-test of the
+// compiler. By then it has a stack, and has changed nothing that a command could see.
+// It is called from assembly through a generated wrapper, which any other definition
+// replaces. The assembly files here give one, so "go build" needs no flags.
 
-// initialStack is what the kernel laid out: argc, the arguments, nil, the environment, nil.
-var initialStack unsafe.Pointer //nolint:gochecknoglobals // the entry point sets it
+// argv is what the kernel laid out after argc: the arguments, nil, the environment, nil.
+var argv unsafe.Pointer //nolint:gochecknoglobals // the assembly sets it
 
-// startRuntime starts Go's runtime, as if the program had just begun. It first clears
+// startRuntime returns from runtime.check, however deep the stack is. It first clears
 // the counters of a build with -cover, which rejects those set before their package's init.
 func startRuntime()
 
 var _ = enter // linters do not read assembly
 
-// enter is called by the entry point.
+// enter runs in the place of runtime.check.
 //
 //go:norace
 //go:nocheckptr
 func enter() {
-	words, argc := (*[1 << 30]*byte)(unsafe.Add(initialStack, 8)), *(*int)(initialStack)
+	words, argc := (*[1 << 30]*byte)(argv), *(*int)(unsafe.Add(argv, -8))
 	end := argc + 1
 	for words[end] != nil {
 		end++

@@ -1,10 +1,12 @@
 #include "textflag.h"
 
-// This replaces the runtime's entry point: see entry.go.
-TEXT _rt0_arm64_linux(SB), NOSPLIT|NOFRAME|DUPOK, $0
+// See entry.go. The caller, rt0_go, keeps argv at 16(RSP).
+TEXT runtime·check(SB), NOSPLIT|NOFRAME, $0
 	MOVD RSP, R0
-	MOVD R0, ·initialStack(SB)
-	MOVD $·goroutine(SB), g
+	MOVD R0, runtimeStack<>(SB)
+	MOVD LR, returnAddress<>(SB)
+	MOVD 16(RSP), R0
+	MOVD R0, ·argv(SB)
 	SUB  $32, RSP
 	CALL ·enter(SB)
 	UNDEF
@@ -21,10 +23,11 @@ clear:
 	JMP    clear
 
 start:
-	MOVD ·initialStack(SB), R0
+	MOVD runtimeStack<>(SB), R0
 	MOVD R0, RSP
+	MOVD returnAddress<>(SB), LR
 	MOVD ZR, R29
-	JMP  _rt0_arm64(SB)
+	RET
 
-// A goroutine of zeros has a stack without a limit.
-GLOBL ·goroutine(SB), NOPTR, $1024
+GLOBL runtimeStack<>(SB), NOPTR, $8
+GLOBL returnAddress<>(SB), NOPTR, $8

@@ -2,7 +2,7 @@
 //
 // Go's runtime replaces the signal handlers, opens closed descriptors, starts
 // threads and reserves a gigabyte of address space, all before main. A command
-// that it starts can tell. So this package takes over the program's entry point,
+// that it starts can tell. So this package runs ahead of the runtime,
 // and under "jobmon run" the first process never starts the runtime:
 //
 //	supervisor ─┬─ helper     before the command: parses the flags, attaches to a logger, exits

@@ -11,7 +11,7 @@ import (
 
 // What the supervisor does is tested through jobmon itself, in tests/commands.
 func TestTheCompiledCodeNeedsNoRuntime(t *testing.T) {
-	// The panics are of bounds that hold. The write barrier is off, and the stack has no limit.
+	// The panics are of bounds that hold. The write barrier is off, and the stack is large enough.
 	allowed := regexp.MustCompile(`/supervisor\.|^syscall\.RawSyscall6$|^runtime\.(panic|morestack|gcWriteBarrier|wb|mem(move|equal|clrNoHeap)|duff)`)
 	for _, build := range [][]string{{"amd64"}, {"arm64"}, {"amd64", "-race"}, {"arm64", "-race"}} {
 		cmd := exec.Command("go", "build", "-gcflags=-S "+strings.Join(build[1:], ""), ".")
