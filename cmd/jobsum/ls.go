@@ -1,18 +1,21 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
+	"iter"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/view/tables"
-	"github.com/jobmon/jobmon/internal/view/text"
 )
 
 func lsCommand(source *source) *cobra.Command {
@@ -47,8 +50,8 @@ array is one row, with the least and the most of its tasks.
 		if filter.Array != "" && !flags.Changed("sort") {
 			*sortBy = "id"
 		}
-		order := slices.IndexFunc(history.Orders(), func(o history.Order) bool { return slices.Contains(o.Names, *sortBy) })
-		if order < 0 {
+		order, known := history.OrderNamed(*sortBy)
+		if !known {
 			return fmt.Errorf("--sort takes one of %s", strings.Join(keys, ", "))
 		}
 		if *limit < 0 {
@@ -60,25 +63,48 @@ array is one row, with the least and the most of its tasks.
 		}
 		source.settings.BareCost = true
 		scan := startScan(cmd, source)
-		rows := slices.Collect(history.Scan(scan.Reader, dirs, filter.Filter, history.RowOf, scan.note))
-		scan.Bar.Stop()
+		rows := history.Scan(scan.Reader, dirs, filter.Filter, history.RowOf, scan.note)
 		if !*tasks && filter.Array == "" {
-			rows = history.FoldArrays(rows)
+			rows = history.Folded(rows)
 		}
-		history.Orders()[order].Sort(rows, *reverse)
-		if *limit > 0 {
-			rows = rows[:min(len(rows), *limit)]
+		// Only what will be printed is kept of each row.
+		priced := source.settings.Rates != nil
+		lines, objects := history.NewRanking[tables.Line](order, *reverse, *limit), history.NewRanking[*history.Row](order, *reverse, *limit)
+		found := false
+		for row := range rows {
+			if found = true; *asJSON {
+				objects.Add(row, row)
+			} else {
+				lines.Add(row, tables.LineOf(row, priced))
+			}
 		}
-		if len(rows) == 0 {
+		if scan.Bar.Stop(); !found {
 			cli.Note(cmd, "%v", filter.none(source, args))
-			rows = []*history.Row{}
 		}
 		if *asJSON {
-			return cli.Failed(atomicfile.Encode(cmd.OutOrStdout(), rows))
+			return cli.Failed(printJSONList(cmd.OutOrStdout(), objects.Sorted()))
 		}
-		page := text.NewPage(tableScreen(cmd))
-		tables.List(page, rows, source.settings.Rates != nil)
-		return cli.Failed(page.Print(cmd.OutOrStdout()))
+		return cli.Failed(tables.PrintList(cmd.OutOrStdout(), tableScreen(cmd), lines.Sorted(), priced))
 	}
 	return cmd
+}
+
+// printJSONList prints what atomicfile.Encode would of a slice, an item at a time.
+func printJSONList[T any](w io.Writer, items iter.Seq[T]) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	var text bytes.Buffer
+	encoder := json.NewEncoder(human.JSONWriter(&text))
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("  ", "  ")
+	before, end := "[", "[]\n"
+	for item := range items {
+		text.Reset()
+		if err := encoder.Encode(item); err != nil {
+			return err
+		}
+		_, _ = fmt.Fprintf(out, "%s\n  %s", before, bytes.TrimSpace(text.Bytes())) // Flush returns the error
+		before, end = ",", "\n]\n"
+	}
+	_, _ = out.WriteString(end)
+	return out.Flush()
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/logfile"
@@ -104,50 +103,22 @@ type filterFlags struct {
 
 func addFilters(flags *pflag.FlagSet) *filterFlags {
 	f := &filterFlags{}
-	add := func(name, usage string, isList bool, take func(string) error) {
+	add := func(name, usage string) {
 		flags.Func(name, usage, func(text string) error {
-			values := []string{text}
-			if f.given = true; isList {
-				values = strings.Split(text, ",")
-			}
-			for _, value := range values {
-				if err := take(value); err != nil {
-					return err
-				}
-			}
-			return nil
+			f.given = true
+			return f.Set(name, text, time.Now())
 		})
 	}
-	add("user", "only the jobs of `USER,...`; * and ? are wild, as in --name, --project and --queue", true, f.User.Add)
-	add("project", "only jobs charged to `PROJECT,...`", true, f.Project.Add)
-	add("queue", "only jobs in `QUEUE,...`", true, f.Queue.Add)
-	add("name", "only jobs called `NAME`; repeat it for several", false, f.Name.Add)
-	choice := func(name, usage string, values []string, into *[]string) {
-		list := strings.Join(values, ", ")
-		add(name, usage+": "+list, true, func(given string) error {
-			given = strings.ToLower(strings.TrimSpace(given))
-			i := slices.IndexFunc(values, func(value string) bool { return given == value || given == outcome.Word(value) })
-			if i < 0 {
-				return fmt.Errorf("the %ss are %s", name, list)
-			}
-			*into = append(*into, values[i])
-			return nil
-		})
-	}
-	choice("outcome", "only jobs with `OUTCOME,...`", outcome.All(), &f.Outcomes)
-	choice("state", "only jobs in `STATE,...`, which goes by the exit status alone", history.States(), &f.States)
-	moment := func(into *time.Time) func(string) error {
-		return func(text string) error {
-			var ok bool
-			if *into, ok = human.ParseMoment(text, time.Now()); !ok {
-				return errors.New("not a time; write one such as 2026-03-01, 2026-03-01T09:00 or 7d")
-			}
-			return nil
-		}
-	}
-	add("since", "only jobs that ended at or after `TIME`: 2026-03-01, 2026-03-01T09:00, or an age such as 7d", false, moment(&f.Since))
-	add("until", "only jobs that ended before `TIME`", false, moment(&f.Until))
-	add("array", "only the tasks of the array `ID`", false, func(id string) error { f.Array = id; return nil })
+	add("user", "only the jobs of `USER,...`; * and ? are wild, as in --name, --project and --queue")
+	add("project", "only jobs charged to `PROJECT,...`")
+	add("queue", "only jobs in `QUEUE,...`")
+	add("name", "only jobs called `NAME`; repeat it for several")
+	add("outcome", "only jobs with `OUTCOME,...`: "+strings.Join(outcome.All(), ", "))
+	add("state", "only jobs in `STATE,...`, which goes by the exit status alone: "+strings.Join(history.States(), ", "))
+	add("since", "only jobs that ended at or after `TIME`: 2026-03-01, 2026-03-01T09:00, or an age such as 7d")
+	add("until", "only jobs that ended before `TIME`")
+	add("array", "only the tasks of the array `ID`")
+	add("search", "only jobs with each word of `TEXT` in their id, name, user, project or queue")
 	return f
 }
 

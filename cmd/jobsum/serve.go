@@ -68,10 +68,12 @@ func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server
 		return err
 	}
 	dircache.Refresh(dir)
-	if config.Root, err = os.OpenRoot(dir); err != nil {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
 		return fmt.Errorf("%w; name the directory that holds the jobs", logfile.FileError(dir, err))
 	}
-	defer func() { _ = config.Root.Close() }() // it was only read
+	defer func() { _ = root.Close() }() // it was only read
+	config.Dir = locate.Confined(root)
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	listener, err := net.Listen("tcp", address.String())

@@ -2,6 +2,7 @@ package jobid
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -9,6 +10,14 @@ import (
 // id, the oldest first. Two arrays are apart by a long pause, and by a sign
 // that it was more than a hold: another name, or an index that comes again.
 func SplitArrays[T any](tasks []T, runOf func(T) Run) (arrays [][]T) {
+	earliest, latest := math.Inf(1), math.Inf(-1)
+	for _, task := range tasks {
+		first := runOf(task).First
+		earliest, latest = min(earliest, first), max(latest, first)
+	}
+	if latest-earliest <= longestPauseSec { // as nearly always, which saves sorting
+		return [][]T{tasks}
+	}
 	tasks = slices.Clone(tasks)
 	slices.SortStableFunc(tasks, func(a, b T) int { return cmp.Compare(runOf(a).First, runOf(b).First) })
 	from, indices := 0, map[int]bool{}

@@ -131,9 +131,12 @@ func TestLogsThatHoldTwoJobs(t *testing.T) {
 				b.run("jobsum pack out").wantStatus(0)
 			}
 			_, address := b.serve("out")
-			for _, address.Path = range []string{"/api/jobs", "/api/jobs/" + b.jobID() + "/summary"} {
+			summary := "/api/jobs/" + b.jobID()
+			for path, has := range map[string][3]bool{"/api/jobs": {true, true, true}, summary + "/summary": {true}, summary + "@1/summary": {false, true}} {
+				address.Path = path
 				_, body := fetch(t, address.String())
-				want(t, address.Path+" has the newest", strings.Contains(body, `"outcome":"failed"`) && !strings.Contains(body, "old-project"), true)
+				got := [3]bool{strings.Contains(body, `"outcome":"failed"`), strings.Contains(body, "old-project"), strings.Contains(body, `"part":"@1"`)}
+				want(t, path+" has the newest, the oldest, and its number", got, has)
 			}
 		})
 	}

@@ -113,6 +113,9 @@ func Clip(s string, n int) string {
 // Text escapes whatever in s could move the cursor, restyle a terminal or
 // reorder a line, so that a user's text stays text.
 func Text(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var out strings.Builder
 	for _, r := range s {
 		if unicode.IsGraphic(r) {

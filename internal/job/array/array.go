@@ -97,7 +97,7 @@ func Summarise(tasks []*schema.Merged, rates *billing.Rates) Summary {
 		s.CPUCoreHours += task.CPUCoreHours
 		s.ReservedCoreHours = sum(s.ReservedCoreHours, task.ReservedCoreHours)
 	}
-	s.Spread = SpreadOf(s.Tasks)
+	s.Spread = spreadsOf(s.Tasks)
 	s.addCosts(tasks)
 	return s
 }
@@ -116,24 +116,27 @@ func TaskOf(m *schema.Merged) Task {
 	return t
 }
 
-// SpreadOf returns the spread of each value over tasks.
-func SpreadOf(tasks []Task) Spreads {
+func spreadsOf(tasks []Task) Spreads {
+	spread := func(value func(Task) *float64) *Spread {
+		return SpreadOf(tasks, func(t Task) int { return t.ArrayIndex }, value)
+	}
 	return Spreads{
-		DurationSec:         spread(tasks, func(t *Task) *float64 { return t.DurationSec }),
-		CPUBookingUsedPct:   spread(tasks, func(t *Task) *float64 { return t.CPUBookingUsedPct }),
-		MemPeakBytesMaxNode: spread(tasks, func(t *Task) *float64 { return t.MemPeakBytesMaxNode }),
-		GPUUtilPctAvg:       spread(tasks, func(t *Task) *float64 { return t.GPUUtilPctAvg }),
-		SU:                  spread(tasks, func(t *Task) *float64 { return t.SU }),
+		DurationSec:         spread(func(t Task) *float64 { return t.DurationSec }),
+		CPUBookingUsedPct:   spread(func(t Task) *float64 { return t.CPUBookingUsedPct }),
+		MemPeakBytesMaxNode: spread(func(t Task) *float64 { return t.MemPeakBytesMaxNode }),
+		GPUUtilPctAvg:       spread(func(t Task) *float64 { return t.GPUUtilPctAvg }),
+		SU:                  spread(func(t Task) *float64 { return t.SU }),
 	}
 }
 
-func spread(tasks []Task, value func(*Task) *float64) *Spread {
+// SpreadOf returns the spread of a value over the tasks that have it; nil if none does.
+func SpreadOf[T any](tasks []T, index func(T) int, value func(T) *float64) *Spread {
 	s := Spread{Max: math.Inf(-1)}
 	var values []float64
-	for i := range tasks {
-		if x := value(&tasks[i]); x != nil {
+	for _, task := range tasks {
+		if x := value(task); x != nil {
 			if values = append(values, *x); *x > s.Max {
-				s.Max, s.MaxIndex = *x, tasks[i].ArrayIndex
+				s.Max, s.MaxIndex = *x, index(task)
 			}
 		}
 	}

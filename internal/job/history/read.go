@@ -111,6 +111,19 @@ func (r Reader) Load(found locate.Job) (Job, error) {
 	return job, err
 }
 
+// Follow is [Reader.Load] for a job that runs, through a reader that is kept so that only new lines are read.
+func (r Reader) Follow(entry locate.Entry, found locate.Job, logs *summary.Reader) (Job, error) {
+	loaded, err := r.Settings.Reload(logs, found)
+	job := Job{Merged: &loaded.Merged, Entry: entry, Notes: loaded.Notes}
+	if err == nil {
+		err = checkTotals(found, job.Merged)
+	}
+	if err == nil {
+		r.finish(&job)
+	}
+	return job, err
+}
+
 // Expect tells the counter of jobs that are to be read.
 func (r Reader) Expect(jobs int) { r.Work.Expect(int64(jobs) * work.JobSize) }
 

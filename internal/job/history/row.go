@@ -2,14 +2,15 @@ package history
 
 import (
 	"cmp"
-	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/array"
+	"github.com/jobmon/jobmon/internal/job/live"
 	"github.com/jobmon/jobmon/internal/job/load"
-	"github.com/jobmon/jobmon/internal/jobid"
-	"github.com/jobmon/jobmon/internal/outcome"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -17,12 +18,13 @@ import (
 type Row struct {
 	schema.Identity
 	schema.Lineage
-	Outcome    string `json:"outcome"`
-	State      string `json:"state"`
-	Stalled    bool   `json:"stalled,omitempty"` // it runs, and is in a stall
-	ExitStatus *int   `json:"exit_status,omitempty"`
-	TStart     string `json:"t_start"`
-	TEnd       string `json:"t_end"`
+	Outcome         string `json:"outcome"`
+	State           string `json:"state"`
+	Stalled         bool   `json:"stalled,omitempty"`           // it runs, and is in a stall
+	NearMemoryLimit bool   `json:"near_memory_limit,omitempty"` // it runs, and is about to run out
+	ExitStatus      *int   `json:"exit_status,omitempty"`
+	TStart          string `json:"t_start"`
+	TEnd            string `json:"t_end"`
 
 	Nodes        int  `json:"num_nodes"`
 	NodesMissing int  `json:"num_nodes_missing,omitempty"`
@@ -31,7 +33,10 @@ type Row struct {
 
 	DurationSec       *float64 `json:"duration_sec,omitempty"`
 	CPUBookingUsedPct *float64 `json:"cpu_booking_used_pct,omitempty"`
+	CPUWorkPct        *float64 `json:"cpu_work_pct,omitempty"`
 	GPUUtilPctAvg     *float64 `json:"gpu_util_pct_avg,omitempty"`
+	GPUWorkPct        *float64 `json:"gpu_sm_active_pct_avg,omitempty"`
+	MemLimitUsedPct   *float64 `json:"mem_limit_used_pct,omitempty"`
 	MemPeakBytes      *float64 `json:"mem_working_peak_bytes_max_node,omitempty"`
 	MemIncludesCache  bool     `json:"mem_includes_cache,omitempty"`
 	Amounts
@@ -47,7 +52,22 @@ type Row struct {
 	States           map[string]int `json:"states,omitempty"`
 	Spread           *array.Spreads `json:"spread,omitempty"`
 
+	// Only the server's rows have these.
+	Advice *Hint   `json:"advice,omitempty"`
+	Source *Source `json:"-"`
+
 	start, end time.Time
+}
+
+// A Source is where the server found a row's job.
+type Source struct {
+	// Dir is the job's directory from the one that is served. With ID it finds the job again.
+	Dir, ID string
+	State   live.State
+	// Live is nil unless the job is active.
+	Live *live.Job
+	// Err says why the job cannot be read. Its row then has little but the id, and is in no total.
+	Err error
 }
 
 // RowOf returns a job's row. It copies numbers, since a pointer to one keeps all the summary's in memory.
@@ -58,8 +78,9 @@ func RowOf(j Job) *Row {
 		Nodes: load.NodesOf(j.Merged), NodesMissing: load.NodesOf(j.Merged) - j.NumNodesReporting,
 		DurationSec: task.DurationSec, CPUBookingUsedPct: opt.Copy(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
 		MemPeakBytes: task.MemPeakBytesMaxNode, Amounts: AmountsOf(j.Merged), CostUnknown: j.CostUnknown,
-		Stalled: j.Outcome == schema.OutcomeRunning && j.Stall != nil,
-		Packed:  j.Entry.Archive != "", Path: j.Entry.Path(), start: j.Start, end: j.End,
+		CPUWorkPct: opt.Copy(j.CPUWorkPct), GPUWorkPct: metric.GPUWorkPct(j.Merged), MemLimitUsedPct: memLimitUsedPct(j.Merged),
+		Stalled: j.Outcome == schema.OutcomeRunning && j.Stall != nil, NearMemoryLimit: isNearMemoryLimit(j.Merged),
+		Packed: j.Entry.Archive != "", Path: j.Entry.Path(), start: j.Start, end: j.End,
 	}
 	r.ArrayIndex = opt.Copy(r.ArrayIndex)
 	for _, key := range []*string{&r.UserID, &r.Project, &r.Queue, &r.JobName} {
@@ -74,95 +95,18 @@ func RowOf(j Job) *Row {
 	return r
 }
 
+// Start returns t_start; zero if the job has not begun.
+func (r *Row) Start() time.Time { return r.start }
+
 // End returns t_end; zero if the job has not begun.
 func (r *Row) End() time.Time { return r.end }
 
-// FoldArrays returns rows with one for each array that has several among them.
-func FoldArrays(rows []*Row) (folded []*Row) {
-	arrays := map[[3]string][]*Row{}
-	keyOf := func(r *Row) [3]string { return [3]string{r.Cluster, r.UserID, r.ArrayJobID} }
-	for _, r := range rows {
-		if r.ArrayJobID != "" {
-			arrays[keyOf(r)] = append(arrays[keyOf(r)], r)
-		}
-	}
-	for _, r := range rows {
-		if tasks := arrays[keyOf(r)]; len(tasks) < 2 {
-			folded = append(folded, r)
-		} else if tasks[0] == r {
-			for _, own := range jobid.SplitArrays(tasks, (*Row).run) {
-				if len(own) == 1 {
-					folded = append(folded, own[0])
-				} else {
-					folded = append(folded, rowOfArray(own))
-				}
-			}
-		}
-	}
-	return folded
-}
+func (r *Row) isUnreadable() bool { return r.Source != nil && r.Source.Err != nil }
 
-func (r *Row) run() jobid.Run {
-	return jobid.Run{Identity: r.Identity, Lineage: r.Lineage, First: float64(r.start.Unix())}
-}
-
-// rowOfArray has its tasks' sums, their largest size, time and memory, and their median use.
-func rowOfArray(tasks []*Row) *Row {
-	first := tasks[0]
-	a := &Row{
-		Identity: first.Identity, Cluster: first.Cluster, ArrayJobID: first.ArrayJobID,
-		Tasks: len(tasks), Outcomes: map[string]int{}, States: map[string]int{}, Packed: true,
+// ShownID is the job's id, or for a Slurm task, 123_4 as squeue gives it.
+func (r *Row) ShownID() string {
+	if r.ArrayIndex == nil || strings.Contains(r.JobID, "[") {
+		return r.JobID
 	}
-	a.JobID = a.ArrayJobID
-	lines := make([]array.Task, len(tasks))
-	for i, t := range tasks {
-		lines[i] = array.Task{ArrayIndex: opt.Or(t.ArrayIndex, -1), Metrics: array.Metrics[float64]{
-			DurationSec: t.DurationSec, CPUBookingUsedPct: t.CPUBookingUsedPct, MemPeakBytesMaxNode: t.MemPeakBytes, GPUUtilPctAvg: t.GPUUtilPctAvg, SU: t.SU,
-		}}
-		a.addTask(t)
-	}
-	a.Outcome, a.State = firstIn(outcome.All(), a.Outcomes), firstIn(States(), a.States)
-	a.Spread = new(array.SpreadOf(lines))
-	if s := a.Spread.DurationSec; s != nil {
-		a.DurationSec = &s.Max
-	}
-	if s := a.Spread.MemPeakBytesMaxNode; s != nil {
-		a.MemPeakBytes = &s.Max
-	}
-	if s := a.Spread.CPUBookingUsedPct; s != nil {
-		a.CPUBookingUsedPct = &s.Median
-	}
-	if s := a.Spread.GPUUtilPctAvg; s != nil {
-		a.GPUUtilPctAvg = &s.Median
-	}
-	return a
-}
-
-// firstIn returns the first of values that has a count.
-func firstIn(values []string, counts map[string]int) string {
-	return values[slices.IndexFunc(values, func(value string) bool { return counts[value] > 0 })]
-}
-
-func (r *Row) addTask(t *Row) {
-	r.add(t.Amounts)
-	r.Outcomes[t.Outcome]++
-	r.States[t.State]++
-	r.Stalled = r.Stalled || t.Stalled
-	if t.CostUnknown != "" {
-		r.TasksWithoutCost, r.CostUnknown = r.TasksWithoutCost+1, t.CostUnknown
-	}
-	if r.TStart == "" || t.start.Before(r.start) {
-		r.TStart, r.start = t.TStart, t.start
-	}
-	if r.TEnd == "" || t.end.After(r.end) {
-		r.TEnd, r.end = t.TEnd, t.end
-	}
-	if highestFirst(t.NCPUs, r.NCPUs) < 0 {
-		r.NCPUs = t.NCPUs
-	}
-	if highestFirst(t.NGPUs, r.NGPUs) < 0 {
-		r.NGPUs = t.NGPUs
-	}
-	r.Nodes, r.NodesMissing = max(r.Nodes, t.Nodes), r.NodesMissing+t.NodesMissing
-	r.Packed, r.MemIncludesCache = r.Packed && t.Packed, r.MemIncludesCache || t.MemIncludesCache
+	return r.ArrayJobID + "_" + strconv.Itoa(*r.ArrayIndex)
 }

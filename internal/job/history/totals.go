@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -63,13 +64,24 @@ func gpuHours(m *schema.Merged) (hours *float64) {
 }
 
 func (a *Amounts) add(other Amounts) {
-	a.CPUCoreHours = opt.Sum(a.CPUCoreHours, other.CPUCoreHours)
-	a.ReservedCoreHours = opt.Sum(a.ReservedCoreHours, other.ReservedCoreHours)
-	a.MeasuredCoreHours = opt.Sum(a.MeasuredCoreHours, other.MeasuredCoreHours)
-	a.IdleCoreHours = opt.Sum(a.IdleCoreHours, other.IdleCoreHours)
-	a.GPUHours = opt.Sum(a.GPUHours, other.GPUHours)
-	a.SU = opt.Sum(a.SU, other.SU)
-	a.IdleSU = opt.Sum(a.IdleSU, other.IdleSU)
+	addTo(&a.CPUCoreHours, other.CPUCoreHours)
+	addTo(&a.ReservedCoreHours, other.ReservedCoreHours)
+	addTo(&a.MeasuredCoreHours, other.MeasuredCoreHours)
+	addTo(&a.IdleCoreHours, other.IdleCoreHours)
+	addTo(&a.GPUHours, other.GPUHours)
+	addTo(&a.SU, other.SU)
+	addTo(&a.IdleSU, other.IdleSU)
+}
+
+// addTo adds in place, since a list adds up 100,000 rows for each page. The sum is never x itself.
+func addTo(sum **float64, x *float64) {
+	switch {
+	case x == nil:
+	case *sum == nil:
+		*sum = new(*x)
+	default:
+		**sum += *x
+	}
 }
 
 // Total is a group of jobs, added up.
@@ -95,6 +107,9 @@ func (t *Total) Group() string { return cmp.Or(t.User, t.Project, t.Queue, t.Nam
 
 // Add counts a job.
 func (t *Total) Add(job *Row) {
+	if job.isUnreadable() {
+		return
+	}
 	t.Jobs++
 	t.add(job.Amounts)
 	if job.SU == nil {
@@ -105,7 +120,10 @@ func (t *Total) Add(job *Row) {
 		return
 	}
 	if t.weightedPct += *job.CPUBookingUsedPct * *job.MeasuredCoreHours; *t.MeasuredCoreHours > 0 {
-		t.CPUEfficiencyPct = new(t.weightedPct / *t.MeasuredCoreHours)
+		if t.CPUEfficiencyPct == nil {
+			t.CPUEfficiencyPct = new(float64)
+		}
+		*t.CPUEfficiencyPct = t.weightedPct / *t.MeasuredCoreHours
 	}
 }
 
@@ -123,6 +141,9 @@ type Usage struct {
 
 // Add counts a job in its group, and in All.
 func (u *Usage) Add(job *Row) {
+	if job.isUnreadable() {
+		return
+	}
 	var fresh Total
 	switch u.By {
 	case "user":
@@ -156,3 +177,6 @@ func (u *Usage) Totals() []*Total {
 	})
 	return totals
 }
+
+// highestFirst puts what is absent last.
+func highestFirst(a, b *float64) int { return cmp.Compare(metric.Value(b), metric.Value(a)) }

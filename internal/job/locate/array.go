@@ -44,11 +44,11 @@ func tasksOf(name string, dirs []string) (tasks []Job, err error) {
 	seen := map[[2]string]bool{}
 	var notes []error
 	for _, dir := range dirs {
-		entries, below, _ := folder{path: dir}.scan() // Lookup reports a directory that cannot be read
-		for _, name := range below {
+		found := Folder{path: dir}.List(nil) // Lookup reports a directory that cannot be read
+		entries := found.Jobs
+		for _, name := range found.Dirs {
 			if jobid.IsSpareDir(name) {
-				spare, _, _ := folder{path: dir}.child(name).scan()
-				entries = append(entries, spare...)
+				entries = append(entries, Folder{path: dir}.Child(name).List(nil).Jobs...)
 			}
 		}
 		for _, entry := range entries {

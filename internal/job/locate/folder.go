@@ -7,21 +7,30 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
-// folder is a directory as an fs.FS. Unlike fs.Sub it can stat a FIFO without
+// A Folder is a directory as an fs.FS. Unlike fs.Sub it can stat a FIFO without
 // opening it, and takes a directory whose name is not UTF-8.
-type folder struct {
+type Folder struct {
 	path   string   // as the user would write it
 	root   *os.Root // if not nil, nothing outside it is read
 	inRoot string
 }
 
-func (f folder) child(name string) folder {
-	return folder{path: filepath.Join(f.path, name), root: f.root, inRoot: filepath.Join(f.inRoot, name)}
+// Confined returns root as a folder. Neither it nor the jobs that are found in it read anything
+// outside root, whatever links there are. root must stay open while they are used.
+func Confined(root *os.Root) Folder { return Folder{path: root.Name(), root: root, inRoot: "."} }
+
+// Path returns the folder's path, as the user would write it.
+func (f Folder) Path() string { return f.path }
+
+// Child returns a folder in this one.
+func (f Folder) Child(name string) Folder {
+	return Folder{path: filepath.Join(f.path, name), root: f.root, inRoot: filepath.Join(f.inRoot, name)}
 }
 
-func (f folder) open(name string) (*os.File, error) {
+func (f Folder) open(name string) (*os.File, error) {
 	const flags = os.O_RDONLY | syscall.O_NONBLOCK | syscall.O_NOCTTY // the name may be a FIFO's or a terminal's
 	switch {
 	case !filepath.IsLocal(name):
@@ -32,7 +41,22 @@ func (f folder) open(name string) (*os.File, error) {
 	return os.OpenFile(f.path+"/"+name, flags, 0)
 }
 
-func (f folder) Open(name string) (fs.File, error) {
+// Changed returns when a name in the folder last came, went or was replaced.
+func (f Folder) Changed() (time.Time, error) {
+	dir, err := f.open(".") // an NFS client would answer a stat from its cache
+	if err != nil {
+		return time.Time{}, err
+	}
+	defer dir.Close()
+	info, err := dir.Stat()
+	if err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
+}
+
+// Open is for [fs.FS].
+func (f Folder) Open(name string) (fs.File, error) {
 	file, err := f.open(name)
 	if err != nil {
 		return nil, err
@@ -41,9 +65,10 @@ func (f folder) Open(name string) (fs.File, error) {
 }
 
 // OpenNonBlocking makes a folder a logfile.NonBlockingFS.
-func (f folder) OpenNonBlocking(name string) (fs.File, error) { return f.Open(name) }
+func (f Folder) OpenNonBlocking(name string) (fs.File, error) { return f.Open(name) }
 
-func (f folder) Stat(name string) (fs.FileInfo, error) {
+// Stat is for [fs.StatFS].
+func (f Folder) Stat(name string) (fs.FileInfo, error) {
 	switch {
 	case !filepath.IsLocal(name):
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrInvalid}
@@ -56,7 +81,7 @@ func (f folder) Stat(name string) (fs.FileInfo, error) {
 // listed is a folder whose listing is known to be only some names, so that
 // rebuilding each job of a large directory does not list it again.
 type listed struct {
-	folder
+	Folder
 	names []string
 }
 

@@ -41,7 +41,7 @@ type Job struct {
 // FS returns the job's files, by the names in its manifest, packed or not.
 func (j Job) FS() fs.FS {
 	if j.files == nil {
-		return archive.Over(folder{path: j.Dir}, archive.Name(j.Manifest.JobID))
+		return archive.Over(Folder{path: j.Dir}, archive.Name(j.Manifest.JobID))
 	}
 	return j.files
 }
@@ -83,7 +83,7 @@ func In(dir string, err error) error {
 	return fmt.Errorf("%s/%w", strings.TrimSuffix(dir, "/"), err)
 }
 
-func fromManifest(in folder, name string) (Job, error) {
+func fromManifest(in Folder, name string) (Job, error) {
 	files := archive.Over(in, strings.TrimSuffix(name, manifestSuffix)+archive.Suffix)
 	m, err := manifest.Read(files, name)
 	if err != nil {
@@ -93,7 +93,7 @@ func fromManifest(in folder, name string) (Job, error) {
 }
 
 // fromFile finds the job from any one of its files. fsys is in, or a shorter listing of it.
-func fromFile(in folder, fsys fs.FS, name string) (Job, error) {
+func fromFile(in Folder, fsys fs.FS, name string) (Job, error) {
 	if strings.HasSuffix(name, manifestSuffix) {
 		return fromManifest(in, name)
 	}

@@ -85,7 +85,7 @@ func TestWalkPassesOverAClosedDirectory(t *testing.T) {
 	same(t, "jobs", walked(Walk(dir)), []string{"bad closed", "1 1"})
 }
 
-func TestWalkRootReadsNothingOutside(t *testing.T) {
+func TestAConfinedFolderReadsNothingOutside(t *testing.T) {
 	dir := t.TempDir()
 	writeJob(t, dir+"/out", "1", schema.Lineage{})
 	writeJob(t, dir+"/in/sub", "2", schema.Lineage{})
@@ -94,9 +94,9 @@ func TestWalkRootReadsNothingOutside(t *testing.T) {
 	root, err := os.OpenRoot(dir + "/in")
 	rig.Must(t, err)
 	defer func() { rig.Must(t, root.Close()) }()
-	same(t, "confined", walked(WalkRoot(root)), []string{"bad psutil_1.manifest.json", "2 1"})
+	same(t, "confined", walked(Confined(root).walk), []string{"bad psutil_1.manifest.json", "2 1"})
 	same(t, "not confined", walked(Walk(dir+"/in")), []string{"1 1", "2 1"})
-	for entry := range WalkRoot(root) {
+	for entry := range Confined(root).walk {
 		if job, err := entry.Open(); err == nil {
 			_, inside := fs.ReadFile(job.FS(), "psutil_2_n1.log")
 			if _, outside := fs.ReadFile(job.FS(), "psutil_2_n2.log"); inside != nil || outside == nil {

@@ -155,7 +155,7 @@ func byExactID(id string, dirs []string) ([]Job, error) {
 	for _, dir := range dirs {
 		dircache.Refresh(dir)
 		for _, name := range []string{manifest.Name(id), archive.Name(id)} {
-			if _, err := (folder{path: dir}).Stat(name); !isAbsent(err) {
+			if _, err := (Folder{path: dir}).Stat(name); !isAbsent(err) {
 				files = append(files, entry{dir: dir, name: name})
 				break
 			}

@@ -39,7 +39,7 @@ func (e entry) index() string {
 func (e entry) isLog() bool { return isLog(e.name) }
 
 func (e entry) job() (Job, error) {
-	in := folder{path: e.dir}
+	in := Folder{path: e.dir}
 	return fromFile(in, in, e.name)
 }
 

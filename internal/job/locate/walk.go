@@ -2,19 +2,13 @@ package locate
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"io/fs"
 	"iter"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/jobmon/jobmon/internal/job/archive"
 	"github.com/jobmon/jobmon/internal/logfile"
-	"github.com/jobmon/jobmon/manifest"
 )
 
 // Entry is a job as its files' names tell it. Nothing has been read.
@@ -27,8 +21,9 @@ type Entry struct {
 	// NodeFiles are the logs and node summaries in Dir that have the usual names.
 	NodeFiles []string
 
-	folder folder
-	part   *Job // nil unless [Entry.Parts] made it
+	version uint64 // the sum of its files' versions
+	folder  Folder
+	part    *Job // nil unless [Entry.Parts] made it
 }
 
 // Path returns a file that stands for the job, as [Find] takes it.
@@ -37,6 +32,17 @@ func (e Entry) Path() string {
 		return e.part.Path()
 	}
 	return filepath.Join(e.Dir, e.mainFile())
+}
+
+// Same reports whether two listings found the same files. Logs may have grown.
+func (e Entry) Same(other *Entry) bool {
+	return e.version == other.version && e.Manifest == other.Manifest && e.Merged == other.Merged && e.Archive == other.Archive &&
+		slices.Equal(e.NodeFiles, other.NodeFiles)
+}
+
+// Logs returns those of NodeFiles that are logs.
+func (e Entry) Logs() []string {
+	return slices.DeleteFunc(slices.Clone(e.NodeFiles), func(name string) bool { return !isLog(name) })
 }
 
 // IsLoose reports whether the job has files that an archive would hold.
@@ -84,101 +90,25 @@ func (e Entry) Parts() (entries []Entry) {
 // Walk yields every job in dir and below it, in the order of their names. It
 // follows no link to a directory and enters no hidden one, where snapshots
 // live. What it cannot read it yields as an error, and goes on.
-func Walk(dir string) iter.Seq2[Entry, error] { return folder{path: dir}.walk }
+func Walk(dir string) iter.Seq2[Entry, error] { return Folder{path: dir}.walk }
 
-// WalkRoot is [Walk], but neither it nor the jobs that it finds read anything
-// outside root, whatever links there are. root must stay open while they are used.
-func WalkRoot(root *os.Root) iter.Seq2[Entry, error] {
-	return folder{path: root.Name(), root: root, inRoot: "."}.walk
-}
-
-func (f folder) walk(yield func(Entry, error) bool) {
-	for pending := []folder{f}; len(pending) > 0; {
+func (f Folder) walk(yield func(Entry, error) bool) {
+	for pending := []Folder{f}; len(pending) > 0; {
 		next := pending[len(pending)-1]
-		jobs, dirs, problems := next.scan()
-		for _, err := range problems {
+		found := next.List(nil)
+		for _, err := range found.Problems {
 			if !yield(Entry{}, err) {
 				return
 			}
 		}
-		for _, job := range jobs {
+		for _, job := range found.Jobs {
 			if !yield(*job, nil) {
 				return
 			}
 		}
 		pending = pending[:len(pending)-1]
-		for _, name := range slices.Backward(dirs) {
-			pending = append(pending, next.child(name))
-		}
-	}
-}
-
-// scan lists one directory.
-func (f folder) scan() (jobs []*Entry, dirs []string, problems []error) {
-	names, dirs, err := f.names()
-	if err != nil {
-		problems = append(problems, logfile.FileError(f.path, err))
-	}
-	byID := map[string]*Entry{}
-	job := func(id string) *Entry {
-		if byID[id] == nil {
-			byID[id] = &Entry{Dir: f.path, ID: id, folder: f}
-		}
-		return byID[id]
-	}
-	var nodeFiles []string
-	for _, name := range names {
-		rest := strings.TrimPrefix(name, prefix)
-		if isLog(name) || strings.HasSuffix(name, nodeSummarySuffix) {
-			nodeFiles = append(nodeFiles, name)
-		} else if id, ok := strings.CutSuffix(rest, manifestSuffix); ok {
-			job(id).Manifest = name
-		} else if id, ok := strings.CutSuffix(rest, summarySuffix); ok {
-			job(id).Merged = name
-		} else if id, ok := strings.CutSuffix(rest, archive.Suffix); ok {
-			job(id).Archive = name
-		}
-	}
-	slices.Sort(nodeFiles)
-	for _, name := range nodeFiles {
-		// An id may hold "_", and so may a host. Where the name leaves doubt, the file tells.
-		id := name[len(prefix):max(strings.LastIndex(name, "_"), len(prefix))]
-		if byID[id] == nil {
-			file, err := identify(f, name)
-			if err != nil {
-				problems = append(problems, In(f.path, err))
-				continue
-			}
-			id = manifest.Safe(file.JobID)
-		}
-		job(id).NodeFiles = append(job(id).NodeFiles, name)
-	}
-	slices.Sort(dirs)
-	return slices.SortedFunc(maps.Values(byID), func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) }), dirs, problems
-}
-
-// names keeps only what may be a job's: a scratch directory can hold millions of other files.
-func (f folder) names() (files, dirs []string, err error) {
-	dir, err := f.open(".")
-	if err != nil {
-		return nil, nil, err
-	}
-	defer dir.Close()
-	for {
-		batch, err := dir.ReadDir(1024)
-		for _, entry := range batch {
-			switch name := entry.Name(); {
-			case entry.IsDir() && !strings.HasPrefix(name, "."):
-				dirs = append(dirs, name)
-			case strings.HasPrefix(name, prefix):
-				files = append(files, name)
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return files, dirs, nil
-		}
-		if err != nil {
-			return files, dirs, err
+		for _, name := range slices.Backward(found.Dirs) {
+			pending = append(pending, next.Child(name))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/index"
 	"github.com/jobmon/jobmon/internal/job/query"
 	"github.com/jobmon/jobmon/internal/view/prom"
 	"github.com/jobmon/jobmon/series"
@@ -16,7 +17,7 @@ const maxSeriesNotes = 10
 
 func (s *Server) summaryJSON(w http.ResponseWriter, r *http.Request) error {
 	var text json.RawMessage // so that a slow client does not hold the view
-	err := s.withView(r, func(v *view, _ *job) (err error) { text, err = json.Marshal(v.job.Merged); return err })
+	err := s.withView(r, func(v *view, _ *index.Job) (err error) { text, err = json.Marshal(v.job.Merged); return err })
 	if err == nil {
 		replyJSON(w, http.StatusOK, text)
 	}
@@ -30,7 +31,7 @@ func (s *Server) seriesJSON(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return requestError{http.StatusBadRequest, err}
 	}
-	j, err := s.index.find(r)
+	j, err := s.find(r)
 	if err != nil {
 		return err
 	}
@@ -38,7 +39,7 @@ func (s *Server) seriesJSON(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer s.readers.Release(1)
-	found, err := j.open()
+	found, err := j.Open()
 	if err != nil {
 		return err
 	}
@@ -89,16 +90,14 @@ func (s *jsonStream) value(value any) {
 }
 
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) error {
-	snapshot, err := s.index.current(r.Context())
+	active, unreadable, err := s.index.Active(r.Context())
 	if err != nil {
 		return err
 	}
 	all := prom.New()
-	all.Unreadable(snapshot.unreadable)
-	for _, j := range snapshot.jobs {
-		if j.isActive() {
-			all.Add(j.dir, *j.latest)
-		}
+	all.Unreadable(unreadable)
+	for _, j := range active {
+		all.Add(j.Dir, *j.Live)
 	}
 	w.Header().Set("Content-Type", prom.ContentType)
 	_ = all.Write(w) // a client that has gone cannot be told

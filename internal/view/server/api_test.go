@@ -34,14 +34,29 @@ func TestTheListOfJobs(t *testing.T) {
 		s.add("a/b", live)
 		s.add(".", failed)
 		s.add(".", killed)
+		type released struct {
+			schema.Identity
+			Dir            string  `json:"dir"`
+			Outcome        string  `json:"outcome"`
+			State          string  `json:"state"`
+			ExitStatus     *int    `json:"exit_status,omitempty"`
+			NodesExpected  int     `json:"nodes_expected"`
+			NodesReporting int     `json:"nodes_reporting"`
+			LastSeen       float64 `json:"last_seen"`
+		}
 		const identity = `{"user_id":"user1","job_id":"%s","queue":"normal","job_name":"%s","project":"ab12",`
 		want := `{"jobs":[` +
 			fmt.Sprintf(identity, "12[3].pbs", `\u003ci\u003e\u202e`) + `"dir":"a/b","outcome":"running","state":"running","nodes_expected":2,"nodes_reporting":1,"last_seen":946684800},` +
 			fmt.Sprintf(identity, "8", "train") + `"dir":".","outcome":"failed","state":"finished","exit_status":3,"nodes_expected":1,"nodes_reporting":1,"last_seen":946684800},` +
-			fmt.Sprintf(identity, "9", "train") + `"dir":".","outcome":"unknown","state":"silent","nodes_expected":1,"nodes_reporting":1,"last_seen":946677600}],"total":3}` + "\n"
-		if diff := cmp.Diff(want, s.get("/api/jobs", 200)); diff != "" {
+			fmt.Sprintf(identity, "9", "train") + `"dir":".","outcome":"unknown","state":"silent","nodes_expected":1,"nodes_reporting":1,"last_seen":946677600}],"total":3}`
+		type answer struct {
+			Jobs  []released `json:"jobs"`
+			Total int        `json:"total"`
+		}
+		if diff := cmp.Diff(rig.Decode[answer](t, want), rig.Decode[answer](t, s.get("/api/jobs", 200))); diff != "" {
 			t.Error(diff)
 		}
+		wantIn(t, s.get("/api/jobs", 200), `"job_name":"\u003ci\u003e\u202e"`)
 		wantIn(t, s.get("/", 200), "1 active, 2 ended", `&lt;i&gt;\u202e`, "1 of 2", ">failed<", ">unknown<", "5m00s", `href="jobs/12_3_.pbs?dir=a%2Fb&amp;token=`)
 		wantIn(t, s.get("/?offset=1&limit=1", 200), "limit=1&amp;offset=0", "limit=1&amp;offset=2")
 		if page := rig.Decode[listing](t, s.get("/api/jobs?offset=1&limit=1", 200)); len(page.Jobs) != 1 || page.Jobs[0].State == "running" {

@@ -1,12 +1,16 @@
 package server
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/billing"
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/job/live"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -24,7 +28,7 @@ type line struct {
 
 func (s *Server) lineOf(r row) line {
 	l := line{
-		URL: "jobs/" + r.id + s.query(url.Values{"dir": {r.Dir}}),
+		URL: "jobs/" + r.Source.ID + s.query(url.Values{"dir": {r.Dir}}),
 		ID:  name(r.JobID), Name: name(r.JobName), User: name(r.UserID), Dir: name(r.Dir),
 		Nodes: fmt.Sprint(r.NodesExpected), CPU: absent, Memory: absent, GPU: absent, Duration: absent, Cost: absent, Seen: absent,
 	}
@@ -35,39 +39,40 @@ func (s *Server) lineOf(r row) line {
 	if r.NodesReporting != r.NodesExpected {
 		l.Nodes = fmt.Sprintf("%d of %d", r.NodesReporting, r.NodesExpected)
 	}
-	if seen := time.Unix(int64(r.LastSeen), 0); r.LastSeen > 0 && r.now != nil {
+	if seen := time.Unix(int64(r.LastSeen), 0); r.LastSeen > 0 && r.Source.Live != nil {
 		l.Seen = human.Seconds(max(time.Since(seen), 0).Truncate(time.Second).Seconds()) + " ago"
 	} else if r.LastSeen > 0 {
 		l.Seen = seen.Format("2006-01-02 15:04")
 	}
-	if r.now != nil {
-		l.formatNow(r.now)
-	}
-	if r.merged != nil {
-		l.formatMerged(r.merged)
+	if now := r.Source.Live; now != nil {
+		l.formatNow(now)
+	} else {
+		l.formatEnded(&r.Row)
 	}
 	return l
 }
 
-func (l *line) formatNow(now *rowNow) {
-	if now.cpuPct != nil && now.cpus != nil {
-		l.CPU = human.Percent(*now.cpuPct / *now.cpus) + " of " + human.Number(*now.cpus)
+func (l *line) formatNow(now *live.Job) {
+	if busy, cpus := now.Sum(metric.CPU), now.Sum(metric.CPUsAllowed); busy != nil && cpus != nil {
+		l.CPU = human.Percent(*busy / *cpus) + " of " + human.Number(*cpus)
 	}
-	if now.memory != nil {
-		l.Memory = human.Bytes(uint64(min(*now.memory, 1<<63)))
+	if memory := cmp.Or(now.Sum(metric.MemWorking), now.Sum(metric.MemTotal)); memory != nil {
+		l.Memory = human.Bytes(uint64(min(*memory, 1<<63)))
 	}
-	if now.gpuBusyPct != nil {
-		l.GPU = human.Percent(*now.gpuBusyPct)
+	if busy := now.GPUBusyPct(); busy != nil {
+		l.GPU = human.Percent(*busy)
 	}
 }
 
-func (l *line) formatMerged(m *rowMerged) {
-	l.Duration = human.Seconds(m.durationSec)
-	if m.cpuPct != nil {
-		l.CPU = human.Percent(*m.cpuPct)
+func (l *line) formatEnded(r *history.Row) {
+	if r.DurationSec != nil {
+		l.Duration = human.Seconds(*r.DurationSec)
 	}
-	if m.cost != nil {
-		l.Cost = billing.SU(m.cost.SU)
+	if r.CPUBookingUsedPct != nil {
+		l.CPU = human.Percent(*r.CPUBookingUsedPct)
+	}
+	if r.SU != nil {
+		l.Cost = billing.SU(*r.SU)
 	}
 }
 

@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/version"
+	"github.com/jobmon/jobmon/internal/job/history"
+	"github.com/jobmon/jobmon/internal/job/index"
 	"github.com/jobmon/jobmon/internal/view/report"
 )
 
@@ -29,25 +30,22 @@ type listing struct {
 	offset, limit, active, unreadable int
 }
 
-func (s *Server) list(r *http.Request, of snapshot) (l listing, err error) {
-	l = listing{Jobs: []row{}, Total: len(of.jobs), unreadable: of.unreadable}
+func (s *Server) list(r *http.Request, of index.List) (l listing, err error) {
+	l = listing{Jobs: []row{}, Total: len(of.Rows), active: of.Active, unreadable: of.Unreadable}
 	if l.offset, err = number(r, "offset", 0); err != nil {
 		return l, err
 	}
 	if l.limit, err = number(r, "limit", rowsOnAPage); err != nil {
 		return l, err
 	}
-	for i, j := range of.jobs {
-		if j.isActive() {
-			l.active++
-		}
-		if i >= l.offset && (l.limit == 0 || i-l.offset < l.limit) {
-			l.Jobs = append(l.Jobs, s.rowOf(j))
-		}
+	end := l.Total
+	if l.limit > 0 {
+		end = min(l.offset+l.limit, end)
 	}
-	// These jobs were chosen by their files' times, which change when files are copied. They are sorted by their own times.
-	ended := l.Jobs[min(max(l.active-l.offset, 0), len(l.Jobs)):]
-	slices.SortStableFunc(ended, func(a, b row) int { return cmp.Compare(b.LastSeen, a.LastSeen) })
+	rows := slices.Concat(of.Rows[:l.active], history.Orders()[0].First(of.Rows[l.active:], false, end))
+	for _, job := range rows[min(l.offset, end):end] {
+		l.Jobs = append(l.Jobs, rowOf(job))
+	}
 	return l, nil
 }
 
@@ -64,11 +62,11 @@ func number(r *http.Request, name string, otherwise int) (int, error) {
 }
 
 func (s *Server) listJSON(w http.ResponseWriter, r *http.Request) error {
-	snapshot, err := s.index.current(r.Context())
+	jobs, err := s.index.List(r.Context())
 	if err != nil {
 		return err
 	}
-	l, err := s.list(r, snapshot)
+	l, err := s.list(r, jobs)
 	if err == nil {
 		replyJSON(w, http.StatusOK, l)
 	}
@@ -82,17 +80,17 @@ type listDocument struct {
 	Script               template.JS
 	Counts, Unreadable   string
 	Active, Ended        []line
-	Priced, Unmerged     bool
+	Priced               bool
 	Newer, Older         string
 	Metrics, API         string
 }
 
 func (s *Server) listPage(w http.ResponseWriter, r *http.Request) error {
-	snapshot, err := s.index.recent(r.Context())
+	jobs, err := s.index.RecentList(r.Context())
 	if err != nil {
 		return err
 	}
-	l, err := s.list(r, snapshot)
+	l, err := s.list(r, jobs)
 	if err != nil {
 		return err
 	}
@@ -110,7 +108,7 @@ func (s *Server) listPage(w http.ResponseWriter, r *http.Request) error {
 func (s *Server) document(l listing) listDocument {
 	d := listDocument{
 		Policy: report.Policy(liveScript), Style: template.CSS(report.Style()), Script: template.JS(liveScript),
-		Version: version.Number, Dir: human.Text(s.config.Root.Name()), Priced: s.config.Settings.Rates != nil,
+		Version: version.Number, Dir: human.Text(s.config.Dir.Path()), Priced: s.config.Settings.Rates != nil,
 		Counts:  fmt.Sprintf("%d active, %d ended", l.active, l.Total-l.active),
 		Metrics: "metrics" + s.query(url.Values{}), API: "api/jobs" + s.query(url.Values{}),
 	}
@@ -121,7 +119,7 @@ func (s *Server) document(l listing) listDocument {
 		if l.offset+i < l.active {
 			d.Active = append(d.Active, s.lineOf(r))
 		} else {
-			d.Ended, d.Unmerged = append(d.Ended, s.lineOf(r)), d.Unmerged || r.merged == nil
+			d.Ended = append(d.Ended, s.lineOf(r))
 		}
 	}
 	from := func(offset int) string {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -32,7 +33,7 @@ func newSite(t *testing.T) *site {
 	root, err := os.OpenRoot(s.dir)
 	rig.Must(t, err)
 	t.Cleanup(func() { _ = root.Close() })
-	s.server = New(Config{Root: root, Token: token, Note: func(err error) { s.notes = append(s.notes, err.Error()) }})
+	s.server = New(Config{Dir: locate.Confined(root), Token: token, Note: func(err error) { s.notes = append(s.notes, err.Error()) }})
 	s.handler = s.server.Handler()
 	return s
 }

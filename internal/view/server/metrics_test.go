@@ -208,7 +208,7 @@ func TestAMergedSummaryEndsOnlyAJobThatIsOver(t *testing.T) {
 
 		// The files of a job that is over are not read again: this would be told.
 		rig.WriteFiles(t, s.dir, map[string]string{"psutil_8.manifest.json": "rubbish"})
-		time.Sleep(2 * recheckEndedAfter)
+		time.Sleep(20 * time.Minute)
 		if s.get("/metrics", 200); s.notes != nil {
 			t.Errorf("told %q", s.notes)
 		}

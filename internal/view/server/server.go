@@ -10,21 +10,20 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/klauspost/compress/gzhttp"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/jobmon/jobmon/internal/job/index"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/locate"
 )
 
 const (
-	maxViews   = 8    // jobs whose pages are kept up to date
-	maxRows    = 1000 // of finished jobs
-	maxNotes   = 1000 // errors remembered, so that each is reported once
-	maxReaders = 4    // requests that read whole logs at once
+	maxViews   = 8 // jobs whose pages are kept up to date
+	maxReaders = 4 // requests that read whole logs at once
 
 	// clientTimeout applies to each read from a client and each write to it. Reading a job's logs has no
 	// timeout, because its time grows with the job.
@@ -34,7 +33,7 @@ const (
 
 // Config is what a Server needs.
 type Config struct {
-	Root     *os.Root
+	Dir      locate.Folder
 	Token    string
 	Settings load.Settings
 	// Note is called once for each file that cannot be read. Calls do not overlap.
@@ -44,23 +43,15 @@ type Config struct {
 // A Server serves the jobs under one directory.
 type Server struct {
 	config  Config
-	index   index
+	index   *index.Index
 	views   *lru.Cache[viewKey, *view]
-	rows    *lru.Cache[rowKey, row]
 	readers *semaphore.Weighted
 }
 
-// New returns a Server. config.Root must stay open while it is used.
+// New returns a Server.
 func New(config Config) *Server {
-	s := &Server{config: config, readers: semaphore.NewWeighted(maxReaders)}
-	s.index = index{root: config.Root, turn: semaphore.NewWeighted(1), note: config.Note, noted: newCache[string, bool](maxNotes)}
-	s.views, s.rows = newCache[viewKey, *view](maxViews), newCache[rowKey, row](maxRows)
-	return s
-}
-
-func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
-	cache, _ := lru.New[K, V](size) // it fails only for a size under 1
-	return cache
+	views, _ := lru.New[viewKey, *view](maxViews) // it fails only for a size under 1
+	return &Server{config: config, index: index.New(config.Dir, config.Settings, config.Note), views: views, readers: semaphore.NewWeighted(maxReaders)}
 }
 
 // URL returns the list of jobs at an address, with the token.

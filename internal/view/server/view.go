@@ -3,12 +3,16 @@ package server
 import (
 	"bytes"
 	_ "embed"
+	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/index"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/view/report"
 	"github.com/jobmon/jobmon/schema"
@@ -19,8 +23,7 @@ var liveScript string
 
 // viewKey changes when a job is packed, which moves its logs.
 type viewKey struct {
-	jobKey
-	archive string
+	dir, id, archive string
 }
 
 // view is a job as far as it has been read. Its page and its summary come from one reading.
@@ -34,13 +37,33 @@ type view struct {
 	changed time.Time
 }
 
+// find returns the job that a request names. A request never gives a path, only the id of a job that a scan has found.
+func (s *Server) find(r *http.Request) (*index.Job, error) {
+	id := r.PathValue("id")
+	found, err := s.index.Find(r.Context(), id, r.URL.Query().Get("dir"))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(found) == 0:
+		return nil, requestError{http.StatusNotFound, fmt.Errorf("no job %q; /api/jobs lists them", id)}
+	case len(found) == 1:
+		return found[0], nil
+	}
+	var dirs []string
+	for _, j := range found {
+		dirs = append(dirs, j.Dir)
+	}
+	slices.Sort(dirs)
+	return nil, requestError{http.StatusConflict, fmt.Errorf("there is a job %q in each of %s; choose one with dir=", id, human.List(dirs))}
+}
+
 // withView brings the view of the job that a request names up to date, and calls use.
-func (s *Server) withView(r *http.Request, use func(*view, *job) error) error {
-	j, err := s.index.find(r)
+func (s *Server) withView(r *http.Request, use func(*view, *index.Job) error) error {
+	j, err := s.find(r)
 	if err != nil {
 		return err
 	}
-	key := viewKey{j.jobKey, j.entry.Archive}
+	key := viewKey{j.Dir, j.ID, j.Entry.Archive}
 	v, kept := s.views.Get(key)
 	if !kept {
 		v = &view{turn: semaphore.NewWeighted(1)}
@@ -61,24 +84,24 @@ func (s *Server) withView(r *http.Request, use func(*view, *job) error) error {
 	return use(v, j)
 }
 
-func (s *Server) update(v *view, j *job) error {
-	found, err := j.open()
+func (s *Server) update(v *view, j *index.Job) error {
+	found, err := j.Open()
 	if err != nil {
 		return err
 	}
 	if !v.follows {
-		names := []string{j.entry.Manifest, j.entry.Archive, found.Manifest.MergedSummary}
+		names := []string{j.Entry.Manifest, j.Entry.Archive, found.Manifest.MergedSummary}
 		for _, file := range found.Manifest.Files {
 			names = append(names, file.Log)
 		}
-		changed := j.latestOf(names...)
-		if v.page != nil && !j.isActive() && changed.Equal(v.changed) && v.job.Merged.Outcome != schema.OutcomeRunning {
+		changed := j.LatestOf(names...)
+		if v.page != nil && j.Live == nil && changed.Equal(v.changed) && v.job.Merged.Outcome != schema.OutcomeRunning {
 			return nil
 		}
 		settings := s.config.Settings
-		settings.Reading.Follow = j.isActive()
+		settings.Reading.Follow = j.Live != nil
 		v.page = report.New(settings, report.Options{ListURL: "../" + s.query(url.Values{}), Script: liveScript})
-		v.follows, v.changed = j.isActive(), changed
+		v.follows, v.changed = j.Live != nil, changed
 	}
 	v.job, err = v.page.Update(found)
 	return err
@@ -87,7 +110,7 @@ func (s *Server) update(v *view, j *job) error {
 func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
 	var text bytes.Buffer
 	var live bool
-	err := s.withView(r, func(v *view, j *job) error { live = j.isActive(); return v.page.Write(&text) })
+	err := s.withView(r, func(v *view, j *index.Job) error { live = j.Live != nil; return v.page.Write(&text) })
 	if err == nil {
 		replyHTML(w, text.Bytes(), live)
 	}

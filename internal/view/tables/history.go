@@ -3,7 +3,11 @@
 package tables
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,8 +26,39 @@ const (
 	wellMeasured = 0.98
 )
 
-// List puts rows on a page. With rates waste is in SU, and without in core-hours.
-func List(page *text.Page, rows []*history.Row, priced bool) {
+// A Line is what a list shows of a row, in far less memory.
+type Line struct {
+	cells string // with newlines between them
+	notes *notes // nil for most
+}
+
+// notes are what a row adds under the list.
+type notes struct {
+	arrayID, costUnknown string
+	withCache            bool
+}
+
+// LineOf returns a row's line. With rates waste is in SU, and without in core-hours.
+func LineOf(r *history.Row, priced bool) Line {
+	cells, n := rowCells(r, priced), notes{withCache: r.MemIncludesCache}
+	for i := range cells {
+		cells[i] = human.Text(cells[i]) // which leaves no newline
+	}
+	if r.Tasks > 0 {
+		n.arrayID = r.JobID
+	}
+	if r.CostUnknown != "" {
+		n.costUnknown = fmt.Sprintf("The cost of job %s is unknown: %s.", r.JobID, r.CostUnknown)
+	}
+	line := Line{cells: strings.Join(cells, "\n")}
+	if n != (notes{}) {
+		line.notes = new(n)
+	}
+	return line
+}
+
+// PrintList prints lines as a table.
+func PrintList(w io.Writer, screen text.Screen, lines iter.Seq[Line], priced bool) error {
 	columns := []text.Column{
 		{Title: "JOB"}, {Title: "TASKS", Right: true, Drop: 2}, {Title: "NAME", Clip: true, Drop: 1},
 		{Title: "USER", Clip: true, Drop: 7}, {Title: "PROJECT", Clip: true, Drop: 9}, {Title: "QUEUE", Clip: true, Drop: 10},
@@ -34,44 +69,45 @@ func List(page *text.Page, rows []*history.Row, priced bool) {
 	if priced {
 		columns[len(columns)-2].Title = "SU"
 	}
-	cells := make([][]string, len(rows))
-	var arrayID, costUnknown string
-	var withCache bool
-	for i, r := range rows {
-		cells[i], withCache = rowCells(r, priced), withCache || r.MemIncludesCache
-		if r.Tasks > 0 && arrayID == "" {
-			arrayID = r.JobID
+	var first notes
+	page := text.NewPage(screen)
+	err := page.PrintTable(w, columns, func(yield func([]string) bool) {
+		var cells []string
+		for line := range lines {
+			if n := line.notes; n != nil {
+				first = notes{cmp.Or(first.arrayID, n.arrayID), cmp.Or(first.costUnknown, n.costUnknown), first.withCache || n.withCache}
+			}
+			if cells = slices.AppendSeq(cells[:0], strings.SplitSeq(line.cells, "\n")); !yield(cells) {
+				return
+			}
 		}
-		if r.CostUnknown != "" && costUnknown == "" {
-			costUnknown = fmt.Sprintf("The cost of job %s is unknown: %s.", r.JobID, r.CostUnknown)
-		}
-	}
-	page.Table(columns, cells)
+	})
 	page.Blank()
-	if withCache {
+	if first.withCache {
 		page.Line("* Page cache included.")
 	}
-	page.Line(costUnknown)
-	if arrayID != "" {
-		page.Line("To open an array, add --array " + human.ShellWord(arrayID))
+	page.Line(first.costUnknown)
+	if first.arrayID != "" {
+		page.Line("To open an array, add --array " + human.ShellWord(first.arrayID))
 	}
+	return cmp.Or(err, page.Print(w))
 }
 
 func rowCells(r *history.Row, priced bool) []string {
-	id, tasks, state, gpus, gpu, ended := r.JobID, "", outcome.Word(r.Outcome), "", "", ""
+	tasks, state, gpus, gpu, ended := "", outcome.Word(r.Outcome), "", "", ""
 	spread := array.Spreads{}
 	if r.Tasks > 0 {
 		spread, tasks = *r.Spread, strconv.Itoa(r.Tasks)
 		if n := r.Outcomes[r.Outcome]; n < r.Tasks {
 			state = fmt.Sprint(n, " ", state)
 		}
-	} else if r.ArrayIndex != nil && !strings.Contains(id, "[") {
-		id = fmt.Sprintf("%s_%d", r.ArrayJobID, *r.ArrayIndex)
 	}
 	if r.Stalled && r.Tasks > 0 {
 		state += ", some " + outcome.Stalled
 	} else if r.Stalled {
 		state = outcome.Stalled
+	} else if r.NearMemoryLimit {
+		state += ", low on memory"
 	}
 	if r.NGPUs != nil && *r.NGPUs > 0 {
 		gpus, gpu = strconv.Itoa(*r.NGPUs), absent
@@ -95,7 +131,7 @@ func rowCells(r *history.Row, priced bool) []string {
 		cost, waste = spell(r.SU, su), spell(r.IdleSU, su)
 	}
 	return []string{
-		id, tasks, r.JobName, r.UserID, r.Project, r.Queue, state, ended, nodes, spell(r.NCPUs, strconv.Itoa), gpus,
+		r.ShownID(), tasks, r.JobName, r.UserID, r.Project, r.Queue, state, ended, nodes, spell(r.NCPUs, strconv.Itoa), gpus,
 		span(r.DurationSec, spread.DurationSec, human.Seconds), span(r.CPUBookingUsedPct, spread.CPUBookingUsedPct, human.Percent), gpu, memory, cost, waste,
 	}
 }

@@ -1,7 +1,11 @@
 package text
 
 import (
+	"bufio"
 	"cmp"
+	"io"
+	"iter"
+	"slices"
 	"strings"
 )
 
@@ -26,38 +30,72 @@ type Column struct {
 // Table adds rows under their titles. If neither clipping nor dropping makes it
 // fit, each row becomes a paragraph. A row may have fewer cells than there are columns.
 func (p *Page) Table(columns []Column, rows [][]string) {
+	p.table(columns, slices.Values(rows), func() {})
+}
+
+// PrintTable prints what the page has so far and then a [Page.Table], without holding its lines. It goes through rows twice.
+func (p *Page) PrintTable(w io.Writer, columns []Column, rows iter.Seq[[]string]) error {
+	out := bufio.NewWriterSize(w, 64<<10)
+	p.table(columns, rows, func() {
+		last := max(len(p.lines)-1, 0) // which stays, for Blank to see
+		for _, line := range p.lines[:last] {
+			_, _ = out.WriteString(line) // Flush returns the error
+			_ = out.WriteByte('\n')
+		}
+		p.lines = slices.Delete(p.lines, 0, last)
+	})
+	return out.Flush()
+}
+
+func (p *Page) table(columns []Column, rows iter.Seq[[]string], afterRow func()) {
 	s := p.screen
-	cells, widths := make([][]string, len(rows)+1), make([]int, len(columns))
-	for r := range cells {
-		cells[r] = make([]string, len(columns))
+	titles, widths, cells := make([]string, len(columns)), make([]int, len(columns)), make([]string, len(columns))
+	safe := func(row []string) []string {
+		clear(cells)
+		for c, cell := range row[:min(len(row), len(cells))] {
+			cells[c] = s.safe(cell)
+		}
+		return cells
 	}
-	for c, column := range columns {
-		for r, row := range rows {
-			if c < len(row) && row[c] != "" {
-				cells[0][c], cells[r+1][c] = s.safe(column.Title), s.safe(row[c])
-				widths[c] = max(widths[c], widthOf(cells[0][c]), widthOf(cells[r+1][c]), 1)
+	for row := range rows {
+		for c, cell := range safe(row) {
+			if cell != "" && widths[c] == 0 {
+				titles[c] = s.safe(columns[c].Title)
+				widths[c] = max(widthOf(titles[c]), 1)
 			}
+			widths[c] = max(widths[c], widthOf(cell))
 		}
 	}
-	if !fit(columns, widths, s.Width) {
-		p.records(cells[0], cells[1:])
-		return
+	fits := fit(columns, widths, s.Width)
+	if heading := s.tableLine(columns, widths, titles); fits && heading != "" {
+		p.add(s.paint(bold, heading))
 	}
-	for r, row := range cells {
-		var parts []string
-		for c, cell := range row {
-			if cell = s.clip(cell, widths[c]); widths[c] > 0 && columns[c].Right {
-				parts = append(parts, padding(cell, widths[c])+cell)
-			} else if widths[c] > 0 {
-				parts = append(parts, cell+padding(cell, widths[c]))
-			}
+	for row := range rows {
+		if fits {
+			p.add(s.tableLine(columns, widths, safe(row)))
+		} else {
+			p.record(titles, safe(row))
 		}
-		if line := strings.TrimRight(strings.Join(parts, spaces(columnGap)), " "); r > 0 {
-			p.add(line)
-		} else if line != "" {
-			p.add(s.paint(bold, line))
+		afterRow()
+	}
+}
+
+func (s Screen) tableLine(columns []Column, widths []int, cells []string) string {
+	line := make([]byte, 0, 256)
+	for c, cell := range cells {
+		if widths[c] == 0 {
+			continue
+		}
+		cell = s.clip(cell, widths[c])
+		before, after := "", padding(cell, widths[c])
+		if columns[c].Right {
+			before, after = after, before
+		}
+		for _, part := range [...]string{before, cell, after, spaces(columnGap)} {
+			line = append(line, part...)
 		}
 	}
+	return strings.TrimRight(string(line), " ")
 }
 
 // fit narrows widths, to 0 for a column that is dropped, and reports whether that was enough.
@@ -100,18 +138,16 @@ func fit(columns []Column, widths []int, room int) bool {
 	return true
 }
 
-// records is a table for a screen too narrow for one.
-func (p *Page) records(titles []string, rows [][]string) {
-	for _, row := range rows {
-		var facts []string
-		for c := 1; c < len(row); c++ {
-			if row[c] != "" {
-				facts = append(facts, strings.TrimSpace(strings.ToLower(titles[c])+" "+row[c]))
-			}
+// record is a table's row for a screen too narrow for one.
+func (p *Page) record(titles, row []string) {
+	var facts []string
+	for c := 1; c < len(row); c++ {
+		if row[c] != "" {
+			facts = append(facts, strings.TrimSpace(strings.ToLower(titles[c])+" "+row[c]))
 		}
-		p.Heading(row[0])
-		for _, line := range wrap(strings.Join(facts, ", "), p.screen.Width-2) {
-			p.add("  " + line)
-		}
+	}
+	p.Heading(row[0])
+	for _, line := range wrap(strings.Join(facts, ", "), p.screen.Width-2) {
+		p.add("  " + line)
 	}
 }
