@@ -8,7 +8,13 @@ const (
 	ThrottleHardware   = "hardware"
 )
 
-// GPUIdentity names a GPU, or a MIG instance of one.
+// The kinds of GPU memory that the host uses too.
+const (
+	GPUMemNUMA   = "numa"   // the GPU's own, which the kernel manages as a NUMA node, as on a GH200
+	GPUMemShared = "shared" // one pool for CPU and GPU, as on an MI300A
+)
+
+// GPUIdentity names a GPU, or a part of one: a MIG instance, a partition or a die.
 type GPUIdentity struct {
 	// Such as "GPU-8f6c..." or "MIG-41b3...".
 	UUID string `json:"uuid"`
@@ -16,8 +22,12 @@ type GPUIdentity struct {
 	Index int `json:"index"`
 	// The model.
 	Name string `json:"name"`
-	// The card that a MIG instance is part of.
+	// The card that a MIG instance, a partition or a die is part of.
 	ParentUUID string `json:"parent_uuid,omitempty"`
+	// How much of that card it is, from 0 to 1.
+	CardShare float64 `json:"card_share,omitempty"`
+	// "numa" if the host manages its memory, as on a GH200; "shared" if the CPU has the same memory and the same power reading, as on an MI300A.
+	MemKind string `json:"mem_kind,omitempty"`
 }
 
 // GPU is one reading of one GPU. What the card or its driver cannot tell is left out.
@@ -27,7 +37,7 @@ type GPU struct {
 	T float64 `json:"t,omitempty"`
 	// Time in which any kernel ran, however small. Absent for a MIG instance.
 	UtilPct *float64 `json:"util_pct,omitempty"`
-	// Memory in use.
+	// Memory in use. With a mem_kind, and for a partition, it is what processes have allocated on the GPU.
 	MemUsedBytes *uint64 `json:"mem_used_bytes,omitempty"`
 	// Its memory.
 	MemTotalBytes *uint64 `json:"mem_total_bytes,omitempty"`
@@ -39,7 +49,7 @@ type GPU struct {
 	TempC *float64 `json:"temp_c,omitempty"`
 	// The memory's temperature, in degrees C.
 	MemTempC *float64 `json:"mem_temp_c,omitempty"`
-	// The card's power. Of a card's MIG instances, only the first has power and energy.
+	// The card's power. Of a card's parts, only the job's first has power and energy.
 	PowerWatts *float64 `json:"power_watts,omitempty"`
 	// The limit that is enforced.
 	PowerLimitWatts *float64 `json:"power_limit_watts,omitempty"`
@@ -50,6 +60,8 @@ type GPU struct {
 	// Why its clocks are held down: "power_cap", "thermal", "power_brake" or "hardware".
 	ThrottleReasons []string `json:"throttle_reasons,omitempty"`
 	GPUWork
+	// When a dcgm-exporter first gave these values of work, in Unix seconds. Samples repeat them until it refreshes them.
+	WorkT float64 `json:"work_t,omitempty"`
 }
 
 // GPUWork says how hard a GPU worked, which util_pct does not.

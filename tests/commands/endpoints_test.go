@@ -136,7 +136,15 @@ func TestADCGMExporter(t *testing.T) {
 	for n, share := range []string{"0.9", "0.25", "0.99"} { // the exporter's numbers are not ours
 		text += fmt.Sprintf("DCGM_FI_PROF_SM_ACTIVE{gpu=\"%d\",UUID=\"%s\"} %s\n", 2-n, nvml.UUID(n), share)
 	}
-	s := b.start(`CUDA_VISIBLE_DEVICES=1,2 JOBMON_DCGM_EXPORTER=` + serveMetrics(t, text).URL + ` jobmon run --quiet -- ` + untilDone)
+	var scrapes atomic.Int32
+	exporter := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		if scrapes.Add(1) == 1 { // what the job before left
+			_, _ = io.WriteString(w, strings.ReplaceAll(text, "0.25", "0.8"))
+			return
+		}
+		_, _ = io.WriteString(w, text)
+	})
+	s := b.start(`CUDA_VISIBLE_DEVICES=1,2 JOBMON_DCGM_EXPORTER=` + exporter.URL + ` jobmon run --quiet -- ` + untilDone)
 	b.awaitFile("*.log", `"work_source":"dcgm-exporter"`)
 	b.awaitFile("*.log", `"work_source":"gpm"`)
 	b.done()

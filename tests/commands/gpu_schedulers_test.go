@@ -60,6 +60,17 @@ func TestSlurmsPrologue(t *testing.T) {
 	}
 }
 
+func TestAPrologFollowsTheOrderOfGresConf(t *testing.T) {
+	b := inSlurmJob(t, "n1").withGPUs(nvml.V100(0, "minor=1"), nvml.V100(1, "minor=0"))
+	b.write(map[string]string{"etc/gres.conf": "NodeName=n1 Name=gpu File=/dev/nvidia[0-1]", "etc/cgroup.conf": "ConstrainDevices=yes"})
+	name, _, uid := owner(t)
+	b.run(`SLURM_CONF=$PWD/etc/slurm.conf CUDA_VISIBLE_DEVICES=0 SLURM_JOB_GPUS=0 SLURM_JOB_UID=` + uid + ` SLURM_JOB_USER=` + name +
+		` jobmon prolog --dir $PWD`).wantStatus(0).wantMessages()
+	b.awaitReading("*.log")
+	b.run(`jobmon epilog`).wantStatus(0).wantMessages()
+	want(t, "the card of /dev/nvidia0", cardsOf(b.job().Nodes[0]), "1")
+}
+
 // wantUntraceable checks that a site's probe is the user's, with one capability
 // that the user's own processes lack, and no other.
 func wantUntraceable(b *bench, uid string) {

@@ -47,7 +47,7 @@ func OldDriver() []string {
 
 func card(n int, model string, more []string) string {
 	const idle = "util=0 mem_busy=0 mem_used=0 mem_reserved=536870912 temp=31 mem_temp=36 throttle=1 ecc=0 pcie_replays=0 nvlink_replays=0"
-	return line("gpu uuid="+UUID(n)+" "+idle+" "+model, more)
+	return line(fmt.Sprintf("gpu uuid=%s minor=%d %s %s", UUID(n), n, idle, model), more)
 }
 
 func line(first string, more []string) string {

@@ -12,7 +12,9 @@
 // missing key), lost, denied, unknown, unloaded, mismatch, hang or crash. The key
 // "all" does that to each call on a card, and the driver's key "init" to
 // nvmlInit. An XID comes some seconds after the scene was written. A card with
-// file=/dev/nvidia0 is left out where a device cgroup forbids that file.
+// file=/dev/nvidia0 is left out where a device cgroup forbids that file. The
+// driver's key "opened" names a file that lists the cards which were opened, and with
+// "must_attach" a card can be opened only after a full nvmlInit.
 //
 // To try jobmon with it by hand:
 //
@@ -24,6 +26,7 @@
 package nvml
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -87,6 +90,29 @@ func Build(dir string) (Library, error) {
 // and see the scene in sceneDir.
 func Env(libraryDir, sceneDir string) []string {
 	return []string{"LD_LIBRARY_PATH=" + libraryDir, "NVML_SCENE=" + filepath.Join(sceneDir, "scene")}
+}
+
+// ProcFiles returns what the driver has in /proc for a scene.
+func ProcFiles(scene ...string) map[string]string {
+	files, cards, minor := map[string]string{}, 0, ""
+	for _, line := range scene {
+		keys := map[string]string{}
+		for word := range strings.FieldsSeq(line) {
+			key, value, _ := strings.Cut(word, "=")
+			keys[key] = value
+		}
+		switch kind, _, _ := strings.Cut(line, " "); kind {
+		case "gpu":
+			cards, minor = cards+1, keys["minor"]
+			bus := fmt.Sprintf("0000:%02x:00.0", cards)
+			files["proc/driver/nvidia/gpus/"+bus+"/information"] = fmt.Sprintf(
+				"Model: \t\t %s\nIRQ:   \t\t 18\nGPU UUID: \t %s\nBus Location: \t %s\nDevice Minor: \t %s\nGPU Excluded:\t No\n",
+				keys["name"], cmp.Or(keys["proc_uuid"], keys["uuid"]), bus, minor)
+		case "mig":
+			files["proc/driver/nvidia/capabilities/gpu"+minor+"/mig/gi"+keys["gi"]+"/access"] = "DeviceFileMinor: 12\n"
+		}
+	}
+	return files
 }
 
 // Show replaces the scene in dir.

@@ -14,11 +14,13 @@ import (
 func (p *Plan) ProbeConfig(env scheduler.Env) probe.Config {
 	config := probe.Config{
 		Endpoints: p.Endpoints, Withheld: p.Launch != nil && p.Launch.Withheld, Disabled: p.Disabled, Leads: p.Leads(), Env: env,
+		Sysroot: p.Sysroot, Site: p.Role == Site,
 		GPUInterval: cmp.Or(p.GPUInterval, max(probe.Every, p.Interval)),
 		BookedGPUs:  opt.Value(p.Job.Booking.NGPUs), Nodes: max(len(p.Job.Nodes), 1), SharedGPU: p.Job.Booking.SharesGPU(),
 	}
 	switch mask, booked := known.GPUMask(env), p.Job.Booking.NGPUs; {
 	case mask.Narrows():
+		mask.Numbering = p.Job.GPUNumbering
 		config.Mask = &mask
 	case booked != nil && *booked == 0 && !p.Job.Booking.SharesGPU():
 		config.NoGPU = "the job booked no GPU" // any that it can see are its neighbours'

@@ -3,6 +3,7 @@
 package gpumask
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,8 @@ type Mask struct {
 	Allocated string `json:"allocated,omitempty"`
 	// ByUnit is true if the scheduler numbers each MIG instance as a GPU.
 	ByUnit bool `json:"slurm,omitempty"`
+	// Numbering is that of Allocated. It is set only in a site's prologue, which sees every card.
+	Numbering Numbering `json:"numbering,omitzero"`
 }
 
 // From reads CUDA's own variable from an environment, as os.Environ gives it.
@@ -50,6 +53,19 @@ type Unit struct {
 	CardUUID string
 	// Instance is "GI/CI" for a MIG instance.
 	Instance string
+	// Bus is the card's PCI address and File is its device file, where they are known.
+	Bus, File string
+}
+
+// NamesUUID reports whether the mask can be resolved only with the cards' UUIDs.
+func (m Mask) NamesUUID() bool { return slices.ContainsFunc(words(m.Visible), isUUID) }
+
+// WhyNone says why masks select none of so many units. variable is the one that the runtime obeys.
+func WhyNone(masks []Mask, variable string, units int) string {
+	if slices.ContainsFunc(masks, func(m Mask) bool { return m.Numbering.Order == BusOrFile }) {
+		return "the scheduler's GPU numbers may follow the PCI bus or the device files, which differ here; name the method in gres.conf's AutoDetect"
+	}
+	return fmt.Sprintf("%s names none of the %d that the driver shows", variable, units)
 }
 
 // Pick returns the indices in units of those that the mask selects.
@@ -61,7 +77,9 @@ func (m Mask) Pick(units []Unit) (picked []int) {
 	case !m.Narrows(), m.Allocated != "" && len(allocated) == len(units):
 		return matching(units, func(Unit) bool { return true })
 	case m.Allocated != "" && (m.Visible == "" || containsAll(allocated, list)):
-		list = allocated
+		if list = allocated; m.Numbering.Order != "" {
+			return m.Numbering.pick(list, units)
+		}
 	}
 	byUnit := m.ByUnit || slices.ContainsFunc(list, func(word string) bool {
 		n, isIndex := index(word)

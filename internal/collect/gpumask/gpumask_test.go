@@ -70,6 +70,27 @@ func TestSlurmsLists(t *testing.T) {
 	check(t, four()[2:], map[string]string{"SLURM_JOB_ID=7;SLURM_JOB_GPUS=2,3;CVD=0,1": "[0 1]", "SLURM_JOB_ID=7;SLURM_JOB_GPUS=2,3;CVD=1": "[0 1]"})
 }
 
+func TestAPrologsNumbers(t *testing.T) {
+	units := four()
+	for i, minor := range []string{"10", "9", "0", "1"} {
+		units[i].Bus, units[i].File = fmt.Sprintf("0000:%02x:00.0", i), "/dev/nvidia"+minor
+	}
+	for _, c := range []struct{ order, files, numbers, want string }{
+		{gpumask.ByBus, "", "0,3", "[0 3]"},
+		{gpumask.ByFile, "", "0,3", "[0 2]"},
+		{gpumask.ByBus, "/dev/nvidia1,/dev/nvidia9", "0", "[1]"},
+		{gpumask.AsListed, "/dev/nvidia1,/dev/nvidia7,/dev/nvidia9", "1,2", "[1]"},
+		{gpumask.BusOrFile, "", "0", "[]"},
+		{gpumask.BusOrFile, "", "0,2,3,1", "[0 1 2 3]"},
+		{gpumask.BusOrFile, "/dev/nvidia0,/dev/nvidia1", "1", "[3]"},
+	} {
+		mask := gpumask.Mask{Set: true, Visible: c.numbers, Allocated: c.numbers, Numbering: gpumask.Numbering{Order: c.order, Files: c.files}}
+		if got := fmt.Sprint(mask.Pick(units)); got != c.want {
+			t.Errorf("%v picks %s", c, got)
+		}
+	}
+}
+
 func TestALostCardKeepsItsNumber(t *testing.T) {
 	check(t, cards("GPU-a", "", "GPU-c"), map[string]string{"CVD=2": "[2]", "CVD=1": "[1]", "CVD=GPU-b,GPU-c": "[2]"})
 }

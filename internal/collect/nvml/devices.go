@@ -4,7 +4,11 @@ package nvml
 
 import (
 	"fmt"
+	"math"
 	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
@@ -19,6 +23,9 @@ type device struct {
 	identity   schema.GPUIdentity
 	own, card  nvml.Device // the same but for a MIG instance
 	instanceID int         // -1 if unknown
+
+	// unopened is true for a card that is known only from /proc.
+	unopened, hasInstances bool
 
 	chosen     bool
 	profile    profile
@@ -78,7 +85,7 @@ func withFallback[T any](d *device, symbol string, call func() (T, nvml.Return),
 
 // list returns the devices in NVML's order. fenced is true if the node has more devices than that:
 // under a device cgroup, the driver either omits them or refuses access.
-func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
+func (d *driver) list(sysroot string) (devices []*device, fenced bool, answer nvml.Return) {
 	count, answer := nvml.DeviceGetCount()
 	if answer != nvml.SUCCESS {
 		return nil, false, answer
@@ -86,26 +93,42 @@ func (d *driver) list() (devices []*device, fenced bool, answer nvml.Return) {
 	places := 0
 	for index := range count {
 		card := &device{driver: d, identity: schema.GPUIdentity{Index: index, Name: schema.Unknown}}
-		if card.card, answer = nvml.DeviceGetHandleByIndex(index); answer == nvml.SUCCESS {
-			card.identity.UUID, answer = card.card.GetUUID()
-		}
-		if answer == nvml.ERROR_NO_PERMISSION {
-			continue
-		}
-		if answer != nvml.SUCCESS {
-			card.identity.UUID, card.fatal = "", answer // keep the card in the list, or the next one would get its index
-		}
-		card.own, card.Unit = card.card, gpumask.Unit{UUID: card.identity.UUID, CardUUID: card.identity.UUID, Card: places}
-		places++
-		card.name()
-		if card.isSplit() {
-			devices = append(devices, card.instances()...)
-		} else {
-			devices = append(devices, card)
+		card.Card = places
+		if opened := card.open(nvml.DeviceGetHandleByIndex(index)); card.fatal != nvml.ERROR_NO_PERMISSION {
+			devices, places = append(devices, opened...), places+1
 		}
 	}
-	onNode, _ := os.ReadDir("/proc/driver/nvidia/gpus") // where that is hidden, nothing is known
+	onNode, _ := os.ReadDir(filepath.Join("/", sysroot, driverDir, "gpus")) // where that is hidden, nothing is known
 	return devices, places < max(count, len(onNode)), nvml.SUCCESS
+}
+
+// open takes a card's handle, and returns the card or its MIG instances. A card that cannot be opened
+// is returned with no UUID, or the next one would get its index.
+func (d *device) open(handle nvml.Device, answer nvml.Return) []*device {
+	uuid := ""
+	if answer == nvml.SUCCESS {
+		uuid, answer = handle.GetUUID()
+	}
+	if answer != nvml.SUCCESS {
+		d.UUID, d.CardUUID, d.fatal = "", "", answer
+		return []*device{d}
+	}
+	d.own, d.card, d.UUID, d.CardUUID, d.identity.UUID = handle, handle, uuid, uuid, uuid
+	d.name()
+	if d.File == "" && d.has("nvmlDeviceGetMinorNumber") {
+		if minor, answer := handle.GetMinorNumber(); answer == nvml.SUCCESS {
+			d.File = "/dev/nvidia" + strconv.Itoa(minor)
+		}
+	}
+	if d.has("nvmlDeviceGetNumaNodeId") { // it is supported only where the GPU is a NUMA node
+		if node, answer := handle.GetNumaNodeId(); answer == nvml.SUCCESS && int32(node) >= 0 {
+			d.identity.MemKind = schema.GPUMemNUMA
+		}
+	}
+	if d.isSplit() {
+		return d.instances()
+	}
+	return []*device{d}
 }
 
 func (d *device) name() {
@@ -115,7 +138,7 @@ func (d *device) name() {
 }
 
 func (d *device) isSplit() bool {
-	if d.UUID == "" || !d.has("nvmlDeviceGetMigMode") {
+	if !d.has("nvmlDeviceGetMigMode") {
 		return false
 	}
 	mode, _, answer := d.card.GetMigMode()
@@ -140,6 +163,7 @@ func (d *device) instances() (found []*device) {
 		}
 		instance.identity.UUID, instance.identity.ParentUUID, instance.instanceID = instance.UUID, d.UUID, -1
 		instance.name()
+		instance.identity.CardShare = shareOfCard(instance.identity.Name, *slots)
 		if gi := query(&instance, "MIG ids", "nvmlDeviceGetGpuInstanceId", instance.own.GetGpuInstanceId); gi != nil {
 			instance.instanceID = *gi
 		}
@@ -149,4 +173,12 @@ func (d *device) instances() (found []*device) {
 		found = append(found, &instance)
 	}
 	return found
+}
+
+// shareOfCard reads the number of slices in an instance's name, which ends in "3g.40gb" or, for a part
+// of that, in "1c.3g.40gb". It returns 0 for any other name.
+func shareOfCard(name string, slots int) float64 {
+	_, profile, _ := strings.Cut(name, " MIG ")
+	count, _ := strconv.Atoi(profile[:max(strings.IndexAny(profile, "cg"), 0)])
+	return math.Round(1e4*min(float64(count)/float64(slots), 1)) / 1e4
 }

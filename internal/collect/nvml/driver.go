@@ -19,10 +19,13 @@ type driver struct {
 	library *dl.DynamicLibrary
 	symbols map[string]bool
 	gaps    gaps
+	// detached is true while NVML has been started with no card attached, and none has been opened.
+	detached bool
 }
 
-// openDriver returns the driver, or the reply that says why not.
-func openDriver() (*driver, wire.Reply) {
+// openDriver returns the driver, or the reply that says why not. With detached, it attaches no card if the
+// driver allows that.
+func openDriver(detached bool) (*driver, wire.Reply) {
 	d := &driver{library: dl.New("libnvidia-ml.so.1", dl.RTLD_LAZY|dl.RTLD_GLOBAL), symbols: map[string]bool{}}
 	if err := d.library.Open(); err != nil {
 		return nil, finalReply(schema.StatusUnavailable, "NVIDIA's library cannot be loaded: "+err.Error())
@@ -34,6 +37,10 @@ func openDriver() (*driver, wire.Reply) {
 	}
 	if !d.has("nvmlDeviceGetUUID") {
 		return nil, finalReply(schema.StatusUnavailable, lacks("nvmlDeviceGetUUID"))
+	}
+	if detached && d.has("nvmlInitWithFlags") && d.has("nvmlShutdown") && nvml.InitWithFlags(nvml.INIT_FLAG_NO_ATTACH) == nvml.SUCCESS {
+		d.detached = true
+		return d, wire.Reply{}
 	}
 	status, answer := schema.StatusFailed, nvml.Init()
 	if answer == nvml.SUCCESS {

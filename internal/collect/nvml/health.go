@@ -4,6 +4,7 @@ package nvml
 
 import (
 	"math"
+	"os"
 	"slices"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
@@ -117,6 +118,9 @@ func (r *Reader) watchXIDs(d *device) {
 	if !d.hasEither("nvmlEventSetWait") {
 		d.gaps.note(field, lacks("nvmlEventSetWait"))
 		return
+	}
+	if d.isMIG() && os.Geteuid() != 0 {
+		d.gaps.note("a MIG instance's own XIDs", "without privileges, the driver gives only the whole card's")
 	}
 	if r.events == nil {
 		events, answer := nvml.EventSetCreate()

@@ -62,7 +62,29 @@ func (d *device) memory() (used, total *uint64) {
 		d.succeeded(field, nvml.ERROR_NOT_SUPPORTED)
 		return nil, nil
 	}
+	if d.identity.MemKind == schema.GPUMemNUMA {
+		return d.allocated(), &memory.Total
+	}
 	return &memory.Used, &memory.Total
+}
+
+// allocated adds up the memory of the GPU's processes. Where the kernel manages a GPU's memory, the
+// card's own count includes what earlier processes left behind, and pages that the host has taken.
+func (d *device) allocated() *uint64 {
+	const field = "mem_used_bytes"
+	processes := query(d, field, "nvmlDeviceGetComputeRunningProcesses_v3", d.own.GetComputeRunningProcesses)
+	if processes == nil {
+		return nil
+	}
+	var sum uint64
+	for _, p := range *processes {
+		if p.UsedGpuMemory == math.MaxUint64 {
+			d.valid(field, nil)
+			return nil
+		}
+		sum += p.UsedGpuMemory
+	}
+	return &sum
 }
 
 // powerLimit prefers the limit that is enforced, which may be under the one that was set.

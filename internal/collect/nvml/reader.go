@@ -28,7 +28,7 @@ type Reader struct {
 // Read takes one reading.
 func (r *Reader) Read(request wire.Request) wire.Reply {
 	if r.driver == nil {
-		if failure := r.open(); failure.Final {
+		if failure := r.open(request); failure.Final {
 			return failure
 		}
 	}
@@ -60,38 +60,57 @@ func (r *Reader) Read(request wire.Request) wire.Reply {
 	return reply
 }
 
-func (r *Reader) open() wire.Reply {
-	driver, failure := openDriver()
+func (r *Reader) open(request wire.Request) wire.Reply {
+	if request.Site {
+		r.devices = listUnopened(request.Sysroot)
+	}
+	driver, failure := openDriver(r.devices != nil)
 	if driver == nil {
 		return failure
 	}
-	var answer nvml.Return
-	if r.devices, r.fenced, answer = driver.list(); answer != nvml.SUCCESS {
-		return finalReply(schema.StatusFailed, "the GPUs cannot be counted: "+explain(answer))
+	if r.devices == nil {
+		var answer nvml.Return
+		if r.devices, r.fenced, answer = driver.list(request.Sysroot); answer != nvml.SUCCESS {
+			return finalReply(schema.StatusFailed, "the GPUs cannot be counted: "+explain(answer))
+		}
 	}
 	r.driver = driver
 	return wire.Reply{}
 }
 
 func (r *Reader) choose(request wire.Request) {
+	// Only an open card tells its MIG instances, which the scheduler numbers.
+	r.openWhere(func(d *device) bool { return d.hasInstances || slices.Contains(request.Known, d.UUID) })
 	for _, d := range r.devices {
 		if !d.chosen && slices.Contains(request.Known, d.UUID) {
 			r.startReading(d)
 		}
 	}
 	for _, mask := range request.Masks {
-		units := make([]gpumask.Unit, len(r.devices))
-		for i, d := range r.devices {
-			units[i] = d.Unit
+		r.openWhere(func(d *device) bool { return d.UUID == "" && mask.NamesUUID() })
+		picked := r.pick(mask)
+		for ; slices.ContainsFunc(picked, func(d *device) bool { return d.unopened }); picked = r.pick(mask) {
+			r.openWhere(func(d *device) bool { return slices.Contains(picked, d) }) // it may turn out to be in MIG mode
 		}
-		for _, i := range mask.Pick(units) {
-			if d := r.devices[i]; d.UUID == "" {
+		for _, d := range picked {
+			if d.UUID == "" {
 				r.gaps.note(fmt.Sprintf("GPU %d", d.identity.Index), explain(d.fatal))
 			} else if !d.chosen {
 				r.startReading(d)
 			}
 		}
 	}
+}
+
+func (r *Reader) pick(mask gpumask.Mask) (picked []*device) {
+	units := make([]gpumask.Unit, len(r.devices))
+	for i, d := range r.devices {
+		units[i] = d.Unit
+	}
+	for _, i := range mask.Pick(units) {
+		picked = append(picked, r.devices[i])
+	}
+	return picked
 }
 
 func (r *Reader) startReading(d *device) {
@@ -112,10 +131,10 @@ func (r *Reader) noneChosen(request wire.Request) wire.Reply {
 	switch {
 	case len(request.Known) > 0:
 		return wire.Reply{Status: schema.StatusOK, Final: true} // the logger finds them missing
-	case slices.ContainsFunc(r.devices, func(d *device) bool { return d.UUID == "" }):
+	case slices.ContainsFunc(r.devices, func(d *device) bool { return d.UUID == "" && !d.unopened }):
 		return finalReply(schema.StatusFailed, cmp.Or(r.gaps.String(), "a GPU is lost, and no other is the job's"))
 	case len(r.devices) > 0:
-		why = fmt.Sprintf("CUDA_VISIBLE_DEVICES names none of the %d that the driver shows", len(r.devices))
+		why = gpumask.WhyNone(request.Masks, "CUDA_VISIBLE_DEVICES", len(r.devices))
 	}
 	if gaps := r.gaps.String(); gaps != "" {
 		why += "; " + gaps

@@ -28,8 +28,7 @@ type gpus struct {
 	energy map[string]*energyMeter // by card
 	health healthLog
 
-	work     map[string]schema.GPUWork // from a dcgm-exporter
-	workRead time.Time
+	work exportedWork
 }
 
 func (g *gpus) assign(mask gpumask.Mask) {
@@ -41,8 +40,10 @@ func (g *gpus) assign(mask gpumask.Mask) {
 	}
 }
 
-func (g *gpus) request() *wire.Request {
-	return &wire.Request{Source: schema.SourceGPU, Known: slices.Clone(g.known), Masks: slices.Clone(g.masks)}
+func (g *gpus) request(config *Config) *wire.Request {
+	return &wire.Request{
+		Source: schema.SourceGPU, Known: slices.Clone(g.known), Masks: slices.Clone(g.masks), Site: config.Site, Sysroot: config.Sysroot,
+	}
 }
 
 func (g *gpus) take(a Arrival, config *Config) {
@@ -103,8 +104,8 @@ func (s *Set) Fill(sample *schema.Sample, now time.Time) {
 	sample.GPUs, sample.GPUIsNodeScoped = make([]schema.GPU, len(g.latest)), g.ofNode
 	for i, reading := range g.latest {
 		r := reading.GPU
-		if r.WorkSource == "" && !reading.Priming && !reading.Lost && now.Sub(g.workRead) <= stale {
-			r.GPUWork = g.work[r.UUID]
+		if r.WorkSource == "" && !reading.Priming && !reading.Lost {
+			g.work.fill(&r, now)
 		}
 		sample.GPUs[i] = r
 		// The inherited arrays have no way to leave an element out.

@@ -109,7 +109,7 @@ func TestAGPUThatANewProbeCannotFindIsLost(t *testing.T) {
 	sample := b.sample(10)
 	same(t, "the lost one", sample.GPUs[0], schema.GPU{UUID: "a", T: 1_700_000_010})
 	same(t, "energy", *sample.GPUEnergyJoules, 50)
-	same(t, "what the next probe is told", b.gpus.request().Known, []string{"a", "b"})
+	same(t, "what the next probe is told", b.gpus.request(&b.config).Known, []string{"a", "b"})
 }
 
 func TestHealthIsLoggedWhenItChangesAndEvery30Seconds(t *testing.T) {
@@ -138,11 +138,44 @@ func TestDCGMFillsOnlyWhatGPMDoesNot(t *testing.T) {
 	theirs := schema.GPUWork{SMActivePct: new(55.0), WorkSource: schema.SourceDCGM}
 	b.read(0, gpu("volta", nil, nil), hopper, instance)
 	work := map[string]schema.GPUWork{"volta": theirs, "hopper": theirs, "card": theirs}
-	b.Take(Arrival{source: schema.SourceDCGM, at: at(0), reply: wire.Reply{Status: schema.StatusOK, Work: work}})
+	b.scrape(-5, map[string]schema.GPUWork{"volta": {}, "hopper": {}, "card": {}})
+	b.scrape(0, work)
 	gpus := b.sample(1).GPUs
 	same(t, "work", []schema.GPUWork{gpus[0].GPUWork, gpus[1].GPUWork, gpus[2].GPUWork}, []schema.GPUWork{theirs, hopper.GPUWork, {}})
 	b.read(61, gpu("volta", nil, nil), hopper, instance)
 	same(t, "stale work", b.sample(61).GPUs[0].GPUWork, schema.GPUWork{})
+}
+
+func (b *bed) scrape(sec float64, work map[string]schema.GPUWork) {
+	b.Take(Arrival{source: schema.SourceDCGM, at: at(sec), reply: wire.Reply{Status: schema.StatusOK, Work: work}})
+}
+
+func TestAnExportersValueIsDatedByItsChange(t *testing.T) {
+	b := newBed()
+	for _, step := range []struct {
+		sec, util, work float64
+		want            string
+	}{
+		{0, 90, 77, "none"}, // the job before
+		{5, 90, 77, "none"},
+		{20, 90, 40, "40 from 20"},
+		{45, 90, 40, "40 from 20"},
+		{50, 90, 41, "41 from 50"},
+		{115, 90, 41, "none"}, // the exporter has stopped
+		{120, 0, 0, "0 from 120"},
+		{300, 0, 0, "0 undated"},
+		{305, 90, 0, "none"},
+	} {
+		b.read(step.sec, wire.GPU{UUID: "a", UtilPct: &step.util})
+		b.scrape(step.sec, map[string]schema.GPUWork{"a": {SMActivePct: new(step.work), WorkSource: schema.SourceDCGM}})
+		got := "none"
+		if g := b.sample(step.sec).GPUs[0]; g.WorkT > 0 {
+			got = fmt.Sprint(*g.SMActivePct, " from ", g.WorkT-float64(at(0).Unix()))
+		} else if g.SMActivePct != nil {
+			got = fmt.Sprint(*g.SMActivePct, " undated")
+		}
+		same(t, fmt.Sprint("at ", step.sec), got, step.want)
+	}
 }
 
 func FuzzReply(f *testing.F) {

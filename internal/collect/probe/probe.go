@@ -45,8 +45,12 @@ type Config struct {
 	// SharedGPU is true if the job has only a part of its cards.
 	SharedGPU bool
 
-	Env   scheduler.Env
-	Guard *Guard // nil but for a site's logger
+	// Site is true for a site's logger, which is outside the job's device cgroup.
+	Site bool
+
+	Sysroot string
+	Env     scheduler.Env
+	Guard   *Guard // nil but for a site's logger
 }
 
 // A Set is the probes of one segment. It is not safe for concurrent use. Its owner receives from

@@ -28,11 +28,11 @@ func (s *Set) reconcileGPUs() {
 	g, running := &s.gpus, s.sources[schema.SourceGPU].supervisor
 	switch {
 	case running != nil:
-		running.request.Store(g.request())
+		running.request.Store(g.request(&s.config))
 	case len(g.masks) > 0 && (s.end.IsZero() || !s.sources[schema.SourceGPU].wasStarted):
 		timing := defaultTiming()
 		timing.every = s.config.GPUInterval
-		s.supervise(g.request(), timing)
+		s.supervise(g.request(&s.config), timing)
 	case s.sources[schema.SourceGPU].wasStarted:
 	case g.assigned != nil:
 		s.unavailable(schema.SourceGPU, "CUDA_VISIBLE_DEVICES names no GPU")
@@ -112,7 +112,7 @@ func (s *Set) takeScrape(a Arrival) {
 
 func (s *Set) takeWork(a Arrival) {
 	if a.reply.Status == schema.StatusOK {
-		s.gpus.work, s.gpus.workRead = a.reply.Work, a.at
+		s.gpus.work.take(a.reply.Work, a.at)
 		if !slices.ContainsFunc(s.gpus.known, func(uuid string) bool { return a.reply.Work[uuid].WorkSource != "" }) {
 			a.reply.Status, a.reply.Reason = schema.StatusUnavailable, "it lists none of the job's GPUs; is it this node's?"
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/collect/gpumask"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -37,6 +38,8 @@ type Job struct {
 	// the place in Nodes. Either may be missing.
 	NodeName  string
 	NodeIndex *int
+	// GPUNumbering says which cards the GPU numbers in a prologue's environment stand for.
+	GPUNumbering gpumask.Numbering `json:",omitzero"`
 	// Elsewhere is true on the login node of an interactive allocation.
 	Elsewhere bool
 	// Task is set if this process is one of many that srun or mpirun started.

@@ -60,13 +60,14 @@ func gpuOf(labels map[string]string) string {
 
 func setWork(w *schema.GPUWork, name string, value float64) {
 	switch strings.TrimPrefix(name, "DCGM_FI_PROF_") {
-	case "SM_ACTIVE":
+	// The second names are those of DCGM 4.6 and later.
+	case "SM_ACTIVE", "SM_UTIL_RATIO":
 		w.SMActivePct = percentOf(value)
-	case "SM_OCCUPANCY":
+	case "SM_OCCUPANCY", "SM_OCCUPANCY_RATIO":
 		w.SMOccupancyPct = percentOf(value)
-	case "PIPE_TENSOR_ACTIVE":
+	case "PIPE_TENSOR_ACTIVE", "TENSOR_UTIL_RATIO":
 		w.TensorActivePct = percentOf(value)
-	case "DRAM_ACTIVE":
+	case "DRAM_ACTIVE", "DRAM_UTIL_RATIO":
 		w.DRAMActivePct = percentOf(value)
 	// These four are bytes a second, also where the exporter's list calls them counters.
 	case "NVLINK_RX_BYTES":

@@ -32,7 +32,8 @@ DCGM_FI_PROF_NVLINK_TX_BYTES{UUID="GPU-b"} 2147483634
 `
 
 func TestDCGMGivesWholeCardsInOurUnits(t *testing.T) {
-	got, err := DCGM(t.Context(), serveText(t, exporterText))
+	renamed := strings.NewReplacer("SM_ACTIVE", "SM_UTIL_RATIO", "SM_OCCUPANCY", "SM_OCCUPANCY_RATIO",
+		"PIPE_TENSOR_ACTIVE", "TENSOR_UTIL_RATIO", "DRAM_ACTIVE", "DRAM_UTIL_RATIO").Replace(exporterText)
 	want := map[string]schema.GPUWork{
 		"GPU-a": {
 			SMActivePct: new(0.7), SMOccupancyPct: new(25.0), TensorActivePct: new(0.0), DRAMActivePct: new(50.0),
@@ -41,8 +42,11 @@ func TestDCGMGivesWholeCardsInOurUnits(t *testing.T) {
 		},
 		"GPU-b": {SMActivePct: new(100.0), WorkSource: "dcgm-exporter"},
 	}
-	if diff := cmp.Diff(want, got); diff != "" || err != nil {
-		t.Errorf("error %v, and (-want +got):\n%s", err, diff)
+	for release, text := range map[string]string{"4.5": exporterText, "4.6": renamed} {
+		got, err := DCGM(t.Context(), serveText(t, text))
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Errorf("DCGM %s: error %v, and (-want +got):\n%s", release, err, diff)
+		}
 	}
 }
 

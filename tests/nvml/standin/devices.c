@@ -30,9 +30,36 @@ GETTER(nvmlDeviceGetCurrentClocksThrottleReasons, unsigned long long, "throttle"
 GETTER(nvmlDeviceGetPcieReplayCounter, unsigned, "pcie_replays")
 GETTER(nvmlDeviceGetGpuInstanceId, unsigned, "gi")
 GETTER(nvmlDeviceGetComputeInstanceId, unsigned, "ci")
+GETTER(nvmlDeviceGetNumaNodeId, unsigned, "numa_node")
+
+static int attached_all;
+
+/* attach notes an opened card in the file that the driver's key "opened" names. */
+static void attach(device *card)
+{
+	const char *path = written_of(&current()->driver, "opened");
+	FILE *file = path && card && !card->card ? fopen(path, "a") : NULL;
+	if (file) {
+		fprintf(file, "%s\n", written_of(card, "uuid"));
+		fclose(file);
+	}
+}
+
+nvmlReturn_t nvmlShutdown(void) { return NVML_SUCCESS; }
+
+nvmlReturn_t nvmlInitWithFlags(unsigned flags)
+{
+	const char *text;
+	if (!(flags & NVML_INIT_FLAG_NO_ATTACH))
+		return nvmlInit_v2();
+	return written_of(&current()->driver, "init") ? text_of(&current()->driver, "init", &text) : NVML_SUCCESS;
+}
 
 nvmlReturn_t nvmlInit_v2(void)
 {
+	for (unsigned n = 0; child_of(NULL, n); n++)
+		attach(child_of(NULL, n));
+	attached_all = 1;
 	const char *text;
 	device *driver = &current()->driver;
 	if (written_of(driver, "chatter")) {
@@ -52,12 +79,35 @@ nvmlReturn_t nvmlDeviceGetCount_v2(unsigned *count)
 static nvmlReturn_t hand_out(device *d, nvmlDevice_t *out, nvmlReturn_t if_none)
 {
 	const char *uuid;
+	attach(d);
 	return (out->handle = d) ? text_of(d, "uuid", &uuid) : if_none;
 }
 
 nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *out)
 {
 	return hand_out(child_of(NULL, index), out, NVML_ERROR_INVALID_ARGUMENT);
+}
+
+/* The nth card is at the address n+1. */
+nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char *address, nvmlDevice_t *out)
+{
+	unsigned bus;
+	if (sscanf(address, "%*x:%x", &bus) != 1 || (written_of(&current()->driver, "must_attach") && !attached_all))
+		return NVML_ERROR_NOT_FOUND;
+	return hand_out(child_of(NULL, bus - 1), out, NVML_ERROR_NOT_FOUND);
+}
+
+GETTER(nvmlDeviceGetMinorNumber, unsigned, "minor")
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t d, unsigned *count, nvmlProcessInfo_t *out)
+{
+	unsigned room = *count;
+	READ(d, "processes", *count);
+	if (*count > room)
+		return NVML_ERROR_INSUFFICIENT_SIZE;
+	for (unsigned i = 0; i < *count; i++)
+		READ(d, "process_mem", out[i].usedGpuMemory);
+	return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetMigDeviceHandleByIndex(nvmlDevice_t d, unsigned index, nvmlDevice_t *out)

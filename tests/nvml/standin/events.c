@@ -1,4 +1,5 @@
-/* XID events. As with a real driver, one from before its card was registered is lost. */
+/* XID events. As with a real driver, one from before its card was registered is lost, and only
+ * root gets a MIG instance's. */
 #include "scene.h"
 
 #include <stdlib.h>
@@ -29,7 +30,7 @@ nvmlReturn_t nvmlEventSetWait_v2(nvmlEventSet_t set, nvmlEventData_t *out, unsig
 		device *d = &s->devices[i], *card = d->card ? d->card : d;
 		const char *text = written_of(d, "xid");
 		double *told = &set.handle->told[card - s->devices];
-		if (!text || !*told)
+		if (!text || !*told || (d->card && geteuid() != 0))
 			continue;
 		char *rest;
 		unsigned long long xid = strtoull(text, &rest, 10);

@@ -27,6 +27,9 @@ type Request struct {
 	// only once, because they can shift when a card is lost.
 	Known []string       `json:"known,omitempty"`
 	Masks []gpumask.Mask `json:"masks,omitempty"`
+	// Site is true if the probe is outside the job's device cgroup. It then finds the cards under Sysroot.
+	Site    bool   `json:"site,omitempty"`
+	Sysroot string `json:"sysroot,omitempty"`
 	// Health asks for the error counts, which are slow to read.
 	Health bool `json:"health,omitempty"`
 }

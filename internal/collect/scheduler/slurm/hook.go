@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,9 @@ func (s Scheduler) ReadHook(call scheduler.Hook) (job scheduler.HookJob, ok bool
 	}
 	if len(job.Nodes) > 0 && len(job.Nodes) < scheduler.CountOrZero(env.Get("SLURM_JOB_NUM_NODES")) {
 		forgetStepsNodes(&job.Job, call.Host)
+	}
+	if env.Get("SLURM_JOB_GPUS") != "" {
+		job.GPUNumbering = gpuNumbering(env.Get("SLURM_CONF"), cmp.Or(job.NodeName, call.Host))
 	}
 	job.WorkDir = env.Get("SLURM_JOB_WORK_DIR")
 	job.Owner = scheduler.Owner{
