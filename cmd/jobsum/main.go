@@ -34,7 +34,7 @@ func newRoot(getenv func(string) string) *cobra.Command {
 	addSettings(root, source, getenv)
 	root.AddCommand(
 		showCommand(source), mergeCommand(source), reportCommand(source), compareCommand(source), tailCommand(source),
-		serveCommand(source), lsCommand(source), usageCommand(source), exportCommand(source), packCommand(source),
+		serveCommand(source), lsCommand(source), usageCommand(source), adviseCommand(source), exportCommand(source), packCommand(source),
 	)
 	return root
 }

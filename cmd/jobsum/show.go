@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/internal/job/timeline"
 	"github.com/jobmon/jobmon/internal/view/text"
 )
@@ -46,7 +47,7 @@ mean, from 0 to 100% of the booking; a gap is blank.
 		if named.IsArray && !*follow && *node == "" {
 			return cli.Failed(showArray(cmd, source, named.Jobs, *asJSON))
 		}
-		if !*follow {
+		if source.settings.Advise = sizing.AdviseAmongOthers; !*follow {
 			source.settings.AskEnd = askEnd
 		}
 		switch found, err := named.One(); {

@@ -26,6 +26,8 @@ type Settings struct {
 	BareCost bool
 	// AskEnd, unless nil, asks the scheduler how a job ended. It returns nil if that is not known.
 	AskEnd func(*schema.Merged) (*schema.Exit, error)
+	// Advise, unless nil, takes the place of [advice.For], so that a job's other runs can count.
+	Advise func(locate.Job, *schema.Merged, *billing.Rates) []schema.Advice
 }
 
 // Price sets a job's cost, or the reason that it has none. What the summary
@@ -91,6 +93,10 @@ func (s Settings) Reload(reader *summary.Reader, found locate.Job) (Job, error) 
 	} else {
 		s.Price(&j.Merged)
 	}
-	j.Merged.Advice = advice.For(&j.Merged, s.Rates)
+	if s.Advise != nil {
+		j.Merged.Advice = s.Advise(found, &j.Merged, s.Rates)
+	} else {
+		j.Merged.Advice = advice.For(&j.Merged, s.Rates)
+	}
 	return j, nil
 }
