@@ -131,7 +131,7 @@ func isUUID(text string) bool {
 // isDefault is true of the names that unrelated jobs get when nobody names them.
 func (n Name) isDefault() bool {
 	switch n.Text {
-	case schema.Unknown, "wrap", "sbatch", "bash", "interactive", "STDIN", "jobmon", "submitit", "dask-worker":
+	case schema.Unknown, "wrap", "sbatch", "sh", "bash", "python", "python3", "interactive", "STDIN", "jobmon", "submitit", "dask-worker":
 		return n.Tool == ""
 	}
 	return isUUID(n.Text)

@@ -34,6 +34,7 @@ type Run struct {
 	start, end  int64
 	// finished is false if it failed, was killed or still runs.
 	finished            bool
+	startUnknown        bool
 	nodes, workingNodes int
 	tasks               int
 	need                [resources]advice.Need
