@@ -1,6 +1,7 @@
 // History measures jobsum over many jobs: usage beside a program that only
-// reads the same summaries, and how much smaller pack makes real logs. It takes
-// under two minutes and 1.5 GB in $TMPDIR, and fails if a target is missed.
+// reads the same summaries, advise beside usage, and how much smaller pack makes
+// real logs. It takes under two minutes and 1.5 GB in $TMPDIR, and fails if a
+// target is missed.
 //
 //	go run ./bench/history [-jobs N] [-keep DIR]
 package main

@@ -22,6 +22,8 @@ const (
 	users        = 20
 	maxTimesPeer = 3
 	maxMemory    = 100 << 20
+	// advise is held to usage's time.
+	maxAdviseTimesUsage = 1.5
 )
 
 // writeJobs makes a directory for each user. Of ten jobs one has four nodes,
@@ -127,9 +129,10 @@ func measureUsage(bin, dir string, jobs int) error {
 	jobsum := filepath.Join(bin, "jobsum")
 	peer := &command{name: "peer: list and read, all cores", argv: []string{self, "-read", dir}}
 	usage := &command{name: "jobsum usage --rates nci-gadi", argv: []string{jobsum, "usage", dir, "--rates", "nci-gadi", "--json"}}
+	advise := &command{name: "jobsum advise --rates nci-gadi", argv: []string{jobsum, "advise", dir, "--rates", "nci-gadi", "--json"}}
 	all := []*command{
 		peer, {name: "find | xargs cat", argv: []string{"sh", "-c", `find "$0" -name '*.summary.json' ! -name '*.log.summary.json' -print0 | xargs -0 cat >/dev/null`, dir}},
-		usage, {name: "jobsum ls --sort waste --limit 10", argv: []string{jobsum, "ls", dir, "--rates", "nci-gadi", "--sort", "waste", "--limit", "10"}},
+		usage, advise, {name: "jobsum ls --sort waste --limit 10", argv: []string{jobsum, "ls", dir, "--rates", "nci-gadi", "--sort", "waste", "--limit", "10"}},
 	}
 	for range rounds + 1 {
 		for _, c := range all {
@@ -146,10 +149,29 @@ func measureUsage(bin, dir string, jobs int) error {
 		fmt.Printf("%-36s %6.2f s %6.2f s %5d MiB %10.2f %5.2f\n", c.name, median(c.wall), median(c.cpu), c.peak>>20,
 			median(c.wall)/median(peer.wall), median(c.cpu)/median(peer.cpu))
 	}
+	fmt.Printf("advise takes %.2f times usage's wall time, and %.2f times its CPU time\n", median(advise.wall)/median(usage.wall), median(advise.cpu)/median(usage.cpu))
+	if err := checkAllAdvised(advise.output, jobs); err != nil {
+		return err
+	}
+	if median(advise.wall) > maxAdviseTimesUsage*median(usage.wall) {
+		return fmt.Errorf("advise missed its target of %v times usage's time", maxAdviseTimesUsage)
+	}
 	if median(usage.wall) >= maxTimesPeer*median(peer.wall) || usage.peak >= maxMemory {
 		return fmt.Errorf("usage missed its target of under %d times the peer's time, in under %d MiB", maxTimesPeer, maxMemory>>20)
 	}
 	return nil
+}
+
+func checkAllAdvised(output []byte, jobs int) error {
+	var kinds []struct{ Runs int }
+	err := json.Unmarshal(output, &kinds)
+	for _, kind := range kinds {
+		jobs -= kind.Runs
+	}
+	if err == nil && jobs != 0 {
+		return fmt.Errorf("advise left out %d jobs", jobs)
+	}
+	return err
 }
 
 func checkAllPriced(output []byte, jobs int) error {
