@@ -1,10 +1,11 @@
-// Package compare puts two runs side by side: their metrics, the differences,
-// and how the work scaled from one size to the other.
+// Package compare puts runs side by side: the metrics of two, how the work scaled
+// over several sizes, and why one run took longer than another of its size.
 package compare
 
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/billing"
@@ -30,6 +31,9 @@ type Comparison struct {
 	Profile *Profile `json:"profile,omitempty"`
 	// Inventory is how the nodes of the two runs differ.
 	Inventory []InventoryChange `json:"inventory,omitempty"`
+	// These are as in a [Study] of the two.
+	Recommended
+	Slowest *Slowest `json:"slowest,omitempty"`
 }
 
 // Run says which job a side is.
@@ -71,8 +75,10 @@ type Change struct {
 func Runs(a, b *schema.Merged) Comparison {
 	c := Comparison{Event: "job_comparison", A: runOf(a), B: runOf(b), Inventory: inventoryChanges(a, b)}
 	c.scale()
-	whole := c.addNotes("A", a)
-	whole = c.addNotes("B", b) && whole
+	notesA, wholeA := notesOn("A", a, true)
+	notesB, wholeB := notesOn("B", b, true)
+	whole, study := wholeA && wholeB, StudyOf([]*schema.Merged{a, b})
+	c.Notes, c.Recommended, c.Slowest = slices.Concat(c.Notes, notesA, notesB), study.Recommended, study.Slowest
 
 	c.Part = c.part(jobValues(a), jobValues(b), whole)
 	switch {
@@ -115,9 +121,9 @@ func (c *Comparison) scale() {
 	}
 }
 
-// addNotes reports whether the run's time is that of all its work.
-func (c *Comparison) addNotes(side string, m *schema.Merged) (whole bool) {
-	note := func(format string, args ...any) { c.Notes = append(c.Notes, side+" "+fmt.Sprintf(format, args...)) }
+// notesOn also reports whether the run's time is that of all its work.
+func notesOn(side string, m *schema.Merged, showsMemory bool) (notes []string, whole bool) {
+	note := func(format string, args ...any) { notes = append(notes, side+" "+fmt.Sprintf(format, args...)) }
 	switch {
 	case !finished(m):
 		note("did not complete, so there is no speed-up for the whole run.")
@@ -127,7 +133,7 @@ func (c *Comparison) addNotes(side string, m *schema.Merged) (whole bool) {
 	if missing := len(m.NodesMissing); missing > 0 {
 		note("has %d of its nodes in no total.", missing)
 	}
-	if _, withCache := load.MemoryPeak(m); withCache {
+	if _, withCache := load.MemoryPeak(m); withCache && showsMemory {
 		note("has no working memory in its logs; its peak includes page cache.")
 	}
 	if m.CostUnknown != "" {
@@ -135,7 +141,7 @@ func (c *Comparison) addNotes(side string, m *schema.Merged) (whole bool) {
 	} else if m.Cost != nil && m.Cost.LowerBound {
 		note("may have cost more: only what was measured is counted.")
 	}
-	return finished(m) && len(m.Attempts) <= 1
+	return notes, finished(m) && len(m.Attempts) <= 1
 }
 
 // finished also takes a job whose logs were closed with no status, as under a site's epilogue.

@@ -3,6 +3,7 @@ package compare
 import (
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/metric"
 )
 
@@ -33,10 +34,11 @@ func (p Part) rows(keys []string) (rows []Row) {
 		if !has || keys != nil && !slices.Contains(keys, m.key) {
 			continue
 		}
+		spell := m.spell(max(opt.Value(change.A), opt.Value(change.B)))
 		// Where a job may use just the CPUs that it booked, its efficiency repeats the row before.
-		alike := func(x, y *float64) bool { return x == y || x != nil && y != nil && m.spell(*x) == m.spell(*y) }
+		alike := func(x, y *float64) bool { return x == y || x != nil && y != nil && spell(*x) == spell(*y) }
 		if m.key != keyEfficiency || !alike(change.A, booking.A) || !alike(change.B, booking.B) {
-			rows = append(rows, Row{change, m.label, m.spell, m.percentage})
+			rows = append(rows, Row{change, m.label, spell, m.percentage})
 		}
 	}
 	return rows

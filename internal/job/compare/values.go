@@ -27,20 +27,50 @@ type values map[string]*float64
 
 type measure struct {
 	key, label string
-	spell      func(float64) string
+	spell      format
 	percentage bool
+}
+
+// A format spells the values of a row in one unit, which suits the largest of them.
+type format func(largest float64) func(float64) string
+
+func always(spell func(float64) string) format {
+	return func(float64) func(float64) string { return spell }
+}
+
+type unit struct {
+	size float64
+	name string
+}
+
+// inUnits takes them from the smallest, and uses each from the given share of its size.
+func inUnits(from float64, units ...unit) format {
+	return func(largest float64) func(float64) string {
+		u := units[0]
+		for _, next := range units[1:] {
+			if largest >= from*next.size {
+				u = next
+			}
+		}
+		return func(x float64) string {
+			if x /= u.size; x > 0 && x < 0.001 {
+				return "<0.001 " + u.name
+			}
+			return human.Number(x) + " " + u.name
+		}
+	}
 }
 
 // measures are in the order that they are shown.
 func measures() []measure {
-	all := []measure{{keyTime, "Time", human.Seconds, false}}
+	all := []measure{{keyTime, "Time", always(human.Seconds), false}}
 	for _, m := range compared() {
 		if all = append(all, measure{m.Compare, m.Label, formatOf(m.Unit), m.Unit == metric.Percent}); m.ID == metric.CPUTime {
-			all = append(all, measure{keyBookingPct, "CPU booking used", human.Percent, true}, measure{keyEfficiency, "CPU efficiency", human.Percent, true},
-				measure{keyWorkPct, "CPU booking at work", human.Percent, true})
+			all = append(all, measure{keyBookingPct, "CPU booking used", always(human.Percent), true}, measure{keyEfficiency, "CPU efficiency", always(human.Percent), true},
+				measure{keyWorkPct, "CPU booking at work", always(human.Percent), true})
 		}
 	}
-	return append(all, measure{keySU, "Cost", billing.SU, false}, measure{keyIdleSU, "Cost of idleness", billing.SU, false})
+	return append(all, measure{keySU, "Cost", always(billing.SU), false}, measure{keyIdleSU, "Cost of idleness", always(billing.SU), false})
 }
 
 // compared lists CPU time, then the gauges, and then the other counters.
@@ -50,25 +80,18 @@ func compared() []metric.Metric {
 	return slices.DeleteFunc(all, func(m metric.Metric) bool { return m.Compare == "" })
 }
 
-func formatOf(unit metric.Unit) func(float64) string {
-	switch unit {
+func formatOf(of metric.Unit) format {
+	switch of {
 	case metric.Seconds:
-		return human.CoreTime
+		return inUnits(0.1, unit{1, "core-seconds"}, unit{3600, "core-hours"})
 	case metric.Percent:
-		return human.Percent
+		return always(human.Percent)
 	case metric.Bytes:
-		return func(x float64) string { return human.Bytes(uint64(x)) }
+		return inUnits(1, unit{1, "B"}, unit{1 << 10, "KiB"}, unit{1 << 20, "MiB"}, unit{1 << 30, "GiB"}, unit{1 << 40, "TiB"}, unit{1 << 50, "PiB"})
 	case metric.Joules:
-		return energy
+		return inUnits(1, unit{3600, "Wh"}, unit{3.6e6, "kWh"})
 	}
-	return human.Number
-}
-
-func energy(joules float64) string {
-	if wattHours := joules / 3600; wattHours < 1000 {
-		return human.Number(wattHours) + " Wh"
-	}
-	return human.Number(joules/3.6e6) + " kWh"
+	return always(human.Number)
 }
 
 func jobValues(m *schema.Merged) values {

@@ -21,6 +21,7 @@ func Comparison(page *text.Page, c compare.Comparison) {
 	page.Table(columns, changeRows(c.Changes()))
 	page.Blank()
 	page.Line(speedup(c))
+	causes(page, c.Slowest)
 	if c.Profile != nil {
 		profileTable(page, "CPU time by kind", columns[1:], c.Profile.KindChanges())
 		profileTable(page, "By function", columns[1:], c.Profile.FunctionChanges())
