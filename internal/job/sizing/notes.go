@@ -53,6 +53,9 @@ func (k *Kind) notes(runs []*Run, x *rule) []string {
 	if each := k.NCPUs / k.Nodes; each > 0 && each < k.model.tasks {
 		notes = append(notes, fmt.Sprintf("That is fewer CPUs than its %d tasks, so check that it can run with fewer.", k.model.tasks*k.Nodes))
 	}
+	if b := x.decide(walltime); b.why == byReading && b.run != nil && b.run.startUnknown {
+		notes = append(notes, "The time is only what was measured: add whatever the job does outside that.")
+	}
 	if k.Runs > 1 && k.isDefault() {
 		notes = append(notes, "Unrelated jobs can share this name. Give each kind of job its own.")
 	}

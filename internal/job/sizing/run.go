@@ -53,6 +53,7 @@ func RunOf(m *schema.Merged, rates *billing.Rates) *Run {
 		need: [...]advice.Need{cpus: needs.CPUs, memory: needs.MemBytes, walltime: needs.WalltimeSec},
 	}
 	r.Name.User, r.Name.Text = strings.Clone(r.Name.User), strings.Clone(r.Name.Text)
+	r.startUnknown = opt.Value(m.SUInputs).WalltimeSource != schema.SourceScheduler
 	if len(m.PerNode) > 0 {
 		r.nodeMemBytes = bookableShare * float64(opt.Value(m.PerNode[0].NodeMemTotalBytes))
 	}

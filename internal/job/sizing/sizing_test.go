@@ -105,15 +105,16 @@ func TestTheRequest(t *testing.T) {
 		runs       []*Run
 		want, note string
 	}{
-		"one run":               {times(1, 20480), "2 CPUs, 30 GiB, 2h00m", ""},
-		"many that are alike":   {times(100, 20480), "2 CPUs, 26 GiB, 1h35m", ""},
-		"four that are alike":   {times(4, 20480), "2 CPUs, 28 GiB, 1h45m", ""},
-		"four that are spread":  {[]*Run{ran(9000), ran(20480), ran(9000), ran(9000)}, "2 CPUs, 30 GiB, 1h45m", ""},
-		"a booking that fits":   {[]*Run{ran(20480, bookedGiB(26))}, "2 CPUs, 26 GiB, 2h00m", ""},
-		"a booking that is not": {[]*Run{ran(20480, bookedGiB(21))}, "2 CPUs, 30 GiB, 2h00m", ""},
-		"fewer CPUs are slower": {[]*Run{ran(100, func(r *Run) { r.slower = 0.5 })}, "2 CPUs, 256 MiB, 3h00m", ""},
-		"CPUs for each task":    {[]*Run{ran(100, func(r *Run) { r.tasks, r.need[cpus].Used = 4, 5 })}, "8 CPUs, 256 MiB, 2h00m", ""},
-		"more nodes":            {[]*Run{ran(900), ran(100, func(r *Run) { r.nodes = 2 })}, "4 CPUs, 3 GiB, 1h55m", "from 1 to 2 nodes"},
+		"one run":                 {times(1, 20480), "2 CPUs, 30 GiB, 2h00m", ""},
+		"many that are alike":     {times(100, 20480), "2 CPUs, 26 GiB, 1h35m", ""},
+		"four that are alike":     {times(4, 20480), "2 CPUs, 28 GiB, 1h45m", ""},
+		"four that are spread":    {[]*Run{ran(9000), ran(20480), ran(9000), ran(9000)}, "2 CPUs, 30 GiB, 1h45m", ""},
+		"a booking that fits":     {[]*Run{ran(20480, bookedGiB(26))}, "2 CPUs, 26 GiB, 2h00m", ""},
+		"a booking that is not":   {[]*Run{ran(20480, bookedGiB(21))}, "2 CPUs, 30 GiB, 2h00m", ""},
+		"fewer CPUs are slower":   {[]*Run{ran(100, func(r *Run) { r.slower = 0.5 })}, "2 CPUs, 256 MiB, 3h00m", ""},
+		"CPUs for each task":      {[]*Run{ran(100, func(r *Run) { r.tasks, r.need[cpus].Used = 4, 5 })}, "8 CPUs, 256 MiB, 2h00m", ""},
+		"a start that is unknown": {[]*Run{ran(100, func(r *Run) { r.startUnknown = true })}, "2 CPUs, 256 MiB, 2h00m", "only what was measured"},
+		"more nodes":              {[]*Run{ran(900), ran(100, func(r *Run) { r.nodes = 2 })}, "4 CPUs, 3 GiB, 1h55m", "from 1 to 2 nodes"},
 
 		"killed for memory": {[]*Run{ran(700), ran(0, killedAt(memory, gib))}, "16 CPUs, 2 GiB, 10h00m", "Job 2 ran out of memory at 1 GiB"},
 		"and retried":       {[]*Run{ran(0, killedAt(memory, 4*gib)), ran(4200)}, "2 CPUs, 7 GiB, 2h00m", ""},
