@@ -34,6 +34,8 @@ type Start struct {
 	LoggerVersion string `json:"logger_version"`
 	// The time between samples at the start. Ticks fall on wall-clock multiples of it.
 	IntervalSec float64 `json:"interval_sec,omitempty"`
+	// What the job had used by t. Only if jobmon attach began the segment.
+	BeforeAttach *CgroupTotals `json:"before_attach,omitempty"`
 	// The root of the process tree, where one is measured.
 	TreePID int `json:"tree_pid,omitempty"`
 	// The node's offset from UTC, which the summaries' time strings use.

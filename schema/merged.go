@@ -24,7 +24,7 @@ type Merged struct {
 	Exit
 	// How the last attempt ended, as of this summary's writing: "running", "completed", "failed", "timeout", "out_of_memory", "cancelled" or "unknown".
 	Outcome string `json:"outcome,omitempty"`
-	// What the scheduler told jobsum of the end, where the logs could not tell. It decides the outcome.
+	// What the scheduler said of the end, where the logs could not tell. It decides the outcome.
 	SchedulerEnd *Exit `json:"scheduler_end,omitempty"`
 
 	// Nodes with a log or a summary.
@@ -141,6 +141,8 @@ type Attempt struct {
 	Signal string `json:"signal,omitempty"`
 	// Processes killed for lack of memory in this attempt. Absent if there were none, or they were not counted.
 	OOMKills uint64 `json:"oom_kills,omitempty"`
+	// Only if jobmon attach began the measuring. It has no keys if the job has no cgroup.
+	SinceJobStart *CgroupTotals `json:"since_job_start,omitempty"`
 }
 
 // MergedNode is one node's line in a merged summary.

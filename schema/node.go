@@ -216,6 +216,8 @@ type NodeAttempt struct {
 	OOMKills uint64 `json:"oom_kills,omitempty"`
 	// The attempt's length by the scheduler's own clock, where an epilogue was told it.
 	SchedulerWalltimeSec uint64 `json:"scheduler_walltime_sec,omitempty"`
+	// Only if jobmon attach began the measuring. It has no keys if the job has no cgroup.
+	SinceJobStart *CgroupTotals `json:"since_job_start,omitempty"`
 }
 
 // NodeNotes explains a node summary.

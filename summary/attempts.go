@@ -106,6 +106,7 @@ func (a *attempt) merge(queue string) schema.Attempt {
 	for i, p := range a.parts {
 		ends[i] = outcome.NodeEnd{Exit: p.Exit, Signal: p.Signal}
 		merged.OOMKills += p.OOMKills
+		merged.SinceJobStart = addCgroupTotals(merged.SinceJobStart, p.SinceJobStart)
 		merged.Hosts = append(merged.Hosts, p.node.line.Hostname)
 		skew := a.skew(p)
 		merged.Start, merged.End = min(merged.Start, metric.Round(p.Start-skew, 3)), max(merged.End, metric.Round(p.End-skew, 3))

@@ -108,6 +108,7 @@ func (f *Fold) add(r *logfile.Record) {
 func (f *Fold) addSample(w *logfile.Window) {
 	start, step := &f.segment.Start, stepOf(w, len(f.segment.Start.AllowedCPUs))
 	f.peaks.add(w.Sample, w.DtSec)
+	f.segment.cgroupPeakBytes = max(f.segment.cgroupPeakBytes, opt.Value(w.Sample.CgroupMemPeakBytes))
 	f.host.add(w, start.AllowedCPUs)
 	f.gpus.add(step.gpus, w.DtSec)
 	f.phases.add(&step)
@@ -151,6 +152,7 @@ func (t *tally) add(s *segment) {
 	a := &t.attempts[i]
 	a.End, a.Exit, a.Signal = s.Last, s.exit(), s.signal
 	a.OOMKills += opt.Value(used.OOMKills)
+	a.SinceJobStart = sinceJobStart(a.SinceJobStart, s, &used)
 	if s.End != nil {
 		a.SchedulerWalltimeSec = s.End.SchedulerWalltimeSec
 	}

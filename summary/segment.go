@@ -12,6 +12,8 @@ type segment struct {
 	*logfile.Segment
 	sources []schema.Source
 	signal  string
+
+	cgroupPeakBytes uint64
 }
 
 func (s *segment) note(source schema.Source) {

@@ -44,6 +44,7 @@ If monitoring fails, jobmon prints a warning and the job goes on; see --strict.`
 		commands []*cobra.Command
 	}{
 		{"In a job:", []*cobra.Command{runCommand(env), startCommand(env), stopCommand(env), markCommand(env), shellCommand(), checkCommand(env)}},
+		{"From a login node:", []*cobra.Command{attachCommand(env)}},
 		{"For a site:", []*cobra.Command{prologCommand(env), epilogCommand(env), nodeCommand(env)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -36,15 +36,15 @@ func setups() []setup {
 			name: "v2", cgroup: "v2", nfs: true,
 			scenarios: everyJob + everySite + "signals cancel_run cancel_one ranks site_oom site_and_user site_planted " +
 				"new_directory shown_early oom steps one_node farm no_stop cancel_start cancel_shell salloc site_idle site_and_user_cancel " +
-				"unlimited time_limit time_limit_one site_time_limit",
+				"attach shebang unlimited time_limit time_limit_one site_time_limit",
 			inCI: map[string]string{
 				"22.05": "mpi pbs throttled site_cancel site_requeue site_unwritable site_planted signals cancel_run ranks",
-				"24.11": "accuracy mpi site_plain site_array site_oom site_and_user cancel_run cancel_one new_directory shown_early unlimited",
+				"24.11": "accuracy mpi site_plain site_array site_oom site_and_user cancel_run cancel_one new_directory shown_early unlimited attach",
 			},
 		},
 		{
 			name: "v1", cgroup: "v1",
-			scenarios: everyJob + everySite + "steps oom warnings signals cancel_run site_idle site_oom renamed",
+			scenarios: everyJob + everySite + "steps oom warnings signals cancel_run site_idle site_oom renamed attach",
 			inCI:      map[string]string{"22.05": "accuracy pbs throttled site_plain site_shared oom warnings steps"},
 		},
 		{

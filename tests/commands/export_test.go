@@ -1,7 +1,10 @@
 package commands
 
 import (
+	"encoding/csv"
 	"fmt"
+	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +17,27 @@ func (b *bench) duckdb(format, query string) string {
 	b.Helper()
 	b.write(map[string]string{"query.sql": query})
 	return b.run("duckdb -bail " + format + " <query.sql").wantStatus(0).wantMessages().stdout
+}
+
+func TestExportPandasGetsJobsumsTotalsByTheGuidesScript(t *testing.T) {
+	const python = "/usr/bin/python3"
+	if exec.Command(python, "-c", "import pandas").Run() != nil {
+		rig.Unavailable(t, "install python3-pandas")
+	}
+	b := newBench(t)
+	b.writeHistory()
+	rig.WriteFiles(t, b.dir, map[string]string{"script.py": documented("python")[0]})
+	printed, err := csv.NewReader(strings.NewReader(b.run("jobsum export jobs -o samples.csv >&2; " + python + " script.py").wantStatus(0).stdout)).ReadAll()
+	rig.Must(t, err)
+	theirs := map[string]float64{}
+	for _, row := range printed[1:] {
+		theirs[row[0]] = rig.Decode[float64](t, row[1])
+	}
+	rows := rig.Decode[[]history.Row](t, b.run("jobsum ls jobs --tasks --json").stdout)
+	want(t, "jobs", len(theirs), len(rows))
+	for _, row := range rows {
+		closeTo(t, "job "+row.JobID+"'s core-hours", theirs[row.JobID], *row.CPUCoreHours)
+	}
 }
 
 func TestExportDuckDBGetsJobsumsTotalsByTheManualsQueries(t *testing.T) {

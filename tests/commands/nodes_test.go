@@ -59,9 +59,10 @@ func TestMarksReachASitesLoggerOnEveryNode(t *testing.T) {
 			b.awaitFile("*_n1.log", "job_app")
 			b.awaitFile("*_n2.log", "job_app")
 			if name != "stop" { // Slurm kills the script's children, and sends its steps TERM
-				rig.Must(t, syscall.Kill(b.logger("STEP=batch"), syscall.SIGKILL))
-				rig.Must(t, syscall.Kill(b.loggerOn("n1"), syscall.SIGTERM))
-				rig.Must(t, syscall.Kill(b.loggerOn("n2"), syscall.SIGTERM))
+				relay, first, second := b.logger("STEP=batch"), b.loggerOn("n1"), b.loggerOn("n2")
+				rig.Must(t, syscall.Kill(relay, syscall.SIGKILL))
+				rig.Must(t, syscall.Kill(second, syscall.SIGTERM))
+				_ = syscall.Kill(first, syscall.SIGTERM) // the other's end may have ended it already
 			}
 			b.done()
 			s.wait().wantMessages()

@@ -97,7 +97,8 @@ func (c *Client) printResult(p *config.Plan, reply control.Reply) {
 // link is a connection to a logger or a relay that has taken a request.
 type link struct {
 	*control.Conn
-	spawned bool
+	spawned  bool
+	manifest string // "" unless measuring has begun
 }
 
 // connect gives request to this job's relay or logger, and starts one if there is none.
@@ -122,6 +123,7 @@ func (c *Client) connect(p *config.Plan, request control.Request) (*link, error)
 		}
 		if err == nil && !reply.Ended {
 			c.warnAll(reply.Problems)
+			l.manifest = reply.Manifest
 			return l, nil
 		}
 		if l.Close(); l.spawned {

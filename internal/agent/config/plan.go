@@ -54,8 +54,10 @@ type Plan struct {
 	TreePID int
 	// Wrapped is true under "jobmon run", which always says when it is done.
 	Wrapped bool
-	Owner   *scheduler.Owner // of a Site's job
-	Launch  *Launch          // of a Launched logger
+	// Attached is true under "jobmon attach", whose relay is outside the job.
+	Attached bool
+	Owner    *scheduler.Owner // of a Site's job
+	Launch   *Launch          // of a Launched logger
 
 	settled bool // Dir is known to hold no other job with this id
 }
@@ -87,7 +89,7 @@ func (s *Settings) Disables(source string) bool { return slices.Contains(s.Disab
 // NeedsRelay reports whether run or start has other nodes to reach.
 func (p *Plan) NeedsRelay() bool {
 	nodes := len(p.Job.Nodes)
-	return !p.SingleNode && p.Job.Task == nil && (nodes > 1 || nodes == 1 && p.Job.Rank(p.Host) < 0)
+	return p.Attached || !p.SingleNode && p.Job.Task == nil && (nodes > 1 || nodes == 1 && p.Job.Rank(p.Host) < 0)
 }
 
 // Leads reports whether this node is the one that asks the scheduler, publishes

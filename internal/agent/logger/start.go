@@ -19,10 +19,11 @@ type nodeFacts struct {
 	cpus          []int
 	memoryLimit   *uint64
 	cgroupVersion string
+	used          schema.CgroupTotals
 }
 
 func (r *recorder) facts() nodeFacts {
-	return nodeFacts{r.sampler.AllowedCPUs(), r.sampler.MemoryLimit(), r.sampler.CgroupVersion()}
+	return nodeFacts{r.sampler.AllowedCPUs(), r.sampler.MemoryLimit(), r.sampler.CgroupVersion(), r.sampler.CgroupTotals()}
 }
 
 func (l *Logger) startRecord(began time.Time, facts nodeFacts) *schema.Start {
@@ -36,6 +37,9 @@ func (l *Logger) startRecord(began time.Time, facts nodeFacts) *schema.Start {
 	}
 	if facts.cgroupVersion == "none" {
 		start.TreePID = p.TreePID
+	}
+	if p.Attached {
+		start.BeforeAttach = &facts.used
 	}
 	if cores := procfs.FS(p.Sysroot).PhysicalCores(facts.cpus); cores > 0 {
 		start.PhysicalCores = &cores

@@ -52,7 +52,7 @@ func Follow(h *lifecycle.Hub, p *config.Plan, input io.Reader) *Follower {
 func (f *Follower) Terminate() {
 	launch := f.plan.Launch
 	relay, err := procfs.FS("").Stat(launch.RelayPID)
-	relayLives := launch.RelayHost == f.plan.Host && err == nil && !relay.Zombie
+	relayLives := !f.plan.Attached && launch.RelayHost == f.plan.Host && err == nil && !relay.Zombie
 	var exit *schema.Exit
 	if relayLives || f.plan.Wrapped || !f.plan.Traits().TerminatesTasks {
 		exit = new(scheduler.Terminated())

@@ -137,7 +137,7 @@ func umask() int {
 }
 
 func (r *Relay) fallBack(local *logger.Logger, why error) []string {
-	if r.Plan.Job.Rank(r.Plan.Host) < 0 && r.Plan.Job.Elsewhere {
+	if r.Plan.Attached || r.Plan.Job.Rank(r.Plan.Host) < 0 && r.Plan.Job.Elsewhere {
 		r.Hub.Fail(fmt.Errorf("no logger could be started: %w", why))
 		local.Idle()
 		return nil
@@ -155,6 +155,9 @@ func (r *Relay) forward() []string {
 			exited, how = nil, early
 			go func() {
 				r.job.Await(nil, time.Time{}, time.Now().Add(r.Plan.Traits().Grace+timeout.OrphansAfterGrace))
+				if r.Plan.Attached {
+					r.saveSchedulersEnd()
+				}
 				r.Hub.Quit()
 			}()
 		case request := <-r.Hub.Requests():

@@ -94,12 +94,13 @@ const (
 
 // The waits that contain no other.
 const (
-	Send      = 2 * time.Second        // to write a message to a socket
-	Mark      = 2 * time.Second        // for a logger to acknowledge a mark or a claim
-	Claim     = 250 * time.Millisecond // for the other loggers, once one has claimed the caller
-	LastReply = time.Second            // for the clients to take their last replies
-	Cleanup   = time.Second            // to remove a relay's file
-	CheckDir  = 5 * time.Second        // for "jobmon check" to try the output directory
+	Send          = 2 * time.Second        // to write a message to a socket
+	Mark          = 2 * time.Second        // for a logger to acknowledge a mark or a claim
+	Claim         = 250 * time.Millisecond // for the other loggers, once one has claimed the caller
+	LastReply     = time.Second            // for the clients to take their last replies
+	Cleanup       = time.Second            // to remove a relay's file
+	JobCompleting = 2 * time.Minute        // for the scheduler to say how a job ended, once its loggers have
+	CheckDir      = 5 * time.Second        // for "jobmon check" to try the output directory
 )
 
 // The waits of the process that supervises a wrapped command.

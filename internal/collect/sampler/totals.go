@@ -43,6 +43,18 @@ func (t *groupTotals) observe(s *Sampler, baseline bool) {
 	describe(schema.SourcePressure, cgroup.Pressure, t.cpuSome.known || t.memorySome.known || t.ioSome.known, "pressure counters")
 }
 
+// CgroupTotals returns the cgroup's own counters at the last reading, with no baseline taken off.
+func (s *Sampler) CgroupTotals() schema.CgroupTotals {
+	stats := s.group.stats
+	totals := schema.CgroupTotals{
+		MemPeakBytes: optional(stats.PeakBytes), CgroupIOReadBytes: optional(stats.ReadBytes), CgroupIOWriteBytes: optional(stats.WriteBytes),
+	}
+	if stats.CPUNsec.OK {
+		totals.CPUCoreSeconds = new(float64(stats.CPUNsec.N/1000) / 1e6)
+	}
+	return totals
+}
+
 func (t *groupTotals) fill(sample *schema.Sample) {
 	sample.CPUThrottledSec, sample.CPUThrottledPeriods = t.throttled.seconds(1e9), t.throttledPeriods.count()
 	sample.OOMKills = t.oomKills.count()

@@ -73,6 +73,8 @@ type Traits struct {
 	// name. CgroupFix names the setting that gives each job a cgroup.
 	Fixes     map[string]string
 	CgroupFix string
+	// InsteadOfAttach tells a user what to do, if it is no [Attacher].
+	InsteadOfAttach string
 }
 
 // StepTraits say how a job's steps can be told on a node, without a query.

@@ -8,6 +8,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -86,6 +87,7 @@ func (j *job) caveats() []string {
 		missing, stopped = "yet to report, and in no total: ", "silent, counted up to the last sample: "
 	}
 	return []string{
+		metric.DescribeAttach(&j.Merged),
 		when(len(j.NodesMissing) > 0 && j.State != timeline.Starting, missing+human.List(j.NodesMissing)),
 		when(len(j.Silent) > 0, stopped+human.List(j.Silent)),
 		when(j.booking.Exclusive, "exclusive: the job holds whole nodes, however few CPUs it asked for"),

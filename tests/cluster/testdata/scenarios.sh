@@ -62,6 +62,27 @@ one_node_ends() {
 scenario_cancel_one() { one_node_ends scancel; }
 scenario_time_limit_one() { one_node_ends : -t 1; }
 
+scenario_attach() {
+	local both one name
+	both=$(submit unmeasured -J both -N2 -n2)
+	one=$(submit unmeasured -J one -N1 -n1 -x n1)
+	await test -e both.ready -a -e one.ready
+	{
+		jobmon attach "$both"
+		as-user jobmon attach "$both" --dir both
+		as-user jobmon attach "$both" --dir both
+		as-user jobmon attach "$one" --dir one
+	} >attached.txt 2>&1
+	sleep 2
+	scancel "$one"
+	await has scheduler_end -r one
+	touch go
+	await queue_is_empty
+	await no_jobmon
+	cat attached.txt >>output.txt
+	for name in both one; do as-user jobsum show --json $name >$name.json; done
+}
+
 scenario_salloc() {
 	as-user salloc -N2 --mem=200M jobmon run -- srun workload spin 0.5 >output.txt 2>&1
 }

@@ -26,6 +26,9 @@ func (Scheduler) Traits() scheduler.Traits {
 		JobVariable: "PBS_JOBID", NodeListVariable: "PBS_NODEFILE", ScratchVariable: "PBS_JOBFS",
 		QueryProgram: "qstat", Launchers: []string{"pbs_tmrsh", "pbsdsh"}, Helpers: []string{"pbs_demux", "qstat"},
 		Grace: 5 * time.Second, SignalsSession: true, ArrayInHook: true,
+		InsteadOfAttach: "PBS cannot start a task in a running job from outside it. qstat -f JOBID shows what the job has used so far. " +
+			"If you can log in to its node, jobmon node --job-id JOBID --cgroup DIR measures the job's cgroup there. " +
+			"Next time, put jobmon run -- before the command in the job script.",
 		CgroupFix: "pbs_cgroups hook",
 		Fixes: map[string]string{
 			schema.SourceCPU:    "enable the hook's cpuacct",

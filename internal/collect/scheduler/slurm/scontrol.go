@@ -51,7 +51,7 @@ func readScontrol(j *scheduler.Job, text string) error {
 	}
 	id, b := &j.Identity, &j.Booking
 	owner, _, _ := strings.Cut(field["UserId"], "(")
-	id.UserID, id.JobName = cmp.Or(id.UserID, owner), cmp.Or(id.JobName, field["JobName"])
+	id.UserID, id.JobName = cmp.Or(id.UserID, owner), cmp.Or(field["JobName"], id.JobName) // a step has a name of its own
 	id.Queue, id.Project = cmp.Or(id.Queue, field["Partition"]), cmp.Or(id.Project, field["Account"])
 	j.Lineage.ArrayJobID = cmp.Or(j.Lineage.ArrayJobID, field["ArrayJobId"])
 	j.Lineage.ArrayIndex = cmp.Or(j.Lineage.ArrayIndex, scheduler.Count(field["ArrayTaskId"]))
