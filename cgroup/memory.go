@@ -16,6 +16,7 @@ type pageCounts struct {
 	// locked pages and ramfs files are on the unevictable one.
 	activeAnon, inactiveAnon, unevictable Value
 	swapCached                            Value // on the anonymous lists, but also in swap
+	mapped, activeFile                    Value // mapped includes shared memory
 }
 
 // setMemory divides the job's pages into working memory and cache that the kernel can drop.
@@ -27,6 +28,7 @@ func (s *Stats) setMemory(p pageCounts) {
 	listed := Value{N: p.activeAnon.N + p.inactiveAnon.N + p.unevictable.N}.minus(p.swapCached)
 	s.WorkingBytes = Value{N: max(p.anon.N+p.shared.N, listed.N), OK: p.anon.OK}
 	s.CacheBytes = p.cache.minus(s.WorkingBytes.minus(p.anon))
+	s.ReusedBytes = Value{N: min(max(p.mapped.minus(p.shared).N, p.activeFile.N), s.CacheBytes.N), OK: p.mapped.OK || p.activeFile.OK}
 }
 
 // parseMemoryStatV1 reads the total_ keys, because the others leave out the steps. v1 does not
@@ -36,6 +38,7 @@ func parseMemoryStatV1(text []byte, s *Stats, withSwap bool) {
 	s.setMemory(pageCounts{
 		anon: keyed(text, "total_rss"), cache: keyed(text, "total_cache"), shared: keyed(text, "total_shmem"),
 		activeAnon: keyed(text, "total_active_anon"), inactiveAnon: keyed(text, "total_inactive_anon"), unevictable: keyed(text, "total_unevictable"),
+		mapped: keyed(text, "total_mapped_file"), activeFile: keyed(text, "total_active_file"),
 	})
 	if withSwap {
 		s.SwapBytes = keyed(text, "total_swap")
@@ -59,6 +62,10 @@ func parseMemoryStatV2(text []byte, s *Stats) {
 			p.inactiveAnon = number(value)
 		case "unevictable":
 			p.unevictable = number(value)
+		case "file_mapped":
+			p.mapped = number(value)
+		case "active_file":
+			p.activeFile = number(value)
 		case "swapcached":
 			p.swapCached = number(value)
 		case "kernel": // from Linux 5.18; only this includes pipe buffers

@@ -29,7 +29,7 @@ func TestV2AgreesWithContainerd(t *testing.T) {
 		ThrottledNsec: is(m.CPU.ThrottledUsec * 1000), ThrottledPeriods: is(m.CPU.NrThrottled),
 		MemoryBytes: is(m.Memory.Usage), PeakBytes: is(m.Memory.MaxUsage), SwapBytes: is(m.Memory.SwapUsage),
 		WorkingBytes: is(m.Memory.Anon + m.Memory.Shmem + kernel - m.Memory.SlabReclaimable), PageTableBytes: is(110592),
-		CacheBytes: is(m.Memory.File - m.Memory.Shmem), OOMKills: is(m.MemoryEvents.OomKill),
+		CacheBytes: is(m.Memory.File - m.Memory.Shmem), ReusedBytes: is(m.Memory.ActiveFile), OOMKills: is(m.MemoryEvents.OomKill),
 		CPUSomeUsec: is(m.CPU.PSI.Some.Total), MemorySomeUsec: is(m.Memory.PSI.Some.Total), MemoryFullUsec: is(m.Memory.PSI.Full.Total),
 		IOSomeUsec: is(m.Io.PSI.Some.Total), IOFullUsec: is(m.Io.PSI.Full.Total),
 	}
@@ -63,6 +63,7 @@ func TestV1AgreesWithContainerd(t *testing.T) {
 	const shared = 8 << 20 // what the cgroup kept in /dev/shm; containerd does not read total_shmem
 	agree(t, dir, Stats{
 		CPUNsec: is(m.CPU.Usage.Total), UserNsec: is(m.CPU.Usage.User), SystemNsec: is(m.CPU.Usage.Kernel), PerCPUNsec: m.CPU.Usage.PerCPU,
+		ReusedBytes:   is(m.Memory.TotalActiveFile),
 		ThrottledNsec: is(m.CPU.Throttling.ThrottledTime), ThrottledPeriods: is(m.CPU.Throttling.ThrottledPeriods),
 		MemoryBytes: is(m.Memory.Usage.Usage), PeakBytes: is(m.Memory.Usage.Max), SwapBytes: is(m.Memory.Swap.Usage - m.Memory.Usage.Usage),
 		WorkingBytes: is(m.Memory.TotalRSS + shared), CacheBytes: is(m.Memory.TotalCache - shared), OOMKills: is(m.MemoryOomControl.OomKill),

@@ -38,10 +38,10 @@ func made(t *testing.T, files map[string]string) (string, *Reader) {
 func TestSharedMemoryIsWorkingMemoryAndAbsentIsNotZero(t *testing.T) {
 	_, v2 := made(t, map[string]string{"memory.current": "1000\n", "memory.stat": "anon 100\nanon_thp 90\nfile 800\nfile_mapped 7\nshmem 300\n"})
 	_, v1 := made(t, map[string]string{
-		"memory.usage_in_bytes": "1000\n", "memory.stat": "cache 0\nrss 0\ntotal_cache 800\ntotal_rss_huge 90\ntotal_rss 100\ntotal_shmem 300\n",
+		"memory.usage_in_bytes": "1000\n", "memory.stat": "cache 0\nrss 0\ntotal_cache 800\ntotal_rss_huge 90\ntotal_rss 100\ntotal_shmem 300\ntotal_mapped_file 7\n",
 	})
 	for _, r := range []*Reader{v2, v1} {
-		if diff := cmp.Diff(Stats{MemoryBytes: is(1000), WorkingBytes: is(400), CacheBytes: is(500)}, read(t, r)); diff != "" {
+		if diff := cmp.Diff(Stats{MemoryBytes: is(1000), WorkingBytes: is(400), CacheBytes: is(500), ReusedBytes: is(0)}, read(t, r)); diff != "" {
 			t.Error(diff)
 		}
 	}

@@ -27,6 +27,8 @@ type Stats struct {
 	// WorkingBytes is the memory that the kernel cannot take back without swap: anonymous, shared and
 	// locked memory, huge pages, and on v2 unreclaimable kernel memory. CacheBytes is the rest of the page cache.
 	WorkingBytes, CacheBytes Value
+	// ReusedBytes is the part of CacheBytes that is mapped, or that the kernel has seen used again, whichever is more.
+	ReusedBytes Value
 	// HugePageBytes (hugetlb) and PageTableBytes are parts of WorkingBytes. If the cgroup
 	// does not report one, it is absent here and missing from WorkingBytes.
 	HugePageBytes, PageTableBytes Value

@@ -44,6 +44,10 @@ type NodeFigures struct {
 	NodeMemUsedPeakBytes *uint64 `json:"node_mem_used_peak_bytes,omitempty"`
 	// The job's most working memory between two samples: the kernel's peak for the cgroup, else for the largest process, less the page cache around it. Absent unless that is over a tenth more than any sample had.
 	MemWorkingBurstBytes *uint64 `json:"mem_working_burst_bytes,omitempty"`
+	// The highest sum of mem_working_bytes and mem_reused_bytes.
+	MemWithReusedPeakBytes *uint64 `json:"mem_with_reused_peak_bytes,omitempty"`
+	// In a process tree, the highest mem_working_bytes less mem_recounted_bytes: the least that the true peak can be.
+	MemWorkingLeastPeakBytes *uint64 `json:"mem_working_least_peak_bytes,omitempty"`
 	// The highest cpu_temp_c.
 	CPUTempCPeak *float64 `json:"cpu_temp_c_peak,omitempty"`
 	// Physical cores among the job's CPUs here; fewer than their number under SMT.
@@ -56,6 +60,12 @@ type NodeFigures struct {
 	CPUsIdleAvg *float64 `json:"cpus_idle_avg,omitempty"`
 	// The 95th percentile over time of the job's CPUs in use, rounded to a whole number.
 	CPUsInUseP95 *int `json:"cpus_in_use_p95,omitempty"`
+	// The mean number of the job's CPUs that were busy, with its work or anyone else's.
+	CpusetBusyAvg *float64 `json:"cpuset_busy_avg,omitempty"`
+	// The mean of n_runnable.
+	NRunnableAvg *float64 `json:"n_runnable_avg,omitempty"`
+	// The mean of n_blocked.
+	NBlockedAvg *float64 `json:"n_blocked_avg,omitempty"`
 	// The mean of n_threads.
 	NThreadsAvg *float64 `json:"n_threads_avg,omitempty"`
 	// The most threads, for each CPU booked here.

@@ -44,6 +44,8 @@ type Booking struct {
 	GPUMPS int `json:"gpu_mps,omitempty"`
 	// True if no other job may run on the job's nodes, however few CPUs it asked for (PBS's place=excl or exclhost).
 	Exclusive bool `json:"exclusive,omitempty"`
+	// Those of sbatch's --mem, --mem-per-cpu, --mem-per-gpu, --cpus-per-gpu and --exclusive that are in force, with spaces between them. The site's defaults count too.
+	Options string `json:"options,omitempty"`
 	// The units that Slurm itself bills for each hour.
 	Billing *int `json:"billing,omitempty"`
 	// The time limit. Absent if there is none or it is unknown.

@@ -172,6 +172,10 @@ type MergedNode struct {
 	MemLimitBytes *uint64 `json:"mem_limit_bytes,omitempty"`
 	// Processes killed here for lack of memory.
 	OOMKills *uint64 `json:"oom_kills,omitempty"`
+	// Read calls.
+	IOReadOpsTotal uint64 `json:"io_read_ops_total,omitempty"`
+	// Write calls.
+	IOWriteOpsTotal uint64 `json:"io_write_ops_total,omitempty"`
 	// This node's share of the booked CPUs.
 	BookedCPUs *int `json:"booked_cpus,omitempty"`
 	// Tasks booked on this node.

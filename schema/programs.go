@@ -26,6 +26,10 @@ type Program struct {
 	ProcsPeak uint64 `json:"n_procs_peak"`
 	// Their most threads on one node.
 	ThreadsPeak uint64 `json:"n_threads_peak"`
+	// How many CPUs those at work on a node could run on between them, by their first threads' affinity; a mean over their CPU time.
+	AffinityCPUs float64 `json:"affinity_cpus,omitempty"`
+	// "java", "node", "dotnet" or "duckdb", if one of them was the job's largest process and had that library loaded.
+	Runtime string `json:"runtime,omitempty"`
 }
 
 // Label returns the name with the script, such as "python3 train.py".

@@ -92,6 +92,10 @@ type Sample struct {
 	MemWorkingBytes *uint64 `json:"mem_working_bytes,omitempty"`
 	// Page cache charged to the job, without shared and locked memory.
 	MemCacheBytes *uint64 `json:"mem_cache_bytes,omitempty"`
+	// File pages that the job keeps using: those that it has mapped, or that the kernel has seen it use again. They are not in mem_working_bytes, and may be charged to whoever read them first.
+	MemReusedBytes *uint64 `json:"mem_reused_bytes,omitempty"`
+	// In a process tree, the most of mem_working_bytes that can be shared pages that count more than once.
+	MemRecountedBytes *uint64 `json:"mem_recounted_bytes,omitempty"`
 	// The memory limit of the job's cgroup. Absent if it has none.
 	MemLimitBytes *uint64 `json:"mem_limit_bytes,omitempty"`
 	// All memory charged to the job's cgroup, page cache included.
@@ -111,6 +115,10 @@ type Sample struct {
 	NProcs uint64 `json:"n_procs"`
 	// Those of them whose I/O and descriptors the job's user may not read, such as slurmstepd.
 	NProcsUnreadable uint64 `json:"n_procs_unreadable,omitempty"`
+	// Those of them whose first thread was running or waiting for a CPU.
+	NRunnable *uint64 `json:"n_runnable,omitempty"`
+	// Those whose first thread was in uninterruptible sleep, as on a disk or a file server.
+	NBlocked *uint64 `json:"n_blocked,omitempty"`
 	// Threads, at the latest scan.
 	NThreads uint64 `json:"n_threads"`
 	// Open descriptors, at the latest scan.

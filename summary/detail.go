@@ -30,7 +30,7 @@ func reportOf(n *node) *report {
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
 		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: opt.Copy(s.MemWorkingPeakBytes), OOMKills: opt.Copy(s.OOMKills),
 		Tasks: s.TasksPerNode, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
-		Profile: sharesOf(s.Profile),
+		Profile: sharesOf(s.Profile), IOReadOpsTotal: s.IOReadOpsTotal, IOWriteOpsTotal: s.IOWriteOpsTotal,
 	}
 	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {
 		r.line.MemLimitBytes = new(s.BookedMemBytes)

@@ -24,6 +24,7 @@ const (
 type hostFold struct {
 	user, system, iowait, steal, busiest, load mean
 	threads, busyCPUs, idleCPUs                mean
+	cpuset, runnable, blocked                  mean
 	loadPeak, temperature                      *float64
 	memory, memoryUsed                         *uint64
 	// CPU time by the per-CPU values and by the job's own, over the same windows.
@@ -46,6 +47,11 @@ func (h *hostFold) add(w *logfile.Window, allowed []int) {
 	raise(&h.temperature, s.CPUTempC)
 	raise(&h.memory, s.NodeMemTotalBytes)
 	raise(&h.memoryUsed, s.NodeMemUsedBytes)
+	h.runnable.Add(metric.Value(s.NRunnable), dt)
+	h.blocked.Add(metric.Value(s.NBlocked), dt)
+	if dt > 0 {
+		h.cpuset.Add(w.Increase(metric.CpusetTime)/dt, dt)
+	}
 	if threads := float64(s.NThreads); threads > 0 {
 		h.threads.add(&threads, dt)
 	}
@@ -141,6 +147,7 @@ func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
 		NodeLoad1Avg: h.load.value(), NodeLoad1Peak: opt.Copy(h.loadPeak), CPUTempCPeak: opt.Copy(h.temperature),
 		NodeMemTotalBytes: opt.Copy(h.memory), NodeMemUsedPeakBytes: opt.Copy(h.memoryUsed),
 		PhysicalCores: start.PhysicalCores, Inventory: start.Inventory, NThreadsAvg: h.threads.value(), CPUsInUseP95: h.cpusInUseFor(0.95),
+		CpusetBusyAvg: h.cpuset.value(), NRunnableAvg: h.runnable.value(), NBlockedAvg: h.blocked.value(),
 		Filesystems: slices.Clone(h.filesystems), FabricPorts: h.allPorts(),
 	}
 	if n.CPUScope != "" && h.perCPUIsTheJobs(len(n.AllowedCPUs)) {

@@ -40,6 +40,7 @@ func (f *Fold) Summary() (schema.NodeSummary, bool) {
 	f.peaks.fillGPUs(&n)
 	f.host.fill(&n, start)
 	n.MemWorkingBurstBytes = f.burst.above(n.MemWorkingPeakBytes)
+	n.MemWithReusedPeakBytes, n.MemWorkingLeastPeakBytes = f.peaks.withReused, f.peaks.leastWorking
 	n.GPUs, n.Phases, n.Stages = f.gpus.result(n.Hostname), f.phases.result(), f.stages.result()
 	f.programs.fill(&n.Detail, n.Scopes, n.CPUCoreSeconds)
 	f.steps.fill(&n.Detail)

@@ -13,6 +13,7 @@ type peaks struct {
 	cpuPct                     float64
 	perCPUPct, perCPUSeconds   []float64
 	working, memory, groupSwap *uint64
+	withReused, leastWorking   *uint64
 	rss, swap                  uint64
 	procs, threads, fds        uint64
 
@@ -40,6 +41,12 @@ func (p *peaks) add(s *schema.Sample, dt float64) {
 	}
 
 	raise(&p.working, s.MemWorkingBytes)
+	if working := opt.Value(s.MemWorkingBytes); s.MemReusedBytes != nil {
+		raise(&p.withReused, new(working+*s.MemReusedBytes))
+		if s.MemRecountedBytes != nil {
+			raise(&p.leastWorking, new(working-min(*s.MemRecountedBytes, working)))
+		}
+	}
 	raise(&p.memory, s.CgroupMemBytes)
 	raise(&p.memory, s.CgroupMemPeakBytes)
 	raise(&p.groupSwap, s.CgroupSwapBytes)

@@ -30,12 +30,20 @@ func (p *programs) add(more []schema.Program) {
 			continue
 		}
 		sum := &(*p)[i]
+		sum.AffinityCPUs, sum.Runtime = meanAffinity(*sum, next), cmp.Or(sum.Runtime, next.Runtime)
 		sum.CPUSec, sum.RSSPeakBytes = metric.Round(sum.CPUSec+next.CPUSec, 6), max(sum.RSSPeakBytes, next.RSSPeakBytes)
 		sum.ProcsPeak, sum.ThreadsPeak = max(sum.ProcsPeak, next.ProcsPeak), max(sum.ThreadsPeak, next.ThreadsPeak)
 	}
 }
 
-// top returns the first n by CPU time, and those that are among the first n by memory.
+func meanAffinity(a, b schema.Program) float64 {
+	if a.AffinityCPUs == 0 || b.AffinityCPUs == 0 || a.CPUSec+b.CPUSec <= 0 {
+		return cmp.Or(a.AffinityCPUs, b.AffinityCPUs)
+	}
+	return metric.Round((a.AffinityCPUs*a.CPUSec+b.AffinityCPUs*b.CPUSec)/(a.CPUSec+b.CPUSec), 6)
+}
+
+// top returns the first n by CPU time, those that are among the first n by memory, and those that are always listed.
 func (p programs) top(n int) []schema.Program {
 	byMemory := func(a, b schema.Program) int {
 		return cmp.Or(cmp.Compare(b.RSSPeakBytes, a.RSSPeakBytes), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Script, b.Script))
@@ -44,7 +52,7 @@ func (p programs) top(n int) []schema.Program {
 	largest := slices.SortedFunc(slices.Values(p), byMemory)
 	var top []schema.Program
 	for rank, program := range slices.SortedFunc(slices.Values(p), byCPU) {
-		if rank < n || slices.Contains(largest[:n], program) {
+		if rank < n || slices.Contains(largest[:n], program) || len(top) < 3*n && metric.IsAlwaysListed(program.Name, program.Runtime) {
 			top = append(top, program)
 		}
 	}

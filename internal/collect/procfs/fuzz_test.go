@@ -20,7 +20,7 @@ func FuzzProgramName(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name string) {
 		stat, err := parseStat(fmt.Appendf(nil, "7 (%s) S 3 4 5 0 -1 0 0 0 0 0 11 12 0 0 20 0 2 0 99 0 6 0\n", name))
-		want := Stat{comm: stat.comm, Parent: 3, Group: 4, StartTicks: 99, Threads: 2, RSSPages: 6, own: cpuUsage{user: 11, system: 12}}
+		want := Stat{comm: stat.comm, state: 'S', Parent: 3, Group: 4, StartTicks: 99, Threads: 2, RSSPages: 6, own: cpuUsage{user: 11, system: 12}}
 		if err != nil || stat != want || !strings.HasPrefix(name, stat.Name()) {
 			t.Fatalf("got %+v, %v", stat, err)
 		}

@@ -22,6 +22,7 @@ type process struct {
 	io               [ioCounters]uint64
 	fds              uint64
 	memory           ProcessMemory
+	inherited        uint64 // the most memory that it can have from its parent
 	cpuNsec          int64  // its CPU clock, just before it was last read; 0 if not known
 	ran              uint64 // its own ticks between the last two scans
 	scan             uint64 // the last scan that found it alive
@@ -61,8 +62,7 @@ func (s *Scanner) refresh(p *process, options ScanOptions) bool {
 		s.readIO(p)
 	}
 	if options.Memory && (!p.hasMemory || stat.RSSPages != p.stat.RSSPages || options.Full) {
-		status, _ := s.buffer.ReadPath(s.fs.pidPath(p.pid, "status")) // a process that has just ended has no memory
-		p.memory = parseStatus(status)
+		p.memory = s.readMemory(p)
 	}
 	p.hasMemory = options.Memory
 	// Counting descriptors is expensive, and most are opened when a program starts.

@@ -6,6 +6,8 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
@@ -16,6 +18,13 @@ type Program struct {
 	Ticks uint64
 	// Peak is the highest of each value in any one scan.
 	Peak Footprint
+	// Runtime is one that they have loaded, if it sizes itself from the memory limit.
+	Runtime string
+
+	bound      unix.CPUSet // the CPUs that those at work may run on, in the latest scan
+	boundTicks uint64      // the ticks of those in bound
+	// The number of those CPUs, added up over the earlier scans' ticks, and those ticks.
+	boundSum, boundWeight uint64
 
 	now  Footprint
 	ran  uint64 // the ticks of the live ones since the scan before
@@ -82,11 +91,37 @@ func (s *Scanner) addToProgram(p *process) {
 	}
 	if program.scan != s.scan {
 		program.scan, program.now, program.ran = s.scan, Footprint{}, 0
+		program.endAffinity()
 	}
 	program.ran += p.ran
 	now, peak := &program.now, &program.Peak
 	now.Procs, now.Threads, now.RSSBytes = now.Procs+1, now.Threads+p.stat.Threads, now.RSSBytes+p.rssBytes()
 	peak.Procs, peak.Threads, peak.RSSBytes = max(peak.Procs, now.Procs), max(peak.Threads, now.Threads), max(peak.RSSBytes, now.RSSBytes)
+}
+
+// addAffinity follows addToProgram. A process that has not run costs nothing.
+func (s *Scanner) addAffinity(p *process) {
+	var cpus unix.CPUSet
+	if p.ran == 0 || s.fs != "" || unix.SchedGetaffinity(p.pid, &cpus) != nil { // another root's PIDs may not be this kernel's
+		return
+	}
+	program := s.program(p.programKey())
+	for i := range cpus {
+		program.bound[i] |= cpus[i]
+	}
+	program.boundTicks += p.ran
+}
+
+func (p *Program) endAffinity() {
+	p.boundSum, p.boundWeight = p.boundSum+p.boundTicks*uint64(p.bound.Count()), p.boundWeight+p.boundTicks
+	p.bound, p.boundTicks = unix.CPUSet{}, 0
+}
+
+// AffinityCPUs returns the number of CPUs that its working processes could run on between them, as a
+// mean over its CPU time. It is 0 if that is unknown.
+func (p Program) AffinityCPUs() float64 {
+	p.endAffinity()
+	return float64(p.boundSum) / float64(max(p.boundWeight, 1))
 }
 
 func (p *process) rssBytes() uint64 { return p.stat.RSSPages * uint64(os.Getpagesize()) }

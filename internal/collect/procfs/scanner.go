@@ -36,6 +36,12 @@ type Usage struct {
 	// These leave out jobmon's own processes.
 	Procs, Unreadable, Threads, Descriptors uint64
 	RSSBytes                                uint64
+	// Runnable processes run or wait for a CPU, and Blocked ones are in uninterruptible sleep. Each counts by its first thread.
+	Runnable, Blocked uint64
+	// MappedBytes is the file pages that the largest process had mapped at the last full scan.
+	MappedBytes uint64
+	// RecountedBytes is the most of WorkingBytes that can be pages that count more than once.
+	RecountedBytes uint64
 	ProcessMemory
 }
 
@@ -57,6 +63,7 @@ type Scanner struct {
 	Scripts bool
 
 	attribution
+	largest      largest
 	fs           FS
 	buffer       kernelfile.Buffer
 	known        map[int]*process
@@ -106,7 +113,7 @@ func (s *Scanner) Scan(pids []int, options ScanOptions) Usage {
 		return cmp.Compare(a.stat.StartTicks, b.stat.StartTicks)
 	})
 	s.accumulator.finishScan()
-	return s.usage(options.SinceLast)
+	return s.usage(options)
 }
 
 func (s *Scanner) add(pid int, options ScanOptions) {
@@ -179,9 +186,11 @@ func (s *Scanner) release(p *process) {
 	p.ioFile.Close()
 }
 
-func (s *Scanner) usage(interval time.Duration) Usage {
+func (s *Scanner) usage(options ScanOptions) Usage {
 	s.polled = s.polled[:0]
 	u := Usage{Totals: s.accumulator.total, WatchedTicks: s.watchedTicks}
+	var largest *process
+	var mostShared uint64
 	for _, p := range s.order {
 		if s.seenTicks += p.ran; p.role == roleUnknown {
 			p.role, p.script = s.roleOf(p), s.scriptOf(p)
@@ -189,7 +198,7 @@ func (s *Scanner) usage(interval time.Duration) Usage {
 		if p.role != roleJob || s.reapers[p.pid] {
 			continue
 		}
-		s.noteUse(p, interval)
+		s.noteUse(p, options.SinceLast)
 		if s.addToProgram(p); p.stat.Zombie {
 			continue
 		}
@@ -199,11 +208,28 @@ func (s *Scanner) usage(interval time.Duration) Usage {
 		u.RSSBytes += p.rssBytes()
 		if p.hasMemory {
 			u.add(p.memory)
+			u.RecountedBytes, mostShared = u.RecountedBytes+s.mayShare(p), max(mostShared, p.memory.sharedBytes)
+		}
+		if largest == nil || p.stat.RSSPages > largest.stat.RSSPages {
+			largest = p
+		}
+		switch p.stat.state {
+		case 'R':
+			u.Runnable++
+		case 'D':
+			u.Blocked++
+		}
+		if options.Full {
+			s.addAffinity(p)
 		}
 		if !p.readable {
 			u.Unreadable++
 		}
 	}
+	if options.Full {
+		s.largest.examine(s, largest)
+	}
+	u.MappedBytes, u.RecountedBytes = s.largest.fileBytes, u.RecountedBytes-mostShared
 	return u
 }
 

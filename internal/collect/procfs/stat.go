@@ -35,6 +35,7 @@ func (fs FS) pidPath(pid int, name string) string {
 type Stat struct {
 	comm          [16]byte
 	Zombie        bool
+	state         byte // of its first thread, as in ps
 	beforeExec    bool // it is a fork that still runs its parent's program
 	Parent, Group int
 	// StartTicks tells a process from a later one with the same PID.
@@ -93,6 +94,7 @@ func parseStat(text []byte) (Stat, error) {
 	}
 	stat := Stat{
 		Zombie:     (state[0] == 'Z' || state[0] == 'X') && field[20] <= 1, // else only the first thread has ended
+		state:      state[0],
 		beforeExec: field[9]&(flagForkNoExec|flagKernelThread) == flagForkNoExec,
 		Parent:     int(field[4]), Group: int(field[5]),
 		Threads: field[20], StartTicks: field[22], RSSPages: field[24], stack: field[28],

@@ -70,7 +70,9 @@ func (m *memoryMeter) fill(s *Sampler, sample *schema.Sample) {
 	sample.SwapBytes = usage.SwapBytes
 	if !s.group.has(cgroup.Memory) {
 		working := usage.WorkingBytes + usage.PageTableBytes + m.processHugePages(s)
-		sample.MemWorkingBytes = optional(cgroup.Value{N: working, OK: s.processes.failure == ""})
+		if s.processes.failure == "" {
+			sample.MemWorkingBytes, sample.MemReusedBytes, sample.MemRecountedBytes = &working, new(usage.MappedBytes), new(usage.RecountedBytes)
+		}
 		return
 	}
 	stats := &s.group.stats
@@ -81,6 +83,8 @@ func (m *memoryMeter) fill(s *Sampler, sample *schema.Sample) {
 	}
 	sample.CgroupMemBytes, sample.CgroupMemPeakBytes = optional(stats.MemoryBytes), optional(m.peak)
 	sample.MemWorkingBytes, sample.MemCacheBytes = optional(working), optional(stats.CacheBytes)
+	// A file that was cached before the job began is charged to someone else, and shows only in the processes.
+	sample.MemReusedBytes = optional(cgroup.Value{N: max(stats.ReusedBytes.N, usage.MappedBytes), OK: working.OK})
 	sample.CgroupSwapBytes, sample.MemLimitBytes = optional(stats.SwapBytes), s.MemoryLimit()
 	if stats.SwapBytes.OK {
 		sample.SwapBytes = stats.SwapBytes.N

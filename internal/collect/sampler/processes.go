@@ -126,7 +126,7 @@ func (p *processes) fill(sample *schema.Sample) {
 	}
 	u := &p.usage
 	sample.NProcs, sample.NProcsUnreadable, sample.NThreads, sample.NOpenFDs = u.Procs, u.Unreadable, u.Threads, u.Descriptors
-	sample.RSSBytesSum = u.RSSBytes
+	sample.RSSBytesSum, sample.NRunnable, sample.NBlocked = u.RSSBytes, new(u.Runnable), new(u.Blocked)
 	sample.MajorFaults, sample.MinorFaults = u.Totals[procfs.MajorFaults], u.Totals[procfs.MinorFaults]
 	sample.IOReadBytes, sample.IOWriteBytes = u.Totals[procfs.ReadBytes], u.Totals[procfs.WriteBytes]
 	sample.IOReadOps, sample.IOWriteOps = u.Totals[procfs.ReadCalls], u.Totals[procfs.WriteCalls]

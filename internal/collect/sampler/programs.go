@@ -105,12 +105,13 @@ func top(all []procfs.Program) []schema.Program {
 	slices.SortStableFunc(all, func(a, b procfs.Program) int { return cmp.Compare(b.Ticks, a.Ticks) })
 	chosen := []schema.Program{}
 	for i, p := range all {
-		if i < topPrograms && p.Ticks > 0 || slices.Contains(largest, p) {
+		if i < topPrograms && p.Ticks > 0 || slices.Contains(largest, p) || metric.IsAlwaysListed(p.Name, p.Runtime) {
 			chosen = append(chosen, schema.Program{
 				Name:         strings.ToValidUTF8(p.Name, "\uFFFD"), // the kernel's cut can split a character
 				Script:       p.Script,
 				CPUSec:       metric.Round(float64(p.Ticks)*procfs.NsecPerTick/1e9, 2),
 				RSSPeakBytes: p.Peak.RSSBytes, ProcsPeak: p.Peak.Procs, ThreadsPeak: p.Peak.Threads,
+				AffinityCPUs: metric.Round(p.AffinityCPUs(), 1), Runtime: p.Runtime,
 			})
 		}
 	}

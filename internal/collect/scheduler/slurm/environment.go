@@ -97,6 +97,7 @@ func readBooking(j *scheduler.Job, env scheduler.Env) {
 		setMemory(j, uint64(mib)<<20, len(j.Nodes))
 	} else if mib := scheduler.CountOrZero(env.Get("SLURM_MEM_PER_CPU")) * scheduler.SumCPUs(j.Nodes); mib > 0 {
 		setMemory(j, uint64(mib)<<20, len(j.Nodes))
+		b.Options = "--mem-per-cpu"
 	}
 	start, end := scheduler.CountOrZero(env.Get("SLURM_JOB_START_TIME")), scheduler.CountOrZero(env.Get("SLURM_JOB_END_TIME"))
 	if start > 0 {

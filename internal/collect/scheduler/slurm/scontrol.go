@@ -58,6 +58,7 @@ func readScontrol(j *scheduler.Job, text string) error {
 	j.Interactive = field["BatchFlag"] == "0"
 	b.Comment = commentIn(jobRecord(text, j.ID))
 
+	b.Options = cmp.Or(optionsIn(field), b.Options)
 	b.NCPUs = cmp.Or(scheduler.Count(field["NumCPUs"]), b.NCPUs)
 	if limit, err := human.ParseWalltime(field["TimeLimit"]); err == nil && limit > 0 {
 		setTimeLimit(j, int(limit.Seconds()))
@@ -81,6 +82,22 @@ func commentIn(record string) string {
 	_, comment, _ := strings.Cut(record, "\n   Comment=")
 	comment, _, _ = strings.Cut(comment, "\n")
 	return fmt.Sprintf("%.*s", mostCharacters, strings.TrimSpace(comment))
+}
+
+// optionsIn lists the options in force that can clash with advice.
+func optionsIn(field map[string]string) string {
+	var options []string
+	for _, o := range [][2]string{
+		{"MinMemoryNode", "--mem"}, {"MinMemoryCPU", "--mem-per-cpu"}, {"MemPerTres", "--mem-per-gpu"}, {"CpusPerTres", "--cpus-per-gpu"},
+	} {
+		if field[o[0]] != "" {
+			options = append(options, o[1])
+		}
+	}
+	if field["OverSubscribe"] == "NO" && field["Exclusive"] == "" || field["Exclusive"] == "NODE" {
+		options = append(options, "--exclusive")
+	}
+	return strings.Join(options, " ")
 }
 
 func readTRES(j *scheduler.Job, list string, field map[string]string) {

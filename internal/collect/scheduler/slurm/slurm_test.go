@@ -41,7 +41,7 @@ func TestSlurmEnvironment(t *testing.T) {
 	schedulertest.Same(t, []scheduler.Node{{Name: "n1", CPUs: 72}, {Name: "n2", CPUs: 72}, {Name: "n3", CPUs: 36}}, job.Nodes)
 	schedulertest.Same(t, schema.Lineage{Cluster: "c", Attempt: 2, ArrayJobID: "36", ArrayIndex: new(0)}, job.Lineage)
 	schedulertest.Same(t, schema.Booking{
-		NCPUs: new(180), MemBytes: new(uint64(1800 << 20)), WalltimeSec: new(uint64(600)), JobStart: new(1000.0),
+		NCPUs: new(180), MemBytes: new(uint64(1800 << 20)), WalltimeSec: new(uint64(600)), JobStart: new(1000.0), Options: "--mem-per-cpu",
 	}, job.Booking)
 	schedulertest.Same(t, 1, job.Rank("n1")) // Slurm's name for the node goes before the host's
 
@@ -75,6 +75,19 @@ func TestTheCommentIsRecorded(t *testing.T) {
 	}
 }
 
+func TestOptionsThatAdviceReplaces(t *testing.T) {
+	for answer, want := range map[string]string{
+		"MinMemoryCPU=4G OverSubscribe=OK":                         "--mem-per-cpu",
+		"MinMemoryNode=0 OverSubscribe=NO":                         "--mem --exclusive",
+		"MemPerTres=gres/gpu:8192 CpusPerTres=gres/gpu:4":          "--mem-per-gpu --cpus-per-gpu",
+		"MinMemoryNode=1G OverSubscribe=NO Exclusive=NO Features=": "--mem",
+	} {
+		job := schedulertest.Detect(t, Scheduler{}, "SLURM_JOB_ID=1")
+		rig.Must(t, readScontrol(&job, "JobId=1 "+answer))
+		schedulertest.Same(t, want, job.Booking.Options)
+	}
+}
+
 func TestScontrol(t *testing.T) {
 	text := rig.Text("testdata/scontrol.txt")
 	for name, answer := range map[string]string{
@@ -88,7 +101,7 @@ func TestScontrol(t *testing.T) {
 			rig.Must(t, readScontrol(&job, answer))
 			schedulertest.Same(t, schema.Identity{UserID: "alice", JobID: "1", Queue: "main", JobName: "a b=c Partition=x", Project: "proj"}, job.Identity)
 			schedulertest.Same(t, schema.Booking{
-				NCPUs: new(4), MemBytes: new(uint64(1000 << 20)), NGPUs: new(0), Billing: new(4),
+				NCPUs: new(4), MemBytes: new(uint64(1000 << 20)), NGPUs: new(0), Billing: new(4), Options: "--mem",
 				WalltimeSec: new(uint64(300)), JobStart: schedulertest.Local("2026-12-25 10:00:38"),
 			}, job.Booking)
 		})
