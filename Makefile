@@ -10,7 +10,7 @@ export GOFLAGS += -trimpath
 PROBE_CGO ?= $(shell unset CGO_ENABLED; [ "$$(go env CGO_ENABLED)" = 1 ] && \
 	printf '\043include <dlfcn.h>\n' | $$(go env CC) -E - >/dev/null 2>&1 && echo 1 || echo 0)
 
-.PHONY: build commands probe demo test test-quick test-cluster test-cluster-all test-programs test-race apidiff bench generate install dist clean
+.PHONY: build commands probe demo test test-quick test-cluster test-cluster-all test-advice test-programs test-race apidiff bench generate install dist clean
 
 build: commands probe
 
@@ -54,6 +54,11 @@ test-cluster:
 # Every scenario on every version of Slurm.
 test-cluster-all:
 	cd tests/cluster && JOBMON_TEST_SLOW=1 go test -count=1 -timeout 3h
+
+# Real workloads on the cluster, each run again as jobsum advises. It needs Node.js, and two idle CPUs.
+test-advice:
+	tests/programs/packages.sh default-jdk-headless
+	cd tests/cluster && JOBMON_TEST_ADVICE=1 go test -count=1 -parallel 1 -timeout 60m -run TestAdvice -v
 
 # Real MPI, OpenMP and Python programs, one at a time. They need two idle CPUs.
 test-programs:

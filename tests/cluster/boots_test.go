@@ -24,6 +24,9 @@ type setup struct {
 	// inCI names the scenarios that CI has time for, by version. It leaves out
 	// 26.05, since the packages of Debian's testing suite change from day to day.
 	inCI map[string]string
+	// checks and build are for scenarios that TestSlurm does not have: what must come of them, and a script that builds their programs.
+	checks map[string]func(outcome)
+	build  string
 }
 
 func setups() []setup {

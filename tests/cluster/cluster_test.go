@@ -4,6 +4,7 @@
 package cluster
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,7 @@ func boot(t *testing.T, o outcome, scenarios []string) {
 	}
 	t.Parallel() // a guest waits for much of its time
 	work := prepare(t)
+	run(t, work, o.build)
 	if slices.Contains(scenarios, "installed") {
 		install(t, work)
 	}
@@ -53,7 +55,9 @@ func boot(t *testing.T, o outcome, scenarios []string) {
 				}
 			}()
 			o.wantNoHarm()
-			checks()[name](o)
+			all := checks()
+			maps.Copy(all, o.checks)
+			all[name](o)
 		})
 	}
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that these tests run, as root. Otherwise it names them.
+# Installs the Debian packages that these tests run, and any that are given, as root. Otherwise it names them.
 set -euo pipefail
 missing=()
-for package in gcc libc6-dev pkgconf openmpi-bin libopenmpi-dev mpich libmpich-dev lammps python3-numpy libopenblas0-pthread; do
+for package in gcc libc6-dev pkgconf openmpi-bin libopenmpi-dev mpich libmpich-dev lammps python3-numpy libopenblas0-pthread "$@"; do
 	[[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
 done
 if ((${#missing[@]} == 0)); then

@@ -48,6 +48,8 @@ site() { echo "$PWD/${1:-.}" >/run/site-dir; }
 . "$top/scenarios.sh"
 # shellcheck source=tests/cluster/testdata/faults.sh
 . "$top/faults.sh"
+# shellcheck source=tests/cluster/testdata/advice.sh
+. "$top/advice.sh"
 
 base=$top
 [[ ! -d /nfs ]] || base=/nfs
