@@ -22,6 +22,8 @@ const (
 	lowCPUs, lowCPUBurstSec, idleProgramCPUs = 0.25, 2, 0.05
 	// Threads that wait for a CPU for this share of the time are starved, not idle.
 	starvedShare, starvedBurstSec = 0.25, 5
+	// Work may run outside the job's cgroup, if others keep this share of the job's own CPUs busy.
+	outsideShare = 0.8
 	// The scan misses processes that live briefly, but each of them makes some hundred page faults.
 	idleFaults, faultBurst = 50, 3000
 
@@ -55,7 +57,7 @@ func (b *budget) exceeds(used, allowed, burst float64) bool {
 
 // activity is what one window shows. Each field is true if there was more than the background.
 type activity struct {
-	other   bool // I/O, GPU work, or memory that grows
+	other   bool // I/O, GPU work, memory that grows, or work outside the job
 	cpu     bool // above idleCPUs
 	highCPU bool // above lowCPUs, or processes that the scan misses
 	traffic bool // of the whole node, which may be a neighbour's
@@ -63,7 +65,7 @@ type activity struct {
 
 // activityMeter turns windows into activity.
 type activityMeter struct {
-	cpu, lowCPU, starved, faults, gpu, read, written, growth, traffic, ownCode budget
+	cpu, lowCPU, starved, faults, gpu, read, written, growth, traffic, outside, ownCode budget
 
 	memory                  float64
 	cpuExcused, readExcused float64 // until these times
@@ -97,7 +99,10 @@ func (m *activityMeter) measure(w *logfile.Window, start *schema.Start) (a activ
 	a.traffic = m.traffic.exceeds(traffic, sec*idleTraffic, trafficBurst)
 
 	gpus, samples := busyGPUs(s, start), max(sec/max(w.DtSec, 0.01), 1)
+	own := float64(len(s.AllowedCPUs))
+	confined := s.CgroupMemBytes != nil && own <= float64(opt.Value(start.BookedCPUs))
 	a.other = anyOf(math.IsNaN(cpu), math.IsNaN(gpus),
+		confined && m.outside.exceeds(w.Increase(metric.CpusetTime)-cpu, sec*outsideShare*own, own),
 		a.traffic && math.IsNaN(w.Increase(metric.CallRead)), // nothing else shows I/O on a network file system
 		m.gpu.exceeds(gpus*w.DtSec, sec*idleGPUs, gpuBurstSec),
 		m.read.exceeds(read, sec*idleRead+samples*readPerSample, readBurst),
@@ -165,6 +170,6 @@ func areIdle(window *schema.Programs) bool {
 // hideWork reports whether a program is the client of a daemon, which runs the work where it is not measured.
 func hideWork(window *schema.Programs, byProcessTree bool) bool {
 	return slices.ContainsFunc(window.Programs, func(p schema.Program) bool {
-		return p.Name == "docker" || byProcessTree && (p.Name == "srun" || p.Name == "pbsdsh")
+		return metric.IsDaemonClient(p.Name) || byProcessTree && (p.Name == "srun" || p.Name == "pbsdsh")
 	})
 }

@@ -23,22 +23,27 @@ type rule struct {
 	apply func(*plan, *job) *finding
 }
 
-// rules returns the rules in order of urgency. A later rule may stay silent because an earlier one has a finding.
+// rules returns the rules in the order in which they are applied. A later rule may stay silent because an earlier one has a finding.
 func rules() []rule {
 	return []rule{
 		{codeStalled, stalledSize, stalled},
 		{codeOOM, oomSize, oom},
 		{codeMemoryGrowth, growthSize, memoryGrowth},
-		{codeMemoryTight, memorySize, memoryTight},
+		{codeMemoryTight, workingSize, memoryTight},
+		{codeOutsideWork, outsideSize, outsideWork},
+		{codeSharedPages, workingSize, sharedPages},
+		{codeStarved, cpuSize, starved},
 		{codeIdleNode, idleNodeSize, idleNode},
 		{codeIdleGPU, idleGPUSize, idleGPU},
 		{codeShallowGPU, idleGPUSize, shallowGPU},
+		{codeBinding, cpuSize, binding},
 		{codeOversubscribed, cpuSize, oversubscribed},
 		{codeImbalance, cpuSize, imbalance},
 		{codeMPIWait, waitSize, mpiWait},
 		{codeThreadWait, waitSize, threadWait},
 		{codeGPUWait, waitSize, gpuWait},
 		{codeIdleCores, cpuSize, idleCores},
+		{codeSmallIO, cpuSize, smallFiles},
 		{codeLowCPU, cpuSize, lowCPU},
 		{codeMemoryOverbooked, memorySize, memoryOverbooked},
 		{codeWalltime, walltimeSize, walltime},
@@ -56,6 +61,11 @@ type finding struct {
 	change            request  // the parts of the request to change; the rest is zero
 	smaller           bool     // the change asks for less of something
 	script            []string // lines that are not the scheduler's
+	// These place it among the others.
+	urgent     bool    // the job failed, may fail, or cannot be judged
+	waste      float64 // the share of the booking that its cause wasted, where no change tells
+	savingSU   *float64
+	savingNote string // why the rates show no saving
 }
 
 // plan is the next request for some jobs, as the rules work it out.
@@ -65,7 +75,7 @@ type plan struct {
 	array       bool // the jobs are the tasks of one array
 	loneTask    bool // the job is one task of an array
 	arrayReason string
-	floor       request // what other runs of the job have needed
+	floor       request // what other runs of the job have needed; its memory has no headroom
 	next        request
 	// movedBytes is the memory that each remaining node must take over from the nodes that are dropped.
 	movedBytes float64
@@ -134,6 +144,12 @@ func (p *plan) run() (advice []schema.Advice) {
 		}
 	}
 	for _, f := range p.findings {
+		if f.smaller {
+			f.savingSU, f.savingNote = p.saving(f)
+		}
+	}
+	p.order()
+	for _, f := range p.findings {
 		advice = append(advice, p.conclude(f))
 	}
 	return advice
@@ -149,15 +165,15 @@ func (p *plan) found(codes ...string) bool {
 
 func (p *plan) conclude(f *finding) schema.Advice {
 	lines, how := f.job.directives(f.change, p.next)
-	a := schema.Advice{Code: f.code, Evidence: f.evidence, Directives: append(lines, f.script...)}
-	var savingNote, caution string
-	if f.smaller {
-		a.SavingSU, savingNote = p.saving(f)
-		if f.job.elapsed < briefSec && !slices.ContainsFunc(p.findings[:slices.Index(p.findings, f)], isSmaller) {
-			caution = "This run was brief: check that a full run behaves the same way."
-		}
+	if p.next.heapLine != "" && (f.change.heapLine != "" || lines != nil && f.change.walltimeSec == 0) { // it goes wherever the memory may
+		lines = append(lines, p.next.heapLine)
 	}
-	a.Message = sentences(f.message, how, f.job.stageNote(f.code), savingNote, caution)
+	a := schema.Advice{Code: f.code, Evidence: f.evidence, Directives: append(lines, f.script...), SavingSU: f.savingSU}
+	var caution string
+	if f.smaller && f.job.elapsed < briefSec && !slices.ContainsFunc(p.findings[:slices.Index(p.findings, f)], isSmaller) {
+		caution = "This run was brief: check that a full run behaves the same way."
+	}
+	a.Message = sentences(f.message, how, f.job.stageNote(f.code), f.savingNote, caution)
 	if p.array && f.job.ArrayIndex != nil {
 		a.Evidence = fmt.Sprintf("task %d, the largest of %d: %s", *f.job.ArrayIndex, len(p.jobs), a.Evidence)
 	}

@@ -1,6 +1,7 @@
 package advice_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -48,7 +49,7 @@ func TestIdleNode(t *testing.T) {
 }
 
 func TestIdleCores(t *testing.T) {
-	check(t, "threads", "idle_cores --ntasks=1 --cpus-per-task=4 --mem=64G saves 12 SU | Drop any --exclusive, --mem-per-cpu", cores(4), rates(slurmRates))
+	check(t, "threads", "idle_cores --ntasks=1 --cpus-per-task=4 --mem=64G saves 12 SU", cores(4), rates(slurmRates))
 	check(t, "at the threshold", "idle_cores --ntasks=1 --cpus-per-task=12 --mem=64G", cores(12))
 	check(t, "one process with 16 tasks", "idle_cores --ntasks=1 --cpus-per-task=1 --mem=64G", cores(1), tasks(16), program(1, 1))
 	check(t, "ranks that use one thread of four", "idle_cores --nodes=2 --ntasks=8 --cpus-per-task=1 --ntasks-per-node=4 --mem=64G",
@@ -127,19 +128,25 @@ func TestImbalance(t *testing.T) {
 	check(t, "GPUs 20 points apart", "", gpus(2), gpusFrom(1, 70, 100, gib))
 }
 
+func waiting(share float64) option {
+	return merged(func(m *schema.Merged) { m.CPUPressureSomeSec = new(share * m.DurationSec) })
+}
+
+func threadsEach(n int) string {
+	return fmt.Sprintf("oversubscribed export OMP_NUM_THREADS=%d export OPENBLAS_NUM_THREADS=%[1]d export MKL_NUM_THREADS=%[1]d", n)
+}
+
 func TestOversubscribed(t *testing.T) {
-	waiting := func(share float64) option {
-		return merged(func(m *schema.Merged) { m.CPUPressureSomeSec = new(share * m.DurationSec) })
-	}
-	check(t, "threads in each rank", "oversubscribed export OMP_NUM_THREADS=4 | 64 threads | 90% of the time", program(4, 64), waiting(0.9))
+	check(t, "a pool and its parent", threadsEach(1), program(17, 17*16), waiting(0.9))
+	check(t, "too many processes and threads", threadsEach(1)+" | at most 16 processes", program(48, 48*16), waiting(0.9))
+	check(t, "threads in each rank", threadsEach(4)+" | 64 threads | 90% of the time", program(4, 64), waiting(0.9))
 	check(t, "processes", "oversubscribed | at most 16 processes", program(48, 48), waiting(0.9))
-	check(t, "without pressure values", "oversubscribed export OMP_NUM_THREADS=1", program(16, 256), loggerRS)
-	check(t, "the same in one process", "oversubscribed export OMP_NUM_THREADS=16", program(1, 64), loggerRS)
+	check(t, "without pressure values", threadsEach(1), program(16, 256), loggerRS)
+	check(t, "the same in one process", threadsEach(16), program(1, 64), loggerRS)
 	check(t, "the processes at work are unknown", "oversubscribed | processes times their threads", loggerRS, merged(func(m *schema.Merged) {
 		m.Programs, m.NProcsPeakMaxNode, m.NThreadsPeakMaxNode = nil, 19, 260
 	}))
-	check(t, "bound to one CPU", "oversubscribed | binding", cores(1), program(1, 16), waiting(0.95))
-	check(t, "beyond the booking", "oversubscribed export OMP_NUM_THREADS=4 | more CPUs than it booked", merged(func(m *schema.Merged) {
+	check(t, "beyond the booking", threadsEach(4)+" | more CPUs than it booked", merged(func(m *schema.Merged) {
 		m.Attempts[0].SUInputs.NCPUs, m.PerNode[0].BookedCPUs = new(4), new(4)
 	}))
 
@@ -151,7 +158,7 @@ func TestOversubscribed(t *testing.T) {
 func TestAnExclusivePBSJob(t *testing.T) {
 	exclusive := merged(func(m *schema.Merged) { m.Attempts[0].Booking.Exclusive = true })
 	oneBooked := merged(func(m *schema.Merged) { m.Attempts[0].SUInputs.NCPUs, m.PerNode[0].BookedCPUs = new(1), new(1) })
-	check(t, "a shared node", "oversubscribed export OMP_NUM_THREADS=1", openPBS, oneBooked)
+	check(t, "a shared node", threadsEach(1), openPBS, oneBooked)
 	check(t, "it uses its node", "", openPBS, oneBooked, exclusive)
 	check(t, "it does not", "idle_cores -l ncpus=4 | Drop excl", openPBS, cores(4), exclusive)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // What starts and binds ranks where the scheduler has no program for that.
-const mpiLauncher, mpiBinding = "mpirun", "mpirun's --bind-to and --map-by"
+const mpiLauncher, mpiBinding = "mpirun", "--map-by slot:PE=%d"
 
 // dialect is how advice is spelled for one scheduler. Each has a file of its own.
 type dialect struct {
@@ -15,7 +15,7 @@ type dialect struct {
 	walltime  func(sec uint64) string
 	resources func(j *job, change, all, next request) (lines []string, how string)
 
-	launcher, binding string // the program that starts ranks, and its options that bind them
+	launcher, binding string // the program that starts ranks, and its options that bind each to %d CPUs
 	launchesApart     bool   // the launcher's tasks are not its children, even on its own node
 
 	// matchesID recognises a job id by what follows its number, for logs that name

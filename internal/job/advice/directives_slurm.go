@@ -2,6 +2,7 @@ package advice
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
@@ -10,7 +11,7 @@ import (
 
 func slurmDialect() dialect {
 	return dialect{
-		name: "slurm", launcher: "srun", binding: "srun's --cpus-per-task and --cpu-bind", launchesApart: true,
+		name: "slurm", launcher: "srun", binding: "--cpus-per-task=%d --cpu-bind=cores", launchesApart: true,
 		walltime:  func(sec uint64) string { return "#SBATCH --time=" + human.Clock(sec) },
 		resources: (*job).slurmLines,
 		matchesID: func(afterNumber string) bool {
@@ -25,6 +26,13 @@ func (j *job) slurmLines(change, all, next request) (lines []string, how string)
 		return j.slurmUnevenLines(change)
 	}
 	var replaced []string
+	replace := func(options ...string) {
+		for _, option := range options {
+			if slices.Contains(j.options, option) {
+				replaced = append(replaced, option)
+			}
+		}
+	}
 	add := func(option string, value any) { lines = append(lines, fmt.Sprintf("#SBATCH --%s=%v", option, value)) }
 	// --mem and --gres are for each node, so they hold only while the tasks are spread as they were.
 	if j.booked.nodes > 1 {
@@ -43,7 +51,7 @@ func (j *job) slurmLines(change, all, next request) (lines []string, how string)
 		add("ntasks-per-node", next.tasks)
 	}
 	if change.cpus > 0 {
-		replaced = append(replaced, "--exclusive")
+		replace("--exclusive")
 	}
 	switch gpus := opt.Value(next.gpus); {
 	case change.gpus != nil && gpus == 0:
@@ -55,15 +63,13 @@ func (j *job) slurmLines(change, all, next request) (lines []string, how string)
 	if change.gpus != nil || all.nodes > 0 && opt.Value(next.gpus) > 0 {
 		replaced = append(replaced, "--gpus*")
 	}
-	if opt.Value(j.booked.gpus) > 0 && laidOut {
-		replaced = append(replaced, "--cpus-per-gpu")
+	if laidOut {
+		replace("--cpus-per-gpu")
 	}
 	// Memory is often booked for each CPU or GPU, and must not shrink with them.
 	if next.memBytes > 0 {
 		add("mem", size(next.memBytes))
-		if replaced = append(replaced, "--mem-per-cpu"); opt.Value(j.booked.gpus) > 0 {
-			replaced = append(replaced, "--mem-per-gpu")
-		}
+		replace("--mem-per-cpu", "--mem-per-gpu")
 	}
 	if replaced != nil {
 		how = sentences(how, "Drop any "+strings.Join(replaced, ", ")+".")
@@ -76,5 +82,8 @@ func (j *job) slurmUnevenLines(change request) (lines []string, how string) {
 	if change.memBytes == 0 || j.booked.cpus == 0 {
 		return nil, ""
 	}
-	return []string{"#SBATCH --mem-per-cpu=" + size(change.memBytes/uint64(j.booked.cpus))}, "Drop any --mem."
+	if slices.Contains(j.options, "--mem") {
+		how = "Drop any --mem."
+	}
+	return []string{"#SBATCH --mem-per-cpu=" + size(change.memBytes/uint64(j.booked.cpus))}, how
 }

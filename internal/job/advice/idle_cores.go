@@ -87,7 +87,7 @@ func (j *job) hasIdleCores() (busiest *node, has bool) {
 // idleCores: some cores were busy and the rest had nothing to do.
 func idleCores(p *plan, j *job) *finding {
 	n, has := j.hasIdleCores()
-	if !has || p.whyNoSmaller(j) != "" || p.found(codeOversubscribed) || p.next.cpus > 0 {
+	if !has || p.whyNoSmaller(j) != "" || p.found(codeOversubscribed, codeBinding) || p.next.cpus > 0 {
 		return nil
 	}
 	cores, slower := n.coresNeeded()

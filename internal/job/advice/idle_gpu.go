@@ -13,8 +13,8 @@ import (
 const (
 	codeIdleGPU = "idle_gpu"
 	idleGPUPct  = 15
-	// A GPU can be given up only if it never got this busy, nor this full.
-	unusedGPUPct = 10
+	// A GPU can be given up only if it was never busy, and never held this much. A program that only opens it takes more.
+	unusedGPUBytes = 64 * mib
 )
 
 // gpuBusyPct is nil for a MIG instance that has no profiling metrics.
@@ -24,8 +24,7 @@ func gpuIsIdle(g *schema.GPUSummary) bool { return gpuBusyPct(g) != nil && *gpuB
 
 // gpuWasUsed is also true if that is unknown.
 func gpuWasUsed(g *schema.GPUSummary) bool {
-	full := g.MemTotalBytes != nil && float64(opt.Value(g.MemUsedPeakBytes)) >= unusedGPUPct/100.0*float64(*g.MemTotalBytes)
-	return g.UtilPctPeak == nil || *g.UtilPctPeak >= unusedGPUPct || full
+	return g.UtilPctPeak == nil || *g.UtilPctPeak > 0 || g.MemUsedPeakBytes == nil || *g.MemUsedPeakBytes >= unusedGPUBytes
 }
 
 // gpusUsed is the most on any node.
@@ -56,20 +55,26 @@ func gpuName(g *schema.GPUSummary) string { return fmt.Sprintf("GPU %d on %s", g
 func idleGPU(p *plan, j *job) *finding {
 	var names []string
 	var most float64
+	var held uint64
 	for _, n := range j.working() { // the idle_node rule covers an idle node's GPUs
 		for _, g := range n.gpus {
 			if gpuIsIdle(g) && g.MeasuredSec >= n.DurationSec/2 {
 				names, most = append(names, gpuName(g)), max(most, *gpuBusyPct(g))
+				held = max(held, opt.Value(g.MemUsedPeakBytes))
 			}
 		}
 	}
 	if !j.observed() || names == nil {
 		return nil
 	}
-	f := &finding{evidence: fmt.Sprintf("%s: %s busy", human.List(names), human.Percent(most))}
+	f := &finding{evidence: fmt.Sprintf("%s: %s busy", human.List(names), human.Percent(most)), waste: (1 - most/100) * float64(len(names)) / float64(len(j.gpus()))}
+	if held >= unusedGPUBytes {
+		f.evidence += ", with up to " + human.Bytes(held) + " of memory in use"
+	}
 	idle, booked, used := fmt.Sprintf("%d of %s", len(names), human.Count(len(j.gpus()), "GPU")), opt.Value(j.booked.gpus), j.gpusUsed()
 	if used >= max(booked, len(j.nodes[0].gpus)) {
-		f.message = idle + " mostly waited. Look at what feeds the work: data loading, batch size, and stages that run only on CPUs."
+		f.message = idle + " mostly waited. The job had each one open or at work, and may fail with fewer. " +
+			"Look at what feeds the work: data loading, batch size, and stages that run only on CPUs."
 		return f
 	}
 	f.message = idle + " went unused. Check that the program is told to use them all."

@@ -63,11 +63,12 @@ func idleNode(p *plan, j *job) *finding {
 	busy := func(n *node) float64 { return n.busy }
 	f := &finding{evidence: fmt.Sprintf("CPUs busy on average: %s on %s; %s on %s",
 		cpus(highest(idle, busy).busy), human.List(hosts), cpus(highest(working, busy).busy), highest(working, busy).Hostname)}
+	f.waste = float64(len(idle)) / float64(j.booked.nodes)
 	f.message = fmt.Sprintf("%d of %d nodes did no work. If the program can span nodes, start it with %s.", len(idle), j.booked.nodes, j.dialect.launcher)
 
 	why := p.whyNoSmaller(j)
 	moved := j.idleNodesMemory() / float64(len(working))
-	needed := float64(p.largest(memorySize).memoryPeak()) + moved
+	needed := memorySize(p.largest(memorySize)) + moved
 	if why == "" && j.booked.memBytes > 0 && needed > float64(max(j.booked.memBytes, p.next.memBytes)) {
 		why = "the other nodes have no room for the memory that these held"
 	}

@@ -35,6 +35,7 @@ func imbalance(_ *plan, j *job) *finding {
 				message: "The GPUs had unequal loads, " + action,
 				evidence: fmt.Sprintf("%s was %s busy, and %s %s",
 					gpuName(most), human.Percent(*most.UtilPctAvg), gpuName(least), human.Percent(*least.UtilPctAvg)),
+				waste: (*most.UtilPctAvg - *least.UtilPctAvg) / 200,
 			}
 		}
 		return nil
@@ -51,5 +52,6 @@ func imbalance(_ *plan, j *job) *finding {
 		message: "The nodes had unequal loads, " + action,
 		evidence: fmt.Sprintf("%s used %s of its cores, and %s %s",
 			most.Hostname, human.Percent(100*most.use()), least.Hostname, human.Percent(100*least.use())),
+		waste: (most.use() - least.use()) / 2,
 	}
 }

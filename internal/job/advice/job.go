@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/billing"
@@ -22,6 +23,9 @@ type job struct {
 	exclusive bool          // it holds whole nodes, whatever it asked for
 	sharesGPU bool
 	elapsed   float64
+	options   []string // the scheduler's, as far as they are recorded
+	starved   *node    // nil unless others took its CPUs
+	outside   *finding // nil unless some of its work was not measured
 }
 
 type node struct {
@@ -29,6 +33,7 @@ type node struct {
 	booked float64 // CPUs; those that it may use if the booking is unknown
 	cores  float64 // physical cores among them
 	busy   float64 // the mean of CPUs in use
+	others float64 // the same for its CPUs that were busy with anything else
 	gpus   []*schema.GPUSummary
 }
 
@@ -50,9 +55,14 @@ func newJob(given *schema.Merged, rates *billing.Rates) *job {
 	j.gadi = j.dialect.isGadi != nil && j.dialect.isGadi(j)
 	j.elapsed = inputs.WalltimeUsedSec
 	j.readNodes(inputs)
-	j.exclusive = opt.Value(booking).Exclusive
+	j.exclusive, j.options = opt.Value(booking).Exclusive, strings.Fields(opt.Value(booking).Options)
 	if j.sharesGPU = opt.Value(booking).SharesGPU(); !j.sharesGPU { // a shared card's readings say nothing of this job
 		j.readGPUs(inputs.NGPUs)
+	}
+	if len(j.nodes) > 0 {
+		j.readOthers()
+		j.starved = j.starvedNode()
+		j.outside = j.findOutsideWork()
 	}
 	return j
 }
@@ -126,24 +136,50 @@ func (j *job) cpusPerGPU() int {
 	return j.queue.CPUsPerGPU
 }
 
+// isHelper reports whether a program is the scheduler's or ours. Its threads do none of the job's work.
+func isHelper(p schema.Program) bool {
+	return slices.Contains([]string{"slurmstepd", "srun", "pbs_demux", "pbsdsh", "jobmon", "jobmon-probe"}, p.Name)
+}
+
 // program returns the one that used the most CPU time; zero if none was seen.
 func (j *job) program() schema.Program {
-	if len(j.Programs) == 0 {
-		return schema.Program{}
+	return j.programWithMost(func(p schema.Program) float64 { return p.CPUSec })
+}
+
+func (j *job) largestProgram() schema.Program {
+	return j.programWithMost(func(p schema.Program) float64 { return float64(p.RSSPeakBytes) })
+}
+
+func (j *job) programWithMost(of func(schema.Program) float64) (most schema.Program) {
+	for _, p := range j.Programs {
+		if !isHelper(p) && (most.Name == "" || of(p) > of(most)) {
+			most = p
+		}
 	}
-	return slices.MaxFunc(j.Programs, func(a, b schema.Program) int { return cmp.Compare(a.CPUSec, b.CPUSec) })
+	return most
 }
 
 // threads is the most that can have worked at once on a node; 0 if the count is missing, or too low to be true.
 func (j *job) threads() float64 {
-	threads := float64(j.NThreadsPeakMaxNode)
-	if program := j.program(); program.ThreadsPeak > 0 && program.CPUSec >= 0.9*j.CPUCoreSeconds {
+	program, threads := j.program(), float64(j.NThreadsPeakMaxNode)
+	for _, p := range j.Programs {
+		if isHelper(p) {
+			threads -= float64(p.ThreadsPeak)
+		}
+	}
+	// The helpers' peaks need not have come with the job's.
+	for _, p := range j.Programs {
+		if !isHelper(p) {
+			threads = max(threads, float64(p.ThreadsPeak))
+		}
+	}
+	if program.ThreadsPeak > 0 && program.CPUSec >= 0.9*j.CPUCoreSeconds {
 		threads = float64(program.ThreadsPeak)
 	}
 	if slices.ContainsFunc(j.nodes, func(n *node) bool { return n.busy > threads+0.5 }) {
 		return 0
 	}
-	return threads
+	return max(threads, 0)
 }
 
 func highest(nodes []*node, by func(*node) float64) *node {

@@ -22,7 +22,7 @@ const (
 
 // lowCPU: all cores were equally underused, so something else limited the job's speed.
 func lowCPU(p *plan, j *job) *finding {
-	if !j.cpuObserved() || j.booked.cpus == 0 || p.found(codeOversubscribed, codeImbalance) || j.waitsForGPUs() {
+	if !j.cpuObserved() || j.booked.cpus == 0 || p.found(codeBinding, codeOversubscribed, codeImbalance, codeSmallIO) || j.waitsForGPUs() {
 		return nil
 	}
 	var busy, cores float64
@@ -35,12 +35,13 @@ func lowCPU(p *plan, j *job) *finding {
 		return nil
 	}
 	f := &finding{evidence: fmt.Sprintf("%s of %s were busy on average (%s); %s", cpus(busy), human.Count(int(math.Round(cores)), "core"), human.Percent(100*busy/cores), sign)}
-	search := sentences("Look for serial stages, locks, sleeps, many small files or a slow server.", j.busiestFunction())
+	f.waste = 1 - busy/cores
+	search := sentences("Nothing that was measured shows what it waited for.", j.busiestFunction())
 	switch peak := n.coresAtPeak(); {
 	case peak > idleCoresShare*n.cores && peak > 1:
-		split := "Run the serial stages as a smaller job of their own; jobmon mark shows which they are."
-		if j.stageNote(codeLowCPU) != "" {
-			split = "Give the idle stage more threads, or run it as a smaller job of its own."
+		split := "Give the idle parts more threads, or run them as a smaller job of their own."
+		if len(j.Phases) == 0 && len(j.Stages) == 0 {
+			split = "Run the serial stages as a smaller job of their own; jobmon mark shows which they are."
 		}
 		f.message = "The cores were all busy at times, and mostly idle in between. " + cmp.Or(cause, split)
 	case n.CPUsBusyAvg != nil || cause != "" || n.busy < serialCPUs:
@@ -108,6 +109,8 @@ func (j *job) bottleneck() (cause, sign string) {
 	switch iowait := opt.Value(n.NodeCPUIOWaitPctAvg); {
 	case iowait >= 100*stalledShare:
 		return waitsForStorage, fmt.Sprintf("iowait on the whole node was %s", human.Percent(iowait))
+	case n.hasOthers() && n.isFull():
+		return "Other processes kept its CPUs full, so it may have waited for them.", "other processes kept " + cpus(n.others) + " busy"
 	case io >= heavyIOBytes:
 		return waitsForStorage, fmt.Sprintf("it read and wrote %s/s%s", human.Bytes(io), j.onEachNode())
 	case link >= heavyLinkBytes && j.booked.nodes > 1:

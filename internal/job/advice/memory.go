@@ -37,7 +37,10 @@ func (j *job) memoryPeak() uint64 {
 	return peak
 }
 
-func memorySize(j *job) float64 { return float64(j.memoryPeak() + opt.Value(j.SwapPeakBytesMaxNode)) }
+func workingSize(j *job) float64 { return float64(j.memoryPeak() + opt.Value(j.SwapPeakBytesMaxNode)) }
+
+// memorySize is all that the fullest node needs room for.
+func memorySize(j *job) float64 { return workingSize(j) + float64(j.reusedBytes()) }
 
 // limit is what a node may use; 0 if that is unknown.
 func (j *job) limit(n *node) uint64 { return cmp.Or(opt.Value(n.MemLimitBytes), j.booked.memBytes) }
@@ -105,6 +108,9 @@ func (j *job) peakEvidence(n *node, peak uint64) string {
 	}
 	if swap := opt.Value(j.SwapPeakBytesMaxNode); swap > 0 {
 		text += ", with " + human.Bytes(swap) + " in swap"
+	}
+	if reused := j.reusedBytes(); reused > 0 {
+		text += "; it also needs " + human.Bytes(reused) + " for files that it mapped or kept reading"
 	}
 	if n.MemWorkingPeakBytes == nil {
 		text += " (page cache included: this log cannot tell it apart)"

@@ -24,14 +24,23 @@ func memoryOverbooked(p *plan, j *job) *finding {
 	if p.whyNoSmaller(j) != "" || p.found(codeOOM, codeMemoryGrowth, codeMemoryTight) || opt.Value(j.OOMKills) > 0 {
 		return nil
 	}
-	if j.whyKeepMemory() != "" || memorySize(j) >= overbookedShare*float64(j.booked.memBytes) {
+	if j.whyMemoryIsUnsure() != "" || memorySize(j) >= overbookedShare*float64(j.booked.memBytes) {
 		return nil
 	}
-	fullest := highest(j.nodes, func(n *node) float64 { return float64(n.peak()) })
-	// Swap, a burst, an earlier attempt, and what the nodes to be dropped held.
-	beyond := memorySize(j) - float64(fullest.peak()) + p.movedBytes
+	const unused = "Most of the memory booked went unused."
+	fullest := j.fullestByPeak()
+	f := &finding{evidence: j.peakEvidence(fullest, j.memoryPeak())}
+	needed, sizer := max(memorySize(j), float64(p.floor.memBytes)), j.selfSizing()
+	var how string
+	if sizer.runtime != "" {
+		if f.change.heapLine, how, needed = sizer.fix(needed); f.change.heapLine == "" {
+			f.message = sentences(unused, noSmaller(sizer.reason()), "Set its size in its own options, and then try less.")
+			return f
+		}
+	}
+	// Files, swap, a burst, an earlier attempt, a heap's room, and what the nodes to be dropped held.
+	beyond := needed - float64(fullest.peak()) + p.movedBytes
 	bytes := j.memoryRequest(func(n *node) float64 { return withHeadroom(float64(n.peak()) + beyond) })
-	bytes = max(bytes, p.floor.memBytes)
 	if bytes+minMemoryFreed > j.booked.memBytes {
 		return nil
 	}
@@ -39,8 +48,6 @@ func memoryOverbooked(p *plan, j *job) *finding {
 	if p.next.nodes > 0 {
 		ask = fmt.Sprintf("%s on each node that is kept, which leaves room for what the others held.", human.Bytes(bytes))
 	}
-	return &finding{
-		message:  "Most of the memory booked went unused. Ask for " + ask,
-		evidence: j.peakEvidence(fullest, j.memoryPeak()), change: request{memBytes: bytes}, smaller: true,
-	}
+	f.message, f.change.memBytes, f.smaller = sentences(unused, "Ask for "+ask, how), bytes, true
+	return f
 }

@@ -11,9 +11,9 @@ const (
 )
 
 // fullest returns the node that came nearest to its limit, and its peak as a share of that; 0 if that is unknown.
-func (j *job) fullest() (fullest *node, share float64) {
+func (j *job) fullest(peak func(*node) uint64) (fullest *node, share float64) {
 	for _, n := range j.nodes {
-		charged := n.peak()
+		charged := peak(n)
 		if n.MemScope == schema.ScopeJob { // huge pages are working memory, but need not be charged to the limit
 			charged = min(charged, n.MemPeakBytes)
 		}
@@ -26,7 +26,7 @@ func (j *job) fullest() (fullest *node, share float64) {
 
 // memoryTight: a node came near its limit.
 func memoryTight(p *plan, j *job) *finding {
-	fullest, share := j.fullest()
+	fullest, share := j.fullest(j.leastPeak)
 	if p.found(codeOOM) || share <= tightShare {
 		return nil
 	}
@@ -38,6 +38,6 @@ func memoryTight(p *plan, j *job) *finding {
 	}
 	return &finding{
 		message:  sentences("Memory was nearly full, and a job that needs more than its limit is killed.", ask, caveat),
-		evidence: j.peakEvidence(fullest, fullest.peak()), change: change,
+		evidence: j.peakEvidence(fullest, j.leastPeak(fullest)), change: change, urgent: true,
 	}
 }

@@ -38,7 +38,9 @@ func NeedsOf(run *schema.Merged, rates *billing.Rates) Needs {
 	why := "too little of the job was measured"
 	if len(j.nodes) > 0 {
 		why = (&plan{}).whyNoSmaller(j)
-		needs.MemBytes.Exceeded = j.killedForMemory()
+		if needs.MemBytes.Exceeded = j.killedForMemory(); j.memoryIsOverstated() {
+			needs.MemBytes.Used = float64(j.leastPeak(j.fullestByPeak()))
+		}
 	}
 	for _, n := range j.nodes {
 		cores, slower := n.coresNeeded()
@@ -86,8 +88,12 @@ func RoundTime(sec float64) uint64 { return max(roundTime(sec), minLimitSec) }
 // whyKeepCPUs says why a job that was measured well must still keep its CPUs; "" if it need not.
 func (j *job) whyKeepCPUs() string {
 	switch {
+	case j.starved != nil:
+		return "other processes took its CPUs"
 	case !j.cpuObserved():
 		return "its CPU use was not measured"
+	case j.isBound() || j.seemsBound():
+		return "it was bound to a few of its CPUs"
 	case j.uneven:
 		return "its nodes were booked unequally"
 	case j.wholeNodesOnly():
@@ -98,8 +104,19 @@ func (j *job) whyKeepCPUs() string {
 	return ""
 }
 
-// whyKeepMemory is the same for its memory.
+// whyKeepMemory is the same for its memory, if nothing else is changed.
 func (j *job) whyKeepMemory() string {
+	if sizer := j.selfSizing(); sizer.runtime != "" {
+		return sizer.reason()
+	}
+	if j.memoryIsOverstated() {
+		return "pages that its processes share were counted many times"
+	}
+	return j.whyMemoryIsUnsure()
+}
+
+// whyMemoryIsUnsure says why a job may need more than it was seen to use.
+func (j *job) whyMemoryIsUnsure() string {
 	switch {
 	case !j.memoryMeasured():
 		return "its memory was not measured"

@@ -19,7 +19,7 @@ const (
 // killedForMemory ignores a kill in an earlier attempt, if a later attempt with more memory succeeded.
 func (j *job) killedForMemory() bool {
 	if j.OOMKills == nil { // no count of kills: the kernel's signal, with memory full, is the next best sign
-		_, full := j.fullest()
+		_, full := j.fullest((*node).peak)
 		return opt.Value(j.ExitStatus) == sigkillStatus && full > tightShare && !j.timedOut() && !j.nearTimeLimit()
 	}
 	if *j.OOMKills == 0 {
@@ -47,10 +47,10 @@ func oom(_ *plan, j *job) *finding {
 		change, ask, unknown = request{}, "", "Its memory was still growing, so find out why before you ask for more."
 	}
 	if j.OOMKills == nil {
-		n, _ := j.fullest()
+		n, _ := j.fullest((*node).peak)
 		return &finding{
 			message:  sentences("The job probably ran out of memory.", ask, unknown),
-			evidence: "it ended on SIGKILL, and " + j.peakEvidence(n, n.peak()), change: change,
+			evidence: "it ended on SIGKILL, and " + j.peakEvidence(n, n.peak()), change: change, urgent: true,
 		}
 	}
 	var hosts []string
@@ -66,7 +66,7 @@ func oom(_ *plan, j *job) *finding {
 	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(opt.Value(n.OOMKills)) })); limit > 0 {
 		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
 	}
-	return &finding{message: sentences("The job ran out of memory.", j.victims(), ask, unknown), evidence: evidence, change: change}
+	return &finding{message: sentences("The job ran out of memory.", j.victims(), ask, unknown), evidence: evidence, change: change, urgent: true}
 }
 
 // victims names the programs that were killed, where the logs tell.

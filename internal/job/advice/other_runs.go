@@ -31,7 +31,7 @@ func (p *plan) heedOtherRuns(alone []schema.Advice, others []Needs) []schema.Adv
 		memBytes, sec = max(memBytes, o.MemBytes.atLeast()), max(sec, o.WalltimeSec.atLeast()*(1+o.Slower))
 		again.floor.cpus, again.floor.nodes = max(again.floor.cpus, int(math.Ceil(o.CPUs.Used))), max(again.floor.nodes, o.WorkingNodes)
 	}
-	again.floor.memBytes, again.floor.walltimeSec = roundMemory(withHeadroom(memBytes)), roundTime(timeHeadroom*sec)
+	again.floor.memBytes, again.floor.walltimeSec = uint64(min(memBytes, 1<<62)), roundTime(timeHeadroom*sec)
 	advice := again.run()
 	if a, b := p.next, again.next; a.nodes == b.nodes && a.cpus == b.cpus && a.memBytes == b.memBytes && a.walltimeSec == b.walltimeSec {
 		return advice

@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
@@ -18,8 +19,6 @@ const (
 	surelyCrowdedThreads, surelyCrowdedExtra, asleepInEachProcess = 3, 12, 3
 	// A script's shells and a logger add up to this many processes.
 	helperProcs = 3
-	// Waiting this much while CPUs are free points to binding.
-	boundWaiting = 0.5
 	// A job that uses this many times the CPUs that it booked takes them from other jobs.
 	overuseFactor = 1.25
 )
@@ -37,11 +36,11 @@ func (j *job) shareOfTime(sec *float64) float64 {
 }
 
 // oversubscribed: more threads wanted to run than there were CPUs for them.
-func oversubscribed(_ *plan, j *job) *finding {
-	if !j.cpuObserved() {
+func oversubscribed(p *plan, j *job) *finding {
+	if !j.cpuObserved() || p.found(codeBinding) {
 		return nil
 	}
-	n := highest(j.nodes, func(n *node) float64 { return n.busy / n.booked })
+	n := j.busiestNode()
 	program, waiting := j.program(), j.shareOfTime(j.CPUPressureSomeSec)
 	threads := float64(cmp.Or(program.ThreadsPeak, j.NThreadsPeakMaxNode))
 	if n.NThreadsAvg != nil {
@@ -57,33 +56,43 @@ func oversubscribed(_ *plan, j *job) *finding {
 		calm := n.NodeLoad1Peak != nil && *n.NodeLoad1Peak < crowdedThreads*n.booked
 		procs := float64(cmp.Or(program.ProcsPeak, j.NProcsPeakMaxNode))
 		awake := max(threads-asleepInEachProcess*procs, min(procs, threads))
-		crowded = awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm
+		crowded = awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm ||
+			opt.Value(n.NRunnableAvg) >= crowdedThreads*n.booked
 	}
 	switch {
 	case !j.exclusive && j.booked.cpus > 0 && n.busy > overuseFactor*n.booked && float64(n.CPUs) > n.booked*2:
 		return j.fewerThreads(n, "The job used more CPUs than it booked, at other jobs' cost.", evidence)
 	case crowded && n.busy >= saturatedShare*n.booked:
 		return j.fewerThreads(n, "The job ran more threads than it had CPUs, and they slowed each other.", evidence)
-	case waiting >= boundWaiting && threads >= 2*max(n.busy, 1) && opt.Value(n.CPUsBusyAvg) >= 0.5 && opt.Value(n.CPUsIdleAvg) >= n.booked/2:
-		return &finding{
-			message:  "Threads queued for a few CPUs while the others stood idle. Check their binding: " + j.dialect.binding + ", and OMP_PROC_BIND.",
-			evidence: evidence,
-		}
 	}
 	return nil
 }
 
 func (j *job) fewerThreads(n *node, what, evidence string) *finding {
-	procs := max(int(min(j.program().ProcsPeak, 1<<30)), 1)
-	if j.program().ProcsPeak == 0 && j.NProcsPeakMaxNode > 1+helperProcs { // it is unknown how many of them work
-		return &finding{message: fmt.Sprintf("%s Keep its processes times their threads (OMP_NUM_THREADS) to %.0f%s.", what, n.booked, j.onEachNode()), evidence: evidence}
+	f := &finding{evidence: evidence, waste: max(j.shareOfTime(j.CPUPressureSomeSec), crowdedWaiting) / 2}
+	program := j.program()
+	if program.ProcsPeak == 0 && j.NProcsPeakMaxNode > 1+helperProcs { // it is unknown how many of them work
+		f.message = fmt.Sprintf("%s Keep its processes times their threads (OMP_NUM_THREADS) to %.0f%s.", what, n.booked, j.onEachNode())
+		return f
 	}
+	// A pool has one more process than workers, and that one only waits.
+	procs := max(int(min(program.ProcsPeak, 1<<30)), 1)
+	pooled := n.NRunnableAvg != nil && procs > 2 && math.Ceil(*n.NRunnableAvg) == float64(procs-1)
+	if pooled || procs == int(n.booked)+1 && program.ThreadsPeak >= 2*program.ProcsPeak {
+		procs--
+	}
+	f.message = what
 	if float64(procs) > n.booked {
-		return &finding{message: fmt.Sprintf("%s Run at most %.0f processes at once%s, not %d.", what, n.booked, j.onEachNode(), procs), evidence: evidence}
+		f.message += fmt.Sprintf(" Run at most %.0f processes at once%s, not %d.", n.booked, j.onEachNode(), procs)
+		if program.ThreadsPeak <= asleepInEachProcess*program.ProcsPeak {
+			return f
+		}
 	}
 	each := max(int(n.booked)/max(procs, j.booked.tasks), 1)
-	return &finding{
-		message:  fmt.Sprintf("%s Give each process %s, here or in the program's own setting.", what, human.Count(each, "thread")),
-		evidence: evidence, script: []string{fmt.Sprint("export OMP_NUM_THREADS=", each)},
+	f.message += fmt.Sprintf(" Give each process %s: OpenMP and BLAS libraries start one for every CPU unless OMP_NUM_THREADS or the like says otherwise. "+
+		"Change the program's own setting too, if it has one.", human.Count(each, "thread"))
+	for _, library := range []string{"OMP", "OPENBLAS", "MKL"} { // BLIS and NumExpr follow the first
+		f.script = append(f.script, fmt.Sprintf("export %s_NUM_THREADS=%d", library, each))
 	}
+	return f
 }

@@ -22,6 +22,8 @@ type request struct {
 	walltimeSec        uint64
 	// slower is the most that the change can lengthen the job by, as a share of its time.
 	slower float64
+	// heapLine is a line for the script without which memBytes is not safe.
+	heapLine string
 }
 
 func (r request) with(change request) request {
@@ -29,6 +31,7 @@ func (r request) with(change request) request {
 		nodes: cmp.Or(change.nodes, r.nodes), tasks: cmp.Or(change.tasks, r.tasks), cpus: cmp.Or(change.cpus, r.cpus),
 		gpus: cmp.Or(change.gpus, r.gpus), memBytes: cmp.Or(change.memBytes, r.memBytes),
 		walltimeSec: cmp.Or(change.walltimeSec, r.walltimeSec), slower: cmp.Or(change.slower, r.slower),
+		heapLine: cmp.Or(change.heapLine, r.heapLine),
 	}
 }
 
@@ -72,6 +75,14 @@ func cpus(mean float64) string { return human.Number(math.Round(mean*100) / 100)
 // sentences joins those that are not empty.
 func sentences(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " ")
+}
+
+// on names a node, in a job of several.
+func (j *job) on(n *node) string {
+	if j.booked.nodes > 1 {
+		return " on " + n.Hostname
+	}
+	return ""
 }
 
 // onEachNode is what follows an amount, in a job of several nodes.

@@ -54,6 +54,6 @@ func shallowGPU(_ *plan, j *job) *finding {
 	return &finding{
 		message: fmt.Sprintf("%d of %s looked busy but did little: the kernels are too small to fill the card, or wait on each other. "+
 			"Try larger batches, several runs on one GPU, or a smaller GPU.", shallow, human.Count(len(j.gpus()), "GPU")),
-		evidence: evidence,
+		evidence: evidence, waste: (1 - shallowSMShare) * float64(shallow) / float64(len(j.gpus())),
 	}
 }

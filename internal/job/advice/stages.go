@@ -16,22 +16,29 @@ const (
 	idleStageShare, busierStage = 0.5, 1.5
 )
 
-// stageNote names the stage that a finding with the given code is about. It returns "" if none stands out.
+// stageNote names the phase or stage that a finding with the given code is about. It returns "" if none stands out.
 func (j *job) stageNote(code string) string {
 	if len(j.Attempts) > 1 { // the stages of one name may have had different bookings
 		return ""
 	}
-	stages := timeline.ByName(timeline.Stages(j.Merged))
+	kind, stages := "stage", timeline.Stages(j.Merged)
+	if len(j.Phases) > 1 { // the user's own names say more than a program's
+		kind, stages = "phase", nil
+		for _, p := range j.Phases {
+			stages = append(stages, timeline.Group{Name: p.Name, DurationSec: p.DurationSec, CPUCoreSeconds: p.CPUCoreSeconds, MemoryBytes: p.MemWorkingPeakBytesMaxNode})
+		}
+	}
+	stages = timeline.ByName(stages)
 	switch code {
 	case codeMemoryTight, codeMemoryOverbooked:
-		return j.peakStage(stages)
+		return j.peakStage(kind, stages)
 	case codeIdleCores, codeLowCPU:
-		return j.idleStage(stages)
+		return j.idleStage(kind, stages)
 	}
 	return ""
 }
 
-func (j *job) peakStage(stages []timeline.Group) string {
+func (j *job) peakStage(kind string, stages []timeline.Group) string {
 	var highest timeline.Group
 	var next uint64
 	for _, s := range stages {
@@ -45,10 +52,10 @@ func (j *job) peakStage(stages []timeline.Group) string {
 	if next == 0 || highest.Name == schema.MixedStage || float64(*highest.MemoryBytes) < least || float64(next) >= least {
 		return ""
 	}
-	return fmt.Sprintf("The stage %s set the peak; no other used more than %s.", human.Text(highest.Name), human.Bytes(next))
+	return fmt.Sprintf("The %s %s set the peak; no other used more than %s.", kind, human.Text(highest.Name), human.Bytes(next))
 }
 
-func (j *job) idleStage(stages []timeline.Group) string {
+func (j *job) idleStage(kind string, stages []timeline.Group) string {
 	var cores, mostBusy, mostIdle float64
 	for _, n := range j.nodes {
 		cores += n.cores
@@ -64,6 +71,6 @@ func (j *job) idleStage(stages []timeline.Group) string {
 	if mostIdle == 0 || idlest.Name == schema.MixedStage || mostIdle < idleStageShare*(cores*j.DurationSec-j.CPUCoreSeconds) || mostBusy < busierStage**idlest.Cores() {
 		return ""
 	}
-	return fmt.Sprintf("The stage %s left the cores idle: it kept %s of %.0f busy for %s.",
-		human.Text(idlest.Name), cpus(*idlest.Cores()), cores, human.Seconds(idlest.DurationSec))
+	return fmt.Sprintf("The %s %s left the cores idle: it kept %s of %.0f busy for %s.",
+		kind, human.Text(idlest.Name), cpus(*idlest.Cores()), cores, human.Seconds(idlest.DurationSec))
 }

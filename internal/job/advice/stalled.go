@@ -29,7 +29,7 @@ func stalledSize(j *job) float64 {
 // stalled: the job ended in a stall, or is in one now.
 func stalled(p *plan, j *job) *finding {
 	s := j.Stall
-	if s == nil || j.hidesItsSteps() {
+	if s == nil || j.outside != nil {
 		return nil
 	}
 	seconds, running := s.End-s.Start, j.Outcome == schema.OutcomeRunning
@@ -45,7 +45,7 @@ func stalled(p *plan, j *job) *finding {
 	case j.timedOut() || j.nearTimeLimit():
 		next = "A longer time limit would not have helped. " + next
 	}
-	return &finding{message: sentences(what, next), evidence: human.Join("; ", stall.Describe(s.Spinning), waitsOf(s, j.program().Name), stacksOf(s))}
+	return &finding{urgent: true, message: sentences(what, next), evidence: human.Join("; ", stall.Describe(s.Spinning), waitsOf(s, j.program().Name), stacksOf(s))}
 }
 
 // costOf prices some seconds of the last attempt.

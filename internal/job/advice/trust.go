@@ -22,6 +22,12 @@ const (
 	maxPausedShare = 0.1
 )
 
+// longEnough is true if a job's means are more than noise.
+func (j *job) longEnough() bool {
+	longest := highest(j.nodes, func(n *node) float64 { return n.DurationSec })
+	return longest.DurationSec >= minDurationSec && longest.Samples >= minSamples
+}
+
 // observed is true if enough of the job was measured to judge how it used its resources.
 // A stall at the end spoils every mean.
 func (j *job) observed() bool {
@@ -29,10 +35,8 @@ func (j *job) observed() bool {
 	for _, n := range j.nodes {
 		seconds += n.DurationSec
 	}
-	longest := highest(j.nodes, func(n *node) float64 { return n.DurationSec })
-	return longest.DurationSec >= minDurationSec && longest.Samples >= minSamples &&
-		seconds >= float64(j.booked.nodes)*(j.elapsed-startingSec)/2 && 2*len(j.nodes) >= j.booked.nodes &&
-		j.Stall == nil && !j.hidesItsSteps() && j.pausedSec() <= maxPausedShare*seconds
+	return j.longEnough() && seconds >= float64(j.booked.nodes)*(j.elapsed-startingSec)/2 && 2*len(j.nodes) >= j.booked.nodes &&
+		j.Stall == nil && j.outside == nil && j.pausedSec() <= maxPausedShare*seconds
 }
 
 // pausedSec is the time without samples, summed over nodes. The job may have been suspended then.
@@ -45,15 +49,9 @@ func (j *job) pausedSec() (seconds float64) {
 	return seconds
 }
 
-// hidesItsSteps is true where the launcher's tasks, which are not its children, escape the process tree.
-func (j *job) hidesItsSteps() bool {
-	return j.dialect.launchesApart && j.booked.nodes == 1 && (j.CPUScope == schema.ScopeProcessTree || j.MemScope == schema.ScopeProcessTree) &&
-		slices.ContainsFunc(j.Programs, func(p schema.Program) bool { return p.Name == j.dialect.launcher })
-}
-
-// cpuObserved is observed, for the rules on CPU time.
+// cpuObserved is observed, for the rules on CPU time. That of a starved job says nothing of its code.
 func (j *job) cpuObserved() bool {
-	return j.observed() && !slices.ContainsFunc(j.nodes, func(n *node) bool { return n.CPUScope == "" })
+	return j.observed() && j.starved == nil && !slices.ContainsFunc(j.nodes, func(n *node) bool { return n.CPUScope == "" })
 }
 
 func (j *job) failed() bool { return outcome.SeverityOf(j.Outcome) == outcome.Bad }
@@ -96,6 +94,8 @@ func (p *plan) whyNoSmaller(j *job) string {
 		return "the job " + j.cutShort()
 	case j.failed():
 		return "the job failed"
+	case j.outside != nil:
+		return "work ran outside the job"
 	case !j.observed() || j.partlyMeasured():
 		return "too little of the job was measured"
 	}
@@ -113,7 +113,7 @@ func whyNoSmallerArray(tasks []*job) string {
 			return fmt.Sprintf("task %d %s", opt.Value(task.ArrayIndex), why)
 		}
 		unseen := task.partlyMeasured() && task.elapsed >= briefSec // a brief task is mostly its script's start
-		if unseen || task.hidesItsSteps() || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
+		if unseen || task.outside != nil || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
 			return fmt.Sprintf("too little of task %d was measured", opt.Value(task.ArrayIndex))
 		}
 		if a, b := task.booked, tasks[0].booked; a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes {

@@ -49,9 +49,9 @@ func wasteful(s *scene) {
 }
 
 const allSmaller = "idle_node --nodes=2 --ntasks=2 --cpus-per-task=2 --gres=gpu:1 --mem=5G saves 17.33 SU; " +
-	"idle_gpu --nodes=2 --ntasks=2 --cpus-per-task=2 --gres=gpu:1 --mem=5G saves 10 SU; " +
+	"memory_overbooked --nodes=2 --ntasks=2 --cpus-per-task=2 --gres=gpu:1 --mem=5G saves 15 SU; " +
 	"idle_cores --nodes=2 --ntasks=2 --cpus-per-task=2 --gres=gpu:1 --mem=5G saves 14 SU; " +
-	"memory_overbooked --nodes=2 --ntasks=2 --cpus-per-task=2 --gres=gpu:1 --mem=5G saves 15 SU; walltime --time=00:30:00"
+	"idle_gpu --nodes=2 --ntasks=2 --cpus-per-task=2 --gres=gpu:1 --mem=5G saves 10 SU; walltime --time=00:30:00"
 
 func TestNoSmallerRequestWithoutGrounds(t *testing.T) {
 	check(t, "with them", allSmaller, wasteful)
@@ -74,7 +74,7 @@ func TestNoSmallerRequestWithoutGrounds(t *testing.T) {
 	check(t, "ten of each", "memory_overbooked --mem=8G; walltime --time=00:10:00 | brief", memory(0.1), func(s *scene) {
 		s.Duration, s.Interval = 10*time.Second, time.Second
 	})
-	check(t, "srun's tasks escape a process tree", "", cpu(0.001), memory(0.001), merged(func(m *schema.Merged) {
+	check(t, "srun's tasks escape a process tree", "outside_work | srun started it", cpu(0.001), memory(0.001), merged(func(m *schema.Merged) {
 		m.CPUScope, m.Programs = schema.ScopeProcessTree, []schema.Program{{Name: "srun"}}
 	}))
 }

@@ -53,6 +53,14 @@ func (j *job) waitEvidence(pct float64, where string) string {
 	return evidence
 }
 
+// waitWaste is 0 where the waiting follows from another finding, so that the cause comes first.
+func (p *plan) waitWaste(pct float64) float64 {
+	if p.found(codeOversubscribed, codeBinding) {
+		return 0
+	}
+	return pct / 100
+}
+
 // busiestFunction names the code that did run, for a job that was mostly idle. It is empty unless one function stands out.
 func (j *job) busiestFunction() string {
 	if !j.profiled() || len(j.Profile.Functions) == 0 || j.Profile.Functions[0].CPUPct < waitPct {
@@ -68,10 +76,10 @@ func mpiWait(p *plan, j *job) *finding {
 		return nil
 	}
 	const divide = "Divide the work more evenly, for example with the program's load balancing; more ranks will not help."
-	f := &finding{evidence: j.waitEvidence(j.Profile.Kinds.MPI, "in MPI")}
+	f := &finding{evidence: j.waitEvidence(j.Profile.Kinds.MPI, "in MPI"), waste: p.waitWaste(j.Profile.Kinds.MPI)}
 	least, most := opt.Value(j.Profile.RankMPIPctMin), opt.Value(j.Profile.RankMPIPctMax)
 	switch slow, gap := j.slowNodes(); {
-	case p.found(codeOversubscribed) && j.Profile.Kinds.MPI >= waitPct:
+	case p.found(codeOversubscribed, codeBinding) && j.Profile.Kinds.MPI >= waitPct:
 		f.message = "Ranks spun in MPI while the ranks that they waited for had no CPU. Give each rank a CPU of its own."
 	case len(slow) > 0:
 		f.message = fmt.Sprintf("The load is imbalanced: the other ranks waited in MPI for those on %s. %s If the work is even, report the slow hardware to the site.",
@@ -148,10 +156,10 @@ func threadWait(p *plan, j *job) *finding {
 	f := &finding{
 		message: "Threads spun while they waited for each other, as OpenMP's do at a barrier and during serial code. " +
 			"Use fewer threads (OMP_NUM_THREADS) and CPUs, or share the work more evenly, for example with schedule(dynamic).",
-		evidence: j.waitEvidence(j.Profile.Kinds.ThreadWait, "in waiting for threads"),
+		evidence: j.waitEvidence(j.Profile.Kinds.ThreadWait, "in waiting for threads"), waste: p.waitWaste(j.Profile.Kinds.ThreadWait),
 	}
-	if p.found(codeOversubscribed) {
-		f.message = "Threads spun in OpenMP or a thread pool while the threads that they waited for had no CPU. Run no more threads than CPUs."
+	if p.found(codeOversubscribed, codeBinding) {
+		f.message = "Threads spun in OpenMP or a thread pool while the threads that they waited for had no CPU. Give each thread a CPU of its own."
 	}
 	if i := slices.IndexFunc(j.Profile.Functions, func(f schema.ProfileFunction) bool { return f.Kind == codeThreadWait && f.File != schema.FileKernel }); i >= 0 {
 		f.evidence += "; most of it in " + j.Profile.Functions[i].File
@@ -176,5 +184,6 @@ func gpuWait(_ *plan, j *job) *finding {
 		message: "CPUs spun while they waited for the GPUs, so more CPUs will not help. Try one rank or thread for each GPU. " +
 			"If other threads need the CPUs, make the waits sleep (cudaDeviceScheduleBlockingSync).",
 		evidence: fmt.Sprintf("%s; %s spun for %s", j.waitEvidence(j.Profile.Kinds.GPUWait, "in the GPU's driver"), cpus(spinning), human.Count(gpus, "GPU")),
+		waste:    j.Profile.Kinds.GPUWait / 100,
 	}
 }

@@ -26,7 +26,7 @@ func TestWaiting(t *testing.T) {
 	four, oneGPU := func(s *scene) { s.Nodes = 4 }, func(s *scene) { s.GPUs = 1 }
 	check(t, "some MPI", "", four, spins(mpi, []float64{20, 40}, 0.3))
 	check(t, "all ranks wait", "mpi_wait | too many ranks | 60% of the CPU time was in MPI (10000 samples), so 36% of the CPUs did work", spins(mpi, []float64{55, 65}, 0.6))
-	check(t, "ranks that seldom ran", "mpi_wait; low_cpu | shared their CPUs", cpu(0.3), spins(mpi, nil, 0.6), func(s *scene) {
+	check(t, "ranks that seldom ran", "low_cpu; mpi_wait | shared their CPUs", cpu(0.3), spins(mpi, nil, 0.6), func(s *scene) {
 		s.changes = append(s.changes, func(m *schema.Merged) { m.Programs = []schema.Program{{Name: "solver", ProcsPeak: 16}} })
 	})
 	check(t, "all nodes wait", "mpi_wait | or the network", four, spins(mpi, nil, 0.5, 0.6, 0.7))

@@ -60,7 +60,7 @@ func walltime(p *plan, j *job) *finding {
 		}
 		return &finding{
 			message:  fmt.Sprintf("%s Ask for %s if the queue allows it; if not, save checkpoints.", what, formatLimit(next)),
-			evidence: ran(j.elapsed), change: request{walltimeSec: next},
+			evidence: ran(j.elapsed), change: request{walltimeSec: next}, urgent: true,
 		}
 	}
 
