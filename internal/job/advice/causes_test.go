@@ -41,8 +41,8 @@ func TestStarvation(t *testing.T) {
 	check(t, "by pressure", "starved | not because of its code | 60% of the time", half, waiting(0.6))
 	check(t, "by runnable processes", "starved", half, noPressure, runnable(16))
 	check(t, "memory is still judged", "starved; memory_overbooked --mem=8G", half, waiting(0.6), memory(0.1))
-	check(t, "no sign that it waited", "low_cpu | may have waited for them", cpu(0.2), unconfined, othersFrom(0, 60))
-	check(t, "it slept by itself", "low_cpu | Nothing that was measured shows", cpu(0.2), othersFrom(0, 0.2))
+	check(t, "waiting was not measured", "low_cpu | may have waited for them", cpu(0.2), unconfined, othersFrom(0, 60), noPressure)
+	check(t, "it slept by itself", "low_cpu | Nothing that was measured shows", cpu(0.2), unconfined, othersFrom(0, 60))
 }
 
 func TestSmallIO(t *testing.T) {

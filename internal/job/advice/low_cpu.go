@@ -109,7 +109,7 @@ func (j *job) bottleneck() (cause, sign string) {
 	switch iowait := opt.Value(n.NodeCPUIOWaitPctAvg); {
 	case iowait >= 100*stalledShare:
 		return waitsForStorage, fmt.Sprintf("iowait on the whole node was %s", human.Percent(iowait))
-	case n.hasOthers() && n.isFull():
+	case n.hasOthers() && n.isFull() && n.busy >= starvedCPUs && j.CPUPressureSomeSec == nil && n.NRunnableAvg == nil: // else the starved rule can tell
 		return "Other processes kept its CPUs full, so it may have waited for them.", "other processes kept " + cpus(n.others) + " busy"
 	case io >= heavyIOBytes:
 		return waitsForStorage, fmt.Sprintf("it read and wrote %s/s%s", human.Bytes(io), j.onEachNode())
