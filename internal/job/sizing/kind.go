@@ -29,9 +29,9 @@ type Kind struct {
 	Sizes []Size   `json:"sizes,omitempty"`
 	Notes []string `json:"notes,omitempty"`
 
-	// FromScript is true if Snakemake submitted a run with --cluster, or its successor.
-	FromScript bool `json:"-"`
-	model      *Run
+	// FromSlurmExecutor is true if a run was named by Snakemake's Slurm executor, which needs version 8.
+	FromSlurmExecutor bool `json:"-"`
+	model             *Run
 }
 
 // Request is over all nodes, as a booking is. Zero is unknown.
@@ -72,7 +72,7 @@ func kindOf(runs []*Run) *Kind {
 	k := &Kind{Name: runs[0].Name, Runs: len(runs), model: modelOf(runs)}
 	var booked, largest amounts
 	for _, r := range runs {
-		k.FromScript = k.FromScript || isSnakemakeScript(r.jobName)
+		k.FromSlurmExecutor = k.FromSlurmExecutor || k.Tool == Snakemake && endsInUUID(r.jobName)
 		if r.killedAtALimit() {
 			k.KilledAtLimit++
 		}

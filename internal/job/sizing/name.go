@@ -60,8 +60,8 @@ func snakemakeRule(job, comment string) string {
 		rule, _, _ = strings.Cut(rule, "_wildcards_")
 		return rule
 	}
-	if isSnakemakeScript(job) {
-		rule, _, _ := strings.CutLast(job[len("snakejob."):len(job)-len(".sh")], ".")
+	if rest, ok := strings.CutPrefix(job, "snakejob."); ok && strings.HasSuffix(rest, ".sh") { // snakejob.RULE.N.sh, from --cluster
+		rule, _, _ := strings.CutLast(strings.TrimSuffix(rest, ".sh"), ".")
 		return rule
 	}
 	if rest, ok := strings.CutPrefix(job, "smk-"); ok { // smk-{rule}-{wildcards}, as many profiles have it
@@ -69,12 +69,6 @@ func snakemakeRule(job, comment string) string {
 		return rule
 	}
 	return ""
-}
-
-// isSnakemakeScript is true of snakejob.RULE.N.sh, which --cluster submits.
-func isSnakemakeScript(job string) bool {
-	rest, ok := strings.CutPrefix(job, "snakejob.")
-	return ok && strings.HasSuffix(rest, ".sh")
 }
 
 // nextflowProcess takes the tag off a task's name. Under PBS a tag has lost its parentheses, and is told by a digit.
@@ -90,11 +84,8 @@ func nextflowProcess(task string, onPBS bool) (process string, isPrefix bool) {
 
 // stem drops a UUID, whatever is in brackets, the later words that stand for a sample, and the digits that end the first.
 func stem(job string) string {
-	if isUUID(job) {
-		return job
-	}
-	if at := len(job) - uuidLength; at > 0 && isUUID(job[at:]) {
-		job = job[:at]
+	if endsInUUID(job) {
+		job = job[:len(job)-uuidLength]
 	}
 	if at := strings.IndexAny(job, "(["); at > 0 {
 		job = job[:at]
@@ -124,8 +115,9 @@ func isSample(word string) bool {
 
 const uuidLength = 36
 
-func isUUID(text string) bool {
-	return len(text) == uuidLength && strings.Count(text, "-") == 4 && text[8] == '-' && strings.Trim(text, digits+"abcdef-") == ""
+func endsInUUID(text string) bool {
+	end := text[max(len(text)-uuidLength, 0):]
+	return len(end) == uuidLength && strings.Count(end, "-") == 4 && end[8] == '-' && strings.Trim(end, digits+"abcdef-") == ""
 }
 
 // isDefault is true of the names that unrelated jobs get when nobody names them.
@@ -134,5 +126,5 @@ func (n Name) isDefault() bool {
 	case schema.Unknown, "wrap", "sbatch", "sh", "bash", "python", "python3", "interactive", "STDIN", "jobmon", "submitit", "dask-worker":
 		return n.Tool == ""
 	}
-	return isUUID(n.Text)
+	return endsInUUID(n.Text)
 }

@@ -218,3 +218,11 @@ func TestABrokenNeighbourIsPassedOver(t *testing.T) {
 		t.Errorf("got %v", runs)
 	}
 }
+
+func TestOnlyTheSlurmExecutorShowsSnakemakesVersion(t *testing.T) {
+	for name, want := range map[string]bool{"x_0f8fad5b-d9cb-469f-a165-70867728950e": true, "snakejob.a.1.sh": false} {
+		if k := inTurn(ran(100, func(r *Run) { r.Name.Tool, r.jobName = Snakemake, name })); k.FromSlurmExecutor != want {
+			t.Errorf("%s: %v", name, k.FromSlurmExecutor)
+		}
+	}
+}

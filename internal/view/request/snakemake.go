@@ -18,9 +18,9 @@ func IsRule(name string) bool {
 }
 
 // Snakemake returns a profile's config.yaml, for kinds whose names pass [IsRule]. A retry gets more memory and
-// time. But Snakemake 7 takes only lists of numbers, so jobs that it may have submitted get those.
+// time if the jobs show that Snakemake is of version 8 or later. Otherwise it has lists of numbers, which every version takes.
 func Snakemake(kinds []*sizing.Kind) string {
-	asLists := slices.ContainsFunc(kinds, func(k *sizing.Kind) bool { return k.FromScript })
+	asLists := !slices.ContainsFunc(kinds, func(k *sizing.Kind) bool { return k.FromSlurmExecutor })
 	var threads, resources strings.Builder
 	for _, k := range kinds {
 		cpus, memMiB, minutes := onEachNode(k)
