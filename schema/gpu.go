@@ -18,7 +18,7 @@ const (
 type GPUIdentity struct {
 	// Such as "GPU-8f6c..." or "MIG-41b3...".
 	UUID string `json:"uuid"`
-	// The card's index in nvidia-smi, as the logger sees it. A device cgroup renumbers cards: key by uuid.
+	// The card's index in nvidia-smi, or the GPU's in ROCm, as the logger sees it. A device cgroup renumbers cards: key by uuid.
 	Index int `json:"index"`
 	// The model.
 	Name string `json:"name"`
@@ -45,7 +45,7 @@ type GPU struct {
 	MemBusyPct *float64 `json:"mem_busy_pct,omitempty"`
 	// The SMs' clock.
 	SMClockMHz *float64 `json:"sm_clock_mhz,omitempty"`
-	// The chip's temperature, in degrees C.
+	// The chip's temperature, in degrees C. AMD's is that of the hottest spot.
 	TempC *float64 `json:"temp_c,omitempty"`
 	// The memory's temperature, in degrees C.
 	MemTempC *float64 `json:"mem_temp_c,omitempty"`
@@ -106,7 +106,7 @@ type GPUHealth struct {
 	ECCUncorrected *uint64 `json:"ecc_uncorrected,omitempty"`
 	// PCIe packets that had to be sent again.
 	PCIeReplays *uint64 `json:"pcie_replays,omitempty"`
-	// Errors on its NVLinks.
+	// Errors on its NVLinks, or on AMD's XGMI links.
 	NVLinkErrors *uint64 `json:"nvlink_errors,omitempty"`
 	// Memory pages retired in the card's life.
 	RetiredPages *uint64 `json:"retired_pages,omitempty"`

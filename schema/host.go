@@ -100,7 +100,7 @@ type Filesystem struct {
 	UsedPct float64 `json:"used_pct"`
 }
 
-// Fabric is the node's InfiniBand and RoCE ports. It is logged about every 30 s, and at the end.
+// Fabric is the node's InfiniBand, RoCE and Slingshot ports. It is logged about every 30 s, and at the end.
 type Fabric struct {
 	// "job_fabric".
 	Event string `json:"event"`
@@ -110,13 +110,13 @@ type Fabric struct {
 	Ports []FabricPort `json:"ports"`
 }
 
-// FabricPort is one InfiniBand or RoCE port.
+// FabricPort is one InfiniBand, RoCE or Slingshot port.
 type FabricPort struct {
 	// The device and port, such as "mlx5_0:1".
 	Name string `json:"name"`
 	// Such as "ACTIVE" or "DOWN".
 	State string `json:"state"`
-	// "InfiniBand", or "Ethernet" for RoCE.
+	// "InfiniBand", "Slingshot", or "Ethernet" for RoCE.
 	LinkLayer string `json:"link_layer,omitempty"`
 	// The link's rate.
 	RateGbitPerSec *float64 `json:"rate_gbit_per_sec,omitempty"`

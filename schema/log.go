@@ -65,6 +65,9 @@ const (
 	SourceGPU         = "gpu"
 	SourceDCGM        = "dcgm-exporter"
 	SourceScrape      = "scrape"
+	// These two are logged only as unavailable, on a node with a file system or a fabric that cannot be measured.
+	SourceOtherFS     = "other-fs"
+	SourceOtherFabric = "other-fabric"
 )
 
 // The scopes of a metric.

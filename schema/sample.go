@@ -31,7 +31,7 @@ type Counters struct {
 	NodeDiskReadBytesTotal *uint64 `json:"node_disk_read_bytes_total,omitempty"`
 	// Bytes that they wrote to them.
 	NodeDiskWriteBytesTotal *uint64 `json:"node_disk_write_bytes_total,omitempty"`
-	// Bytes that whole nodes received over InfiniBand and RoCE.
+	// Bytes that whole nodes received over InfiniBand, RoCE and Slingshot.
 	IBRecvBytesTotal *uint64 `json:"ib_recv_bytes_total,omitempty"`
 	// Bytes that they sent.
 	IBSentBytesTotal *uint64 `json:"ib_sent_bytes_total,omitempty"`
@@ -45,12 +45,16 @@ type Counters struct {
 	NFSReadBytesTotal *uint64 `json:"nfs_read_bytes_total,omitempty"`
 	// Bytes that they wrote to NFS servers.
 	NFSWriteBytesTotal *uint64 `json:"nfs_write_bytes_total,omitempty"`
-	// Energy of whole nodes' CPU packages and DRAM, from RAPL.
+	// Energy of whole nodes' CPU packages and DRAM, from RAPL or a Cray's pm_counters.
 	CPUEnergyJoules *float64 `json:"cpu_energy_joules,omitempty"`
 	// DRAM's part of cpu_energy_joules.
 	DRAMEnergyJoules *float64 `json:"dram_energy_joules,omitempty"`
-	// Energy of the job's GPUs. A card with MIG instances counts once, and whole.
+	// Energy of the job's GPUs. A card with MIG instances, partitions or two dies counts once, and whole.
 	GPUEnergyJoules *float64 `json:"gpu_energy_joules,omitempty"`
+	// Energy of whole nodes, from a Cray's pm_counters. It includes cpu_energy_joules and every GPU.
+	NodeEnergyJoules *float64 `json:"node_energy_joules,omitempty"`
+	// The part of node_energy_joules that all the nodes' accelerators used, whoever had them.
+	NodeAccelEnergyJoules *float64 `json:"node_accel_energy_joules,omitempty"`
 	// Time for which the CPUs that the job may use were busy, with its work or anyone else's.
 	CpusetCPUSec *float64 `json:"cpuset_cpu_sec,omitempty"`
 }

@@ -65,7 +65,7 @@ type Bucket struct {
 	// NetRecvBytesPerSec and NetSentBytesPerSec are whole nodes' network traffic.
 	NetRecvBytesPerSec *float64 `json:"net_recv_bytes_per_sec,omitempty"`
 	NetSentBytesPerSec *float64 `json:"net_sent_bytes_per_sec,omitempty"`
-	// IBRecvBytesPerSec and IBSentBytesPerSec are their traffic over InfiniBand and RoCE.
+	// IBRecvBytesPerSec and IBSentBytesPerSec are their traffic over InfiniBand, RoCE and Slingshot.
 	IBRecvBytesPerSec *float64 `json:"ib_recv_bytes_per_sec,omitempty"`
 	IBSentBytesPerSec *float64 `json:"ib_sent_bytes_per_sec,omitempty"`
 	// LustreReadBytesPerSec and LustreWriteBytesPerSec are their traffic with Lustre.
@@ -77,6 +77,8 @@ type Bucket struct {
 
 	// CPUPowerWatts is the power of whole nodes' CPU packages and DRAM.
 	CPUPowerWatts *float64 `json:"cpu_power_watts,omitempty"`
+	// NodePowerWatts is the power of whole nodes, GPUs included, where they have a counter for that.
+	NodePowerWatts *float64 `json:"node_power_watts,omitempty"`
 	// GPUPowerWatts is the power of the job's GPUs.
 	GPUPowerWatts *float64 `json:"gpu_power_watts,omitempty"`
 	// GPUs are those with a reading in the bucket, by host name and index.

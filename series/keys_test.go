@@ -19,7 +19,7 @@ const promised = `t:float64 dt_sec:float64 attempt:int partial:bool?
 	mem_bytes:float64? mem_working_bytes:float64? mem_limit_bytes:float64? swap_bytes:float64? n_procs:float64? n_threads:float64?
 	io_read_bytes_per_sec:float64? io_write_bytes_per_sec:float64? net_recv_bytes_per_sec:float64? net_sent_bytes_per_sec:float64?
 	ib_recv_bytes_per_sec:float64? ib_sent_bytes_per_sec:float64? lustre_read_bytes_per_sec:float64? lustre_write_bytes_per_sec:float64?
-	nfs_read_bytes_per_sec:float64? nfs_write_bytes_per_sec:float64? cpu_power_watts:float64? gpu_power_watts:float64?
+	nfs_read_bytes_per_sec:float64? nfs_write_bytes_per_sec:float64? cpu_power_watts:float64? node_power_watts:float64? gpu_power_watts:float64?
 	gpus:[]series.GPU?
 	hostname:string uuid:string? index:int util_pct:float64? sm_active_pct:float64? tensor_active_pct:float64? dram_active_pct:float64?
 	mem_used_bytes:float64? mem_total_bytes:float64? power_watts:float64? temp_c:float64?`

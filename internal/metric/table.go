@@ -52,6 +52,8 @@ const (
 	CPUEnergy
 	DRAMEnergy
 	GPUEnergy
+	NodeEnergy
+	AccelEnergy
 
 	CPU
 	CPUsAllowed
@@ -220,10 +222,10 @@ var table = [Count]Metric{ //nolint:gochecknoglobals // never changed
 		Help: "Packets that whole nodes sent.", Read: func(s *sample) float64 { return Value(s.NetSentPacketsTotal) },
 		InWindow: func(s *sample, _ float64) float64 { return float64(s.NetSentPackets) }},
 	{ID: FabricRecv, Key: "ib_recv_bytes_total", Label: "Fabric in", Unit: Bytes, Kind: Counter, Scope: OfNodes,
-		Help: "What whole nodes received over InfiniBand and RoCE.", Count: func(c *counters) **uint64 { return &c.IBRecvBytesTotal },
+		Help: "What whole nodes received over InfiniBand, RoCE and Slingshot.", Count: func(c *counters) **uint64 { return &c.IBRecvBytesTotal },
 		Series: "ib_recv_bytes_per_sec", Prometheus: "fabric_receive_bytes_total"},
 	{ID: FabricSent, Key: "ib_sent_bytes_total", Label: "Fabric out", Unit: Bytes, Kind: Counter, Scope: OfNodes,
-		Help: "What whole nodes sent over InfiniBand and RoCE.", Count: func(c *counters) **uint64 { return &c.IBSentBytesTotal },
+		Help: "What whole nodes sent over InfiniBand, RoCE and Slingshot.", Count: func(c *counters) **uint64 { return &c.IBSentBytesTotal },
 		Series: "ib_sent_bytes_per_sec", Prometheus: "fabric_transmit_bytes_total"},
 	{ID: FabricErrors, Key: "ib_errors_total", Label: "Fabric errors", Unit: Number, Kind: Counter, Scope: OfNodes,
 		Help: "Errors on whole nodes' InfiniBand and RoCE ports.", Count: func(c *counters) **uint64 { return &c.IBErrorsTotal },
@@ -241,6 +243,12 @@ var table = [Count]Metric{ //nolint:gochecknoglobals // never changed
 		Prometheus: "gpu_energy_joules_total", Compare: "gpu_energy_joules",
 		InJob:     func(m *schema.Merged) *float64 { return m.GPUEnergyJoules },
 		InStretch: func(s *schema.Stretch) *float64 { return s.GPUEnergyJoules }},
+	{ID: NodeEnergy, Key: "node_energy_joules", Label: "Nodes' energy", Unit: Joules, Kind: Counter, Scope: OfNodes,
+		Help: "Energy of whole nodes, with their CPUs and GPUs.", Amount: func(c *counters) **float64 { return &c.NodeEnergyJoules },
+		Series: "node_power_watts", Prometheus: "system_energy_joules_total"},
+	{ID: AccelEnergy, Key: "node_accel_energy_joules", Label: "Nodes' accelerator energy", Unit: Joules, Kind: Counter, Scope: OfNodes,
+		Help: "The part of whole nodes' energy that all their accelerators used.", Amount: func(c *counters) **float64 { return &c.NodeAccelEnergyJoules },
+		Prometheus: "accelerator_energy_joules_total"},
 
 	{ID: CPU, Key: "cpu_pct_sum", Label: "CPU use", Unit: Percent, Kind: Gauge, Scope: OfJob, Limit: CPUsAllowed,
 		Help: "CPUs that the job kept busy in the last window.", Read: cpuPct,

@@ -46,3 +46,15 @@ func SetBy(cost schema.Cost) string {
 	}
 	return cost.SetBy
 }
+
+// GPUModel returns a GPU's name, and says so if the host uses its memory too. It is "" if the name is unknown.
+func GPUModel(gpu schema.GPUIdentity) string {
+	switch name := Known(gpu.Name); {
+	case name != "" && gpu.MemKind == schema.GPUMemShared:
+		return name + " (memory and power shared with the CPU)"
+	case name != "" && gpu.MemKind == schema.GPUMemNUMA:
+		return name + " (memory managed by the host)"
+	default:
+		return name
+	}
+}

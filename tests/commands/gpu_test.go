@@ -253,6 +253,8 @@ func TestCheckShowsTheGPUs(t *testing.T) {
 	b := newBench(t).withGPUs(nvml.H100(0), nvml.H100(1), nvml.V100(2))
 	b.run(`CUDA_VISIBLE_DEVICES=0,1 jobmon check | grep ' gpu  '`).
 		wantStdout("ok       gpu           scope job, 2 GPUs: NVIDIA H100 80GB HBM3; left out: retired_pages (not supported)\n")
+	b.run(`CUDA_VISIBLE_DEVICES=1 jobmon check | tr -s ' '`).
+		wantSaid("GPU 1 "+nvml.UUID(1), "power_watts 70 W nvmlDeviceGetPowerUsage = 70000", "util_pct 0 % nvmlDeviceGetUtilizationRates = {Gpu:0 Memory:0}")
 	b.run(`CUDA_VISIBLE_DEVICES=7 jobmon check | grep ' gpu  '`).
 		wantStdout("warning  gpu           CUDA_VISIBLE_DEVICES names none of the 3 that the driver shows\n")
 	// Each name that --disable takes has a line, which says that it was taken.

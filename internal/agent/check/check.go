@@ -39,6 +39,8 @@ type Check struct {
 	Found   string `json:"found"`
 	Missing string `json:"missing,omitempty"`
 	Fix     string `json:"fix,omitempty"`
+	// Readings are there for GPUs, and for a Cray's energy and fabric.
+	Readings []Reading `json:"readings,omitempty"`
 }
 
 // Run checks the plan p. listErr is what was wrong with its node list, if anything.
@@ -85,6 +87,7 @@ func (r Report) Write(w io.Writer) error {
 			firstWith[c.Fix] = c.Name
 			fmt.Fprintf(&page, "%23sfix: %s\n", "", human.Text(c.Fix))
 		}
+		writeReadings(&page, c.Readings)
 	}
 	_, err := io.WriteString(w, page.String())
 	return err

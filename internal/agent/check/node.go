@@ -15,10 +15,12 @@ func nodeMetrics() map[string]string {
 		schema.SourceNodeMemory:  "the node's memory",
 		schema.SourceNodeDisk:    "the I/O of the node's own disks",
 		schema.SourceDiskSpace:   "the space on the job's file systems",
-		schema.SourceInfiniBand:  "InfiniBand and RoCE traffic and errors",
+		schema.SourceInfiniBand:  "InfiniBand, RoCE and Slingshot traffic",
 		schema.SourceLustre:      "the node's Lustre traffic",
 		schema.SourceNFS:         "the node's NFS traffic",
 		schema.SourceEnergy:      "the energy of CPUs and DRAM",
+		schema.SourceOtherFS:     "the node's traffic with that file system",
+		schema.SourceOtherFabric: "the node's traffic over that fabric",
 		schema.SourceTemperature: "the CPUs' temperature",
 		schema.SourceProfile:     "where the CPU time goes, and how much of it is waiting in MPI",
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/collect/probe"
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -25,7 +26,7 @@ func checkProbes(config probe.Config) []Check {
 	}
 }
 
-func checkGPUs(source probe.State, gpus []schema.GPU, config probe.Config) Check {
+func checkGPUs(source probe.State, gpus []wire.GPU, config probe.Config) Check {
 	const gives = "the GPUs' use, energy and health"
 	c := Check{Name: source.Name, Status: OK, Scope: source.Scope, Found: source.Reason}
 	expected := config.BookedGPUs > 0 || config.Mask != nil && config.Mask.Narrows() && !config.Mask.AdmitsNone()
@@ -35,15 +36,16 @@ func checkGPUs(source probe.State, gpus []schema.GPU, config probe.Config) Check
 	case source.Status == schema.StatusOK:
 		var models []string
 		for _, gpu := range gpus {
-			if !slices.Contains(models, gpu.Name) {
-				models = append(models, gpu.Name)
+			if model := metric.GPUModel(gpu.GPUIdentity); !slices.Contains(models, model) {
+				models = append(models, model)
 			}
 		}
+		c.Readings = gpuReadings(gpus)
 		c.Found = withNote(fmt.Sprintf("scope %s, %s: %s", source.Scope, human.Count(len(gpus), "GPU"), strings.Join(models, ", ")), source.Reason)
 	case source.ProbeUnusable:
 		return c.warn(gives, needsProbe)
 	case source.Status == schema.StatusFailed || expected:
-		return c.warn(gives, "see that nvidia-smi shows the job's GPUs, and that libnvidia-ml.so.1 is where the loader looks")
+		return c.warn(gives, "see that nvidia-smi or amd-smi shows the job's GPUs, and that NVIDIA's libnvidia-ml.so.1 is where the loader looks")
 	default:
 		c.Found = "none: " + source.Reason
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
+	"github.com/jobmon/jobmon/internal/collect/sysfs"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -83,7 +84,12 @@ func checkSources(config sampler.Config) []Check {
 	}
 	for _, name := range sampler.Names() {
 		if !slices.ContainsFunc(checks, func(c Check) bool { return c.Name == name }) {
-			checks = append(checks, checkNodeSource(find(name), s.LastError(name)))
+			checks = append(checks, withReadings(checkNodeSource(find(name), s.LastError(name)), sysfs.FS(config.Sysroot)))
+		}
+	}
+	for _, name := range []string{schema.SourceOtherFS, schema.SourceOtherFabric} {
+		if err := s.LastError(name); err != nil {
+			checks = append(checks, checkNodeSource(find(name), err))
 		}
 	}
 	return checks

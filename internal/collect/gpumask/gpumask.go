@@ -1,5 +1,5 @@
 // Package gpumask decides which of the driver's GPUs belong to a job. It interprets
-// CUDA_VISIBLE_DEVICES as CUDA does, because NVML ignores that variable.
+// the variables that CUDA and ROCm obey as they do, because NVML and sysfs ignore them.
 package gpumask
 
 import (
@@ -14,6 +14,10 @@ type Mask struct {
 	// Visible is the value of CUDA_VISIBLE_DEVICES, if Set is true.
 	Visible string `json:"visible,omitempty"`
 	Set     bool   `json:"set,omitempty"`
+	// ROCR is the value of ROCR_VISIBLE_DEVICES, if ROCRSet is true, and HIP is that of HIP_VISIBLE_DEVICES.
+	ROCR    string `json:"rocr,omitempty"`
+	ROCRSet bool   `json:"rocr_set,omitempty"`
+	HIP     string `json:"hip,omitempty"`
 	// Allocated is the scheduler's list. Its numbers are the whole node's, whatever a device cgroup hides.
 	Allocated string `json:"allocated,omitempty"`
 	// ByUnit is true if the scheduler numbers each MIG instance as a GPU.
@@ -22,22 +26,27 @@ type Mask struct {
 	Numbering Numbering `json:"numbering,omitzero"`
 }
 
-// From reads CUDA's own variable from an environment, as os.Environ gives it.
+// From reads the runtimes' own variables from an environment, as os.Environ gives it.
 func From(environ []string) (m Mask) {
 	for _, entry := range environ {
-		if value, found := strings.CutPrefix(entry, "CUDA_VISIBLE_DEVICES="); found {
+		switch name, value, _ := strings.Cut(entry, "="); name {
+		case "CUDA_VISIBLE_DEVICES":
 			m.Visible, m.Set = value, true
+		case "ROCR_VISIBLE_DEVICES":
+			m.ROCR, m.ROCRSet = value, true
+		case "HIP_VISIBLE_DEVICES":
+			m.HIP = value
 		}
 	}
 	return m
 }
 
 // Narrows reports whether the mask restricts the GPUs. A mask that does not selects every GPU.
-func (m Mask) Narrows() bool { return m.Set || m.Allocated != "" }
+func (m Mask) Narrows() bool { return m.Set || m.ROCRSet || m.HIP != "" || m.Allocated != "" }
 
 // AdmitsNone reports whether the mask selects no GPU, so that there is no need to ask the driver.
 func (m Mask) AdmitsNone() bool {
-	if !m.Set || m.Allocated != "" {
+	if !m.Set || m.Allocated != "" || m.ROCR != "" || m.HIP != "" {
 		return false
 	}
 	first := words(m.Visible)[0]
@@ -68,13 +77,13 @@ func WhyNone(masks []Mask, variable string, units int) string {
 	return fmt.Sprintf("%s names none of the %d that the driver shows", variable, units)
 }
 
-// Pick returns the indices in units of those that the mask selects.
+// Pick returns the indices in units of those of NVIDIA's GPUs that the mask selects.
 func (m Mask) Pick(units []Unit) (picked []int) {
 	list := words(m.Visible)
 	allocated := words(m.Allocated)
 	// A GPU that the job was given is its own even if the script has hidden it.
 	switch {
-	case !m.Narrows(), m.Allocated != "" && len(allocated) == len(units):
+	case !m.ForCUDA().Narrows(), m.Allocated != "" && len(allocated) == len(units):
 		return matching(units, func(Unit) bool { return true })
 	case m.Allocated != "" && (m.Visible == "" || containsAll(allocated, list)):
 		if list = allocated; m.Numbering.Order != "" {

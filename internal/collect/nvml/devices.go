@@ -13,6 +13,7 @@ import (
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	"github.com/jobmon/jobmon/internal/collect/gpumask"
+	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -33,6 +34,7 @@ type device struct {
 	// fatal is an error after which the card is not queried again in this reading.
 	fatal   nvml.Return
 	wasLost bool
+	raw     []wire.RawValue // of this reading
 }
 
 func (d *device) isMIG() bool { return d.identity.ParentUUID != "" }
@@ -45,7 +47,7 @@ func (d *device) succeeded(field string, answer nvml.Return) bool {
 	case nvml.ERROR_GPU_IS_LOST, nvml.ERROR_DRIVER_NOT_LOADED, nvml.ERROR_UNINITIALIZED:
 		d.fatal = answer
 	default:
-		d.gaps.note(field, explain(answer))
+		d.gaps.Note(field, explain(answer))
 	}
 	return false
 }
@@ -59,10 +61,17 @@ func (d *device) canCall(field string, symbols ...string) bool {
 func query[T any](d *device, field, symbol string, call func() (T, nvml.Return)) *T {
 	if d.canCall(field, symbol) {
 		if value, answer := call(); d.succeeded(field, answer) {
+			d.noteRaw(field, symbol, value)
 			return &value
 		}
 	}
 	return nil
+}
+
+func (d *device) noteRaw(field, symbol string, value any) {
+	if d.wantsRaw {
+		d.raw = append(d.raw, wire.RawValue{Key: field, From: symbol, Value: fmt.Sprintf("%+v", value)})
+	}
 }
 
 // withFallback combines two calls for one value. The second is made if the driver lacks the first, or

@@ -18,9 +18,10 @@ import (
 type driver struct {
 	library *dl.DynamicLibrary
 	symbols map[string]bool
-	gaps    gaps
+	gaps    wire.Gaps
 	// detached is true while NVML has been started with no card attached, and none has been opened.
 	detached bool
+	wantsRaw bool
 }
 
 // openDriver returns the driver, or the reply that says why not. With detached, it attaches no card if the
@@ -72,7 +73,7 @@ func (d *driver) hasEither(symbol string) bool { return d.has(symbol+"_v2") || d
 func (d *driver) needs(field string, symbols ...string) bool {
 	for _, symbol := range symbols {
 		if !d.has(symbol) {
-			d.gaps.note(field, lacks(symbol))
+			d.gaps.Note(field, lacks(symbol))
 			return false
 		}
 	}

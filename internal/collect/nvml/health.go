@@ -116,11 +116,11 @@ func (r *Reader) watchXIDs(d *device) {
 		return
 	}
 	if !d.hasEither("nvmlEventSetWait") {
-		d.gaps.note(field, lacks("nvmlEventSetWait"))
+		d.gaps.Note(field, lacks("nvmlEventSetWait"))
 		return
 	}
 	if d.isMIG() && os.Geteuid() != 0 {
-		d.gaps.note("a MIG instance's own XIDs", "without privileges, the driver gives only the whole card's")
+		d.gaps.Note("a MIG instance's own XIDs", "without privileges, the driver gives only the whole card's")
 	}
 	if r.events == nil {
 		events, answer := nvml.EventSetCreate()

@@ -4,6 +4,7 @@ package nvml
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
@@ -15,10 +16,10 @@ import (
 // read takes one reading. A MIG instance gets its card's clock and temperatures, and gets the card's
 // power only if it represents the card.
 func (d *device) read(representsCard bool) wire.GPU {
-	d.fatal = nvml.SUCCESS // a card can come back
+	d.fatal, d.raw = nvml.SUCCESS, nil // a card can come back
 	g := wire.GPU{GPU: schema.GPU{GPUIdentity: d.identity}}
 	if d.isMIG() {
-		d.gaps.note("util_pct, mem_busy_pct", "a MIG instance has none")
+		d.gaps.Note("util_pct, mem_busy_pct", "a MIG instance has none")
 	} else if busy := query(d, "util_pct, mem_busy_pct", "nvmlDeviceGetUtilizationRates", d.own.GetUtilizationRates); busy != nil {
 		g.UtilPct, g.MemBusyPct = d.valid("util_pct", percent(float64(busy.Gpu))), d.valid("mem_busy_pct", percent(float64(busy.Memory)))
 	}
@@ -31,10 +32,10 @@ func (d *device) read(representsCard bool) wire.GPU {
 	if representsCard {
 		g.PowerWatts = d.scaled(1000, "power_watts", "nvmlDeviceGetPowerUsage", d.card.GetPowerUsage)
 		g.PowerLimitWatts = d.powerLimit()
-		g.Millijoules = query(d, "the energy counter", "nvmlDeviceGetTotalEnergyConsumption", d.card.GetTotalEnergyConsumption)
+		g.Millijoules = query(d, wire.EnergyCounter, "nvmlDeviceGetTotalEnergyConsumption", d.card.GetTotalEnergyConsumption)
 	}
 	g.GPUWork = d.work()
-	g.Priming = d.profile.samples == 1
+	g.Priming, g.Raw = d.profile.samples == 1, d.raw
 	if d.fatal == nvml.ERROR_GPU_IS_LOST {
 		return wire.GPU{GPU: schema.GPU{GPUIdentity: d.identity}, Lost: true}
 	}
@@ -48,6 +49,7 @@ func (d *device) memory() (used, total *uint64) {
 	if d.has("nvmlDeviceGetMemoryInfo_v2") {
 		if newer, answer := d.own.GetMemoryInfo_v2(); answer == nvml.SUCCESS {
 			memory = nvml.Memory{Total: newer.Total, Used: newer.Used}
+			d.noteRaw(field, "nvmlDeviceGetMemoryInfo_v2", fmt.Sprintf("{Total:%d Reserved:%d Used:%d}", newer.Total, newer.Reserved, newer.Used))
 		}
 	}
 	if memory.Total == 0 {
@@ -111,6 +113,7 @@ func (d *device) memoryTemperature() *float64 {
 		return nil
 	}
 	if degrees := valueOf(fields[0]); degrees > 0 {
+		d.noteRaw(field, "NVML_FI_DEV_MEMORY_TEMP", degrees)
 		return new(float64(degrees))
 	}
 	d.succeeded(field, nvml.ERROR_NOT_SUPPORTED) // memory with no sensor can read 0
@@ -171,7 +174,7 @@ func (d *device) scaled(divisor float64, field, symbol string, call func() (uint
 // valid records a value that is missing although its call succeeded.
 func (d *device) valid(field string, value *float64) *float64 {
 	if value == nil {
-		d.gaps.note(field, "the driver gave no valid value")
+		d.gaps.Note(field, "the driver gave no valid value")
 	}
 	return value
 }

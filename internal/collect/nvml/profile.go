@@ -36,7 +36,7 @@ func (d *device) openProfile() {
 	}
 	support, answer := d.card.GpmQueryDeviceSupport()
 	if answer == nvml.ERROR_NOT_SUPPORTED || answer == nvml.SUCCESS && support.IsSupportedDevice == 0 {
-		d.gaps.note(workFields, "no GPM before Hopper")
+		d.gaps.Note(workFields, "no GPM before Hopper")
 		return
 	}
 	if !d.succeeded(workFields, answer) {

@@ -32,6 +32,7 @@ func (r *Reader) Read(request wire.Request) wire.Reply {
 			return failure
 		}
 	}
+	r.wantsRaw = request.Raw
 	r.choose(request)
 	reply := wire.Reply{Status: schema.StatusOK, Fenced: r.fenced}
 	var read []*device
@@ -94,7 +95,7 @@ func (r *Reader) choose(request wire.Request) {
 		}
 		for _, d := range picked {
 			if d.UUID == "" {
-				r.gaps.note(fmt.Sprintf("GPU %d", d.identity.Index), explain(d.fatal))
+				r.gaps.Note(fmt.Sprintf("GPU %d", d.identity.Index), explain(d.fatal))
 			} else if !d.chosen {
 				r.startReading(d)
 			}

@@ -22,6 +22,7 @@ type gpus struct {
 	known    []string
 	// ofNode is true if these are all of the node's GPUs, or shared ones, which other jobs may use.
 	ofNode bool
+	rocm   bool
 
 	latest []wire.GPU
 	read   time.Time
@@ -42,7 +43,8 @@ func (g *gpus) assign(mask gpumask.Mask) {
 
 func (g *gpus) request(config *Config) *wire.Request {
 	return &wire.Request{
-		Source: schema.SourceGPU, Known: slices.Clone(g.known), Masks: slices.Clone(g.masks), Site: config.Site, Sysroot: config.Sysroot,
+		Source: schema.SourceGPU, Known: slices.Clone(g.known), Masks: slices.Clone(g.masks),
+		Site: config.Site, Sysroot: config.Sysroot, Raw: config.raw,
 	}
 }
 
@@ -67,9 +69,9 @@ func (g *gpus) take(a Arrival, config *Config) {
 		}
 		r.EnergyJoules, r.EnergySource = g.energy[card].observe(r, a.at)
 	}
-	admitsAll := slices.ContainsFunc(a.masks, func(m gpumask.Mask) bool { return !m.Narrows() })
+	admitsAll := slices.ContainsFunc(a.masks, func(m gpumask.Mask) bool { return !m.Narrows() || !a.reply.ROCm && !m.ForCUDA().Narrows() })
 	g.ofNode = g.ofNode || config.SharedGPU || admitsAll && !a.reply.Fenced && len(readings)*config.Nodes != config.BookedGPUs
-	g.latest, g.read = readings, a.at
+	g.latest, g.read, g.rocm = readings, a.at, a.reply.ROCm
 	g.resolved(a.masks)
 }
 
@@ -87,7 +89,11 @@ func (g *gpus) state(gaps string, config *Config) schema.Source {
 	case config.SharedGPU:
 		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", "the job has only a part of each card, so the readings include other jobs", gaps)
 	case g.ofNode:
-		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", "CUDA_VISIBLE_DEVICES is not set, so these are all the node's GPUs", gaps)
+		variable := "CUDA_VISIBLE_DEVICES"
+		if g.rocm {
+			variable = "ROCR_VISIBLE_DEVICES"
+		}
+		state.Scope, state.Reason = schema.ScopeNode, human.Join("; ", variable+" is not set, so these are all the node's GPUs", gaps)
 	case config.Nodes == 1 && len(g.latest) < config.BookedGPUs:
 		state.Reason = human.Join("; ", fmt.Sprintf("the logger can see only %d of the %d GPUs booked", len(g.latest), config.BookedGPUs), gaps)
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/jobmon/jobmon/internal/collect/amdgpu"
 	"github.com/jobmon/jobmon/internal/collect/scheduler"
 	"github.com/jobmon/jobmon/internal/collect/scheduler/known"
 	"github.com/jobmon/jobmon/schema"
@@ -17,7 +18,7 @@ const library = "libnvidia-ml.so.1"
 
 // Why no probe is started.
 const (
-	noLibrary = "this node has no NVIDIA library (" + library + ")"
+	noLibrary = "this node has no NVIDIA library (" + library + "), and no AMD GPU"
 	noProbe   = Program + " is neither beside jobmon nor on PATH"
 )
 
@@ -43,6 +44,13 @@ func (l launcher) find(source string) (path, whyNot string) {
 		return "", noProbe
 	}
 	return path, ""
+}
+
+// hasAMD reports whether the node's GPUs are AMD's. Beside NVIDIA's cards, one of AMD's is usually the
+// CPU's own graphics. NVIDIA's library proves nothing, since nodes of both kinds may share an image.
+func hasAMD(sysroot string) bool {
+	nvidia, _ := os.ReadDir(filepath.Join("/", sysroot, "proc/driver/nvidia/gpus")) // without the driver there are none
+	return len(nvidia) == 0 && amdgpu.Present(sysroot)
 }
 
 // hasLibrary looks where the dynamic loader would.

@@ -1,6 +1,6 @@
 // Package probe is the logger's side of jobmon-probe. It decides whether to start a probe, restarts
 // one that fails, and turns raw readings into records. Each source has its own process, so one that
-// hangs or dies does not affect the others.
+// hangs or dies does not affect the others. AMD's GPUs take the same path, but are read in a goroutine.
 package probe
 
 import (
@@ -47,6 +47,8 @@ type Config struct {
 
 	// Site is true for a site's logger, which is outside the job's device cgroup.
 	Site bool
+	// raw asks for the driver's values beside ours.
+	raw bool
 
 	Sysroot string
 	Env     scheduler.Env
@@ -145,7 +147,7 @@ func (s *Set) finish(end time.Time, timeout time.Duration) {
 	if !s.await(timeout) {
 		for _, name := range Names() {
 			if p := s.sources[name].supervisor; p != nil && p.asking.Load() {
-				s.Take(Arrival{source: name, at: end, reply: failure("jobmon-probe gave no last reading in %v", timeout)})
+				s.Take(Arrival{source: name, at: end, reply: failure("there was no last reading in %v", timeout)})
 			}
 		}
 		s.cancel()
@@ -176,8 +178,9 @@ type State struct {
 }
 
 // Try takes one reading of each source, as a logger would. It also returns the
-// GPUs, and how many series were scraped.
-func Try(config Config) (sources map[string]State, gpus []schema.GPU, series int) {
+// GPUs, with the driver's raw values, and how many series were scraped.
+func Try(config Config) (sources map[string]State, gpus []wire.GPU, series int) {
+	config.raw = true
 	s := New(func(record any) {
 		if scrape, ok := record.(*schema.Scrape); ok {
 			series = len(scrape.Series)
@@ -189,9 +192,7 @@ func Try(config Config) (sources map[string]State, gpus []schema.GPU, series int
 	for name, source := range s.sources {
 		sources[name] = State{source.logged, source.probeUnusable}
 	}
-	var sample schema.Sample
-	s.Fill(&sample, time.Now())
-	return sources, sample.GPUs, series
+	return sources, s.gpus.latest, series
 }
 
 // setState logs a source's state, if it has changed.

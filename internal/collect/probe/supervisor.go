@@ -43,6 +43,15 @@ func defaultTiming() timing {
 	return timing{every: Every, timeout: 10 * time.Second, firstTimeout: 30 * time.Second, backOff: time.Second, maxBackOff: 5 * time.Minute}
 }
 
+// A reader takes one source's readings: a probe, or the logger itself.
+type reader interface {
+	// ask returns a failure marked Final if there is no answer in time.
+	ask(request wire.Request, timeout time.Duration) wire.Reply
+	kill()
+	// gone returns a channel that is closed when the reader has ended.
+	gone() <-chan struct{}
+}
+
 // supervisor runs one source's probes, one after another and never two at once.
 type supervisor struct {
 	timing
@@ -69,6 +78,10 @@ func (s *Set) supervise(request *wire.Request, timing timing) {
 
 func (p *supervisor) run(ctx context.Context) {
 	request := p.request.Load()
+	if request.Source == schema.SourceGPU && hasAMD(request.Sysroot) {
+		p.keepRunning(ctx, startInProcess)
+		return
+	}
 	path, whyNot := p.launcher.find(request.Source)
 	if whyNot != "" {
 		p.asking.Store(false)
@@ -78,12 +91,22 @@ func (p *supervisor) run(ctx context.Context) {
 	if request.Source == schema.SourceGPU && !p.awaitStuck(ctx) {
 		return
 	}
-	for wait := p.backOff; ; wait = min(2*wait, p.maxBackOff) {
-		began := time.Now()
+	p.keepRunning(ctx, func(ctx context.Context) (reader, error) {
 		c, err := p.launcher.start(ctx, path)
 		if err != nil {
+			return nil, fmt.Errorf("%s cannot be started: %w", path, err)
+		}
+		return c, nil
+	})
+}
+
+func (p *supervisor) keepRunning(ctx context.Context, start func(context.Context) (reader, error)) {
+	for wait := p.backOff; ; wait = min(2*wait, p.maxBackOff) {
+		began := time.Now()
+		c, err := start(ctx)
+		if err != nil {
 			p.asking.Store(false)
-			p.send(ctx, Arrival{reply: failure("%s cannot be started: %v", path, err)})
+			p.send(ctx, Arrival{reply: failure("%v", err)})
 		} else if again := p.poll(ctx, c); !p.stop(c) || !again {
 			return
 		}
@@ -97,7 +120,7 @@ func (p *supervisor) run(ctx context.Context) {
 }
 
 // poll takes readings from one process, and reports whether another process is worth starting after it.
-func (p *supervisor) poll(ctx context.Context, c *child) (again bool) {
+func (p *supervisor) poll(ctx context.Context, c reader) (again bool) {
 	var health time.Time
 	for n, timeout := 0, p.firstTimeout; ; n, timeout = n+1, p.timeout {
 		request, last, asked := *p.request.Load(), p.isEnding(), time.Now()
@@ -139,7 +162,7 @@ func untilReading(now time.Time, every, took time.Duration) time.Duration {
 
 // stop kills the process and reports whether it has ended. One that is stuck in the driver cannot be
 // killed, and no other is started while it exists.
-func (p *supervisor) stop(c *child) bool {
+func (p *supervisor) stop(c reader) bool {
 	c.kill()
 	select {
 	case <-c.gone():

@@ -71,7 +71,7 @@ func TestTheEndDoesNotWaitOutAHungProbe(t *testing.T) {
 	b, dir := withScript(t, "exec sleep 3600", p)
 	rig.Eventually(t, "the probe", func() bool { return rig.Text(dir, "pid") != "" })
 	b.finish(time.Now(), 50*time.Millisecond)
-	same(t, "reason", b.sources[schema.SourceScrape].logged.Reason, "jobmon-probe gave no last reading in 50ms")
+	same(t, "reason", b.sources[schema.SourceScrape].logged.Reason, "there was no last reading in 50ms")
 	rig.Eventually(t, "the probe to go", func() bool {
 		_, err := os.Stat("/proc/" + strings.TrimSpace(rig.Text(dir, "pid")))
 		return err != nil

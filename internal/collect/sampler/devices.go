@@ -23,10 +23,14 @@ type deviceMeter struct {
 
 func (m *deviceMeter) open(s *Sampler) {
 	fs := sysfs.FS(s.config.Sysroot)
-	m.fabric = asyncDevice[sysfs.FabricUse]{
-		name: schema.SourceInfiniBand, path: "/sys/class/infiniband", caveat: func(u sysfs.FabricUse) string { return u.Caveat },
-	}
-	m.fabric.open(s, func() (device[sysfs.FabricUse], error) { return fs.OpenFabric() })
+	m.fabric = asyncDevice[sysfs.FabricUse]{name: schema.SourceInfiniBand, caveat: func(u sysfs.FabricUse) string { return u.Caveat }}
+	m.fabric.open(s, func() (device[sysfs.FabricUse], error) {
+		fabric, err := fs.OpenFabric()
+		if err == nil {
+			m.fabric.path = fabric.Path()
+		}
+		return fabric, err
+	})
 
 	m.lustre = asyncDevice[kernelfile.Transfer]{name: schema.SourceLustre}
 	m.lustre.open(s, func() (device[kernelfile.Transfer], error) {
@@ -44,10 +48,14 @@ func (m *deviceMeter) open(s *Sampler) {
 		return nfs, nil
 	})
 
-	m.energy = asyncDevice[sysfs.EnergyUse]{
-		name: schema.SourceEnergy, path: "/sys/class/powercap", caveat: func(u sysfs.EnergyUse) string { return u.Caveat },
-	}
-	m.energy.open(s, func() (device[sysfs.EnergyUse], error) { return fs.OpenEnergy() })
+	m.energy = asyncDevice[sysfs.EnergyUse]{name: schema.SourceEnergy, caveat: func(u sysfs.EnergyUse) string { return u.Caveat }}
+	m.energy.open(s, func() (device[sysfs.EnergyUse], error) {
+		energy, err := fs.OpenEnergy()
+		if err == nil {
+			m.energy.path = energy.Path()
+		}
+		return energy, err
+	})
 
 	// Reading a sensor interrupts a CPU of its package.
 	m.temperature = asyncDevice[float64]{name: schema.SourceTemperature, minInterval: 4500 * time.Millisecond}
@@ -58,7 +66,20 @@ func (m *deviceMeter) open(s *Sampler) {
 		}
 		return thermometer, err
 	})
+	if err := fs.UnmeasuredFileSystems(); err != nil {
+		s.sources.ofNode(schema.SourceOtherFS, "", "", err)
+	}
+	if err := fs.UnmeasuredFabrics(); err != nil {
+		s.sources.ofNode(schema.SourceOtherFabric, "", "", err)
+	}
 	m.fill(s, &schema.Sample{}, true)
+}
+
+func joules(micro *uint64) *float64 {
+	if micro == nil {
+		return nil
+	}
+	return new(metric.Round(float64(*micro)/1e6, 3))
 }
 
 // fill starts all reads before it waits for any, so that the waits overlap.
@@ -81,10 +102,8 @@ func (m *deviceMeter) fill(s *Sampler, sample *schema.Sample, exact bool) {
 		sample.NFSReadBytesTotal, sample.NFSWriteBytesTotal = new(bytes.ReadBytes), new(bytes.WriteBytes)
 	}
 	if use, ok := m.energy.await(s, timeout); ok {
-		joules := func(micro uint64) *float64 { return new(metric.Round(float64(micro)/1e6, 3)) }
-		if sample.CPUEnergyJoules = joules(use.Microjoules); use.DRAMMicrojoules != nil {
-			sample.DRAMEnergyJoules = joules(*use.DRAMMicrojoules)
-		}
+		sample.CPUEnergyJoules, sample.DRAMEnergyJoules = joules(use.CPU), joules(use.DRAM)
+		sample.NodeEnergyJoules, sample.NodeAccelEnergyJoules = joules(use.Node), joules(use.Accelerators)
 	}
 	if degrees, ok := m.temperature.await(s, timeout); ok {
 		sample.CPUTempC = new(metric.Round(degrees, 1))

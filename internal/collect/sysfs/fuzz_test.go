@@ -41,7 +41,7 @@ func FuzzReaders(f *testing.F) {
 			moved, _ := lustre.Read(time.Now(), true)
 			degrees, _ := thermometer.Read(time.Now(), true)
 			_, err := json.Marshal(ports)
-			if err != nil || ports.RecvBytes != nil && *ports.RecvBytes > 0 || used.Microjoules > 0 || moved.ReadBytes > 0 || degrees > 200 {
+			if err != nil || ports.RecvBytes != nil && *ports.RecvBytes > 0 || *used.CPU > 0 || moved.ReadBytes > 0 || degrees > 200 {
 				t.Fatalf("got %+v, %+v, %+v, %v degrees, %v", ports, used, moved, degrees, err)
 			}
 		}

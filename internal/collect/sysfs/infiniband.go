@@ -50,7 +50,7 @@ type FabricUse struct {
 	Caveat string
 }
 
-// Fabric reads /sys/class/infiniband. It opens the files for each reading, because the query to the
+// Fabric reads /sys/class/infiniband, and Slingshot's adapters. It opens the files for each reading, because the query to the
 // adapter costs far more than the open, and the driver can be reloaded.
 type Fabric struct {
 	reader
@@ -60,6 +60,7 @@ type Fabric struct {
 
 type port struct {
 	name, dir string
+	slingshot bool
 	gbit      float64
 	counters  *byteCounters // nil until some have been read
 	late      bool          // they could not be read at the start
@@ -77,10 +78,18 @@ func (fs FS) OpenFabric() (*Fabric, error) {
 			f.ports = append(f.ports, &port{name: name, dir: dir, errors: map[string]*resettableCounter{}})
 		}
 	}
-	if f.ports == nil {
+	if f.ports = append(f.ports, fs.slingshotPorts()...); f.ports == nil {
 		return nil, kernelfile.Absent("/sys/class/infiniband lists no port", "if the node has an adapter, load its driver")
 	}
 	return f, nil
+}
+
+// Path returns the directory of the first port's kind.
+func (f *Fabric) Path() string {
+	if f.ports[0].slingshot {
+		return slingshotDir
+	}
+	return "/sys/class/infiniband"
 }
 
 // Read returns the byte counts. A thorough reading also updates the ports' states and error counts,
@@ -129,22 +138,23 @@ func (f *Fabric) count(p *port, now time.Time) (problem string) {
 	if p.late && !p.bytes[0].known { // this reading is only its baseline
 		problem = unreadableAtFirst
 	}
-	limit := maxBytes(cmp.Or(p.gbit*1e9/8, fastestLink), f.read, now) / p.counters.unit
+	limit := maxIncrease(cmp.Or(p.gbit*1e9/8, fastestLink), f.read, now) / p.counters.unit
 	for i, path := range p.paths {
 		n, ok := f.number(path)
 		if !ok {
 			problem = unreadable
 			continue
 		}
-		if p.bytes[i].observe(n, limit); n == math.MaxUint32 {
+		if p.bytes[i].observe(n, limit); n == math.MaxUint32 && !p.slingshot {
 			problem = " has a 32-bit counter that is stuck at its maximum"
 		}
 	}
 	return problem
 }
 
-func (f *Fabric) inspect(p *port) schema.FabricPort {
-	for _, choice := range byteCounterChoices() {
+// chooseCounters takes the first of choices that can be read, unless p has its counters.
+func (f *Fabric) chooseCounters(p *port, choices ...byteCounters) {
+	for _, choice := range choices {
 		if p.counters != nil {
 			break
 		}
@@ -153,6 +163,13 @@ func (f *Fabric) inspect(p *port) schema.FabricPort {
 			p.counters, p.paths = &choice, [2]string{filepath.Join(p.dir, choice.files[0]), filepath.Join(p.dir, choice.files[1])}
 		}
 	}
+}
+
+func (f *Fabric) inspect(p *port) schema.FabricPort {
+	if p.slingshot {
+		return f.inspectSlingshot(p)
+	}
+	f.chooseCounters(p, byteCounterChoices()...)
 	port := schema.FabricPort{Name: p.name, State: parseState(f.text(p.dir, "state")), LinkLayer: f.text(p.dir, "link_layer")}
 	if p.gbit = parseRate(f.text(p.dir, "rate")); p.gbit > 0 {
 		port.RateGbitPerSec = new(p.gbit)

@@ -68,7 +68,7 @@ func (l *Lustre) Read(now time.Time, thorough bool) (kernelfile.Transfer, error)
 			m.file.Close()
 			m.file = nil
 		case len(bytes.TrimSpace(text)) > 0: // even cleared counters have a line for the time
-			counts, limit := parseLustreStats(text), maxBytes(fastestLink, l.read, now)
+			counts, limit := parseLustreStats(text), maxIncrease(fastestLink, l.read, now)
 			m.bytes[0].observe(counts.ReadBytes, limit)
 			m.bytes[1].observe(counts.WriteBytes, limit)
 			l.seen = true

@@ -18,17 +18,8 @@ const (
 	impossibleWatts = 5000
 )
 
-// EnergyUse is the energy of the node's CPU packages and DRAM.
-type EnergyUse struct {
-	Microjoules uint64
-	// DRAMMicrojoules is part of Microjoules; nil where DRAM has no zone.
-	DRAMMicrojoules *uint64
-	// Caveat says why the total may be too low.
-	Caveat string
-}
-
-// Energy reads RAPL. From Linux 5.10 only root can open its counters, so they are kept open.
-type Energy struct {
+// rapl reads the energy of CPU packages and DRAM. From Linux 5.10 only root can open its counters, so they are kept open.
+type rapl struct {
 	reader
 	zones  []*zone
 	caveat string
@@ -42,13 +33,13 @@ type zone struct {
 	read        time.Time
 }
 
-// OpenEnergy opens each package's zone and each DRAM zone. The others overlap
+// openRAPL opens each package's zone and each DRAM zone. The others overlap
 // them: core and uncore lie within a package, psys holds the whole board, and
 // the MMIO interface repeats the packages.
-func (fs FS) OpenEnergy() (*Energy, error) {
-	e := &Energy{}
+func (fs FS) openRAPL() (Energy, error) {
+	e := &rapl{}
 	for _, family := range []string{"intel-rapl:", "intel-rapl-mmio:"} { // AMD's zones have the first name too
-		if err := e.open(fs.path("sys/class/powercap"), family, map[string]bool{}); err != nil {
+		if err := e.open(fs.path(e.Path()), family, map[string]bool{}); err != nil {
 			e.Close()
 			return nil, err
 		}
@@ -60,7 +51,7 @@ func (fs FS) OpenEnergy() (*Energy, error) {
 }
 
 // open looks in dir and below it. A nested zone is listed in both places.
-func (e *Energy) open(dir, family string, seen map[string]bool) error {
+func (e *rapl) open(dir, family string, seen map[string]bool) error {
 	for _, path := range entries(dir, family) {
 		if seen[filepath.Base(path)] {
 			continue
@@ -84,9 +75,8 @@ func (e *Energy) open(dir, family string, seen map[string]bool) error {
 }
 
 // Read returns the energy so far. It fails if any zone fails, because a partial sum would look like the total.
-func (e *Energy) Read(now time.Time, _ bool) (EnergyUse, error) {
+func (e *rapl) Read(now time.Time, _ bool) (EnergyUse, error) {
 	var use EnergyUse
-	var dram uint64
 	var failure error
 	for _, z := range e.zones {
 		text, err := e.buffer.Read(z.file)
@@ -96,9 +86,8 @@ func (e *Energy) Read(now time.Time, _ bool) (EnergyUse, error) {
 			e.caveat = "a counter was reset, or was not read for so long that it may have wrapped twice: " +
 				"the total is a lower bound; a shorter --interval prevents the latter"
 		}
-		if use.Microjoules += z.total; z.dram {
-			dram += z.total
-			use.DRAMMicrojoules = &dram
+		if use.CPU = add(use.CPU, z.total); z.dram {
+			use.DRAM = add(use.DRAM, z.total)
 		}
 	}
 	use.Caveat = e.caveat
@@ -122,8 +111,11 @@ func (z *zone) observe(n uint64, now time.Time) (exact bool) {
 	return gap < 60 || gap*likelyWatts*1e6 < float64(z.wrapsAt)
 }
 
+// Path returns the zones' directory.
+func (e *rapl) Path() string { return "/sys/class/powercap" }
+
 // Close releases the files.
-func (e *Energy) Close() {
+func (e *rapl) Close() {
 	for _, z := range e.zones {
 		z.file.Close()
 	}

@@ -1,5 +1,5 @@
-// Package sysfs reads the node's hardware and drivers from /sys: InfiniBand ports, Lustre clients,
-// RAPL energy and CPU temperature.
+// Package sysfs reads the node's hardware and drivers from /sys: InfiniBand and Slingshot ports, Lustre
+// clients, energy from RAPL or a Cray's counters, and CPU temperature.
 //
 // Opening a reader never waits for a device. A read can block for ever, so call it from a goroutine
 // that can be abandoned. A reader's totals start at its first reading. Its errors are written for the
@@ -7,6 +7,7 @@
 package sysfs
 
 import (
+	"bytes"
 	"math"
 	"os"
 	"path/filepath"
@@ -42,6 +43,12 @@ func (r *reader) text(path ...string) string {
 
 func (r *reader) number(path string) (uint64, bool) {
 	text, _ := r.buffer.ReadPath(path) // absent is no number
+	return parseCounter(text)
+}
+
+// parseCounter leaves out a time that follows "@".
+func parseCounter(text []byte) (uint64, bool) {
+	text, _, _ = bytes.Cut(text, []byte{'@'})
 	n, ok := kernelfile.Uint(text)
 	return n, ok && n != math.MaxUint64 // a removed device reads as all ones
 }
@@ -68,7 +75,7 @@ func (c *resettableCounter) observe(n, limit uint64) {
 // fastestLink is 800 Gb/s, in bytes a second.
 const fastestLink = 100e9
 
-// maxBytes returns the most that a link can have carried between two readings.
-func maxBytes(bytesPerSec float64, from, to time.Time) uint64 {
-	return uint64(bytesPerSec * min(max(to.Sub(from).Seconds(), 1), 1e6))
+// maxIncrease returns the most that a counter can have risen by between two readings.
+func maxIncrease(perSec float64, from, to time.Time) uint64 {
+	return uint64(perSec * min(max(to.Sub(from).Seconds(), 1), 1e6))
 }

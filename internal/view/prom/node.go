@@ -44,7 +44,7 @@ func (e *Exposition) addFilesystems(node labels, filesystems []schema.Filesystem
 func (e *Exposition) addPorts(node labels, ports []schema.FabricPort) {
 	for _, port := range ports {
 		l := node.with("port", port.Name)
-		e.add("host_fabric_port_active", "1 if the InfiniBand or RoCE port is active.", l, truth(new(port.State == "ACTIVE")))
+		e.add("host_fabric_port_active", "1 if the InfiniBand, RoCE or Slingshot port is active.", l, truth(new(port.State == "ACTIVE")))
 		e.add("host_fabric_port_rate_bytes_per_second", "The port's link rate.", l, metric.Optional(metric.Value(port.RateGbitPerSec)*1e9/8))
 		for _, counter := range slices.Sorted(maps.Keys(port.Errors)) {
 			e.add("host_fabric_port_errors_total", "The rise in one of the port's error counters.", l.with("counter", counter), count(port.Errors[counter]))

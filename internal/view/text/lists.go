@@ -24,7 +24,7 @@ func (j *job) gpu(gpus []schema.GPUSummary) []string {
 	models := map[string]int{}
 	var hottest, power, limit *float64
 	for _, g := range gpus {
-		models[metric.Known(g.Name)]++
+		models[metric.GPUModel(g.GPUIdentity)]++
 		if opt.Value(g.TempCPeak) > opt.Value(hottest) {
 			hottest = g.TempCPeak
 		}

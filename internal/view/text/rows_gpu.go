@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
@@ -98,7 +99,7 @@ func (j *job) meanGPURow(label string, nodes []*node, series func(metric.ID) *ti
 
 // gpuLabel names a card, or a MIG instance that has so many of its card's before it.
 func gpuLabel(gpu schema.GPUIdentity, before int) string {
-	if gpu.ParentUUID != "" {
+	if strings.HasPrefix(gpu.UUID, "MIG-") {
 		return fmt.Sprintf("MIG %d.%d", gpu.Index, before)
 	}
 	return "GPU " + strconv.Itoa(gpu.Index)

@@ -32,6 +32,8 @@ type Request struct {
 	Sysroot string `json:"sysroot,omitempty"`
 	// Health asks for the error counts, which are slow to read.
 	Health bool `json:"health,omitempty"`
+	// Raw asks for the driver's values beside ours.
+	Raw bool `json:"raw,omitempty"`
 }
 
 // Reply is one reading, or the reason that there is none.
@@ -46,6 +48,8 @@ type Reply struct {
 	GPUs []GPU `json:"gpus,omitempty"`
 	// Fenced is true if the node has GPUs that a device cgroup keeps from the probe.
 	Fenced bool `json:"fenced,omitempty"`
+	// ROCm is true if the GPUs are AMD's.
+	ROCm bool `json:"rocm,omitempty"`
 	// Health has the driver's own counts, with no baseline taken off.
 	Health []schema.GPUHealth `json:"health,omitempty"`
 	XIDs   []schema.XID       `json:"xids,omitempty"`
@@ -62,4 +66,19 @@ type GPU struct {
 	// Priming is true if GPM has taken its first sample, and so will have values in the next reading.
 	Priming bool `json:"priming,omitempty"`
 	Lost    bool `json:"lost,omitempty"`
+	// Bus is the card's PCI address, where it is known.
+	Bus string     `json:"bus,omitempty"`
+	Raw []RawValue `json:"raw,omitempty"`
 }
+
+// RawValue is a value as the driver gave it.
+type RawValue struct {
+	// Key names our values that come from it, with commas, or is EnergyCounter.
+	Key string `json:"key"`
+	// From is the file or the call.
+	From  string `json:"from"`
+	Value string `json:"value"`
+}
+
+// EnergyCounter names a card's counter of energy, in a raw value and among the gaps.
+const EnergyCounter = "the energy counter"

@@ -1,20 +1,19 @@
-//go:build cgo
-
-package nvml
+package wire
 
 import (
 	"slices"
 	"strings"
 )
 
-// gaps lists the fields that could not be read, grouped by reason. Entries are never removed, so that
+// Gaps lists the fields that could not be read, grouped by reason. Entries are never removed, so that
 // a call that fails now and then does not fill the log.
-type gaps struct {
+type Gaps struct {
 	reasons []string
 	fields  map[string][]string
 }
 
-func (g *gaps) note(field, reason string) {
+// Note records that field was left out.
+func (g *Gaps) Note(field, reason string) {
 	if g.fields == nil {
 		g.fields = map[string][]string{}
 	}
@@ -26,7 +25,8 @@ func (g *gaps) note(field, reason string) {
 	}
 }
 
-func (g *gaps) String() string {
+// String returns "" if nothing was left out.
+func (g *Gaps) String() string {
 	if g.reasons == nil {
 		return ""
 	}
