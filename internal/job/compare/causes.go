@@ -121,35 +121,38 @@ func slowest(slow, fast *schema.Merged) *Slowest {
 	}
 	s := &Slowest{JobID: slow.JobID, Against: fast.JobID, LongerPct: metric.Round(100*lost/fast.DurationSec, 2), Causes: []Cause{}}
 	add := func(kind string, extra float64, format string, args ...any) {
-		s.Causes = append(s.Causes, Cause{kind, metric.Round(min(extra, lost), 2), fmt.Sprintf(format, args...)})
+		s.Causes = append(s.Causes, Cause{kind, metric.Round(min(max(extra, 0), lost), 2), fmt.Sprintf(format, args...)})
 	}
+	var explained float64
 	for _, d := range delays() {
 		if a, b := d.sec(slow), d.sec(fast); a != nil && b != nil && *a-*b >= minCauseShare*lost {
 			add(d.kind, *a-*b, "%s: %s, against %s.", d.what, human.Seconds(min(*a, slow.DurationSec)), human.Seconds(*b))
+			explained += *a - *b
 		}
 	}
-	// Other CPUs can explain no more than the work took longer on them.
-	var onCPUs float64
-	if a, b := workSec(slow), workSec(fast); a > b && b > 0 {
-		onCPUs = (a/b - 1) * *busySec(fast) * b / fast.CPUCoreSeconds
+	var extra cpuUse
+	a, b := cpuUseOf(slow), cpuUseOf(fast)
+	if slow.CPUScope != "" && fast.CPUScope != "" {
+		extra = cpuUse{work: a.work - b.work, kernel: a.kernel - b.kernel, idle: a.idle - b.idle - explained}
 	}
 	model := func(i *schema.Inventory) string { return i.CPUModel }
 	if a, b := distinct(slow, model), distinct(fast, model); a != nil && b != nil && !slices.Equal(a, b) {
-		add("cpu_model", onCPUs, "CPU model: %s, against %s.", human.List(a), human.List(b))
+		add("cpu_model", extra.work, "CPU model: %s, against %s.", human.List(a), human.List(b))
 	}
-	if onCPUs >= minCauseShare*lost {
-		as := formatOf(metric.Seconds)(workSec(slow))
-		add("cpu_time", onCPUs, "CPU time at work: %s, against %s. It had more to do, or its CPUs were slower.", as(workSec(slow)), as(workSec(fast)))
+	if extra.work >= minCauseShare*lost {
+		add("cpu_time", extra.work, "Computing: %s, against %s. It had more to do, or its CPUs were slower.", human.Seconds(a.work), human.Seconds(b.work))
 	}
 	if a, b := traffic(slow), traffic(fast); a >= 1.5*b && a-b >= minExtraBytesPerSec*lost*float64(slow.NumNodesReporting) {
 		as := formatOf(metric.Bytes)(a)
-		add("io", 0, "Read and written: %s, against %s.", as(a), as(b))
+		add("io", extra.kernel+max(extra.idle, 0), "Read and written: %s, against %s.", as(a), as(b))
+		extra = cpuUse{} // I/O is done in the kernel, and waited for
 	}
-	if a, b := busySec(slow), busySec(fast); a != nil && b != nil && !slices.ContainsFunc(s.Causes, func(c Cause) bool { return c.ExtraSec > 0 }) && len(slow.GPUs) == 0 {
-		if idleA, idleB := slow.DurationSec-*a, fast.DurationSec-*b; idleA-idleB >= lost/2 {
-			add("waiting", idleA-idleB, "CPUs idle: %s, against %s. It slept, or waited for something that is not measured, such as a server or a lock.",
-				human.Seconds(idleA), human.Seconds(idleB))
-		}
+	if extra.kernel >= minCauseShare*lost {
+		add("cpu_time", extra.kernel, "In the kernel, as for system calls and page faults: %s, against %s.", human.Seconds(a.kernel), human.Seconds(b.kernel))
+	}
+	if extra.idle >= lost/2 && len(slow.GPUs) == 0 {
+		add("waiting", extra.idle, "CPUs idle: %s, against %s. It slept, or waited for something that was not measured, such as a server or a lock.",
+			human.Seconds(a.idle), human.Seconds(b.idle))
 	}
 	if message := otherNodes(slow, fast); message != "" {
 		add("nodes", 0, "%s", message)
@@ -158,13 +161,18 @@ func slowest(slow, fast *schema.Merged) *Slowest {
 	return s
 }
 
-// workSec is the CPU time that was not seen to be waiting; 0 if it was not measured.
-func workSec(m *schema.Merged) float64 {
-	if m.CPUScope == "" {
-		return 0
+// cpuUse divides the seconds of a run in which it did not spin.
+type cpuUse struct{ work, kernel, idle float64 }
+
+func cpuUseOf(m *schema.Merged) cpuUse {
+	busy, kinds := opt.Value(busySec(m)), opt.Value(m.Profile).Kinds
+	if m.Profile == nil && m.CPUCoreSeconds > 0 {
+		kinds.Kernel = 100 * opt.Value(m.CPUSystemSec) / m.CPUCoreSeconds
 	}
-	kinds := opt.Value(m.Profile).Kinds
-	return m.CPUCoreSeconds * (1 - (kinds.MPI+kinds.ThreadWait+kinds.GPUWait)/100)
+	return cpuUse{
+		work:   busy * max(100-kinds.Kernel-kinds.MPI-kinds.ThreadWait-kinds.GPUWait, 0) / 100,
+		kernel: busy * kinds.Kernel / 100, idle: m.DurationSec - busy,
+	}
 }
 
 // traffic counts calls as well as storage, since a network file system may show only in those.

@@ -20,12 +20,13 @@ func TestWhatExplainsASlowRun(t *testing.T) {
 	}
 	fast := run(100, func(*schema.Merged) {})
 	for want, change := range map[string]func(*schema.Merged){
-		"io: Waiting for I/O: 1m20s, against 1s.": func(m *schema.Merged) { m.IOPressureSomeSec = new(80.0) },
-		"throttling waiting: Throttled":           func(m *schema.Merged) { m.CPUThrottledSec, m.CPUPressureSomeSec = new(90.0), new(40.0) },
-		"waiting: Waiting in MPI: 1m40s":          func(m *schema.Merged) { m.CPUCoreSeconds, m.Profile.Kinds.MPI = 800, 50 },
-		"cpu_time: CPU time at work":              func(m *schema.Merged) { m.CPUCoreSeconds = 800 },
-		"waiting io: CPUs idle: 1m40s":            func(m *schema.Merged) { m.IOReadSyscallBytes = new(uint64(50 << 30)) },
-		"waiting nodes: CPUs idle":                func(m *schema.Merged) { m.NumNodesAllocated = new(2) },
+		"io: Waiting for I/O: 1m20s, against 1s.":    func(m *schema.Merged) { m.IOPressureSomeSec = new(80.0) },
+		"throttling waiting: Throttled":              func(m *schema.Merged) { m.CPUThrottledSec, m.CPUPressureSomeSec = new(90.0), new(40.0) },
+		"waiting: Waiting in MPI: 1m40s":             func(m *schema.Merged) { m.CPUCoreSeconds, m.Profile.Kinds.MPI = 800, 50 },
+		"cpu_time: Computing: 3m20s, against 1m40s.": func(m *schema.Merged) { m.CPUCoreSeconds = 800 },
+		"cpu_time: In the kernel":                    func(m *schema.Merged) { m.CPUCoreSeconds, m.Profile.Kinds.Kernel = 800, 50 },
+		"io: Read and written: 50 GiB":               func(m *schema.Merged) { m.IOReadSyscallBytes = new(uint64(50 << 30)) },
+		"waiting nodes: CPUs idle":                   func(m *schema.Merged) { m.NumNodesAllocated = new(2) },
 		"cpu_model cpu_time nodes: CPU model: Xeon, against EPYC.": func(m *schema.Merged) {
 			m.CPUCoreSeconds, m.PerNode[0].Hostname, m.PerNode[0].Inventory.CPUModel = 800, "n2", "Xeon"
 		},

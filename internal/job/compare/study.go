@@ -35,7 +35,7 @@ type Recommended struct {
 	RecommendedNGPUs int `json:"recommended_ngpus,omitempty"`
 }
 
-// StudyRun is one run of a study. Its speed-up and efficiency are against the smallest size.
+// StudyRun is one run of a study. Its speed-up and efficiency are against the smallest size, or at one size the fastest run.
 type StudyRun struct {
 	Run
 	DurationSec           *float64 `json:"duration_sec,omitempty"`
@@ -150,6 +150,8 @@ func (s *Study) addSize(size int, runs []*StudyRun) {
 	base := this
 	if len(s.Sizes) > 0 {
 		base = s.Sizes[0]
+	} else if s.ScaledBy == "" {
+		base.DurationSec = *runs[0].DurationSec
 	}
 	against := func(sec float64) (speedup, efficiencyPct *float64) {
 		x := base.DurationSec / sec
