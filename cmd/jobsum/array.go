@@ -12,6 +12,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
+	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/internal/job/work"
 	"github.com/jobmon/jobmon/internal/view/progress"
 	"github.com/jobmon/jobmon/internal/view/tables"
@@ -30,6 +31,9 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 	printNotes(cmd, notes)
 
 	summary := array.Summarise(tasks, source.settings.Rates)
+	if summary.Advice != nil {
+		summary.Advice = sizing.AdviseArrayAmongOthers(found[0].Dir, tasks, source.settings.Rates)
+	}
 	if asJSON {
 		return atomicfile.Encode(cmd.OutOrStdout(), summary)
 	}

@@ -101,7 +101,8 @@ func ForRun(j *schema.Merged, rates *billing.Rates, others []Needs) []schema.Adv
 }
 
 // ForArray advises on the request that an array's tasks share. For each resource it uses the task that needed most.
-func ForArray(tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
+// It advises no less than other runs, outside the array, have needed.
+func ForArray(tasks []*schema.Merged, rates *billing.Rates, others ...Needs) []schema.Advice {
 	if len(tasks) == 0 {
 		return nil
 	}
@@ -110,7 +111,7 @@ func ForArray(tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
 		p.jobs = append(p.jobs, newJob(task, rates))
 	}
 	p.arrayReason = whyNoSmallerArray(p.jobs)
-	advice := p.run()
+	advice := p.heedOtherRuns(p.run(), others)
 	return append(advice, p.withheld()...)
 }
 

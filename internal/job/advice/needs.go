@@ -42,6 +42,9 @@ func NeedsOf(run *schema.Merged, rates *billing.Rates) Needs {
 			needs.MemBytes.Used = float64(j.leastPeak(j.fullestByPeak()))
 		}
 	}
+	if j.uneven && j.booked.cpus > 0 && len(j.nodes) > 0 { // its memory is booked for each CPU, and the node with fewest must still fit
+		needs.MemBytes.Used = max(needs.MemBytes.Used, float64(j.memoryRequest(func(n *node) float64 { return float64(n.peak()) })))
+	}
 	for _, n := range j.nodes {
 		cores, slower := n.coresNeeded()
 		needs.CPUs.Used, needs.Slower = max(needs.CPUs.Used, float64(n.cpusFor(cores))), max(needs.Slower, slower)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/advice"
+	"github.com/jobmon/jobmon/schema"
 )
 
 func needsOf(t *testing.T, options ...option) advice.Needs {
@@ -19,6 +20,13 @@ func TestNeeds(t *testing.T) {
 	}
 	if n := needsOf(t, oomKill); !n.MemBytes.Exceeded || n.WalltimeSec.Exceeded || n.CPUs.Keep != "the job was killed" {
 		t.Errorf("a job that ran out of memory needs %+v", n)
+	}
+}
+
+func TestUnequalNodesNeedMemoryForEachCPU(t *testing.T) {
+	n := needsOf(t, nodes(2), memory(0.125), merged(func(m *schema.Merged) { m.PerNode[0].BookedCPUs, m.PerNode[1].BookedCPUs = new(28), new(4) }))
+	if n.MemBytes.Used != 32*gib {
+		t.Errorf("8 GiB on a node of 4 CPUs, where the mean is 16, needs %+v", n.MemBytes)
 	}
 }
 

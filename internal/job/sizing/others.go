@@ -32,30 +32,50 @@ const (
 // AdviseAmongOthers is [advice.For], but advises no less than the job's other runs in its directory have needed.
 func AdviseAmongOthers(found locate.Job, m *schema.Merged, rates *billing.Rates) []schema.Advice {
 	alone := advice.For(m, rates)
-	if len(alone) == 0 || m.ArrayJobID != "" || m.Outcome == schema.OutcomeRunning || NameOf(m).Text == schema.Unknown {
-		return alone // it has no smaller request, or no name
+	if len(alone) == 0 || m.ArrayJobID != "" || m.Outcome == schema.OutcomeRunning {
+		return alone // it has no smaller request
 	}
-	var others []advice.Needs
-	for _, other := range otherRuns(found.Dir, m) {
-		other.Outcome = outcome.Of(other, time.Now())
-		others = append(others, advice.NeedsOf(other, rates))
+	return inDir(found.Dir, advice.ForRun(m, rates, needsOf(otherRuns(found.Dir, m), rates)))
+}
+
+// AdviseArrayAmongOthers is the same for an array, whose first task is in dir.
+func AdviseArrayAmongOthers(dir string, tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
+	return inDir(dir, advice.ForArray(tasks, rates, needsOf(otherRuns(dir, tasks...), rates)...))
+}
+
+func needsOf(runs []*schema.Merged, rates *billing.Rates) (needs []advice.Needs) {
+	for _, run := range runs {
+		run.Outcome = outcome.Of(run, time.Now())
+		needs = append(needs, advice.NeedsOf(run, rates))
 	}
-	all := advice.ForRun(m, rates, others)
+	return needs
+}
+
+// inDir adds the directory to the command that ends the advice on other runs.
+func inDir(dir string, all []schema.Advice) []schema.Advice {
 	for i, a := range all {
-		if a.Code == "other_runs" && found.Dir != "." { // its message ends with the command
-			all[i].Message += " " + human.ShellWord(found.Dir)
+		if a.Code == "other_runs" && dir != "." {
+			all[i].Message += " " + human.ShellWord(dir)
 		}
 	}
 	return all
 }
 
-// otherRuns looks among the jobs with the nearest ids. It passes over what cannot be read, of which ls tells.
-func otherRuns(dir string, m *schema.Merged) (runs []*schema.Merged) {
+// otherRuns looks among the jobs with the nearest ids to own, which is a job or an array's tasks. It passes over
+// what cannot be read, of which ls tells.
+func otherRuns(dir string, own ...*schema.Merged) (runs []*schema.Merged) {
 	type neighbour struct {
 		saved    *schema.Merged
 		unmerged *schema.Manifest
 	}
-	files, name := locate.Job{Dir: dir}.FS(), NameOf(m)
+	files, name := locate.Job{Dir: dir}.FS(), NameOf(own[0])
+	if name.Text == schema.Unknown {
+		return nil
+	}
+	var ownIDs []string
+	for _, m := range own {
+		ownIDs = append(ownIDs, manifest.Safe(m.JobID))
+	}
 	read := func(id string) neighbour {
 		if saved, err := summary.ReadMerged(files, manifest.New(schema.Identity{JobID: id}).MergedSummary); err == nil {
 			if NameOf(&saved) != name || !load.IsPlausible(&saved) {
@@ -70,7 +90,7 @@ func otherRuns(dir string, m *schema.Merged) (runs []*schema.Merged) {
 		return neighbour{}
 	}
 	bytesLeft := int64(mostLogBytes)
-	for n := range parallel.Map(slices.Values(nearestIDs(files, manifest.Safe(m.JobID))), 16, read) {
+	for n := range parallel.Map(slices.Values(nearestIDs(files, ownIDs...)), 16, read) {
 		if n.saved != nil {
 			runs = append(runs, n.saved)
 		} else if n.unmerged != nil {
@@ -95,10 +115,12 @@ func sizeOfLogs(files fs.FS, m schema.Manifest) (size int64) {
 	return size
 }
 
-// nearestIDs returns the ids on either side of own, as they are in file names. A directory that is too large to list
+// nearestIDs returns the ids on either side of the job's own, as they are in file names. A directory that is too large to list
 // is a whole site's, where ids follow each other.
-func nearestIDs(files fs.FS, own string) []string {
+func nearestIDs(files fs.FS, ownIDs ...string) []string {
 	ids, whole := listIDs(files)
+	slices.SortFunc(ownIDs, compareIDs)
+	own := ownIDs[0]
 	rest := strings.TrimLeft(own, digits)
 	if number, err := strconv.Atoi(strings.TrimSuffix(own, rest)); err == nil && !whole {
 		for n := max(number-mostOpened/2, 0); n <= number+mostOpened/2; n++ {
@@ -106,7 +128,10 @@ func nearestIDs(files fs.FS, own string) []string {
 		}
 	}
 	slices.SortFunc(ids, compareIDs)
-	ids = slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == own })
+	ids = slices.DeleteFunc(slices.Compact(ids), func(id string) bool {
+		_, isOwn := slices.BinarySearchFunc(ownIDs, id, compareIDs)
+		return isOwn
+	})
 	at, _ := slices.BinarySearchFunc(ids, own, compareIDs)
 	first := max(min(at-mostOpened/2, len(ids)-mostOpened), 0)
 	return ids[first:min(first+mostOpened, len(ids))]
