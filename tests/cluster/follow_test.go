@@ -79,6 +79,9 @@ func (w followed) check(o outcome) {
 		name, unwanted := strings.CutPrefix(code, "-")
 		want(o, "advice on "+name, slices.Contains(codesOf(first), name), !unwanted)
 	}
+	if closing := rig.Text(o.dir, "first.txt"); !strings.Contains(closing, first.Advice[0].Message) && !strings.Contains(closing, "jobsum may have advice") {
+		o.Errorf("the closing lines lack the first piece of advice:\n%s", closing)
+	}
 	want(o, "the second run's advice on "+w.cured, slices.Contains(codesOf(second), w.cured), false)
 	want(o, "the second run's outcome", second.Outcome, schema.OutcomeCompleted)
 	o.wantSlurmCompleted("second")

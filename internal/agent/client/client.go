@@ -29,8 +29,9 @@ type Client struct {
 	Quiet    bool
 	Strict   bool
 
-	mu     sync.Mutex
-	warned bool
+	mu       sync.Mutex
+	warned   bool
+	finishBy time.Time // when finish gives up
 }
 
 // Warn prints a problem of jobmon's own.
@@ -54,6 +55,7 @@ func (c *Client) Guard(work func()) {
 // finish runs all that keeps a job script waiting once its work is done, and
 // leaves that behind if it takes too long.
 func (c *Client) finish(work func()) {
+	c.finishBy = time.Now().Add(timeout.CommandEnd)
 	if !timeout.Run(timeout.CommandEnd, func() { c.Guard(work) }) {
 		timeout.Run(timeout.LastMessage, func() {
 			c.Warn("gave up waiting for the logger after %v; jobsum can summarise what it wrote", timeout.CommandEnd)
@@ -82,15 +84,19 @@ func (c *Client) warnAll(problems []string) {
 }
 
 // printResult prints the last reply of a logger. Of many ranks, only the one that is given the result speaks.
-func (c *Client) printResult(p *config.Plan, reply control.Reply) {
+func (c *Client) printResult(p *config.Plan, reply control.Reply, failed bool) {
 	c.warnAll(reply.Problems)
-	if reply.Result == nil && reply.Manifest != "" && p.Job.Task == nil {
-		reply.Result = []string{finalize.SeeMore(reply.Manifest)}
+	if reply.Result == nil && reply.Manifest != "" && p.Job.Task == nil && !c.Quiet {
+		c.say(finalize.SeeMore(reply.Manifest))
 	}
-	if !c.Quiet {
-		for _, line := range reply.Result {
-			c.say(line)
+	if c.Quiet {
+		return
+	}
+	for i, line := range reply.Result {
+		if i == len(reply.Result)-1 { // the last line points to jobsum
+			c.sayAdvice(p, reply, failed)
 		}
+		c.say(line)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/daemon"
 	"github.com/jobmon/jobmon/internal/agent/timeout"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -35,7 +36,7 @@ func (c *Client) Stop(status *int) {
 	c.finish(func() {
 		for _, address := range c.discover(p) {
 			if reply, taken := c.ask(address, request, 0); taken {
-				c.printResult(p, reply)
+				c.printResult(p, reply, opt.Value(status) != 0)
 				return
 			}
 		}

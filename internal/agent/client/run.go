@@ -83,7 +83,7 @@ func (c *Client) endRun(a *attachment, outcome wrap.Outcome) int {
 		c.Quiet = true
 	}
 	c.finish(func() {
-		c.printResult(a.plan, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}))
+		c.printResult(a.plan, a.leave(control.Request{Exit: new(schema.ExitOf(&outcome.Status)), PeakRSS: outcome.PeakRSS}), outcome.Status != 0)
 	})
 	return cmp.Or(outcome.Status, c.Status())
 }

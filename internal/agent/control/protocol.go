@@ -4,6 +4,8 @@
 package control
 
 import (
+	"time"
+
 	"github.com/jobmon/jobmon/internal/collect/probe/wire"
 	"github.com/jobmon/jobmon/internal/collect/sampler"
 	"github.com/jobmon/jobmon/schema"
@@ -73,4 +75,6 @@ type Reply struct {
 	// Result summarises the job in a few lines, and Manifest is the path of its manifest.
 	Result   []string `json:"result,omitempty"`
 	Manifest string   `json:"manifest,omitempty"`
+	// Age is how long the logger had run when it gave its Result.
+	Age time.Duration `json:"age,omitempty"`
 }

@@ -36,6 +36,7 @@ func (r Request) Done() { close(r.handled) }
 type Hub struct {
 	plan     *config.Plan
 	owner    int
+	began    time.Time
 	requests chan Request
 	ctx      context.Context // cancelled once the hub is closed
 	cancel   context.CancelFunc
@@ -68,7 +69,7 @@ type hold struct {
 
 // New returns a Hub that serves root and the user owner. It only reads p.
 func New(p *config.Plan, owner int) *Hub {
-	h := &Hub{plan: p, owner: owner, requests: make(chan Request, 1024), changed: make(chan struct{})}
+	h := &Hub{plan: p, owner: owner, began: time.Now(), requests: make(chan Request, 1024), changed: make(chan struct{})}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.awaitingStop, h.stopAwaiting = context.WithCancel(context.Background())
 	switch p.Role {

@@ -248,7 +248,7 @@ func (h *Hub) finalReply(tookPart bool) (reply control.Reply) {
 	}
 	h.update(func() {
 		if reply.Ended, reply.Final = true, h.state.job != running; tookPart {
-			reply.Result, h.result = h.result, nil
+			reply.Result, reply.Age, h.result = h.result, time.Since(h.began), nil
 		}
 	})
 	return reply

@@ -52,6 +52,8 @@ const (
 	CommandEnd = 9500 * time.Millisecond
 	// LastMessage bounds the warning that follows, since standard error may be on a file system that hangs.
 	LastMessage = 400 * time.Millisecond
+	// Advice is how much of what is left of CommandEnd they give jobsum, for the closing lines.
+	Advice = 3 * time.Second
 	// RelayEnd bounds the whole of a relay's end.
 	RelayEnd = CommandEnd - 300*time.Millisecond
 	// Launchers is how long a relay waits for its launchers to exit.

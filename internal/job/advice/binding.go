@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -53,7 +54,7 @@ func binding(_ *plan, j *job) *finding {
 	}
 	n, p := j.busiestNode(), j.program()
 	f := &finding{waste: 1 - n.use()}
-	crowd := human.Count(int(j.threads()), "thread")
+	crowd := human.Count(cmp.Or(int(p.ThreadsPeak), int(j.threads())), "thread")
 	ranks := float64(p.ProcsPeak) > max(math.Round(p.AffinityCPUs), math.Round(n.busy), 1)
 	if ranks {
 		crowd = fmt.Sprint(p.ProcsPeak, " processes")
