@@ -11,6 +11,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/internal/view/report"
 	"github.com/jobmon/jobmon/manifest"
 )
@@ -19,8 +20,9 @@ func reportCommand(source *source) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [JOB]",
 		Short: "Write a job as one HTML page",
-		Long: "Write a job as one HTML page, and print its path. The page needs no network and no\n" +
-			"JavaScript, so it can be mailed or attached to a ticket. The job may be running.\n\n" + aboutJOB,
+		Long: "Write a job as one HTML page, and print its path. The page needs no network, so it\n" +
+			"can be mailed or attached to a ticket. It can be read without JavaScript, which adds\n" +
+			"zoom and a crosshair. The job may be running.\n\n" + aboutJOB,
 		Example: `  jobsum report 1234                       writes job-1234.html
   jobsum report 1234 --node n017 -o a.html also draws n017 in full
   ssh login jobsum report 1234 -o - > job.html`,
@@ -44,7 +46,8 @@ func writeReport(cmd *cobra.Command, source *source, args, nodes []string, outpu
 	if err != nil {
 		return err
 	}
-	p := report.New(source.settings, report.Options{Nodes: nodes})
+	source.settings.Advise = sizing.AdviseAmongOthers
+	p := report.New(source.settings, report.Options{})
 	job, err := read(cmd, found, p.Update)
 	if err != nil {
 		return err
@@ -55,10 +58,10 @@ func writeReport(cmd *cobra.Command, source *source, args, nodes []string, outpu
 		}
 	}
 	if path == "-" {
-		return p.Write(cmd.OutOrStdout())
+		return p.Write(cmd.OutOrStdout(), report.View{Nodes: nodes})
 	}
 	var text bytes.Buffer
-	if err := p.Write(&text); err != nil {
+	if err := p.Write(&text, report.View{Nodes: nodes}); err != nil {
 		return err
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {

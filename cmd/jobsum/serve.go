@@ -1,9 +1,10 @@
 package main
 
 import (
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -23,24 +24,44 @@ func serveCommand(source *source) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [DIR]",
 		Short: "Serve live pages, a JSON API and Prometheus metrics",
-		Long: `Serve the jobs in DIR and below it: a list, a live page for each, a JSON API, and
-/metrics for Prometheus. DIR is --dir by default. The URL is printed.
+		Long: `Serve the jobs in DIR and below it: a list with totals, a live page for each, a
+JSON API, and /metrics for Prometheus. DIR is --dir by default. The URL is printed.
 
-The server listens on loopback only, writes nothing, and reads nothing outside
-DIR. Every request needs the token, as ?token= or as a bearer token. Reach it
-from another machine with ssh -L.`,
+The server writes nothing, and reads nothing outside DIR. Every request needs the
+token, as ?token= or as a bearer token. The token shows every job in DIR, whoever
+ran it. The server listens on loopback; reach it with ssh -L, or through a reverse
+proxy. It listens on another address only with --tls-cert and --tls-key.`,
 		Example: `  jobsum serve /scratch/me/telemetry
-  jobsum serve --listen 127.0.0.1:9477 --token-file ~/.jobsum-token`,
+  jobsum serve --listen 127.0.0.1:9477 --token-file ~/.jobsum-token
+  jobsum serve --listen 9477 --base-url https://portal.example.org/jobmon
+  jobsum serve --listen 0.0.0.0:9477 --tls-cert cert.pem --tls-key key.pem`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	listen := cmd.Flags().String("listen", "127.0.0.1:0", "listen on the loopback address `ADDR`; port 0 is any that is free")
-	tokenFile := cmd.Flags().String("token-file", "", "take the token from `FILE` (default a new one)")
+	flags := cmd.Flags()
+	listen := flags.String("listen", "127.0.0.1:0", "listen on `ADDR`, which is loopback unless there is TLS; port 0 is any that is free")
+	tokenFile := flags.String("token-file", "", "take the token from `FILE` (default a new one)")
+	certFile := flags.String("tls-cert", "", "serve HTTPS with the PEM certificates in `FILE`, the server's first")
+	keyFile := flags.String("tls-key", "", "take the certificate's PEM key from `FILE`")
+	baseURL := flags.String("base-url", "/", "be reached through a reverse proxy at `URL`, or under that path")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		address, err := server.ParseAddress(*listen)
+		hasTLS := flags.Changed("tls-cert")
+		if hasTLS != flags.Changed("tls-key") {
+			return errors.New("give both --tls-cert and --tls-key")
+		}
+		address, err := server.ParseAddress(*listen, hasTLS)
 		if err != nil {
 			return fmt.Errorf("--listen %s: %w", *listen, err)
 		}
 		config := server.Config{Settings: source.settings, Note: func(err error) { cli.Note(cmd, "%v", err) }}
+		if config.BaseURL, err = server.ParseBaseURL(*baseURL); err != nil {
+			return fmt.Errorf("--base-url %s: %w", *baseURL, err)
+		}
+		if hasTLS {
+			certificate, err := tls.LoadX509KeyPair(*certFile, *keyFile)
+			if config.Certificate = &certificate; err != nil {
+				return cli.Failed(fmt.Errorf("--tls-cert %s, --tls-key %s: %w; they must be a pair in PEM, with no passphrase", *certFile, *keyFile, err))
+			}
+		}
 		if config.Token, err = tokenFrom(cmd, *tokenFile); err != nil {
 			return cli.Failed(err)
 		}
@@ -63,7 +84,7 @@ func tokenFrom(cmd *cobra.Command, path string) (string, error) {
 	return token, nil
 }
 
-func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server.Config) (err error) {
+func serve(cmd *cobra.Command, dir, address string, config server.Config) (err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
@@ -76,12 +97,12 @@ func serve(cmd *cobra.Command, dir string, address netip.AddrPort, config server
 	config.Dir = locate.Confined(root)
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
-	listener, err := net.Listen("tcp", address.String())
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another port with --listen, or 0 for any", err)
 	}
 	s := server.New(config)
-	cli.Note(cmd, "serving %s until interrupted", dir)
+	cli.Note(cmd, "serving %s until interrupted, on %s; the token shows every job in it", dir, listener.Addr())
 	if _, err := fmt.Fprintln(cmd.OutOrStdout(), s.URL(listener.Addr())); err != nil {
 		return err
 	}

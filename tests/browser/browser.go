@@ -18,7 +18,6 @@ import (
 
 	"github.com/chromedp/cdproto/accessibility"
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -143,29 +142,6 @@ func (tab *Tab) Text(selector string) string {
 func (tab *Tab) Count(selector string) int {
 	tab.t.Helper()
 	return Eval[int](tab, fmt.Sprintf(`document.querySelectorAll(%q).length`, selector))
-}
-
-// Hover scrolls to an element and puts the mouse over it, at a share of its width and half its height.
-func (tab *Tab) Hover(selector string, across float64) {
-	tab.t.Helper()
-	x, y := tab.point(selector, across)
-	rig.Must(tab.t, chromedp.Do(tab.ctx, chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, x, y)))
-}
-
-// Click scrolls to an element and clicks its middle.
-func (tab *Tab) Click(selector string) {
-	tab.t.Helper()
-	rig.Must(tab.t, chromedp.Do(tab.ctx, chromedp.MouseClickXY(tab.point(selector, 0.5))))
-}
-
-func (tab *Tab) point(selector string, across float64) (x, y float64) {
-	tab.t.Helper()
-	at := Eval[[2]float64](tab, fmt.Sprintf(`(e => {
-		e.scrollIntoView({block: "nearest"})
-		const box = e.getBoundingClientRect()
-		return [box.x + box.width * %g, box.y + box.height / 2]
-	})(document.querySelector(%q))`, across, selector))
-	return at[0], at[1]
 }
 
 // Names returns the accessible name of everything that a screen reader is given in a role, such as "image".

@@ -146,9 +146,9 @@ func TestThePagesUpdateInABrowser(t *testing.T) {
 
 	const odd = "<img src=x>"
 	job := b.start(`USER='` + odd + `' jobmon run --dir out --interval 0.1 -- ` + untilStop)
-	shows("#active", "running")
-	shows("#active", odd)
-	tab.Open(browser.Eval[string](tab, `document.querySelector("#active a").href`))
+	shows("#jobs .outcome .state", "running")
+	shows("#jobs", odd)
+	tab.Open(browser.Eval[string](tab, `document.querySelector("#jobs td.job a").href`))
 	shows(".state", "running")
 	shows(".facts", odd)
 	shows("#timeline details", "CPU")
@@ -167,8 +167,8 @@ func TestThePagesUpdateInABrowser(t *testing.T) {
 	}
 
 	tab.Open(browser.Eval[string](tab, `document.querySelector(".back a").href`))
-	shows("#ended", "completed")
+	shows("#jobs", "completed")
 	rig.Must(t, server.cmd.Process.Signal(syscall.SIGINT))
 	server.wait().wantStatus(0)
-	shows("[role=status]", "jobsum serve does not answer")
+	shows("#notice", "jobsum serve does not answer")
 }

@@ -28,7 +28,7 @@ func projectFiles(t *testing.T) (names []string) {
 			return err
 		case entry.Type().IsRegular():
 			names = append(names, name)
-		case entry.IsDir() && slices.Contains([]string{".git", "bin", "dist", "demo-output", "testdata"}, entry.Name()):
+		case entry.IsDir() && slices.Contains([]string{".git", "bin", "dist", "demo-output", "node_modules", "testdata"}, entry.Name()):
 			return fs.SkipDir
 		}
 		return nil

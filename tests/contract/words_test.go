@@ -31,10 +31,10 @@ func vagueWords() func(line string) []string {
 func TestTheCodeAndTheDocsUsePlainWords(t *testing.T) {
 	vague, checked := vagueWords(), 0
 	rig.Must(t, fs.WalkDir(os.DirFS(rig.Top()), ".", func(name string, entry fs.DirEntry, err error) error {
-		if name == ".git" && entry.IsDir() {
+		if (name == ".git" || name == "node_modules") && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if err != nil || name == "tests/contract/words_test.go" || !slices.Contains([]string{".go", ".md", ".txtar", ".html"}, path.Ext(name)) {
+		if err != nil || name == "tests/contract/words_test.go" || !slices.Contains([]string{".go", ".md", ".txtar", ".html", ".js"}, path.Ext(name)) {
 			return err
 		}
 		checked++

@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/live"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -66,6 +67,8 @@ type Source struct {
 	State   live.State
 	// Live is nil unless the job is active.
 	Live *live.Job
+	// Run is what advise keeps of the job; nil if it cannot be read.
+	Run *sizing.Run
 	// Err says why the job cannot be read. Its row then has little but the id, and is in no total.
 	Err error
 }

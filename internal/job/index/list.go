@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/live"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
 )
@@ -106,6 +107,7 @@ func (j *Job) follow(r history.Reader) *history.Row {
 		before.Outcome() == j.Live.Outcome() && before.Reporting() == j.Live.Reporting() {
 		row := *j.read.rows[0]
 		row.Source = j.source(j.Live.State())
+		row.Source.Run = j.read.rows[0].Source.Run
 		return &row
 	}
 	found, err := j.Open()
@@ -134,6 +136,7 @@ func (j *Job) rowOf(job history.Job, settings load.Settings) *history.Row {
 	}
 	row := history.RowOf(job)
 	row.Advice, row.Source, row.Path = history.HintOf(job, settings.Rates), j.source(state), ""
+	row.Source.Run = sizing.RunOf(job.Merged, settings.Rates)
 	return row
 }
 

@@ -38,9 +38,6 @@ func (t *Timeline) ShowStragglers(warnings []schema.Warning) {
 	}
 }
 
-// HasStragglers reports whether [Timeline.ShowStragglers] was given any.
-func (t *Timeline) HasStragglers() bool { return len(t.dipped) > 0 }
-
 // IsSubjectOf reports whether a warning about the GPU's node names the GPU.
 func (g GPU) IsSubjectOf(w schema.Warning) bool {
 	return w.Subject != "" && (w.Subject == g.UUID || w.Subject == "GPU "+strconv.Itoa(g.Index))

@@ -95,7 +95,7 @@ func (n *Node) keepPart(m metric.ID, like Part, w window, r reading) {
 			p.Series = &Series{}
 		}
 		r.peak = r.value
-		p.Series.add(w, r, n.mostCells())
+		p.Series.add(n.timeline.clip(w), r, n.mostCells())
 	}
 }
 

@@ -29,10 +29,11 @@ func (s *kindStrip) add(w window, used cpukind.Seconds, most int) {
 
 func (n *Node) addProfile(event *schema.ProfileWindow) {
 	t := n.timeline
-	if !t.want.Kinds || len(event.Files) == 0 {
+	w := t.clip(windowOf(event.T, event.DtSec))
+	if !t.want.Kinds || len(event.Files) == 0 || w.empty() {
 		return
 	}
-	w, used := windowOf(event.T, event.DtSec), cpukind.Split(event)
+	used := cpukind.Split(event)
 	if t.Detailed() {
 		n.kinds.add(w, used, t.want.Cells)
 	}

@@ -110,6 +110,7 @@ func (n *Node) addDisk(disk *schema.Disk) {
 
 // keep adds a reading of each wanted metric to the node's series, and to the totals.
 func (n *Node) keep(w window, all []reading) {
+	w = n.timeline.clip(w)
 	for i, r := range all {
 		if !r.usable() {
 			all[i] = reading{}
@@ -125,7 +126,9 @@ func (n *Node) keep(w window, all []reading) {
 			n.series[i].add(w, r, most)
 		}
 	}
-	n.timeline.addToTotals(w, all, n.interval)
+	if !w.empty() {
+		n.timeline.addToTotals(w, all, n.interval)
+	}
 }
 
 func (n *Node) mostCells() int {

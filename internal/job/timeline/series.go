@@ -48,14 +48,26 @@ type Cell struct {
 
 func (s *Series) add(w window, r reading, most int) {
 	s.strip.widen(narrowestCell)
-	s.strip.cover(w.from, w.to, most, func(width int64) int64 { return 2 * width })
-	s.strip.spread(w.from, w.to, func(b *bin, seconds float64) {
-		*b = b.plus(bin{float32(r.value * seconds), float32(seconds), float32(max(r.value, r.peak))})
-	})
-	s.latest, s.latestAt, s.latestOf = r.value, float64(w.to)/1000, r.weight
 	if r.limit > 0 {
 		s.limit = r.limit
 	}
+	if w.empty() {
+		return
+	}
+	kept := w.rounded()
+	s.strip.cover(kept.from, kept.to, most, func(width int64) int64 { return 2 * width })
+	s.strip.spread(kept.from, kept.to, func(b *bin, seconds float64) {
+		seconds *= float64(w.to-w.from) / float64(kept.to-kept.from)
+		*b = b.plus(bin{float32(r.value * seconds), float32(seconds), float32(max(r.value, r.peak))})
+	})
+	s.latest, s.latestAt, s.latestOf = r.value, float64(w.to)/1000, r.weight
+}
+
+func (s *Series) width() int64 {
+	if s == nil {
+		return 0
+	}
+	return s.strip.width
 }
 
 // Limit is the value that stands for 100%, as last logged; 0 if there is none.

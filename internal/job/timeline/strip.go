@@ -54,8 +54,20 @@ func (s *strip[C]) spread(from, to int64, add func(cell *C, seconds float64)) {
 	}
 }
 
-// window is a stretch of time in milliseconds, after the epoch and never empty.
+// window is a stretch of time in milliseconds, after the epoch. It is empty only once it is clipped.
 type window struct{ from, to int64 }
+
+func (w window) empty() bool { return w.to <= w.from }
+
+// rounded moves a long window's edges to those of the narrowest cells. A sample that is
+// taken a few milliseconds late would otherwise set the peak of the cell after it.
+func (w window) rounded() window {
+	if w.to-w.from < 4*narrowestCell {
+		return w
+	}
+	round := func(millis int64) int64 { return (millis + narrowestCell/2) / narrowestCell * narrowestCell }
+	return window{round(w.from), round(w.to)}
+}
 
 func windowOf(end, seconds float64) window {
 	const longest, latest = 1 << 16, 1e11 // seconds; more is damage

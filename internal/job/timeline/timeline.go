@@ -22,6 +22,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -47,6 +48,8 @@ type Want struct {
 	// Cells is the most cells in a node's series; 512 if zero. A series has
 	// between half this and all of it, so ask for twice what is drawn, or more.
 	Cells int
+	// From and To, unless To is zero, are the only time that is kept.
+	From, To float64
 }
 
 // A Timeline is a job's nodes and its totals over time.
@@ -109,6 +112,31 @@ func (t *Timeline) size() int {
 
 // Detailed reports whether the nodes have their parts.
 func (t *Timeline) Detailed() bool { return t.size() <= MostDetailed }
+
+// Resolution returns the length, in seconds, of the widest cell in the nodes' series. Each cell lies
+// within one column of any grid whose columns begin at the epoch and are a multiple of that.
+func (t *Timeline) Resolution() float64 {
+	widest := int64(narrowestCell)
+	for _, n := range t.Nodes() {
+		for _, s := range n.series {
+			widest = max(widest, s.width())
+		}
+		if n.parts != nil {
+			for _, p := range n.parts.byKey {
+				widest = max(widest, p.Series.width())
+			}
+		}
+	}
+	return float64(widest) / 1000
+}
+
+// clip returns the part of a window that is wanted, which may be empty.
+func (t *Timeline) clip(w window) window {
+	if t.want.To == 0 {
+		return w
+	}
+	return window{max(w.from, logfile.Millis(t.want.From)), min(w.to, logfile.Millis(t.want.To))}
+}
 
 // Nodes returns the nodes whose logs have a record, those of earlier attempts too, by rank and then name.
 func (t *Timeline) Nodes() []*Node {

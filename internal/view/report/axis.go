@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -14,20 +15,28 @@ const (
 	day      = 24 * 3600
 )
 
-// An axis is the wall-clock time that every chart shares, in the job's own zone.
+// An axis is the wall-clock time that every chart shares.
 type axis struct {
 	from, to float64
 	zone     *time.Location
+	days     bool // the job is long enough for the day to be unclear
 }
 
 func zoneOf(times ...string) *time.Location {
 	for _, text := range times {
 		if t, err := time.Parse(schema.TimeLayout, text); err == nil {
-			_, offset := t.Zone()
-			return time.FixedZone("", offset)
+			if _, offset := t.Zone(); offset != 0 {
+				return time.FixedZone("UTC"+t.Format("-07:00"), offset)
+			}
+			break
 		}
 	}
 	return time.UTC
+}
+
+// fixedAt returns a zone as it is at one time, so that an axis runs evenly through a change to summer time.
+func fixedAt(t float64, zone *time.Location) *time.Location {
+	return time.FixedZone(time.Unix(int64(t), 0).In(zone).Zone())
 }
 
 func (a axis) empty() bool { return a.to <= a.from }
@@ -35,42 +44,48 @@ func (a axis) empty() bool { return a.to <= a.from }
 // at returns the position of a time on the axis, from 0 to 1.
 func (a axis) at(t float64) float64 { return min(max((t-a.from)/(a.to-a.from), 0), 1) }
 
-func (a axis) cells(s *timeline.Series, n int) []timeline.Cell { return s.Cells(a.from, a.to, n) }
+// A grid is the columns that cover an axis. They end where a timeline's cells do, so a column's values are of its own time alone.
+type grid struct {
+	start, step float64
+	count       int
+}
 
-// columns returns the first and the last of n columns that a stretch touches. A moment has one.
-func (a axis) columns(start, end float64, n int) (first, last int) {
+// gridOf returns about the most columns given, or down to half as many. They are no finer than a timeline's resolution.
+func (a axis) gridOf(most int, resolution float64) grid {
+	step := max(resolution, 0.125)
+	for (a.to-a.from)/step > float64(most) {
+		step *= 2
+	}
+	start := math.Floor(a.from/step) * step
+	return grid{start, step, int(math.Ceil((a.to - start) / step))}
+}
+
+func (g grid) end() float64 { return g.start + float64(g.count)*g.step }
+
+func (g grid) cells(s *timeline.Series) []timeline.Cell { return s.Cells(g.start, g.end(), g.count) }
+
+// String is for the script.
+func (g grid) String() string { return decimal(g.start) + " " + decimal(g.step) }
+
+// viewBox shows the axis's part of a drawing on a grid, whose columns are that wide.
+func (a axis) viewBox(g grid, column, top float64, height int) string {
+	return fmt.Sprintf("%.4f %g %.4f %d", (a.from-g.start)/g.step*column, top, (a.to-a.from)/g.step*column, height)
+}
+
+// touched returns the first and the last of n columns that a stretch touches. A moment has one.
+func (a axis) touched(start, end float64, n int) (first, last int) {
 	first = min(int(a.at(start)*float64(n)), n-1)
 	return first, max(int(math.Ceil(a.at(end)*float64(n)))-1, first)
 }
 
 func (a axis) time(t float64) time.Time { return time.Unix(int64(math.Floor(t)), 0).In(a.zone) }
 
-// moment formats a time to the second, with its date if the job is long enough for the day to be unclear.
+// moment formats a time to the second.
 func (a axis) moment(t float64) string {
-	if a.to-a.from > day/2 {
+	if a.days {
 		return a.time(t).Format("2 Jan 15:04:05")
 	}
 	return a.time(t).Format(time.TimeOnly)
-}
-
-// intervals divides the axis into n equal intervals, and formats each.
-func (a axis) intervals(n int) []string {
-	step := (a.to - a.from) / float64(n)
-	clock, date := time.TimeOnly, ""
-	if step >= 120 {
-		clock = "15:04"
-	}
-	if a.to-a.from > day/2 {
-		date = "2 Jan "
-	}
-	all := make([]string, n)
-	for i := range all {
-		start := a.from + float64(i)*step
-		if all[i] = a.time(start).Format(date + clock); step >= 1 {
-			all[i] += "–" + a.time(start+step).Format(clock)
-		}
-	}
-	return all
 }
 
 type tick struct {
@@ -79,7 +94,7 @@ type tick struct {
 	Class string
 }
 
-// ticks fall on round times of the clock.
+// ticks fall on round times of the clock. The script follows the same rule when it zooms a saved page.
 func (a axis) ticks() (ticks []tick) {
 	span := a.to - a.from
 	step := day * math.Ceil(span/day/maxTicks)

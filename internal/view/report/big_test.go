@@ -13,7 +13,7 @@ import (
 )
 
 func openNodes(tab *browser.Tab) []string {
-	return browser.Eval[[]string](tab, `[...document.querySelectorAll("details[id^=node-][open] h3")].map(e => e.textContent)`)
+	return browser.Eval[[]string](tab, `[...document.querySelectorAll("details[id^=node-][open]:not(.brief) h3")].map(e => e.textContent)`)
 }
 
 func TestManyNodesAreAHeatMapWithTheOutliersOpened(t *testing.T) {
@@ -27,7 +27,7 @@ func TestManyNodesAreAHeatMapWithTheOutliersOpened(t *testing.T) {
 		},
 	}
 	tab := browser.Start(t)
-	open(t, tab, render(t, job, report.Options{Nodes: []string{"n090"}}))
+	open(t, tab, render(t, job, report.Options{}, "n090"))
 	if got := openNodes(tab); !slices.Equal(got, []string{"n090", "n041", "n011"}) {
 		t.Errorf("open nodes: %q", got)
 	}
@@ -35,14 +35,14 @@ func TestManyNodesAreAHeatMapWithTheOutliersOpened(t *testing.T) {
 	wantIn(t, strings.Join(tab.Names("image"), "\n"), "Heat map: CPU on each node, 100 rows. Lowest n011, 20%", "n011, GPU 0,", "Each core of n090")
 	for rank, want := range map[int][2]string{0: {"s8", "s8"}, 10: {"s2", "s2"}, 40: {"s8", ""}, 70: {"", ""}, 99: {"s8", "s8"}} {
 		up := 1 - (float64(rank)+0.5)/100
-		if got := [2]string{paintAt(tab, "#map-cpu .plot svg", 0.251, up), paintAt(tab, "#map-cpu .plot svg", 0.751, up)}; got != want {
+		if got := [2]string{paintAt(tab, "#map-cpu .plot", 0.251, up), paintAt(tab, "#map-cpu .plot", 0.751, up)}; got != want {
 			t.Errorf("row %d is %q, want %q", rank, got, want)
 		}
 	}
-	tab.Hover("#map-cpu .hover p:nth-child(11)", 0.5)
+	tab.MoveTo(tab.At("#map-cpu .plot", 0.5, 0.105))
 	wantIn(t, tooltip(tab), "n011: 20%")
 	tab.Click("#map-cpu a text")
-	rig.Eventually(t, "the link to lead to its node", func() bool { return tab.Text(":target h3") == "n011" })
+	rig.Eventually(t, "the link to lead to its node", func() bool { return tab.Text(":focus h3") == "n011" })
 }
 
 func TestAHeatMapOfThousandsKeepsTheOddOneOut(t *testing.T) {
@@ -63,7 +63,7 @@ func TestDownsamplingKeepsOneSample(t *testing.T) {
 	}}
 	tab := browser.Start(t)
 	open(t, tab, render(t, job, report.Options{}))
-	column := func(n float64) float64 { return (float64(int(n*1500.5/4000)) + 0.5) / n }
+	const spike = 1500.5 / 4000
 	for _, test := range []struct {
 		label, want string
 		up          float64
@@ -71,14 +71,14 @@ func TestDownsamplingKeepsOneSample(t *testing.T) {
 		{"n001, CPU", "user peak", 0.99}, {"n001, Memory", "memory peak", 0.8}, {"n001, I/O,", "io peak", 0.98},
 		{"n001, GPU 0, H100", "work peak", 0.98}, {"n001, GPU 0, scale 80", "memory peak", 0.98}, {"n001, GPU 0, scale 700", "power peak", 0.98},
 	} {
-		if at, beside := paintAt(tab, plot(test.label), column(360), test.up), paintAt(tab, plot(test.label), 0.39, test.up); at != test.want || beside != "ground" {
+		if at, beside := paintAt(tab, plot(test.label), spike, test.up), paintAt(tab, plot(test.label), 0.39, test.up); at != test.want || beside != "ground" {
 			t.Errorf("%s has %q at the spike and %q beside it", test.label, at, beside)
 		}
 	}
-	if at, beside := paintAt(tab, plot("Heat map"), column(120), 0.5), paintAt(tab, plot("Heat map"), 0.39, 0.5); at != "s10" || beside != "s1" {
+	if at, beside := paintAt(tab, plot("Heat map"), 1504.0/4000, 0.5), paintAt(tab, plot("Heat map"), 0.39, 0.5); at != "s10" || beside != "s1" {
 		t.Errorf("the heat map has %q at the spike and %q beside it", at, beside)
 	}
-	tab.Hover(plot("n001, CPU"), column(120))
+	tab.Hover(plot("n001, CPU"), spike)
 	wantIn(t, tooltip(tab), "peak 100%")
 }
 

@@ -46,9 +46,9 @@ func TestTheLastLevelFitsWhateverTheSummaryHolds(t *testing.T) {
 		bloat(reflect.ValueOf(m).Elem(), strings.Repeat(costly, maxTextRunes+1), 260)
 		p.level = len(levels()) - 1
 		var text bytes.Buffer
-		rig.Must(t, p.Write(&text))
+		rig.Must(t, p.Write(&text, View{}))
 		rig.Between(t, "the page's size", text.Len(), 100_000, sizeLimit/2)
-		if last := p.document(levels()[p.level]); len(last.Maps)+len(last.Nodes) > 0 || last.NotDrawn == "" {
+		if last := p.document(levels()[p.level], View{}); len(last.Maps)+len(last.Nodes) > 0 || last.NotDrawn == "" {
 			t.Errorf("the last level has %d maps and %d nodes, and says %q", len(last.Maps), len(last.Nodes), last.NotDrawn)
 		}
 	}

@@ -40,7 +40,7 @@ func TestThePageInABrowserWithoutScripts(t *testing.T) {
 	}{
 		{"it is one file", isOneFile}, {"the verdict comes first", verdictComesFirst}, {"every row has a name", everyRowHasAName},
 		{"all share one axis", allShareOneAxis}, {"areas are stacked", areasAreStacked}, {"a warning is a band", aWarningIsABand},
-		{"values on hover", valuesOnHover}, {"both themes", bothThemes}, {"any width", anyWidth},
+		{"both themes", bothThemes}, {"any width", anyWidth},
 	} {
 		t.Run(check.name, func(t *testing.T) { check.run(t, tab) })
 	}
@@ -50,7 +50,7 @@ func isOneFile(t *testing.T, tab *browser.Tab) {
 	if requests := tab.Requests(); len(requests) != 1 {
 		t.Errorf("requests: %q", requests)
 	}
-	if n := tab.Count("script, link, img, image, iframe, object, a:not([href^='#'])"); n > 0 {
+	if n := tab.Count("script[src], link, img, image, iframe, object, a:not([href^='#'])"); n > 0 {
 		t.Errorf("%d elements run or fetch something", n)
 	}
 	wantIn(t, browser.Eval[string](tab, `document.querySelector("meta[http-equiv]").content`), "default-src 'none'")
@@ -71,11 +71,11 @@ func verdictComesFirst(t *testing.T, tab *browser.Tab) {
 
 func everyRowHasAName(t *testing.T, tab *browser.Tab) {
 	names := tab.Names("image")
-	if drawn := tab.Count("svg[viewBox].plot, .plot > svg[role], .phases"); slices.Contains(names, "") || len(names) != drawn {
+	if drawn := tab.Count("svg[viewBox].plot, .map .plot"); slices.Contains(names, "") || len(names) != drawn {
 		t.Errorf("%d charts have these names: %q", drawn, names)
 	}
 	all := strings.Join(names, "\n")
-	wantIn(t, all, "2 phases and 1 warning from 09:00:00 to 09:20:00", "n001, vllm:generation_tokens_total, model_name=demo-8b, scale")
+	wantIn(t, all, "n001, vllm:generation_tokens_total, model_name=demo-8b, scale")
 	for _, host := range []string{"n001", "n002"} {
 		wantIn(t, all,
 			host+", CPU, of 8 booked, scale 100%: used 60%; user 40%; system 20%; node iowait 20%; node steal 10%",
@@ -93,7 +93,7 @@ func everyRowHasAName(t *testing.T, tab *browser.Tab) {
 }
 
 func allShareOneAxis(t *testing.T, tab *browser.Tab) {
-	edges := browser.Eval[[]string](tab, `[...new Set([...document.querySelectorAll(".plot, .hover, .overlay")]
+	edges := browser.Eval[[]string](tab, `[...new Set([...document.querySelectorAll(".plot, .overlay")]
 		.map(e => e.getBoundingClientRect()).map(b => Math.round(b.left) + " to " + Math.round(b.right)))]`)
 	if len(edges) != 1 {
 		t.Errorf("plots run from %q", edges)
@@ -126,7 +126,7 @@ func areasAreStacked(t *testing.T, tab *browser.Tab) {
 func aWarningIsABand(t *testing.T, tab *browser.Tab) {
 	node := func(host string) string { return "details:has(" + plot(host+", CPU") + ")" }
 	axis := boxOf(tab, ".axis")
-	for band, across := range map[string]string{".lane .band": ".phases", node("n002") + " .band": node("n002") + " .charts"} {
+	for band, across := range map[string]string{".lane .flag rect": "#lane-Warnings .plot", node("n002") + " .band": node("n002") + " .charts"} {
 		got, rows := boxOf(tab, band), boxOf(tab, across)
 		rig.Between(t, band+" begins", (got.Left-axis.Left)/(axis.Right-axis.Left), 0.495, 0.505)
 		rig.Between(t, band+" ends", (got.Right-axis.Left)/(axis.Right-axis.Left), 0.745, 0.755)
@@ -140,7 +140,10 @@ func aWarningIsABand(t *testing.T, tab *browser.Tab) {
 	wantIn(t, tab.Text("#warnings tbody"), "memory\tn002\t09:10:00\t5m00s\t")
 }
 
-func valuesOnHover(t *testing.T, tab *browser.Tab) {
+func TestValuesOnHover(t *testing.T) {
+	tab := browser.Start(t)
+	open(t, tab, render(t, twoNodes(), report.Options{}))
+	defer anyWidth(t, tab)
 	if text := tooltip(tab); text != "" {
 		t.Errorf("with no mouse there is a tooltip: %q", text)
 	}
@@ -149,11 +152,11 @@ func valuesOnHover(t *testing.T, tab *browser.Tab) {
 		across float64
 		want   []string
 	}{
-		{plot("n001, CPU"), 0.254, []string{"09:05:00–09:05:10", "user 40%", "system 20%", "node iowait 20%", "node steal 10%"}},
-		{plot("n002, Memory"), 0.6, []string{"working 30.4 GiB", "/scratch/job 41%", "⚠ memory"}},
+		{plot("n001, CPU"), 0.254, []string{"09:05:04–09:05:08", "user 40%", "system 20%", "node iowait 20%", "node steal 10%"}},
+		{plot("n002, Memory"), 0.6, []string{"working 30.4 GiB", "⚠ memory"}},
 		{plot("n002, Memory"), 0.9, []string{"working 16 GiB"}},
-		{plot("n001, I/O,"), 0.5, []string{"I/O: read 3 MiB/s"}},
-		{plot("n002, GPU 3, scale 700"), 0.99, []string{"busy ", "work ", "memory 40 GiB", "power "}},
+		{plot("n001, I/O,"), 0.5, []string{"I/O\nread 3 MiB/s"}},
+		{plot("n002, GPU 3, scale 700"), 0.99, []string{"power "}},
 		{plot("Heat map: Each core of n001"), 0.5, []string{"CPU ", "%"}},
 		{".phases", 0.6, []string{"solve: 15m00s, CPU 60%", "⚠ memory on n002"}},
 	} {
@@ -218,7 +221,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		},
 	}
 	text, tab := render(t, job, report.Options{}), browser.Start(t)
-	wantNotIn(t, text, "<img", "<script", "\u202e", "\x1b", "ZgotmplZ")
+	wantNotIn(t, withoutScript(text), "<img", "<script", "\u202e", "\x1b", "ZgotmplZ")
 	open(t, tab, text)
 	if tab.Count(".evil") > 0 || browser.Eval[bool](tab, "'ran' in window") || len(tab.Requests()) != 1 {
 		t.Errorf("a name became markup; requests: %q", tab.Requests())
@@ -234,8 +237,9 @@ func TestUsersTextStaysText(t *testing.T) {
 	rig.Between(t, "the length of a long name", len(tab.Text("h1")), 100, 200)
 }
 
-func TestOnlyTheServersOwnScriptRuns(t *testing.T) {
-	text, tab := render(t, synth.Job{}, report.Options{Script: `if (1 < 2) document.querySelector("h1").textContent = "swapped"`, ListURL: "/?a=1&b"}), browser.Start(t)
+func TestOnlyThePagesOwnScriptsRun(t *testing.T) {
+	site := report.Site{Zone: time.UTC, Scripts: []string{`if (1 < 2) document.querySelector("h1").textContent = "swapped"`}, Home: "/?a=1&b"}
+	text, tab := render(t, synth.Job{}, report.Options{Site: &site}), browser.Start(t)
 	open(t, tab, text)
 	if got := tab.Text("main h1"); got != "swapped" || tab.Count("main") != 1 || tab.Count(`body > nav a[href="/?a=1&b"]`) != 1 {
 		t.Errorf("the heading is %q in:\n%.300s", got, words(text))

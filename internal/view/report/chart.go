@@ -16,11 +16,8 @@ const (
 	thin   = 16
 )
 
-// A chart is strips that share their values on hover.
-type chart struct {
-	Strips []strip
-	Hover  [][]tip
-}
+// A chart is strips that belong together.
+type chart struct{ Strips []strip }
 
 // A strip is one plot, with its name and scale on the left and its legend on the right.
 type strip struct {
@@ -28,26 +25,21 @@ type strip struct {
 	Wide          bool   // its title has a line of its own
 	Top, Bottom   string // the scale
 	Width, Height int
+	Grid          grid
+	ViewBox       string
 	Layers        []layer
 	Legend        []legendEntry
 	// Label is all this in words, for a screen reader.
 	Label string
 
 	traces []trace
-	known  []int  // 0 for each column in which something was measured, else gap
-	prefix string // distinguishes its values from those with the same name in other strips
+	known  []int // 0 for each column in which something was measured, else gap
 }
 
 type layer struct{ Class, Path string }
 
-// A legendEntry is one line of a legend.
-type legendEntry struct{ Class, Name, Text string }
-
-// A tip is the tooltip of one interval. Those in the right half open to the left.
-type tip struct {
-	Text  string
-	Right bool
-}
+// A legendEntry is one line of a legend. The crosshair puts one of Values in place of Text.
+type legendEntry struct{ Class, Name, Text, Values string }
 
 // A trace is one series in a strip.
 type trace struct {
@@ -64,17 +56,27 @@ type trace struct {
 type canvas struct {
 	axis
 	level
-	times []string // of each tooltip's interval
+	links
+	grid
+	coarse      grid // of the heat maps
+	zoomed      bool
+	widestPhase int // in nodes
+	words       *dictionary
 }
 
 // strip returns a strip with only its background drawn. The background is blank where nothing was
 // measured. Traces with no series are dropped.
 func (c canvas) strip(title, note string, height int, traces ...trace) strip {
-	s := strip{Title: title, Note: note, Width: c.level.columns, Height: height}
+	s := strip{Title: title, Note: note, Width: c.count, Height: height, Grid: c.grid, ViewBox: c.viewBox(c.grid, 1, 0, height)}
 	s.traces = slices.DeleteFunc(traces, func(t trace) bool { return t.series == nil })
 	s.known = slices.Repeat([]int{gap}, s.Width)
-	for _, t := range s.traces {
-		for i, cell := range c.cells(t.series, s.Width) {
+	for i := range s.traces {
+		t := &s.traces[i]
+		if c.zoomed {
+			t.legend = "" // it is of the whole job
+		}
+		cells := c.cells(t.series)
+		for i, cell := range cells {
 			if cell.Known {
 				s.known[i] = 0
 			}
@@ -83,7 +85,7 @@ func (c canvas) strip(title, note string, height int, traces ...trace) strip {
 		if t.isLine {
 			class += " line"
 		}
-		s.Legend = append(s.Legend, legendEntry{class, t.name, t.summary()})
+		s.Legend = append(s.Legend, legendEntry{class, t.name, Grouped(t.summary()), c.words.encode(*t, cells)})
 	}
 	s.draw("ground", area(s.known, height))
 	return s
@@ -122,7 +124,7 @@ func (c canvas) plot(s *strip, on scale, t trace) {
 	if t.series == nil {
 		return
 	}
-	cells := c.cells(t.series, s.Width)
+	cells := c.cells(t.series)
 	if t.isLine {
 		s.draw(t.colour+" line", line(on.heights(cells, peak)))
 		return
@@ -150,7 +152,6 @@ func (c canvas) mirrored(title, note string, up, down trace) strip {
 	top := roundUpBytes(max(up.series.Whole().Peak, down.series.Whole().Peak))
 	s.Top, s.Bottom = "↑ "+rate(top), "↓ "+rate(top)
 	middle := scale{high: top, base: medium / 2, reach: medium / 2}
-	s.prefix = title + ": "
 	s.rule("middle", middle.base)
 	c.plot(&s, middle, down)
 	middle.reach = -middle.reach
@@ -163,6 +164,8 @@ func (t trace) summary() string {
 	switch {
 	case t.legend != "":
 		return t.legend
+	case !whole.Known:
+		return notMeasured
 	case t.peakOnly:
 		return "peak " + t.unit(whole.Peak)
 	}
@@ -178,13 +181,11 @@ func (t trace) values(c timeline.Cell) string {
 }
 
 // chart combines the strips that have something to show, and returns no chart if none has.
-// notes are added to each interval's tooltip.
-func (c canvas) chart(subject string, notes []string, strips ...strip) []chart {
+func (c canvas) chart(subject string, strips ...strip) []chart {
 	strips = slices.DeleteFunc(strips, func(s strip) bool { return len(s.traces) == 0 })
 	if len(strips) == 0 {
 		return nil
 	}
-	lines := make([][]string, c.hovers)
 	title := ""
 	for i := range strips {
 		s := &strips[i]
@@ -194,20 +195,8 @@ func (c canvas) chart(subject string, notes []string, strips ...strip) []chart {
 		var values []string
 		for _, t := range s.traces {
 			values = append(values, t.name+" "+t.summary())
-			for at, cell := range c.cells(t.series, c.hovers) {
-				if cell.Known {
-					lines[at] = append(lines[at], s.prefix+t.name+" "+t.values(cell))
-				}
-			}
 		}
 		s.Label = subject + ", " + human.Join(", ", title, s.Note) + ", scale " + strings.TrimLeft(s.Top, "↑of ") + ": " + strings.Join(values, "; ")
 	}
-	tips := make([]tip, c.hovers)
-	for at := range tips {
-		if lines[at] == nil {
-			lines[at] = []string{"not measured"}
-		}
-		tips[at] = tip{human.Join("\n", c.times[at], strings.Join(lines[at], "\n"), notes[at]), 2*at >= c.hovers}
-	}
-	return []chart{{strips, [][]tip{tips}}}
+	return []chart{{strips}}
 }

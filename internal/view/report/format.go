@@ -3,12 +3,14 @@ package report
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 )
 
 const (
 	absent       = "n/a"
+	digits       = "0123456789"
 	maxTextRunes = 600 // runes; a message of ours is shorter
 	maxNameRunes = 120
 )
@@ -19,6 +21,20 @@ func text(s string) string { return human.Clip(s, maxTextRunes) }
 
 // name is text for what is repeated, or has little room.
 func name(s string) string { return human.Clip(s, maxNameRunes) }
+
+// Grouped puts commas in the large numbers of a text of ours. It is not for a user's text, an id or a date.
+func Grouped(text string) string {
+	var out strings.Builder
+	for i := range len(text) {
+		out.WriteByte(text[i])
+		before, after := strings.TrimRight(text[:i+1], digits), text[i+1:]
+		following := len(after) - len(strings.TrimLeft(after, digits))
+		if len(before) <= i && following > 0 && following%3 == 0 && !strings.HasSuffix(before, ".") {
+			out.WriteByte(',')
+		}
+	}
+	return out.String()
+}
 
 // A unit formats a value.
 type unit func(float64) string

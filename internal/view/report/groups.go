@@ -12,45 +12,20 @@ import (
 // maxSingleStages are listed one by one. More are added up by name.
 const maxSingleStages = 24
 
-// groupRow is the stages or the steps, in the lane.
-type groupRow struct {
-	Title, Label string
-	Height       int
-	Boxes        []phaseBox
-}
-
-// groupRows also adds each stage and step to the notes of the tooltips that it lies under.
-func (c canvas) groupRows(m *schema.Merged, notes [][]string) (rows []groupRow) {
-	var names []string // a stage and a step of one name have one colour
-	for _, kind := range []struct {
-		title  string
-		groups []timeline.Group
-	}{{"Stages", timeline.Stages(m)}, {"Steps", timeline.Steps(m)}} {
-		spans := make([]schema.Phase, len(kind.groups))
-		for i, g := range kind.groups {
-			spans[i] = schema.Phase{Nodes: g.Nodes, Start: g.Start, End: g.End}
-		}
-		row, tiers := groupRow{Title: kind.title, Label: kind.title + ", listed in the tables below"}, c.tiers(spans)
-		for i, g := range kind.groups {
-			if !slices.Contains(names, g.Name) {
-				names = append(names, g.Name)
-			}
+func (c canvas) groupIntervals(m *schema.Merged) (stages, steps []interval) {
+	var colours colours // a stage and a step of one name have one colour
+	of := func(groups []timeline.Group) (all []interval) {
+		for _, g := range groups {
 			label := g.Name
 			if g.Count > 1 {
 				label = fmt.Sprintf("%d × %s", g.Count, g.Name)
 			}
-			box := c.box(label, g.Start, g.End, slices.Index(names, g.Name), tiers[i])
-			row.Boxes, row.Height = append(row.Boxes, box), max(row.Height, box.Y+tierHeight)
-			about := human.Clip(label, 40) + ": " + human.Join(", ", human.Seconds(g.DurationSec), orBlank(g.Cores(), cores), orAbsent(g.MemoryBytes, size))
-			for at, last := c.axis.columns(g.Start, g.End, c.hovers); at <= last; at++ {
-				notes[at] = append(notes[at], about)
-			}
+			about := human.Join(", ", human.Seconds(g.DurationSec), orBlank(g.Cores(), cores), orAbsent(g.MemoryBytes, size))
+			all = append(all, interval{label, about, colours.of(g.Name), g.Start, g.End, g.Nodes, c.toRange(g.Start, g.End, "")})
 		}
-		if len(row.Boxes) > 0 {
-			rows = append(rows, row)
-		}
+		return all
 	}
-	return rows
+	return of(timeline.Stages(m)), of(timeline.Steps(m))
 }
 
 func cores(n float64) string { return human.Amount(n, "core") }
@@ -88,6 +63,7 @@ func (c canvas) groupTable(id, title, subject string, groups []timeline.Group) t
 		}
 		t.add(name(g.Name), count, nodes, c.moment(g.Start), human.Seconds(g.DurationSec), orAbsent(g.Cores(), human.Number), orAbsent(g.CPUCoreSeconds, human.CoreTime),
 			orAbsent(g.MemoryBytes, size), orAbsent(g.GPUBusyPct(), human.Percent), orAbsent(g.ReadBytes, size), orAbsent(g.WriteBytes, size))
+		t.link(0, c.toRange(g.Start, g.End, ""))
 	}
 	return t
 }

@@ -22,6 +22,6 @@ func TestTheLaneHasStagesAndFewBoxesForManySteps(t *testing.T) {
 	rig.Between(t, "stages in the lane", tab.Count(`.lane [aria-label^="Stages"] rect`), 2, 2)
 	rig.Between(t, "steps in the lane", tab.Count(`.lane [aria-label^="Steps"] rect`), 102, 102)
 	rig.Between(t, "rows of steps", tab.Count("#steps tbody tr"), 2, 2)
-	wantIn(t, tab.Text("#steps"), "5000")
+	wantIn(t, tab.Text("#steps"), "5,000")
 	wantIn(t, tab.Text("#stages"), "<b>sort")
 }

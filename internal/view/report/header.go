@@ -20,12 +20,18 @@ type header struct {
 	ID, Name string
 	// StateClass is "good", "bad", "live" or "unknown".
 	State, StateClass string
-	Facts             [][2]string
+	Facts             []fact
 	// Caveats say what the totals leave out.
 	Caveats []string
 }
 
-func headerOf(job load.Job, standing timeline.Standing) header {
+// A fact may link to the other jobs that share it.
+type fact struct{ ID, Name, Value, Href string }
+
+// TimeLayout is how every page gives the time of a job's start or end.
+const TimeLayout = "2006-01-02 15:04:05 MST"
+
+func headerOf(job load.Job, standing timeline.Standing, zone *time.Location, site *Site) header {
 	m := job.Merged
 	h := header{ID: name(m.JobID), Name: name(metric.Known(m.JobName))}
 	h.State, h.StateClass = outcome.Describe(&m), string(outcome.SeverityOf(m.Outcome))
@@ -37,17 +43,26 @@ func headerOf(job load.Job, standing timeline.Standing) header {
 		facts = append(facts, [2]string{"Attempt", fmt.Sprint(m.Attempt)})
 	}
 	if start, err := time.Parse(schema.TimeLayout, m.TStart); err == nil && m.NumNodesReporting > 0 {
-		facts = append(facts, [2]string{"Started", start.Format("2006-01-02 15:04:05 -0700")})
+		facts = append(facts, [2]string{"Started", start.In(zone).Format(TimeLayout)})
 	}
-	if end, err := time.Parse(schema.TimeLayout, m.TEnd); err == nil && standing.State == timeline.Running {
-		facts = append(facts, [2]string{"As of", end.Format(time.DateTime)})
+	if end, err := time.Parse(schema.TimeLayout, m.TEnd); err == nil && m.NumNodesReporting > 0 {
+		label := "Ended"
+		if standing.State == timeline.Running {
+			label = "As of"
+		}
+		facts = append(facts, [2]string{label, end.In(zone).Format(TimeLayout)})
 	}
 	if m.CPUScope != "" && m.CPUScope != schema.ScopeJob {
 		facts = append(facts, [2]string{"Scope", strings.ReplaceAll(m.CPUScope, "-", " ")})
 	}
-	for _, fact := range facts {
-		if metric.Known(fact[1]) != "" {
-			h.Facts = append(h.Facts, [2]string{fact[0], name(fact[1])})
+	var hrefs map[string]string
+	if site != nil && site.Links != nil {
+		hrefs = site.Links(&m)
+		facts = append(facts, [2]string{"Other runs", m.JobName})
+	}
+	for _, f := range facts {
+		if metric.Known(f[1]) != "" {
+			h.Facts = append(h.Facts, fact{strings.ReplaceAll(strings.ToLower(f[0]), " ", "-"), f[0], name(f[1]), hrefs[f[0]]})
 		}
 	}
 

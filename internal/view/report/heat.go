@@ -15,8 +15,8 @@ const (
 	maxHeatRows = 512
 	cellWidth   = 3 // so that a spike can take the middle of its cell
 	spikeShades = 3 // how far above its mean a peak is a spike
-	labelHeight = 14
-	tipsPerRow  = 4 // how many charts' worth of tips a map may have
+	labelHeight = 12
+	shortName   = 7 // runes that fit beside a map on a phone
 )
 
 // A heatMap has a row for each node or CPU, and a shade for each tenth of the limit.
@@ -26,23 +26,33 @@ type heatMap struct {
 	Full                           string // the darkest shade
 	Open                           bool
 	Dashed                         bool // some cell has a spike
-	Width, Rows, Height            int
+	Height                         int
+	Grid                           grid
+	ViewBox                        string
 	Layers                         []layer
 	Names                          []rowName
-	Hover                          [][]tip
+	Values                         []rowValues
+}
+
+// rowValues are for the crosshair.
+type rowValues struct {
+	Name, Values string
+	IsNode       bool
 }
 
 // A rowName stands beside a map at Y, and points at its row.
 type rowName struct {
-	Text, Link string
-	Y, RowY    int
+	Text, Short string
+	Link        *link
+	Marked      bool
+	Y, RowY     int
 }
 
 // A heatRow is a node or a CPU.
 type heatRow struct {
 	name   string
-	link   string // to where it is drawn in full
-	marked bool   // it is named even where there is no room for all
+	link   *link
+	marked bool // it is named even where there is no room for all
 	series *timeline.Series
 }
 
@@ -70,7 +80,7 @@ func (c canvas) heatMap(style heatStyle, rows []heatRow) []heatMap {
 	rowHeight := min(max(style.height/len(rows), 1), labelHeight)
 	h := heatMap{
 		ID: style.id, Title: style.title, Note: note, Colour: style.colour, Open: true,
-		Width: c.heat * cellWidth, Rows: len(rows), Height: len(rows) * rowHeight, Names: rowNames(rows, rowHeight),
+		Grid: c.coarse, ViewBox: c.viewBox(c.coarse, cellWidth, -0.5, len(rows)), Height: len(rows) * rowHeight, Names: rowNames(rows, rowHeight),
 	}
 	var pens [shades + 1]pen
 	for y, row := range rows {
@@ -83,12 +93,13 @@ func (c canvas) heatMap(style heatStyle, rows []heatRow) []heatMap {
 				h.Full = "its limit"
 			}
 		}
-		runs(shadesOf(c.cells(row.series, c.heat), full, style.byPeak), func(shade, start, length int) {
+		cells := c.coarse.cells(row.series)
+		runs(shadesOf(cells, full, style.byPeak), func(shade, start, length int) {
 			if h.Dashed = h.Dashed || start%cellWidth != 0; shade != gap {
 				pens[shade].dash(start, y, length)
 			}
 		})
-		h.Hover = append(h.Hover, c.heatTips(row, style.unit, min(c.hovers*tipsPerRow/len(rows), c.hovers/2)))
+		h.Values = append(h.Values, rowValues{name(row.name), c.words.encode(trace{unit: style.unit}, cells), row.link != nil})
 	}
 	for shade, p := range pens {
 		if p.path != nil {
@@ -154,11 +165,14 @@ func rowNames(rows []heatRow, rowHeight int) (names []rowName) {
 	height := len(rows) * rowHeight
 	named := func(i int) rowName {
 		middle := i*rowHeight + rowHeight/2
-		text := tail(rows[i].name)
+		text, short := tail(rows[i].name), ""
 		if rows[i].series == nil {
 			text += " (no data)"
 		}
-		return rowName{Text: text, Link: rows[i].link, Y: min(max(middle, labelHeight/2), height-labelHeight/2), RowY: middle}
+		if runes := []rune(rows[i].name); len([]rune(text)) > shortName {
+			short = human.Text(string(runes[max(len(runes)-shortName, 0):]))
+		}
+		return rowName{Text: text, Short: short, Link: rows[i].link, Marked: rows[i].marked, Y: min(max(middle, labelHeight/2), height-labelHeight/2), RowY: middle}
 	}
 	for i, row := range rows {
 		if row.marked {
@@ -183,22 +197,6 @@ func rowNames(rows []heatRow, rowHeight int) (names []rowName) {
 		}
 	}
 	return names
-}
-
-// heatTips returns a tooltip for each of n intervals of a row, or one for the whole row.
-func (c canvas) heatTips(row heatRow, as unit, n int) (tips []tip) {
-	times, cells := []string{"the whole job"}, []timeline.Cell{row.series.Whole()}
-	if n > 1 {
-		times, cells = c.intervals(n), c.cells(row.series, n)
-	}
-	for i, cell := range cells {
-		values := "not measured"
-		if cell.Known {
-			values = trace{unit: as}.values(cell)
-		}
-		tips = append(tips, tip{times[i] + "\n" + tail(row.name) + ": " + values, 2*i >= len(cells)})
-	}
-	return tips
 }
 
 func heatLabel(style heatStyle, rows []heatRow) string {

@@ -23,26 +23,36 @@ func priced(t *testing.T) load.Settings {
 	return load.Settings{Rates: rates}
 }
 
-func update(t *testing.T, p *report.Page, job string) string {
+func update(t *testing.T, p *report.Page, job string, nodes ...string) string {
 	t.Helper()
 	found, err := locate.Find(job, ".", "")
 	rig.Must(t, err)
 	if read, err := p.Update(found); err != nil {
 		t.Fatal(err, read.Notes)
 	}
+	return write(t, p, report.View{Nodes: nodes})
+}
+
+func write(t *testing.T, p *report.Page, view report.View) string {
+	t.Helper()
 	var text strings.Builder
-	rig.Must(t, p.Write(&text))
+	rig.Must(t, p.Write(&text, view))
 	return text.String()
 }
 
-func render(t *testing.T, job synth.Job, options report.Options) string {
+func render(t *testing.T, job synth.Job, options report.Options, nodes ...string) string {
 	t.Helper()
-	return update(t, report.New(priced(t), options), job.Make(t, t.TempDir()))
+	return update(t, report.New(priced(t), options), job.Make(t, t.TempDir()), nodes...)
+}
+
+func withoutScript(text string) string {
+	before, _, _ := strings.CutLast(text, `<script type="module">`)
+	return before
 }
 
 // words is the text of a page's body, without its markup.
 func words(text string) string {
-	_, body, _ := strings.Cut(text, "<body>")
+	_, body, _ := strings.Cut(withoutScript(text), "<body>")
 	return strings.Join(strings.Fields(html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(body, " "))), " ")
 }
 
@@ -88,7 +98,7 @@ func boxOf(tab *browser.Tab, selector string) box {
 // paintAt returns the class of the front path at a point of a plot, given from its left and its bottom as shares; "" if it is blank.
 func paintAt(tab *browser.Tab, plot string, across, up float64) string {
 	return browser.Eval[string](tab, fmt.Sprintf(`(svg => {
-		const view = svg.viewBox.baseVal, point = new DOMPoint(view.width * %g, view.y + view.height * (1 - %g))
+		const view = svg.viewBox.baseVal, point = new DOMPoint(view.x + view.width * %g, view.y + view.height * (1 - %g))
 		const hit = path => getComputedStyle(path).fill == "none" ? svg.closest(".map") && path.isPointInStroke(point) : path.isPointInFill(point)
 		return [...svg.children].findLast(hit)?.getAttribute("class") ?? ""
 	})(document.querySelector(%q))`, across, up, plot))
@@ -96,8 +106,5 @@ func paintAt(tab *browser.Tab, plot string, across, up float64) string {
 
 // tooltip returns the text that is drawn beside the mouse.
 func tooltip(tab *browser.Tab) string {
-	return browser.Eval[string](tab, `(e => {
-		const tip = e && getComputedStyle(e, "::after")
-		return tip && parseFloat(tip.width) > 40 ? tip.content.replace(/\\a ?/g, "\n") : ""
-	})(document.querySelector(".hover p > :hover"))`)
+	return tab.Text("#tip:not([hidden])")
 }

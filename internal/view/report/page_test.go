@@ -42,7 +42,7 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 			synth.Job{Running: true, Duration: time.Millisecond}, time.Second,
 			[]string{"running", "CPU efficiency n/a", "No node has logged a sample yet"}, []string{"0 B"},
 		},
-		"running":         {synth.Job{Running: true}, 62 * time.Second, []string{"running", "As of 2026-03-02 09:01:00", "Cost so far"}, []string{"Partial"}},
+		"running":         {synth.Job{Running: true}, 62 * time.Second, []string{"running", "As of 2026-03-02 09:01:00 UTC", "Cost so far"}, []string{"Partial"}},
 		"killed":          {synth.Job{Running: true}, 61 * time.Minute, []string{"outcome unknown (logging stopped with no exit status)", "Partial, counted up to the last sample: n001"}, nil},
 		"one node killed": {synth.Job{Nodes: 2, Killed: map[int]time.Duration{1: time.Second}}, time.Hour, []string{"outcome unknown (no exit status from 1 node)"}, nil},
 		"failed":          {synth.Job{ExitStatus: 3}, time.Hour, []string{"failed with exit status 3"}, nil},
@@ -53,7 +53,7 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 		"a task": {synth.Job{ArrayJobID: "990", ArrayIndex: new(11)}, time.Hour, []string{"Array 990, task 11"}, nil},
 		"the node's zone, past midnight": {
 			synth.Job{Start: time.Date(2026, 3, 2, 22, 10, 0, 0, india), Duration: 4 * time.Hour, Interval: 10 * time.Minute}, 0,
-			[]string{"2 Mar 2026, +0530 22:30 23:00 23:30 3 Mar 00:30"}, nil,
+			[]string{"2 Mar 2026, UTC+05:30 22:30 23:00 23:30 3 Mar 00:30"}, nil,
 		},
 		"more CPUs than booked": {
 			synth.Job{Shape: func(_ int, _ time.Duration, l *synth.Load) { l.CPU = 2.8 }}, time.Hour, []string{"280% of 8 CPUs", "CPU of 8 booked 300%"}, nil,
@@ -228,12 +228,12 @@ func FuzzAnyLogMakesAPage(f *testing.F) {
 			return
 		}
 		var page strings.Builder
-		rig.Must(t, p.Write(&page))
+		rig.Must(t, p.Write(&page, report.View{}))
 		text := page.String()
 		if !strings.HasSuffix(strings.TrimSpace(text), "</html>") || !utf8.ValidString(text) || len(text) >= 2_000_000 {
 			t.Errorf("the page of %d bytes is cut short, too large, or not UTF-8", len(text))
 		}
-		if found := forbidden.FindString(text); found != "" {
+		if found := forbidden.FindString(withoutScript(text)); found != "" {
 			t.Errorf("the page has %q", found)
 		}
 		if slices.Contains(seeds, log) {

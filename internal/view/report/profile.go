@@ -32,7 +32,7 @@ func (c canvas) kinds(of func(cpukind.Kind) *timeline.Series, shares *schema.Pro
 	s.Top = human.Percent(100)
 	on, above := s.upwards(0, 100), make([]float64, s.Width)
 	for _, t := range slices.DeleteFunc(layers, func(t trace) bool { return t.series == nil }) {
-		cells := c.cells(t.series, s.Width)
+		cells := c.cells(t.series)
 		s.draw(t.colour, area(on.heights(cells, func(i int, _ timeline.Cell) float64 { return 100 - above[i] }), on.base))
 		for i, cell := range cells {
 			above[i] += cell.Mean

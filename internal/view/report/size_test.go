@@ -77,9 +77,9 @@ func TestFiveHundredNodesOverTwoDaysFitIn2MB(t *testing.T) {
 	t.Logf("%d bytes, %d nodes open, %d warnings listed", len(text), len(opened), tab.Count("#warnings tbody tr"))
 	rig.Between(t, "the page's size", len(text), 500_000, 1_999_999)
 	rig.Between(t, "warnings listed", tab.Count("#warnings tbody tr"), 250, 1000)
-	rig.Between(t, "phases in the lane", tab.Count(".phases > svg > rect"), 256, 258)
+	rig.Between(t, "phases in the lane", tab.Count("#lane-Phases rect"), 256, 258)
 	for _, id := range []string{"#map-cpu", "#map-gpu", "#map-memory"} {
-		rig.Between(t, "rows of "+id, tab.Count(id+" .hover p"), 500, 500)
+		rig.Between(t, "rows of "+id, tab.Count(id+" .rows i"), 500, 500)
 	}
 	rig.Between(t, "open nodes", len(opened), 6, 8)
 	for _, host := range opened[:min(len(opened), 6)] {

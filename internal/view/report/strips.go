@@ -12,14 +12,14 @@ import (
 
 const maxFilesystems = 4
 
-// drawnMetrics are those that the page has a row or a map for.
-func drawnMetrics() []metric.ID {
-	return []metric.ID{
+// wanted is what the page has a row or a map for.
+func wanted() timeline.Want {
+	return timeline.Want{Kinds: true, Cells: seriesCells, Metrics: []metric.ID{
 		metric.CPU, metric.CPUUser, metric.CPUSystem, metric.IOWait, metric.Steal, metric.Core, metric.MemWorking, metric.MemTotal,
 		metric.Disk, metric.StorageRead, metric.StorageWrite, metric.CallRead, metric.CallWrite, metric.SharedRead, metric.SharedWrite,
 		metric.NetRecv, metric.NetSent, metric.FabricRecv, metric.FabricSent,
 		metric.GPUBusy, metric.GPUWork, metric.GPUMemory, metric.GPUPower, metric.App,
-	}
+	}}
 }
 
 // seriesOf is a node's series, or the job's.
@@ -45,7 +45,7 @@ func (c canvas) cpu(of seriesOf, note, legend string) strip {
 	on := s.upwards(0, top)
 	s.Top = human.Percent(top)
 
-	total, waits, systems := c.cells(used.series, s.Width), c.cells(wait.series, s.Width), c.cells(system.series, s.Width)
+	total, waits, systems := c.cells(used.series), c.cells(wait.series), c.cells(system.series)
 	fill := func(class string, cells []timeline.Cell, valueOf func(int, timeline.Cell) float64) {
 		s.draw(class, area(on.heights(cells, valueOf), on.base))
 	}
@@ -184,7 +184,7 @@ func (c canvas) app(part *timeline.Part) strip {
 	s := c.strip(name(part.Name), name(labels(part.App.Labels)), short+6, t)
 	s.Wide = true
 	var low float64
-	for _, cell := range c.cells(t.series, s.Width) {
+	for _, cell := range c.cells(t.series) {
 		low = min(low, cell.Mean)
 	}
 	top := roundUp(t.series.Whole().Peak)

@@ -21,10 +21,15 @@ type table struct {
 	Open      bool
 	Half      bool // it can stand beside another
 	Columns   []column
-	Rows      [][]string
+	Rows      [][]cell
 	// Count is the number of things listed, those that there was no room for too.
 	Count int
 	Notes []string
+}
+
+type cell struct {
+	Text string
+	Link *link
 }
 
 type column struct {
@@ -41,7 +46,16 @@ func columns(names ...string) (all []column) {
 	return all
 }
 
-func (t *table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
+func (t *table) add(texts ...string) {
+	row := make([]cell, len(texts))
+	for i, text := range texts {
+		row[i].Text = text
+	}
+	t.Rows = append(t.Rows, row)
+}
+
+// link makes a cell of the last row a link, unless to is nil.
+func (t *table) link(column int, to *link) { t.Rows[len(t.Rows)-1][column].Link = to }
 
 // trim cuts a table to length, and drops the columns that have nothing in them.
 func (t *table) trim(most int) {
@@ -50,7 +64,7 @@ func (t *table) trim(most int) {
 		t.Notes = append(t.Notes, fmt.Sprintf("%d more did not fit.", t.Count-len(t.Rows)))
 	}
 	for i := len(t.Columns) - 1; i > 0; i-- {
-		if !slices.ContainsFunc(t.Rows, func(row []string) bool { return row[i] != "" && row[i] != absent }) {
+		if !slices.ContainsFunc(t.Rows, func(row []cell) bool { return row[i].Text != "" && row[i].Text != absent }) {
 			t.Columns = slices.Delete(t.Columns, i, i+1)
 			for r, row := range t.Rows {
 				t.Rows[r] = slices.Delete(row, i, i+1)
@@ -62,7 +76,7 @@ func (t *table) trim(most int) {
 func (c canvas) tables(m schema.Merged, outliers []timeline.Outlier) (all []table) {
 	for _, t := range []table{
 		peaksTable(m), totalsTable(m), c.warningsTable(m), c.phasesTable(m), c.stagesTable(m), c.stepsTable(m), appTable(m), programsTable(m), functionsTable(m),
-		gpusTable(m), nodesTable(m, outliers), c.attemptsTable(m), sourcesTable(m),
+		c.gpusTable(m), c.nodesTable(m, outliers), c.attemptsTable(m), sourcesTable(m),
 	} {
 		if t.trim(c.rows); len(t.Rows)+len(t.Notes) > 0 {
 			all = append(all, t)
@@ -82,6 +96,8 @@ func (c canvas) warningsTable(m schema.Merged) table {
 			length = human.Seconds(w.End - w.Start)
 		}
 		t.add(w.Kind, name(w.Hostname), c.moment(w.Start), length, w.Message)
+		t.link(0, c.toWarning(w))
+		t.link(1, c.toNode(w.Hostname))
 	}
 	return t
 }
@@ -100,6 +116,7 @@ func (c canvas) phasesTable(m schema.Merged) table {
 			orAbsent(cmp.Or(p.MemWorkingPeakBytesMaxNode, p.MemPeakBytesMaxNode), size), orAbsent(p.GPUUtilPctAvg, human.Percent),
 			orAbsent(p.GPUSMActivePctAvg, human.Percent),
 			orAbsent(cmp.Or(p.IOReadSyscallBytes, p.IOReadBytes), size), orAbsent(cmp.Or(p.IOWriteSyscallBytes, p.IOWriteBytes), size), program)
+		t.link(0, c.toRange(p.Start, p.End, ""))
 	}
 	return t
 }
@@ -135,7 +152,7 @@ func programsTable(m schema.Merged) table {
 	return t
 }
 
-func gpusTable(m schema.Merged) table {
+func (c canvas) gpusTable(m schema.Merged) table {
 	t := table{
 		ID: "gpus", Title: "GPUs", Count: len(m.GPUs),
 		Columns: columns("GPU", "Model", ">Busy", ">Work", ">Tensor", ">Peak memory", ">Mean power", ">Energy", ">Hottest", "Throttled", "XID errors"),
@@ -151,12 +168,13 @@ func gpusTable(m schema.Merged) table {
 			orAbsent(g.TensorActivePctAvg, human.Percent), orAbsent(g.MemUsedPeakBytes, size), orAbsent(g.PowerWattsAvg, watts), orAbsent(g.EnergyJoules, human.Energy),
 			orAbsent(g.TempCPeak, celsius), human.Join(": ", orBlank(g.ThrottledSec, human.Seconds), name(strings.Join(g.ThrottleReasons, ", "))),
 			name(strings.Trim(fmt.Sprint(g.XIDs), "[]")))
+		t.link(0, c.toNode(g.Hostname))
 	}
 	return t
 }
 
 // nodesTable lists the outliers first.
-func nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
+func (c canvas) nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
 	t := table{ID: "nodes", Title: "Nodes", Columns: columns("Node", ">Time", ">CPU", ">Working memory", ">All memory", "End", "Stands out")}
 	if len(m.PerNode) < 2 {
 		return t
@@ -165,7 +183,7 @@ func nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
 	for i, o := range outliers {
 		place[o.Hostname] = i - len(outliers)
 	}
-	t.Count = len(m.PerNode)
+	t.Count, t.Open = len(m.PerNode), len(m.PerNode) > fewNodes
 	for _, n := range slices.SortedStableFunc(slices.Values(m.PerNode), func(a, b schema.MergedNode) int { return place[a.Hostname] - place[b.Hostname] }) {
 		cpu, memory, end, why := absent, absent, outcome.Status(n.ExitStatus), ""
 		if n.CPUScope != "" {
@@ -181,6 +199,7 @@ func nodesTable(m schema.Merged, outliers []timeline.Outlier) table {
 			why = strings.Join(outliers[len(outliers)+at].Reasons, "; ")
 		}
 		t.add(name(n.Hostname), human.Seconds(n.DurationSec), cpu, orAbsent(n.MemWorkingPeakBytes, size), memory, end, why)
+		t.link(0, c.toNode(n.Hostname))
 	}
 	return t
 }
@@ -191,6 +210,7 @@ func (c canvas) attemptsTable(m schema.Merged) table {
 		t.Count = len(m.Attempts)
 		for _, a := range m.Attempts {
 			t.add(fmt.Sprint(a.Attempt), c.moment(a.Start), human.Seconds(a.DurationSec), human.CoreTime(a.CPUCoreSeconds), human.List(a.Hosts), a.ExitReason)
+			t.link(0, c.toRange(a.Start, a.Start+a.DurationSec, ""))
 		}
 	}
 	return t

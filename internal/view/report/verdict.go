@@ -24,10 +24,10 @@ const (
 // The verdict is what was used of what was booked, what it cost, and what to change.
 type verdict struct {
 	Cards []card
-	// Calculation shows how the charge was computed.
-	Calculation string
-	Advice      []advice
-	Warnings    string
+	// Calculations show how the values were computed.
+	Calculations []string
+	Advice       []advice
+	Warnings     string
 }
 
 // A card is one headline value.
@@ -50,9 +50,9 @@ func verdictOf(job load.Job, picture *timeline.Timeline, running bool, maxAdvice
 		v.Cards[0].Lines = append(v.Cards[0].Lines, "exclusive: it holds whole nodes")
 	}
 	if cost := m.Cost; cost != nil {
-		v.Calculation = fmt.Sprintf("%s: %s (rates: %s)", human.Join(", set by ", "Cost", metric.SetBy(*cost)), cost.Arithmetic, human.Join(", as of ", cost.Rates, cost.RatesDate))
+		v.Calculations = []string{fmt.Sprintf("%s: %s (rates: %s)", human.Join(", set by ", "Cost", metric.SetBy(*cost)), Grouped(text(cost.Arithmetic)), human.Join(", as of ", cost.Rates, cost.RatesDate))}
 	} else if m.CostUnknown != "" {
-		v.Calculation = "The charge is unknown: " + m.CostUnknown
+		v.Calculations = []string{"The charge is unknown: " + m.CostUnknown}
 	}
 	for _, a := range m.Advice[:min(len(m.Advice), maxAdvice)] {
 		one := advice{Advice: a}

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -54,32 +53,11 @@ func parseToken(text string) (string, error) {
 	return token, nil
 }
 
-// ParseAddress reads HOST:PORT, :PORT or PORT. It refuses a host that is not
-// loopback, and looks up no name.
-func ParseAddress(text string) (netip.AddrPort, error) {
-	host, port, err := net.SplitHostPort(text)
-	if err != nil {
-		host, port = "", text
-	}
-	number, err := strconv.ParseUint(port, 10, 16)
-	if err != nil {
-		return netip.AddrPort{}, errors.New("not an address; write one such as 127.0.0.1:9477")
-	}
-	if host == "" || strings.EqualFold(host, "localhost") {
-		host = "127.0.0.1"
-	}
-	address, err := netip.ParseAddr(host)
-	if err != nil || !address.IsLoopback() {
-		return netip.AddrPort{}, errors.New("only a loopback address is served; listen on 127.0.0.1, and reach it with ssh -L")
-	}
-	return netip.AddrPortFrom(address.Unmap(), uint16(number)), nil
-}
-
-// guard allows only read requests that use a loopback name and have the token.
+// guard allows only read requests that use one of the server's names and have the token.
 //
 // The token is never put in a cookie: a browser sends localhost's cookies to
 // every port, and any user of a login node can listen on one.
-func guard(token string, next http.Handler) http.Handler {
+func (c Config) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Cache-Control", "no-store")
@@ -88,9 +66,9 @@ func guard(token string, next http.Handler) http.Handler {
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("Content-Security-Policy", "frame-ancestors 'none'") // each page states the rest
 		switch {
-		case !isLoopbackName(r.Host):
-			http.Error(w, "this server answers only to localhost and loopback addresses", http.StatusForbidden)
-		case !hasToken(r, token):
+		case !c.answersTo(r.Host):
+			http.Error(w, "this server answers only to localhost, loopback addresses and the host in --base-url", http.StatusForbidden)
+		case !hasToken(r, c.Token):
 			header.Set("WWW-Authenticate", `Bearer realm="jobsum"`)
 			http.Error(w, "the token is missing or wrong; open the URL that jobsum serve printed, or send Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
@@ -102,14 +80,16 @@ func guard(token string, next http.Handler) http.Handler {
 	})
 }
 
-// isLoopbackName refuses a site that has made its own name resolve to loopback.
-// The port is not checked, since a tunnel may change it.
-func isLoopbackName(host string) bool {
+// answersTo refuses a site that has made its own name resolve to loopback. Under TLS the browser
+// does that, by the certificate. The port is not checked, since a tunnel may change it.
+func (c Config) answersTo(host string) bool {
 	if name, _, err := net.SplitHostPort(host); err == nil {
 		host = name
 	}
-	address, err := netip.ParseAddr(strings.Trim(host, "[]"))
-	return err == nil && address.IsLoopback() || strings.EqualFold(strings.TrimSuffix(host, "."), "localhost")
+	host = strings.TrimSuffix(strings.Trim(host, "[]"), ".")
+	address, err := netip.ParseAddr(host)
+	return err == nil && address.IsLoopback() || strings.EqualFold(host, "localhost") ||
+		c.Certificate != nil || host != "" && strings.EqualFold(host, c.BaseURL.Hostname())
 }
 
 func hasToken(r *http.Request, token string) bool {

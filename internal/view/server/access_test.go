@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/jobmon/jobmon/internal/view/portal"
 	"github.com/jobmon/jobmon/tests/rig"
 )
 
@@ -19,7 +21,7 @@ func TestEveryRouteNeedsTheTokenALoopbackNameAndARead(t *testing.T) {
 	s := newSite(t)
 	s.add(".", running("7"))
 	query := "?token=" + url.QueryEscape(token)
-	for _, path := range []string{"/", "/jobs/7", "/api/jobs", "/api/jobs/7/summary", "/api/jobs/7/series", "/metrics"} {
+	for _, path := range []string{"/", "/runs", "/jobs/7", "/api/jobs", "/api/usage", "/api/advise", "/api/jobs/7/summary", "/api/jobs/7/series", "/metrics"} {
 		for _, c := range []struct {
 			method, host, query, header string
 			status                      int
@@ -88,8 +90,8 @@ func TestAddresses(t *testing.T) {
 		"0.0.0.0:1": "only a loopback", "[::]:1": "only a loopback", "login.example:1": "only a loopback",
 		"": "not an address", "127.0.0.1": "not an address", ":65536": "not an address",
 	} {
-		address, err := ParseAddress(text)
-		if got := address.String(); err == nil && got != want || err != nil && !strings.HasPrefix(err.Error(), want) {
+		address, err := ParseAddress(text, false)
+		if got := address; err == nil && got != want || err != nil && !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: %s, %v; want %s", text, got, err, want)
 		}
 	}
@@ -113,7 +115,7 @@ func FuzzOnlyLoopbackAddressesAreAccepted(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if address, err := ParseAddress(text); err == nil && !address.Addr().IsLoopback() {
+		if address, err := ParseAddress(text, false); err == nil && !netip.MustParseAddrPort(address).Addr().IsLoopback() {
 			t.Errorf("accepted %v", address)
 		}
 	})
@@ -129,9 +131,9 @@ func FuzzAnAcceptedTokenOpensTheServer(f *testing.F) {
 		if err != nil {
 			return
 		}
-		handler := guard(token, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		handler := Config{Token: token}.guard(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 		for given, want := range map[string]int{token: 200, token + "x": 401, token[1:]: 401} {
-			link := (&Server{config: Config{Token: given}}).query(url.Values{})
+			link := portal.Site{Token: given}.URL("", nil)
 			for _, head := range []string{"GET /" + link + " HTTP/1.1", "GET / HTTP/1.1\r\nAuthorization: Bearer " + given} {
 				r, err := http.ReadRequest(bufio.NewReader(strings.NewReader(head + "\r\nHost: localhost\r\n\r\n")))
 				if err != nil {

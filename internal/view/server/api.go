@@ -31,7 +31,7 @@ func (s *Server) seriesJSON(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return requestError{http.StatusBadRequest, err}
 	}
-	j, err := s.find(r)
+	j, err := s.findNamed(r)
 	if err != nil {
 		return err
 	}

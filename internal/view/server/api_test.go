@@ -57,7 +57,7 @@ func TestTheListOfJobs(t *testing.T) {
 			t.Error(diff)
 		}
 		wantIn(t, s.get("/api/jobs", 200), `"job_name":"\u003ci\u003e\u202e"`)
-		wantIn(t, s.get("/", 200), "1 active, 2 ended", `&lt;i&gt;\u202e`, "1 of 2", ">failed<", ">unknown<", "5m00s", `href="jobs/12_3_.pbs?dir=a%2Fb&amp;token=`)
+		wantIn(t, s.get("/", 200), "1 active, 1 ended badly", `&lt;i&gt;\u202e`, "1 of 2", ">failed<", ">unknown<", "5m00s", `href="./jobs/12_3_.pbs?dir=a%2Fb&amp;token=`)
 		wantIn(t, s.get("/?offset=1&limit=1", 200), "limit=1&amp;offset=0", "limit=1&amp;offset=2")
 		if page := rig.Decode[listing](t, s.get("/api/jobs?offset=1&limit=1", 200)); len(page.Jobs) != 1 || page.Jobs[0].State == "running" {
 			t.Errorf("the second page is %+v", page)

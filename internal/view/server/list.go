@@ -1,135 +1,142 @@
 package server
 
 import (
-	"bytes"
-	_ "embed"
+	"errors"
 	"fmt"
-	"html/template"
+	"io"
 	"net/http"
-	"net/url"
-	"slices"
-	"strconv"
+	"strings"
+	"time"
 
-	"github.com/jobmon/jobmon/internal/base/human"
-	"github.com/jobmon/jobmon/internal/base/version"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/index"
-	"github.com/jobmon/jobmon/internal/view/report"
+	"github.com/jobmon/jobmon/internal/job/sizing"
+	"github.com/jobmon/jobmon/internal/view/portal"
 )
 
-//go:embed list.html
-var listLayout string
-
-const rowsOnAPage = 100
+const maxCompared = 16
 
 // listing is one page of the list of jobs.
 type listing struct {
 	Jobs  []row `json:"jobs"`
 	Total int   `json:"total"`
-
-	offset, limit, active, unreadable int
 }
 
-func (s *Server) list(r *http.Request, of index.List) (l listing, err error) {
-	l = listing{Jobs: []row{}, Total: len(of.Rows), active: of.Active, unreadable: of.Unreadable}
-	if l.offset, err = number(r, "offset", 0); err != nil {
-		return l, err
-	}
-	if l.limit, err = number(r, "limit", rowsOnAPage); err != nil {
-		return l, err
-	}
-	end := l.Total
-	if l.limit > 0 {
-		end = min(l.offset+l.limit, end)
-	}
-	rows := slices.Concat(of.Rows[:l.active], history.Orders()[0].First(of.Rows[l.active:], false, end))
-	for _, job := range rows[min(l.offset, end):end] {
-		l.Jobs = append(l.Jobs, rowOf(job))
-	}
-	return l, nil
-}
-
-func number(r *http.Request, name string, otherwise int) (int, error) {
-	text := r.URL.Query().Get(name)
-	if text == "" {
-		return otherwise, nil
-	}
-	n, err := strconv.ParseUint(text, 10, 31)
+// selection returns what a request asks for, and all the jobs. A page folds arrays, and may be some seconds old.
+func (s *Server) selection(r *http.Request) (portal.Selection, index.List, error) {
+	sel, err := portal.Select(r.URL.Query(), !isAPI(r), time.Now())
 	if err != nil {
-		return 0, requestError{http.StatusBadRequest, fmt.Errorf("%s %q: not a number of jobs", name, text)}
+		return sel, index.List{}, requestError{http.StatusBadRequest, err}
 	}
-	return int(n), nil
+	list := s.index.RecentList
+	if isAPI(r) {
+		list = s.index.List
+	}
+	all, err := list(r.Context())
+	return sel, all, err
 }
 
 func (s *Server) listJSON(w http.ResponseWriter, r *http.Request) error {
-	jobs, err := s.index.List(r.Context())
+	sel, all, err := s.selection(r)
 	if err != nil {
 		return err
 	}
-	l, err := s.list(r, jobs)
-	if err == nil {
-		replyJSON(w, http.StatusOK, l)
+	page, total := sel.Page(sel.Rows(all.Rows))
+	reply := listing{make([]row, len(page)), total}
+	for i, job := range page {
+		reply.Jobs[i] = rowOf(job)
 	}
-	return err
+	replyJSON(w, http.StatusOK, reply)
+	return nil
 }
 
-// listDocument is what list.html is given.
-type listDocument struct {
-	Policy, Version, Dir string
-	Style                template.CSS
-	Script               template.JS
-	Counts, Unreadable   string
-	Active, Ended        []line
-	Priced               bool
-	Newer, Older         string
-	Metrics, API         string
+func (s *Server) usageJSON(w http.ResponseWriter, r *http.Request) error {
+	sel, all, err := s.selection(r)
+	if err != nil {
+		return err
+	}
+	usage, periods := sel.Usage(sel.Rows(all.Rows), time.Local)
+	replyJSON(w, http.StatusOK, struct {
+		Total   history.Total    `json:"total"`
+		Groups  []*history.Total `json:"groups"`
+		Periods []history.Period `json:"periods"`
+	}{usage.All, usage.Totals(), append([]history.Period{}, periods.All...)})
+	return nil
+}
+
+func (s *Server) adviseJSON(w http.ResponseWriter, r *http.Request) error {
+	sel, all, err := s.selection(r)
+	if err != nil {
+		return err
+	}
+	_, kinds := sel.Runs(all.Rows)
+	replyJSON(w, http.StatusOK, struct {
+		Requests []*sizing.Kind `json:"requests"`
+	}{kinds})
+	return nil
 }
 
 func (s *Server) listPage(w http.ResponseWriter, r *http.Request) error {
-	jobs, err := s.index.RecentList(r.Context())
+	sel, all, err := s.selection(r)
 	if err != nil {
 		return err
 	}
-	l, err := s.list(r, jobs)
-	if err != nil {
-		return err
-	}
-	layout, err := template.New("list").Parse(listLayout)
-	if err != nil {
-		return err
-	}
-	var text bytes.Buffer
-	if err = layout.Execute(&text, s.document(l)); err == nil {
-		replyHTML(w, text.Bytes(), true)
-	}
-	return err
+	return replyHTML(w, http.StatusOK, true, func(page io.Writer) error { return s.site(r).WriteList(page, sel, all) })
 }
 
-func (s *Server) document(l listing) listDocument {
-	d := listDocument{
-		Policy: report.Policy(liveScript), Style: template.CSS(report.Style()), Script: template.JS(liveScript),
-		Version: version.Number, Dir: human.Text(s.config.Dir.Path()), Priced: s.config.Settings.Rates != nil,
-		Counts:  fmt.Sprintf("%d active, %d ended", l.active, l.Total-l.active),
-		Metrics: "metrics" + s.query(url.Values{}), API: "api/jobs" + s.query(url.Values{}),
+func (s *Server) runsPage(w http.ResponseWriter, r *http.Request) error {
+	sel, all, err := s.selection(r)
+	if err != nil {
+		return err
 	}
-	if l.unreadable > 0 {
-		d.Unreadable = human.Count(l.unreadable, "file") + " could not be read. jobsum serve says why where it was started."
+	if !sel.Query.Has("name") {
+		return s.listPage(w, r)
 	}
-	for i, r := range l.Jobs {
-		if l.offset+i < l.active {
-			d.Active = append(d.Active, s.lineOf(r))
-		} else {
-			d.Ended = append(d.Ended, s.lineOf(r))
+	directives := func(kind *sizing.Kind, model *history.Source) ([]string, string) {
+		job, err := s.find(r, model.ID, model.Dir)
+		if err != nil {
+			return nil, err.Error()
 		}
+		read, err := history.Reader{Settings: s.config.Settings, Now: time.Now()}.Read(*job.Entry)
+		if err != nil {
+			return nil, err.Error()
+		}
+		return kind.Directives(read.Merged, s.config.Settings.Rates, "")
 	}
-	from := func(offset int) string {
-		return s.query(url.Values{"offset": {strconv.Itoa(max(offset, 0))}, "limit": {strconv.Itoa(l.limit)}})
+	return replyHTML(w, http.StatusOK, false, func(page io.Writer) error { return s.site(r).WriteRuns(page, sel, all, directives) })
+}
+
+// comparePage takes each job as its directory, a slash and its id, or as only its id.
+func (s *Server) comparePage(w http.ResponseWriter, r *http.Request) error {
+	picks := r.URL.Query()["job"]
+	if len(picks) < 2 {
+		return requestError{http.StatusBadRequest, errors.New("pick two or more jobs in the list to compare them")}
+	} else if len(picks) > maxCompared {
+		return requestError{http.StatusBadRequest, fmt.Errorf("%d jobs are picked; a page compares up to %d, and jobsum compare any number", len(picks), maxCompared)}
 	}
-	if l.offset > 0 {
-		d.Newer = from(l.offset - l.limit)
+	if err := s.readers.Acquire(r.Context(), 1); err != nil {
+		return err
 	}
-	if next := l.offset + len(l.Jobs); next < l.Total {
-		d.Older = from(next)
+	defer s.readers.Release(1)
+	var jobs []portal.Picked
+	for _, pick := range picks {
+		dir, id, hasDir := strings.CutLast(pick, "/")
+		if !hasDir {
+			dir, id = "", pick
+		}
+		j, err := s.find(r, id, dir)
+		if err != nil {
+			return err
+		}
+		found, err := j.Open()
+		if err != nil {
+			return err
+		}
+		loaded, err := s.config.Settings.Load(found)
+		if err != nil {
+			return fmt.Errorf("job %q: %w", id, err)
+		}
+		jobs = append(jobs, portal.Picked{Dir: j.Dir, ID: j.ID, Merged: &loaded.Merged})
 	}
-	return d
+	return replyHTML(w, http.StatusOK, false, func(page io.Writer) error { return s.site(r).WriteComparison(page, jobs) })
 }

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -19,22 +21,30 @@ type requestError struct {
 	error
 }
 
-func (handle route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	err := handle(w, r)
-	if err == nil {
-		return
+func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }
+
+// withErrors answers a route's error as JSON, as text, or as a page with a way back.
+func (s *Server) withErrors(handle route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		err := handle(w, r)
+		if err == nil {
+			return
+		}
+		status := http.StatusInternalServerError
+		if refused, ok := errors.AsType[requestError](err); ok {
+			status = refused.status
+		}
+		page := func(w io.Writer) error {
+			return s.site(r).WriteError(w, http.StatusText(status), err, r.PathValue("id"))
+		}
+		if isAPI(r) {
+			replyJSON(w, status, struct {
+				Error string `json:"error"`
+			}{err.Error()})
+		} else if r.URL.Path == "/metrics" || replyHTML(w, status, false, page) != nil {
+			http.Error(w, human.Text(err.Error()), status)
+		}
 	}
-	status := http.StatusInternalServerError
-	if refused, ok := errors.AsType[requestError](err); ok {
-		status = refused.status
-	}
-	if !strings.HasPrefix(r.URL.Path, "/api/") {
-		http.Error(w, human.Text(err.Error()), status)
-		return
-	}
-	replyJSON(w, status, struct {
-		Error string `json:"error"`
-	}{err.Error()})
 }
 
 func replyJSON(w http.ResponseWriter, status int, value any) {
@@ -48,13 +58,19 @@ func replyJSON(w http.ResponseWriter, status int, value any) {
 	_, _ = human.JSONWriter(w).Write(append(text, '\n')) // a client that has gone cannot be told
 }
 
-// replyHTML also tells the page's script whether to look again soon.
-func replyHTML(w http.ResponseWriter, text []byte, live bool) {
+// replyHTML sends nothing if write fails. It also tells the page's script whether to look again soon.
+func replyHTML(w http.ResponseWriter, status int, live bool, write func(io.Writer) error) error {
+	var page bytes.Buffer
+	if err := write(&page); err != nil {
+		return err
+	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	if live {
 		w.Header().Set("Jobsum-Live", "true")
 	}
-	_, _ = w.Write(text) // as above
+	w.WriteHeader(status)
+	_, _ = page.WriteTo(w) // as above
+	return nil
 }
 
 // withWriteDeadlines gives each write its own deadline, so that a slow read of the logs does not use

@@ -24,9 +24,13 @@ type row struct {
 	Error string `json:"error,omitempty"`
 }
 
-// rowOf takes the row of one job, and not of an array.
 func rowOf(job *history.Row) row {
 	source := job.Source
+	if source == nil { // an array, whose tasks may be in several directories
+		if source = (&history.Source{State: live.Finished}); job.Outcome == schema.OutcomeRunning {
+			source.State = live.Running
+		}
+	}
 	r := row{Row: *job, Dir: source.Dir, State: source.State, NodesExpected: job.Nodes, NodesReporting: job.Nodes - job.NodesMissing}
 	r.Packed = false // a packed job is served as it was before
 	if at := strings.Index(source.ID, "@"); at >= 0 {

@@ -4,6 +4,7 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"log"
@@ -36,6 +37,10 @@ type Config struct {
 	Dir      locate.Folder
 	Token    string
 	Settings load.Settings
+	// BaseURL is where a proxy offers the server, from [ParseBaseURL].
+	BaseURL url.URL
+	// Certificate is nil for plain HTTP.
+	Certificate *tls.Certificate
 	// Note is called once for each file that cannot be read. Calls do not overlap.
 	Note func(error)
 }
@@ -54,30 +59,21 @@ func New(config Config) *Server {
 	return &Server{config: config, index: index.New(config.Dir, config.Settings, config.Note), views: views, readers: semaphore.NewWeighted(maxReaders)}
 }
 
-// URL returns the list of jobs at an address, with the token.
-func (s *Server) URL(address net.Addr) string {
-	return "http://" + address.String() + "/" + s.query(url.Values{})
-}
-
-// query returns what follows a link's path.
-func (s *Server) query(values url.Values) string {
-	values.Set("token", s.config.Token)
-	return "?" + values.Encode()
-}
-
 // Handler returns every route, behind the token.
 func (s *Server) Handler() http.Handler {
 	routes := http.NewServeMux()
-	routes.Handle("/{$}", route(s.listPage))
-	routes.Handle("/jobs/{id}", route(s.jobPage))
-	routes.Handle("/api/jobs", route(s.listJSON))
-	routes.Handle("/api/jobs/{id}/summary", route(s.summaryJSON))
-	routes.Handle("/api/jobs/{id}/series", route(s.seriesJSON))
-	routes.Handle("/metrics", route(s.metrics))
-	routes.Handle("/", route(func(http.ResponseWriter, *http.Request) error {
-		return requestError{http.StatusNotFound, errors.New("no such route; there are /, /jobs/ID, /api/jobs, /api/jobs/ID/summary, /api/jobs/ID/series and /metrics")}
-	}))
-	return guard(s.config.Token, withWriteDeadlines(gzhttp.GzipHandler(routes)))
+	for pattern, handle := range map[string]route{
+		"/{$}": s.listPage, "/runs": s.runsPage, "/compare": s.comparePage, "/jobs/{id}": s.jobPage,
+		"/api/jobs": s.listJSON, "/api/usage": s.usageJSON, "/api/advise": s.adviseJSON,
+		"/api/jobs/{id}/summary": s.summaryJSON, "/api/jobs/{id}/series": s.seriesJSON, "/metrics": s.metrics,
+		"/": func(http.ResponseWriter, *http.Request) error {
+			return requestError{http.StatusNotFound, errors.New("no such route; there are /, /runs, /compare, /jobs/ID, " +
+				"/api/jobs, /api/usage, /api/advise, /api/jobs/ID/summary, /api/jobs/ID/series and /metrics")}
+		},
+	} {
+		routes.Handle(pattern, s.withErrors(handle))
+	}
+	return s.config.guard(withWriteDeadlines(gzhttp.GzipHandler(underBase(s.config.BaseURL, routes))))
 }
 
 // Serve answers on listener until ctx ends.
@@ -85,6 +81,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener, errs io.Write
 	server := &http.Server{
 		Handler: s.Handler(), ReadHeaderTimeout: clientTimeout, WriteTimeout: clientTimeout, IdleTimeout: 4 * clientTimeout, MaxHeaderBytes: 64 << 10,
 		DisableGeneralOptionsHandler: true, ErrorLog: log.New(errs, "jobsum: ", 0),
+	}
+	if certificate := s.config.Certificate; certificate != nil {
+		listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{*certificate}})
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

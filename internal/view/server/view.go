@@ -2,11 +2,13 @@ package server
 
 import (
 	"bytes"
-	_ "embed"
+	"cmp"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -18,8 +20,8 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-//go:embed live.js
-var liveScript string
+// maxOpenNodes is the most that one request may have drawn in full.
+const maxOpenNodes = 16
 
 // viewKey changes when a job is packed, which moves its logs.
 type viewKey struct {
@@ -37,13 +39,19 @@ type view struct {
 	changed time.Time
 }
 
-// find returns the job that a request names. A request never gives a path, only the id of a job that a scan has found.
-func (s *Server) find(r *http.Request) (*index.Job, error) {
-	id := r.PathValue("id")
-	found, err := s.index.Find(r.Context(), id, r.URL.Query().Get("dir"))
+// findNamed returns the job in a request's path.
+func (s *Server) findNamed(r *http.Request) (*index.Job, error) {
+	return s.find(r, r.PathValue("id"), r.URL.Query().Get("dir"))
+}
+
+// find returns the one job with an id. A request never gives a path, only the id of a job that a scan has found.
+func (s *Server) find(r *http.Request, id, dir string) (*index.Job, error) {
+	found, err := s.index.Find(r.Context(), id, dir)
 	switch {
 	case err != nil:
 		return nil, err
+	case len(found) == 0 && !isAPI(r):
+		return nil, requestError{http.StatusNotFound, fmt.Errorf("there is no job %q in %s", id, s.config.Dir.Path())}
 	case len(found) == 0:
 		return nil, requestError{http.StatusNotFound, fmt.Errorf("no job %q; /api/jobs lists them", id)}
 	case len(found) == 1:
@@ -59,7 +67,7 @@ func (s *Server) find(r *http.Request) (*index.Job, error) {
 
 // withView brings the view of the job that a request names up to date, and calls use.
 func (s *Server) withView(r *http.Request, use func(*view, *index.Job) error) error {
-	j, err := s.find(r)
+	j, err := s.findNamed(r)
 	if err != nil {
 		return err
 	}
@@ -100,7 +108,7 @@ func (s *Server) update(v *view, j *index.Job) error {
 		}
 		settings := s.config.Settings
 		settings.Reading.Follow = j.Live != nil
-		v.page = report.New(settings, report.Options{ListURL: "../" + s.query(url.Values{}), Script: liveScript})
+		v.page = report.New(settings, report.Options{Site: s.siteAt("/jobs/").ForJob(j.Dir)})
 		v.follows, v.changed = j.Live != nil, changed
 	}
 	v.job, err = v.page.Update(found)
@@ -108,11 +116,28 @@ func (s *Server) update(v *view, j *index.Job) error {
 }
 
 func (s *Server) jobPage(w http.ResponseWriter, r *http.Request) error {
-	var text bytes.Buffer
-	var live bool
-	err := s.withView(r, func(v *view, j *index.Job) error { live = j.Live != nil; return v.page.Write(&text) })
-	if err == nil {
-		replyHTML(w, text.Bytes(), live)
+	part, err := parseView(r.URL.Query())
+	if err != nil {
+		return requestError{http.StatusBadRequest, err}
 	}
-	return err
+	var text bytes.Buffer // so that a slow client does not hold the view
+	var live bool
+	if err := s.withView(r, func(v *view, j *index.Job) error { live = j.Live != nil; return v.page.Write(&text, part) }); err != nil {
+		return err
+	}
+	return replyHTML(w, http.StatusOK, live, func(page io.Writer) error { _, err := text.WriteTo(page); return err })
+}
+
+// parseView takes only Unix seconds, since the page's script reads the same parameters.
+func parseView(given url.Values) (view report.View, err error) {
+	for name, into := range map[string]*float64{"from": &view.From, "to": &view.To} {
+		text := cmp.Or(given.Get(name), "0")
+		if *into, err = strconv.ParseFloat(text, 64); err != nil || !(*into >= 0 && *into < 1e11) {
+			return view, fmt.Errorf("%s %q: not a time in Unix seconds", name, text)
+		}
+	}
+	if view.Nodes = given["node"]; len(view.Nodes) > maxOpenNodes {
+		return view, fmt.Errorf("a page opens up to %d nodes; jobsum report --node takes more", maxOpenNodes)
+	}
+	return view, nil
 }

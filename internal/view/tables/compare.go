@@ -95,7 +95,7 @@ func speedup(c compare.Comparison) string {
 
 func changeRows(changes []compare.Row) (rows [][]string) {
 	for _, c := range changes {
-		rows = append(rows, []string{c.Label, spell(c.A, c.Format), spell(c.B, c.Format), difference(c)})
+		rows = append(rows, []string{c.Label, spell(c.A, c.Format), spell(c.B, c.Format), Difference(c)})
 	}
 	return rows
 }
@@ -107,7 +107,8 @@ func scalingRows(p compare.Part) [][]string {
 	return [][]string{{"Speed-up", "", "", human.Number(*p.Speedup) + "x"}, {"Parallel efficiency", "", "", human.Percent(*p.ParallelEfficiencyPct)}}
 }
 
-func difference(f compare.Row) string {
+// Difference words B against A: in points for a percentage, and else in percent.
+func Difference(f compare.Row) string {
 	switch {
 	case f.IsPercentage && f.Difference != nil && math.Abs(math.Round(*f.Difference)) == 1:
 		return signed(*f.Difference) + " point"

@@ -1,0 +1,80 @@
+package history
+
+import (
+	"slices"
+	"time"
+)
+
+// A Period has the jobs that ended at Since or later and before Until, as those filters choose them.
+type Period struct {
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until"`
+	Total
+}
+
+// Periods are abutting hours, days, weeks, months or years.
+type Periods struct {
+	Unit string
+	All  []Period
+
+	edges []int64
+}
+
+// PeriodsOf returns empty periods in a zone that cover the ends of rows. It takes the shortest unit of which
+// most are enough, or else the last of the years.
+func PeriodsOf(rows []*Row, zone *time.Location, most int) (p Periods) {
+	var first, last time.Time
+	for _, r := range rows {
+		if !r.end.IsZero() && (first.IsZero() || r.end.Before(first)) {
+			first = r.end
+		}
+		if r.end.After(last) {
+			last = r.end
+		}
+	}
+	if first.IsZero() {
+		return p
+	}
+	last = last.In(zone)
+	year, month, day := last.Date()
+	hour := last.Add(-time.Duration(last.Minute())*time.Minute - time.Duration(last.Second())*time.Second).Truncate(time.Second)
+	monday := day - (int(last.Weekday())+6)%7
+	for _, unit := range []struct {
+		name  string
+		start func(n int) time.Time // of the nth after the last job's
+	}{
+		{"hour", func(n int) time.Time { return hour.Add(time.Duration(n) * time.Hour) }},
+		{"day", func(n int) time.Time { return time.Date(year, month, day+n, 0, 0, 0, 0, zone) }},
+		{"week", func(n int) time.Time { return time.Date(year, month, monday+7*n, 0, 0, 0, 0, zone) }},
+		{"month", func(n int) time.Time { return time.Date(year, month+time.Month(n), 1, 0, 0, 0, 0, zone) }},
+		{"year", func(n int) time.Time { return time.Date(year+n, 1, 1, 0, 0, 0, 0, zone) }},
+	} {
+		n := 0
+		for n > 1-most && unit.start(n).After(first) {
+			n--
+		}
+		for p = (Periods{Unit: unit.name}); n <= 0; n++ {
+			p.All, p.edges = append(p.All, Period{Since: unit.start(n), Until: unit.start(n + 1)}), append(p.edges, unit.start(n).Unix())
+		}
+		if !p.All[0].Since.After(first) {
+			break
+		}
+	}
+	return p
+}
+
+// Empty returns the same periods with no jobs in them.
+func (p Periods) Empty() Periods {
+	p.All = slices.Clone(p.All)
+	for i := range p.All {
+		p.All[i].Total = Total{}
+	}
+	return p
+}
+
+// Add counts a job in the period in which it ended. A running job has not, and is in that of its last sample.
+func (p Periods) Add(job *Row) {
+	if after, _ := slices.BinarySearch(p.edges, job.end.Unix()+1); after > 0 {
+		p.All[after-1].Add(job)
+	}
+}
