@@ -69,6 +69,7 @@ type Cursor struct {
 	sealed    bool // compressed, so that it cannot grow, and read to its end
 
 	foreign bool // the last record that named a job named another
+	junk    junk
 	times   timeCheck
 	waiting entry // decoded and screened, but not yet yielded
 	problems
@@ -127,13 +128,22 @@ func (c *Cursor) scan(text io.Reader, yield func(*Record) bool) scanResult {
 	lines := newLineReader(text, c.position)
 	c.cutShort = nil
 	for e := range c.entries(lines) {
+		size := e.after.Offset - c.position.Offset
 		if c.position = e.after; c.passFirst {
 			c.passFirst = e.line.Torn
 			continue
 		}
 		// A last line that is whole JSON counts at once, though the position stays before it until its newline comes.
 		c.passFirst = e.line.Torn && e.err == nil
-		if !c.take(e, yield) {
+		counts := c.counts(e)
+		if c.junk.add(size, counts) {
+			if isCompressed(text) {
+				c.err = FileError(c.found, errJunk)
+				return finished
+			}
+			c.junk = junk{}
+		}
+		if counts && !c.take(e, yield) {
 			return stopped
 		}
 		if c.seek(text, e.record) {
@@ -158,14 +168,16 @@ func (c *Cursor) entries(lines *lineReader) iter.Seq[entry] {
 	return lines.decoded(c.Cores)
 }
 
-// take decides whether a line counts, and reports whether to go on.
-func (c *Cursor) take(e entry, yield func(*Record) bool) bool {
+// counts decides whether a line does.
+func (c *Cursor) counts(e entry) bool {
 	if e.err != nil {
 		c.skip(e)
 	}
-	if e.record == nil || c.isForeign(e) || c.has(e.record, e.checksum) {
-		return true
-	}
+	return e.record != nil && !c.isForeign(e) && !c.has(e.record, e.checksum)
+}
+
+// take reports whether to go on.
+func (c *Cursor) take(e entry, yield func(*Record) bool) bool {
 	if c.times.held.record != nil && !c.releaseHeld(e.record, yield) {
 		c.waiting = e
 		return false

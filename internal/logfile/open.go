@@ -12,8 +12,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-const maxWindow = 128 << 20
-
 // Plain returns a log's name without the suffix that compression added.
 func Plain(name string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(name, ".zst"), ".gz")
@@ -77,13 +75,10 @@ func decode(file fs.File, name string) (io.ReadCloser, error) {
 	packed := &reopenable{File: file}
 	switch {
 	case string(head[:4]) == "\x28\xb5\x2f\xfd" || strings.HasSuffix(name, ".zst"):
-		text, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-		if err != nil {
-			return nil, err
-		}
-		return &decoded{text.IOReadCloser(), packed, decoderBytes(head[:])}, nil
+		text, err := Unzstd(packed)
+		return &decoded{text, packed, decoderBytes(head[:])}, err
 	case string(head[:2]) == "\x1f\x8b" || strings.HasSuffix(name, ".gz"):
-		text, err := gzip.NewReader(packed)
+		text, err := unpack(packed, func(packed io.Reader) (io.ReadCloser, error) { return gzip.NewReader(packed) })
 		return &decoded{text, packed, decoderBytes(head[:])}, err
 	case isUTF16(head[:]):
 		return nil, errUTF16

@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/jobmon/jobmon/internal/base/parallel"
+	"github.com/jobmon/jobmon/internal/logfile"
 )
 
 // A log is kept in zstd's seekable format: frames that stand alone, then a
@@ -22,7 +23,6 @@ const (
 	tableEntry     = 8
 	tableFooter    = 9
 	mostFrames     = 1 << 20
-	largestWindow  = 128 << 20
 )
 
 // place is where a frame begins, in the member and in the log.
@@ -102,11 +102,10 @@ func (f frames) from(offset int64) (io.ReadCloser, error) {
 	}
 	start := f.places[next-1]
 	packed := io.NewSectionReader(f.member, start.packed, f.end().packed-start.packed)
-	decoder, err := zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(largestWindow))
+	text, err := logfile.Unzstd(packed)
 	if err != nil {
 		return nil, err
 	}
-	text := decoder.IOReadCloser()
 	if _, err := io.CopyN(io.Discard, text, offset-start.plain); err != nil {
 		return nil, errors.Join(err, text.Close())
 	}

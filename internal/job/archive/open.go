@@ -148,3 +148,4 @@ func (i fileInfo) Mode() fs.FileMode  { return i.mode.Perm() }
 func (i fileInfo) ModTime() time.Time { return i.time }
 func (i fileInfo) IsDir() bool        { return false }
 func (i fileInfo) Sys() any           { return nil }
+func (i fileInfo) IsPacked() bool     { return true }
