@@ -76,7 +76,7 @@ type NodeFigures struct {
 	FabricPorts []FabricPort `json:"fabric_ports,omitempty"`
 }
 
-// Disk is the space on the file systems that the job uses. It is logged about every 30 s.
+// Disk is the space on the file systems that the job uses. It is logged about every 55 s.
 type Disk struct {
 	// "job_disk".
 	Event string `json:"event"`

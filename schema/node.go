@@ -184,6 +184,8 @@ type NodeSummary struct {
 	LinesSkipped uint64 `json:"lines_skipped,omitempty"`
 	// How to read the values, in prose.
 	Notes NodeNotes `json:"notes"`
+	// For jobmon alone, so that a later region need not read a log of over 256 KiB again. Its form may change.
+	ResumeState string `json:"resume_state,omitempty"`
 }
 
 // Span is a period of measuring, which may have gaps.

@@ -61,8 +61,8 @@ type Meter struct {
 	clock   clock
 	reached int64 // the end of the latest window, or the segment's start
 
-	record Record
-	window Window
+	record Record `snapshot:"-"`
+	window Window `snapshot:"-"`
 }
 
 // Reached returns the time, in Unix milliseconds, before which no later window can begin.

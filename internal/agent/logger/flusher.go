@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -22,24 +24,31 @@ const flushEvery = 950 * time.Millisecond
 // keeps the writes in step with the ticks.
 const pastNextTick = 1050 * time.Millisecond
 
+// The log is opened again at each checkpoint at first, and then seldom, since that is two requests to a metadata server.
+const (
+	reopenOftenFor = 2 * time.Minute
+	reopenEvery    = 5 * time.Minute
+)
+
 // flusher does all the writing, in a goroutine of its own, so that a slow file
 // system never delays a sample.
 type flusher struct {
-	out     *output
-	report  func(...string)
-	summary atomic.Pointer[schema.NodeSummary] // waiting to be written
-	dirty   chan struct{}
-	urgent  chan struct{}
-	tasks   chan func()
-	closing chan chan<- error
-	failed  bool
-	lost    uint64 // lines, as last reported
+	out             *output
+	report          func(...string)
+	summary         atomic.Pointer[schema.NodeSummary] // waiting to be written
+	dirty           chan struct{}
+	urgent          chan struct{}
+	tasks           chan func()
+	closing         chan chan<- error
+	failed          bool
+	began, reopened time.Time
+	lost            uint64 // lines, as last reported
 }
 
 func startFlusher(out *output, report func(...string)) *flusher {
 	f := &flusher{
 		out: out, report: report, dirty: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
-		tasks: make(chan func(), 1), closing: make(chan chan<- error, 1),
+		tasks: make(chan func(), 1), closing: make(chan chan<- error, 1), began: time.Now(),
 	}
 	go f.run(stagger(out.start.NodeRank))
 	return f
@@ -109,11 +118,11 @@ func (f *flusher) run(stagger time.Duration) {
 	}
 }
 
-// flush reopens the log at each checkpoint, in case it has been removed.
+// flush reopens the log at some checkpoints, in case it has been removed.
 func (f *flusher) flush() {
 	var err error
-	if f.summary.Load() != nil {
-		err = f.out.log.Release()
+	if f.summary.Load() != nil && (time.Since(f.began) < reopenOftenFor || time.Since(f.reopened) > reopenEvery || f.failed) {
+		err, f.reopened = f.out.log.Release(), time.Now()
 	}
 	err = cmp.Or(err, f.out.log.Flush())
 	err = cmp.Or(err, f.noteLoss(), f.writeSummary())
@@ -130,8 +139,13 @@ func (f *flusher) finish() error {
 	if _, err := os.Stat(f.out.dir); errors.Is(err, fs.ErrNotExist) {
 		_ = os.MkdirAll(f.out.dir, 0o777) // a failure shows when the log is written
 	}
+	closed := f.out.log.Close()
+	// No region follows a site's logger.
+	if s := f.summary.Load(); s != nil && closed == nil && f.out.plan.Role != config.Site {
+		s.ResumeState = saveFold(f.out.fold, filepath.Join(f.out.dir, f.out.entry.Log))
+	}
 	// The summary comes last: it tells the node that merges that the log is complete.
-	return cmp.Or(f.out.log.Close(), f.noteLoss(), f.writeSummary(), released)
+	return cmp.Or(closed, f.noteLoss(), f.writeSummary(), released)
 }
 
 func (f *flusher) noteLoss() error {

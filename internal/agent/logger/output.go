@@ -40,7 +40,7 @@ func openOutput(l *Logger, dir string, start *schema.Start, scheduler schema.Sou
 	o := &output{plan: l.Plan, dir: dir, entry: l.Plan.Entry(l.Plan.Host), start: start, booked: start.Booked}
 	m := o.plan.Manifest(time.Now())
 	var err error
-	if o.fold, err = summary.Replay(os.DirFS(dir), o.entry.Log); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if o.fold, err = resumeFold(os.DirFS(dir), o.entry); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the earlier log in %s: %w", dir, err)
 	}
 	_, resumed := o.fold.Summary()

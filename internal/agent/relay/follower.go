@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,17 +25,18 @@ const (
 
 // Follower passes a relay's requests to a launched logger's hub.
 type Follower struct {
-	hub      *lifecycle.Hub
-	plan     *config.Plan
-	marks    atomic.Int64 // how many came from the input, and must be skipped in the file
-	watching sync.Once
+	hub        *lifecycle.Hub
+	plan       *config.Plan
+	marks      atomic.Int64 // how many came from the input, and must be skipped in the file
+	terminated atomic.Bool
+	watching   sync.Once
 }
 
 // Follow reads the relay's requests from input while that lasts, and then from the file.
 func Follow(h *lifecycle.Hub, p *config.Plan, input io.Reader) *Follower {
 	f := &Follower{hub: h, plan: p}
 	go func() {
-		readRequests(input, ndjson.Position{}, func(request control.Request) {
+		_, _ = readRequests(input, ndjson.Position{}, func(request control.Request) {
 			if f.handle(request); request.Op == control.Mark {
 				f.marks.Add(1)
 			}
@@ -57,6 +57,7 @@ func (f *Follower) Terminate() {
 	if relayLives || f.plan.Wrapped || !f.plan.Traits().TerminatesTasks {
 		exit = new(scheduler.Terminated())
 	}
+	f.terminated.Store(true)
 	f.hub.Terminate(exit)
 	if relayLives {
 		(&broadcast{path: launch.Orders}).send(control.Request{Op: control.Term})
@@ -74,42 +75,41 @@ func (f *Follower) handle(request control.Request) {
 	case control.Follow:
 		f.hub.Queue(control.Request{Op: control.Follow, Probe: request.Probe})
 	case control.Term:
+		f.terminated.Store(true)
 		f.hub.Terminate(new(scheduler.Terminated()))
 	case control.End:
 		f.hub.End(request.Exit)
 	}
 }
 
-// watchFile reopens the file each time, because NFS revalidates its cache only on open.
+// watchFile looks the file up each time once the job is ending, when its removal is news too.
+// A launcher's input ends only then.
 func (f *Follower) watchFile(every time.Duration) {
-	var position ndjson.Position
+	file := orders{path: f.plan.Launch.Orders}
 	for seen := false; ; time.Sleep(every) {
-		file, err := os.Open(f.plan.Launch.Orders)
+		err := file.read(f.plan.Traits().ForwardsInput || f.terminated.Load(), func(request control.Request) {
+			if request.Op != control.Mark || f.marks.Add(-1) < 0 {
+				f.handle(request)
+			}
+		})
 		if seen && errors.Is(err, fs.ErrNotExist) {
 			f.hub.End(nil) // the job has been merged without this node
 			return
 		}
-		if err != nil {
-			continue
-		}
-		if _, err := file.Seek(position.Offset, io.SeekStart); err == nil {
-			position = readRequests(file, position, func(request control.Request) {
-				if request.Op != control.Mark || f.marks.Add(-1) < 0 {
-					f.handle(request)
-				}
-			})
-		}
-		_ = file.Close() // it was only read
-		seen = true
+		seen = seen || err == nil
 	}
 }
 
-func readRequests(r io.Reader, from ndjson.Position, handle func(control.Request)) ndjson.Position {
+// readRequests returns no error at the end of r.
+func readRequests(r io.Reader, from ndjson.Position, handle func(control.Request)) (ndjson.Position, error) {
 	lines := ndjson.NewScanner(r, from)
 	for {
 		line, err := lines.Next()
-		if err != nil || line.Torn {
-			return lines.Position()
+		if errors.Is(err, io.EOF) || line.Torn {
+			return lines.Position(), nil
+		}
+		if err != nil {
+			return lines.Position(), err
 		}
 		var request control.Request
 		if json.Unmarshal(line.Text, &request) == nil {

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -111,4 +112,24 @@ func FuzzNotices(f *testing.F) {
 			t.Errorf("%+v came back as %+v", sent, got)
 		}
 	})
+}
+
+func TestAFileThatIsHeldOpenGivesEachRequestOnce(t *testing.T) {
+	relay := &broadcast{path: filepath.Join(t.TempDir(), "orders")}
+	if err := os.WriteFile(relay.path, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	logger, got := orders{path: relay.path}, ""
+	read := func(reopen bool) error { return logger.read(reopen, func(r control.Request) { got += r.Name }) }
+	for _, name := range []string{"a", "b", "c"} {
+		relay.send(control.Request{Op: control.Mark, Name: name})
+		<-relay.appended
+		if err := errors.Join(read(name == "b"), read(false)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	relay.removeFile()
+	if err := read(true); got != "abc" || !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("read %q, and after its removal: %v", got, err)
+	}
 }

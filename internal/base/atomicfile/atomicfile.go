@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 )
@@ -44,7 +45,7 @@ func WriteFunc(path string, write func(io.Writer) error) error {
 	temp := filepath.Join(filepath.Dir(path), ".jobmon-"+rand.Text()+".tmp")
 	err := create(temp, write)
 	if err == nil {
-		err = os.Rename(temp, path)
+		err = syscall.Rename(temp, path) // os.Rename calls lstat first
 		// NFS can report that a rename failed when it was only sent twice.
 		if errors.Is(err, fs.ErrNotExist) && holds(path, write) {
 			err = nil

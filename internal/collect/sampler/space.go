@@ -12,6 +12,9 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
+// spaceEvery keeps the requests to a file server few, and the value fresh for a view, which shows none over a minute old.
+const spaceEvery = 54500 * time.Millisecond
+
 // Directory is one that the job uses.
 type Directory struct {
 	Use  string // as in schema.Filesystem.Uses
@@ -40,7 +43,7 @@ func (s *Sampler) Watch(dirs []Directory) {
 // spaceMeter reads each directory separately, so that a hung mount does not hide the others.
 type spaceMeter struct {
 	dirs        []*watched
-	measure     func(path string) space
+	measure     func(path string, last *space) space
 	lastStarted time.Time
 	fresh       bool // an answer has come since the last event
 }
@@ -59,12 +62,15 @@ type space struct {
 	err                    error
 }
 
-func measureSpace(path string) space {
+// measureSpace takes the device from the last answer, if that is not nil.
+func measureSpace(path string, last *space) space {
 	var info syscall.Stat_t
 	var fs syscall.Statfs_t
-	err := syscall.Stat(path, &info)
-	if err == nil {
-		err = syscall.Statfs(path, &fs)
+	err := syscall.Statfs(path, &fs)
+	if last != nil && last.err == nil && last.total == fs.Blocks*uint64(fs.Frsize) {
+		info.Dev = last.device
+	} else if err == nil {
+		err = syscall.Stat(path, &info)
 	}
 	unit := uint64(fs.Frsize)
 	return space{device: info.Dev, total: fs.Blocks * unit, free: fs.Bfree * unit, available: fs.Bavail * unit, err: err}
@@ -79,9 +85,17 @@ func (m *spaceMeter) open(s *Sampler) {
 
 func (m *spaceMeter) startRead(now time.Time) {
 	m.lastStarted = now
-	for _, w := range m.dirs {
-		w.asyncRead.start(func() space { return m.measure(w.path) })
+	for i, w := range m.dirs {
+		// One directory answers for all that were found on its file system.
+		if last := w.last; !slices.ContainsFunc(m.dirs[:i], func(earlier *watched) bool { return earlier.last.isWith(last) }) {
+			w.asyncRead.start(func() space { return m.measure(w.path, last) })
+		}
 	}
+}
+
+// isWith is true of two answers from one file system. Directories on one device can differ in size, under project quotas.
+func (s *space) isWith(other *space) bool {
+	return s != nil && other != nil && s.err == nil && other.err == nil && s.device == other.device && s.total == other.total
 }
 
 func (m *spaceMeter) collect(s *Sampler, timeout time.Duration) {
@@ -103,7 +117,7 @@ func (m *spaceMeter) event(s *Sampler, occasion Occasion) *schema.Disk {
 	if occasion == End {
 		timeout = s.exactTimeout
 	}
-	if occasion != Tick || s.now.Sub(m.lastStarted) >= eventsEvery {
+	if occasion != Tick || s.now.Sub(m.lastStarted) >= spaceEvery {
 		m.startRead(s.now)
 		m.collect(s, timeout)
 	}
@@ -118,7 +132,7 @@ func (m *spaceMeter) event(s *Sampler, occasion Occasion) *schema.Disk {
 	return nil
 }
 
-// filesystems lists each once. Directories on one device can differ in size, under project quotas.
+// filesystems lists each once.
 func (m *spaceMeter) filesystems() (found []schema.Filesystem) {
 	var spaces []*space
 	for _, w := range m.dirs {
@@ -126,7 +140,7 @@ func (m *spaceMeter) filesystems() (found []schema.Filesystem) {
 		if s == nil || s.err != nil || s.total == 0 {
 			continue
 		}
-		if i := slices.IndexFunc(spaces, func(o *space) bool { return o.device == s.device && o.total == s.total }); i >= 0 {
+		if i := slices.IndexFunc(spaces, s.isWith); i >= 0 {
 			found[i].Uses = append(found[i].Uses, w.uses...)
 			continue
 		}

@@ -17,10 +17,13 @@ import (
 
 func TestEachFileSystemIsListedOnce(t *testing.T) {
 	n := startWith(t, nil)
-	n.space.measure = func(path string) space {
+	var outputCalls atomic.Int32
+	n.space.measure = func(path string, _ *space) space {
 		switch path {
 		case "/jobfs":
 			return space{device: 2, total: 100, free: 5} // what is left is root's
+		case "/work/out":
+			outputCalls.Add(1)
 		case "/gone":
 			return space{err: syscall.ENOENT}
 		}
@@ -32,19 +35,20 @@ func TestEachFileSystemIsListedOnce(t *testing.T) {
 	n.wantSource("disk-space", "ok", "/gone: no such file")
 
 	var logged []int
-	for second := 1; second <= 65; second++ {
+	for second := 1; second <= 115; second++ {
 		if n.then(nil); eventOf[schema.Disk](n.Events(Tick)) != nil {
 			logged = append(logged, second)
 		}
 	}
-	n.want("the ticks that have an event", "[30,60]", logged)
+	n.want("the ticks that have an event", "[55,110]", logged)
+	n.want("calls for a directory on a file system that another answers for", "1", outputCalls.Load())
 }
 
 func TestSpaceAgreesWithGopsutil(t *testing.T) {
 	dir := t.TempDir()
 	// Others may be writing there, so the two must agree at some time.
 	rig.Eventually(t, "the two to agree", func() bool {
-		meter := spaceMeter{dirs: []*watched{{last: new(measureSpace(dir))}}}
+		meter := spaceMeter{dirs: []*watched{{last: new(measureSpace(dir, nil))}}}
 		theirs, err := disk.Usage(dir)
 		rig.Must(t, err)
 		ours := meter.filesystems()[0]
@@ -62,7 +66,7 @@ func TestADeadMountHoldsUpNothing(t *testing.T) {
 	n.impatient()
 	var calls atomic.Int32
 	revived := make(chan struct{})
-	n.space.measure = func(path string) space {
+	n.space.measure = func(path string, _ *space) space {
 		if path == "/dead" {
 			calls.Add(1)
 			<-revived
