@@ -131,6 +131,9 @@ func printForTool(cmd *cobra.Command, all []*sizing.Kind, tool string) error {
 	if others != nil {
 		cli.Note(cmd, "left out, since they are not %s's: %s", tool, human.List(others))
 	}
+	if !slices.ContainsFunc(kinds, func(k *sizing.Kind) bool { return k.Request != sizing.Request{} }) {
+		return fmt.Errorf("there is no request to give %s; to see what was found, leave out --format", tool)
+	}
 	_, err = io.WriteString(cmd.OutOrStdout(), write(kinds))
 	return err
 }

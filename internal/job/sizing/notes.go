@@ -41,7 +41,11 @@ func (k *Kind) notes(runs []*Run, x *rule) []string {
 	if k.Sizes != nil {
 		var each []string
 		for _, s := range k.Sizes {
-			each = append(each, fmt.Sprintf("%s for %s such as job %s (%s)", s.Request, human.Count(s.Runs, "run"), s.JobID, s.JobName))
+			request := s.Request.String()
+			if k.Nodes > 1 {
+				request = human.Join(", ", human.Count(s.Nodes, "node"), request)
+			}
+			each = append(each, fmt.Sprintf("%s for %s such as job %s (%s)", cmp.Or(request, "unknown"), human.Count(s.Runs, "run"), s.JobID, s.JobName))
 		}
 		notes = append(notes, fmt.Sprintf("The runs fall into %d clearly different sizes. Requests of their own would be %s.", len(k.Sizes), strings.Join(each, "; ")))
 	}

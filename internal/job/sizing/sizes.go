@@ -1,6 +1,9 @@
 package sizing
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 const (
 	// Sizes are clearly different where nothing lies between two readings that are this far apart.
@@ -11,21 +14,38 @@ const (
 
 // Size is some of a kind's runs, and the request that would serve only them.
 type Size struct {
-	Runs int `json:"runs"`
+	Runs  int `json:"runs"`
+	Nodes int `json:"num_nodes"`
 	Request
 	// The newest of them.
 	JobID   string `json:"job_id"`
 	JobName string `json:"job_name"`
 }
 
-// sizesOf divides runs by the first resource in which they clearly differ; nil if there is none.
+// sizesOf returns nil unless runs clearly differ.
 func sizesOf(runs []*Run) (sizes []Size) {
+	for _, group := range divide(runs) {
+		newest := group[len(group)-1]
+		sizes = append(sizes, Size{len(group), newest.nodes, ruleOf(group).request().on(newest.nodes), newest.id, newest.jobName})
+	}
+	return sizes
+}
+
+// divide goes by the number of nodes, or else by the first resource in which runs clearly differ.
+func divide(runs []*Run) (groups [][]*Run) {
+	byNodes := map[int][]*Run{}
+	for _, r := range runs {
+		byNodes[r.nodes] = append(byNodes[r.nodes], r)
+	}
+	if len(byNodes) > 1 {
+		return slices.SortedFunc(maps.Values(byNodes), func(a, b []*Run) int { return a[0].nodes - b[0].nodes })
+	}
 	for _, of := range []resource{memory, cpus, walltime} {
 		bounds := boundsOf(runs, of)
 		if bounds == nil {
 			continue
 		}
-		groups := make([][]*Run, len(bounds)+1)
+		groups = make([][]*Run, len(bounds)+1)
 		for _, r := range runs {
 			i, _ := slices.BinarySearch(bounds, r.used(of))
 			if !r.finished {
@@ -33,13 +53,9 @@ func sizesOf(runs []*Run) (sizes []Size) {
 			}
 			groups[i] = append(groups[i], r)
 		}
-		for _, group := range groups {
-			newest := group[len(group)-1]
-			sizes = append(sizes, Size{len(group), ruleOf(group).request().on(modelOf(group).nodes), newest.id, newest.jobName})
-		}
 		break
 	}
-	return sizes
+	return groups
 }
 
 // boundsOf returns the highest reading of each size but the largest.

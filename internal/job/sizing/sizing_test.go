@@ -148,6 +148,7 @@ func TestSizes(t *testing.T) {
 	for want, runs := range map[string][]*Run{
 		"3 of 512, 2 of 13312, ":            {ran(200), ran(9000), ran(250), ran(220), ran(8000)},
 		"1 of 512, 1 of 3072, 1 of 30720, ": {ran(200), ran(2000), ran(20480)},
+		"2 of 512, 1 of 1024, ":             {ran(200), ran(200, func(r *Run) { r.nodes = 2 }), ran(200)},
 		"1 of 512, 1 of 512, ":              {ran(200, took(60)), ran(200)},
 		"":                                  append(times(20, 9000), ran(10), ran(4000)),
 	} {
