@@ -27,7 +27,7 @@ const (
 )
 
 // writeJobs makes a directory for each user. Of ten jobs one has four nodes,
-// one two, and one four GPUs. Their logs are short, since usage reads none.
+// one two, and one four GPUs. No log is read, so they have only the samples that advise needs to trust a run.
 func writeJobs(dir string, count int) error {
 	numbers := func(yield func(int) bool) {
 		for i := range count {
@@ -41,7 +41,7 @@ func writeJobs(dir string, count int) error {
 		job := synth.Job{
 			JobID: strconv.Itoa(100_000 + i), UserID: user, Project: fmt.Sprint("p", i%7), Queue: "normal", JobName: fmt.Sprint("run", i%50),
 			Nodes: []int{4, 2, 1, 1, 1, 1, 1, 1, 1, 1}[i%10], CPUs: 12, Start: synth.DefaultStart().Add(time.Duration(i) * time.Minute),
-			Duration: time.Hour, Interval: time.Hour, Seed: uint64(i), WholeNode: true, Summaries: true,
+			Duration: time.Hour, Interval: 6 * time.Minute, Seed: uint64(i), WholeNode: true, Summaries: true,
 		}
 		if i%10 == 9 {
 			job.GPUs, job.CPUs, job.Queue = 4, 48, "gpuvolta"
