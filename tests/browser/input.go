@@ -108,3 +108,14 @@ func (tab *Tab) Screenshot(path string) {
 	rig.Must(tab.t, err)
 	rig.Must(tab.t, os.WriteFile(path, picture, 0o644))
 }
+
+// Navigating does something that leads to another page, and waits for that to load.
+func (tab *Tab) Navigating(do func()) {
+	tab.t.Helper()
+	Eval[bool](tab, `window.isOldPage = true`)
+	do()
+	rig.Eventually(tab.t, "the next page", func() bool {
+		loaded, err := chromedp.Run(tab.ctx, chromedp.Evaluate[bool](`!window.isOldPage && document.readyState == "complete"`))
+		return err == nil && loaded // there is no page to ask between the two
+	})
+}

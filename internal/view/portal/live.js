@@ -93,7 +93,7 @@ function status(now) {
   if (failure) return `${since}: ${failure}`;
   if (fetching?.asked && now - fetching.began > CLICK_MS) return "Loading…";
   if (fetching && now - fetching.began > SLOW_MS) return `${since}: waiting for jobsum serve`;
-  if (pending && pressedAt > releasedAt && now - pressedAt > SLOW_MS) return "Updates are paused while the button is held";
+  if (pending && pressedAt > releasedAt && now - pressedAt > LIVE_MS) return "Updates are paused while the button is held";
   return keptSelection ? "Updates of the selected text are paused" : "";
 }
 
