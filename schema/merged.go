@@ -84,6 +84,11 @@ type Merged struct {
 	Cost *Cost `json:"cost,omitempty"`
 	// Why there is no cost, though rates were given.
 	CostUnknown string `json:"cost_unknown,omitempty"`
+	Energy
+	// How energy_kwh was obtained and what it leaves out, for people.
+	EnergyNote string `json:"energy_note,omitempty"`
+	// The arithmetic of co2e_kg, for people.
+	CO2eNote string `json:"co2e_note,omitempty"`
 	// Periods in which there was a problem, in order of their start. Only from the logs.
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Warnings left out, past the limit of 1,000.
@@ -181,6 +186,7 @@ type MergedNode struct {
 	// Tasks booked on this node.
 	Tasks *int `json:"tasks,omitempty"`
 	NodeFigures
+	NodeEnergy
 	// Where the node's CPU time went.
 	Profile *ProfileShares `json:"profile,omitempty"`
 	// The status that this node recorded. Null if unknown.

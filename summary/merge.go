@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
@@ -84,6 +85,7 @@ func (job *merger) finish(nodes []*node) schema.Merged {
 		job.last = job.first
 	}
 	job.TStart, job.TEnd = job.first.Format(schema.TimeLayout), job.last.Format(schema.TimeLayout)
+	energy.Fill(&job.Merged, energy.Rates{})
 	job.Outcome = outcome.Of(&job.Merged, job.began)
 	return job.Merged
 }

@@ -68,7 +68,7 @@ array is one row, with the least and the most of its tasks.
 			rows = history.Folded(rows)
 		}
 		// Only what will be printed is kept of each row.
-		priced := source.settings.Rates != nil
+		priced := source.settings.Rates.Charges()
 		lines, objects := history.NewRanking[tables.Line](order, *reverse, *limit), history.NewRanking[*history.Row](order, *reverse, *limit)
 		found := false
 		for row := range rows {

@@ -20,7 +20,7 @@ func addSettings(root *cobra.Command, source *source, getenv func(string) string
 	flags.StringVar(&source.dir, "dir", "",
 		"look for jobs in `DIR` (default $JOBMON_DIR, $HPC_DASHBOARD_DIR, then the working directory)")
 	_ = root.MarkPersistentFlagDirname("dir") // it exists
-	rates := flags.String("rates", "", "add cost, by the rates in `FILE` or the built-in "+billing.Gadi+" (default $JOBMON_RATES)")
+	rates := flags.String("rates", "", "add cost and emissions, by the rates in `FILE` or the built-in "+billing.Gadi+" (default $JOBMON_RATES)")
 	flags.Func("steady-after", "add steady-state values, without the job's first `TIME`, such as 5m", func(text string) (err error) {
 		reading.SteadyAfter, err = human.ParseWalltime(text)
 		return err

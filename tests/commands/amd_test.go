@@ -44,6 +44,28 @@ func TestAJobOnAMDCards(t *testing.T) {
 	b.run(`jobsum show`).wantSaid("2 x AMD Instinct MI250X die", "uncorrected ECC error")
 }
 
+func TestACrayNodesEnergyCountsItsGPUsOnce(t *testing.T) {
+	card := amd.MI300X()
+	b := newBench(t).withAMD(card)
+	use := func(nodeWh, gpuWh uint64) {
+		b.write(map[string]string{
+			"root/sys/cray/pm_counters/energy":        fmt.Sprintf("%d J 1 us\n", 5000+3600*nodeWh),
+			"root/sys/cray/pm_counters/accel0_energy": fmt.Sprintf("%d J 1 us\n", 700+3600*gpuWh),
+		})
+		card.Joules += 3600 * gpuWh
+		b.showAMD(card)
+	}
+	use(0, 0)
+	s := b.start(`ROCR_VISIBLE_DEVICES=0 jobmon run --quiet --total-cpus 9999 -- ` + untilDone)
+	b.awaitReading("*.log")
+	use(1000, 600)
+	b.awaitFile("*.log", `"gpu_energy_joules":2160000,"node_energy_joules":3600000,"node_accel_energy_joules":2160000`)
+	b.done()
+	s.wait().wantStatus(0).wantMessages()
+	m := b.job().Merged
+	want(t, "energy", fmt.Sprint(*m.EnergyKWh, " ", m.EnergyMethod, m.CO2eKg), "1 whole-nodes<nil>")
+}
+
 func TestEnergyFromPowerWhereAnAMDCardHasNoCounter(t *testing.T) {
 	card := amd.MI300X()
 	card.Revision = 10

@@ -32,6 +32,7 @@ func (s transcript) synth(args []string) {
 	flags.DurationVar(&job.Duration, "duration", time.Minute, "")
 	flags.DurationVar(&job.Walltime, "walltime", 0, "")
 	ago := flags.Duration("ago", 0, "how long ago the job started")
+	flags.TextVar(&job.Start, "start", time.Time{}, "in RFC 3339")
 	memGiB := flags.Uint64("mem-gib", 0, "on each node")
 	index := flags.Int("index", 0, "in the array")
 	flags.Func("name", "with the escapes of a Go string", func(text string) (err error) {

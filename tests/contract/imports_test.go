@@ -45,7 +45,7 @@ func imports(t *testing.T) map[string][]string {
 // further than itself, so they hold for indirect imports too.
 func TestImportsFollowTheLayers(t *testing.T) {
 	const (
-		reading    = "schema ndjson internal/base internal/metric internal/outcome internal/cpukind internal/jobid internal/logfile internal/stall"
+		reading    = "schema ndjson internal/base internal/metric internal/outcome internal/cpukind internal/jobid internal/logfile internal/energy internal/stall"
 		shared     = reading + " manifest summary"
 		collecting = shared + " cgroup internal/collect"
 		explaining = shared + " series internal/job"
@@ -53,7 +53,7 @@ func TestImportsFollowTheLayers(t *testing.T) {
 	mayImport := map[string]string{
 		"schema": "", "ndjson": "", "internal/base": "internal/base",
 		"internal/metric": reading, "internal/outcome": reading, "internal/jobid": reading, "internal/cpukind": reading, "internal/logfile": reading,
-		"internal/stall": reading, "manifest": reading, "summary": shared, "series": shared,
+		"internal/stall": reading, "internal/energy": reading, "manifest": reading, "summary": shared, "series": shared,
 
 		"cgroup":           "internal/collect/kernelfile",
 		"internal/collect": collecting,

@@ -19,6 +19,20 @@ func Energy(joules float64) string {
 	}
 }
 
+// KWh is [Energy] for kilowatt-hours.
+func KWh(kWh float64) string { return Energy(kWh * 3.6e6) }
+
+// CO2e formats emissions, given in kilograms.
+func CO2e(kg float64) string {
+	switch {
+	case kg < 0.9995:
+		return Number(kg*1e3) + " g CO2e"
+	case kg < 999.5:
+		return Number(kg) + " kg CO2e"
+	}
+	return Number(kg/1e3) + " t CO2e"
+}
+
 // AnyNumber is [Number] for a value of any sign and size, such as an application's metric.
 func AnyNumber(x float64) string {
 	switch size := math.Abs(x); {

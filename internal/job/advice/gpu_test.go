@@ -43,6 +43,17 @@ func TestShallowGPU(t *testing.T) {
 	noLimit := merged(func(m *schema.Merged) { m.GPUs[0].PowerLimitWatts = nil })
 	check(t, "a large card whose limit is unknown", "shallow_gpu | 80 W", gpus(1), watts(80), noLimit)
 
+	dies := func(mean, secondBusy float64) option {
+		return merged(func(m *schema.Merged) {
+			for i := range m.GPUs {
+				m.GPUs[i].ParentUUID, m.GPUs[i].CardShare, m.GPUs[i].SMActivePctAvg, m.GPUs[i].PowerWattsAvg = "module", 0.5, nil, nil
+			}
+			m.GPUs[0].PowerWattsAvg, m.GPUs[1].UtilPctAvg = &mean, &secondBusy
+		})
+	}
+	check(t, "two dies with one reading of power", "shallow_gpu | 2 of 2 GPUs", gpus(2), dies(200, 90))
+
+	check(t, "that power is enough for one die", "imbalance", gpus(2), dies(200, 30))
 	check(t, "the same at 90 W", "", gpus(1), watts(90), noLimit)
 	check(t, "enough SMs", "", gpus(1), work(0.25))
 	check(t, "enough power", "", gpus(1), watts(260))

@@ -19,18 +19,39 @@ const (
 	largeCardBytes, largeCardWatts = 30 * gib, 250
 )
 
-// shallowness is the evidence that a busy GPU did little; "" if there is none.
-func shallowness(g *schema.GPUSummary) string {
+// cardOf returns the GPU that has the power of g's card, and how much of that card the job kept busy.
+func cardOf(g *schema.GPUSummary, all []*schema.GPUSummary) (powered *schema.GPUSummary, busyShare float64) {
+	if g.ParentUUID == "" {
+		return g, 1
+	}
+	powered = g
+	for _, part := range all {
+		if part.ParentUUID != g.ParentUUID || part.Hostname != g.Hostname {
+			continue
+		}
+		if part.PowerWattsAvg != nil {
+			powered = part
+		}
+		if opt.Value(part.UtilPctAvg) >= busyGPUPct {
+			busyShare += part.CardShare
+		}
+	}
+	return powered, busyShare
+}
+
+// shallowness is the evidence that a busy GPU, one of all, did little; "" if there is none.
+func shallowness(g *schema.GPUSummary, all []*schema.GPUSummary) string {
 	busy := opt.Value(g.UtilPctAvg)
+	card, share := cardOf(g, all)
 	switch {
 	case busy < busyGPUPct:
 	case g.SMActivePctAvg != nil:
 		if *g.SMActivePctAvg < shallowSMShare*busy {
 			return fmt.Sprintf("its SMs were %s active", human.Percent(*g.SMActivePctAvg))
 		}
-	case g.PowerWattsAvg != nil && *g.PowerWattsAvg < shallowPowerShare*opt.Value(g.PowerLimitWatts):
-		return fmt.Sprintf("it drew %.0f W of %.0f W", *g.PowerWattsAvg, *g.PowerLimitWatts)
-	case g.PowerLimitWatts == nil && opt.Value(g.MemTotalBytes) >= largeCardBytes &&
+	case card.PowerWattsAvg != nil && *card.PowerWattsAvg < shallowPowerShare*share*opt.Value(card.PowerLimitWatts):
+		return fmt.Sprintf("it drew %.0f W of %.0f W", *card.PowerWattsAvg, *card.PowerLimitWatts)
+	case g.PowerLimitWatts == nil && g.ParentUUID == "" && opt.Value(g.MemTotalBytes) >= largeCardBytes &&
 		opt.Value(g.PowerWattsAvg) > 0 && *g.PowerWattsAvg < shallowPowerShare*largeCardWatts:
 		return fmt.Sprintf("it drew %.0f W, which is little for a card of %s", *g.PowerWattsAvg, human.Bytes(*g.MemTotalBytes))
 	}
@@ -41,8 +62,9 @@ func shallowness(g *schema.GPUSummary) string {
 func shallowGPU(_ *plan, j *job) *finding {
 	var evidence string
 	shallow := 0
-	for _, g := range j.gpus() {
-		if how := shallowness(g); how != "" {
+	all := j.gpus()
+	for _, g := range all {
+		if how := shallowness(g, all); how != "" {
 			if shallow++; shallow == 1 {
 				evidence = fmt.Sprintf("%s was %s busy, but %s", gpuName(g), human.Percent(*g.UtilPctAvg), how)
 			}

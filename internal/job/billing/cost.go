@@ -43,6 +43,9 @@ func (c charge) su(r Request) float64 {
 }
 
 func (r *Rates) charges(m *schema.Merged) ([]charge, error) {
+	if !r.Charges() {
+		return nil, errors.New("the rates have no model")
+	}
 	if len(m.Attempts) == 0 {
 		if m.NumNodesReporting > 0 {
 			return nil, errors.New("this merged summary does not record the booking; the nodes' logs would")

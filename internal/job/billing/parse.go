@@ -26,28 +26,49 @@ func Parse(path string, text []byte) (*Rates, error) {
 	var flag string
 	switch r.model {
 	case modelNCI:
-		top.allow("name", "date", "model", "queues")
+		top.allow("name date model queues energy")
 	case modelSlurm:
-		top.allow("name", "date", "model", "priority_flags", "queues")
+		top.allow("name date model priority_flags queues energy")
 		flag = priorityFlag(top)
 	default:
-		top.allow("name", "date", "model", "priority_flags", "queues")
-		top.refuse("model", `"nci" or "slurm"`)
+		top.allow("name date model priority_flags queues energy")
+		if top.has("model") || !top.has("energy") { // a site that charges nothing may still report emissions
+			top.refuse("model", `"nci" or "slurm"`)
+		}
 	}
 	r.name, r.date = cmp.Or(top.text("name", "text in quotes"), nameOf(path)), date(top)
+	if top.has("energy") {
+		r.energy = energyRates(top.table("energy", "a table, [energy]"))
+	}
+	if !r.Charges() && !top.has("queues") {
+		return r.orError(top)
+	}
 
 	queues := top.table("queues", "a table for each queue, such as [queues.normal]")
 	for _, name := range slices.Sorted(maps.Keys(queues.values)) {
 		q := queues.table(name, "a table, such as [queues.normal]")
-		if r.model == modelNCI {
-			r.queues[name] = nciQueue(q)
-		} else {
-			r.queues[name] = slurmQueue(q, flag)
+		var queue Queue
+		switch r.model {
+		case modelNCI:
+			queue = nciQueue(q)
+		case modelSlurm:
+			queue = slurmQueue(q, flag)
+		default:
+			if q.has("rate") || q.has("weights") {
+				top.refuse("model", `"nci" or "slurm"`)
+			}
+			q.allow(wattsKeys)
 		}
+		queue.watts = watts(q)
+		r.queues[name] = queue
 	}
 	if len(r.queues) == 0 {
 		top.refuse("queues", "a table for each queue, such as [queues.normal]")
 	}
+	return r.orError(top)
+}
+
+func (r *Rates) orError(top table) (*Rates, error) {
 	if top.file.firstErr != nil {
 		return nil, top.file.firstErr
 	}
@@ -88,7 +109,7 @@ func priorityFlag(top table) (flag string) {
 }
 
 func nciQueue(t table) Queue {
-	t.allow("rate", "cores_per_node", "mem_per_node", "cpus_per_gpu")
+	t.allow("rate cores_per_node mem_per_node cpus_per_gpu " + wattsKeys)
 	q := Queue{rate: rate(t), CoresPerNode: count(t, "cores_per_node"), CPUsPerGPU: cpusPerGPU(t)}
 	const want = `a size with its unit, in quotes, such as "192GB"`
 	bytes, err := human.ParseSize(t.text("mem_per_node", want))
@@ -100,7 +121,7 @@ func nciQueue(t table) Queue {
 }
 
 func slurmQueue(t table, flag string) Queue {
-	t.allow("rate", "weights", "licenses", "cpus_per_gpu")
+	t.allow("rate weights licenses cpus_per_gpu " + wattsKeys)
 	q := Queue{rate: 1, CPUsPerGPU: cpusPerGPU(t)}
 	if t.has("rate") {
 		q.rate = rate(t)

@@ -31,6 +31,14 @@ priority_flags = "MAX_TRES"
 weights = "CPU=1.0,Mem=0.25G,License/x=2"
 licenses = "x:2"
 `
+	energyFile = `date = 2026-01-31
+[energy]
+grid_gco2e_per_kwh = 230
+pue = 1.3
+watts_per_cpu = 5
+[queues.gpu]
+watts_per_gpu = 400
+`
 )
 
 func TestAMistakeNamesItsLine(t *testing.T) {
@@ -72,6 +80,17 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 		{slurmFile, "Mem=0.25G", "cpu=2", ":5: weights: cpu has two weights"},
 		{slurmFile, "x:2", "y:2", ":6: licenses: weights has no License/y"},
 		{slurmFile, "x:2", "x:many", ":6: licenses:"},
+		{energyFile, "230", "0.23", ":3: grid_gco2e_per_kwh must be grams"},
+		{energyFile, "230", `"230 g"`, ":3: grid_gco2e_per_kwh must be grams"},
+		{energyFile, "grid_gco2e_per_kwh = 230\n", "", ":2: [energy] has no grid_gco2e_per_kwh"},
+		{energyFile, "grid_gco2e_per_kwh", "carbon_intensity", `:3: unknown key "carbon_intensity"`},
+		{energyFile, "pue = 1.3\n", "", ":2: [energy] has no pue"},
+		{energyFile, "1.3", "0.3", ":4: pue must be"},
+		{energyFile, "watts_per_cpu", "watts_per_core", `:5: unknown key "watts_per_core"`},
+		{energyFile, "400", `"400W"`, ":7: watts_per_gpu must be a number of watts"},
+		{energyFile, "[energy]\n", "", `:2: unknown key "grid_gco2e_per_kwh"`},
+		{energyFile, "[energy]", "[carbon]", `:2: unknown key "carbon"`},
+		{energyFile, "watts_per_gpu = 400", "rate = 2", ":1: model is missing"},
 	} {
 		text := strings.Replace(c.file, c.from, c.to, 1)
 		for _, text := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -37,7 +38,11 @@ var gadiRates string
 type Rates struct {
 	name, date, model string
 	queues            map[string]Queue
+	energy            energy.Rates
 }
+
+// Charges is false if there are no rates, or only those for energy.
+func (r *Rates) Charges() bool { return r != nil && r.model != "" }
 
 // Queue is one queue's charge, and the rules that a request to it must keep.
 type Queue struct {
@@ -49,6 +54,7 @@ type Queue struct {
 
 	rate    float64 // SU for each unit and hour
 	formula formula
+	watts   energy.Rates
 }
 
 // A formula turns a request into the units that are charged for each hour.

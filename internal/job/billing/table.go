@@ -120,11 +120,13 @@ func (t table) check(key string, err error) {
 
 // knownKeys has the keys of both models at every level, and other names that people may give them.
 const knownKeys = "name date model queues priority_flags rate cores_per_node mem_per_node cpus_per_gpu weights licenses " +
-	"partitions tres_billing_weights billing_weights cpus_per_node memory_per_node cores_per_gpu charge_rate usage_factor"
+	"partitions tres_billing_weights billing_weights cpus_per_node memory_per_node cores_per_gpu charge_rate usage_factor " +
+	"energy carbon grid_gco2e_per_kwh grid_intensity carbon_intensity watts_per_core watts_per_gb " + wattsKeys
 
 // allow ignores a key that the user added, such as a note. It refuses one that looks misspelt or
 // misplaced, because that would silently change a charge.
-func (t table) allow(keys ...string) {
+func (t table) allow(list string) {
+	keys := strings.Fields(list)
 	for _, key := range slices.Sorted(maps.Keys(t.values)) {
 		if !slices.Contains(keys, key) && human.Closest(key, strings.Fields(knownKeys)) != "" {
 			t.fail(key, fmt.Sprintf("unknown key %q; the keys here are %s", key, strings.Join(keys, ", ")))

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -18,7 +19,7 @@ const inherited = `{"event":"job_summary","schema":"merged-v1","job_id":"1001","
 const booked = `,"merged_from":"summaries","reserved_core_hours":8,"su_inputs":{"queue":"normal","ncpus":8,"mem_bytes":1024,"ngpus":0,"walltime_used_sec":3600}`
 
 func TestASummaryAloneIsPricedFromTheJobsOwnKeys(t *testing.T) {
-	priced := Amounts{new(2.0), new(8.0), new(8.0), new(6.0), new(0.0), new(16.0), new(12.0)}
+	priced := Amounts{new(2.0), new(8.0), new(8.0), new(6.0), new(0.0), new(16.0), new(12.0), schema.Energy{}}
 	for name, c := range map[string]struct {
 		text string
 		want Amounts
@@ -26,7 +27,7 @@ func TestASummaryAloneIsPricedFromTheJobsOwnKeys(t *testing.T) {
 		"no attempts":       {inherited + booked + "}", priced},
 		"bare attempts":     {inherited + booked + `,"attempts":[{"attempt":1,"hosts":["a","b"]}]}`, priced},
 		"no count of nodes": {`{"event":"job_summary","schema":"merged-v1","job_id":"1001","cpu_core_hours":2` + booked + "}", priced},
-		"bare GPUs":         {inherited + `,"gpus":[{"hostname":"a","uuid":"GPU-1"}]}`, Amounts{new(2.0), new(8.0), new(8.0), new(6.0), nil, nil, nil}},
+		"bare GPUs":         {inherited + `,"gpus":[{"hostname":"a","uuid":"GPU-1"}]}`, Amounts{new(2.0), new(8.0), new(8.0), new(6.0), nil, nil, nil, schema.Energy{}}},
 	} {
 		dir := t.TempDir()
 		rig.WriteFiles(t, dir, map[string]string{mergedName: c.text})

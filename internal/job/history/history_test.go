@@ -128,8 +128,8 @@ func TestTotalsLeaveOutWhatIsUnknown(t *testing.T) {
 		usage.Add(row)
 	}
 	same(t, "totals", usage.Totals(), []*Total{
-		{Queue: "normal", Jobs: 2, CPUEfficiencyPct: new(20.0), Amounts: Amounts{new(2.0), new(10.0), new(10.0), new(8.0), new(0.0), new(20.0), new(16.0)}},
-		{Queue: "odd", Jobs: 1, JobsWithoutCost: 1, CPUEfficiencyPct: new(50.0), Amounts: Amounts{new(2.0), new(8.0), new(4.0), new(2.0), new(0.0), nil, nil}},
+		{Queue: "normal", Jobs: 2, JobsWithoutEnergy: 2, CPUEfficiencyPct: new(20.0), Amounts: Amounts{new(2.0), new(10.0), new(10.0), new(8.0), new(0.0), new(20.0), new(16.0), schema.Energy{}}},
+		{Queue: "odd", Jobs: 1, JobsWithoutCost: 1, JobsWithoutEnergy: 1, CPUEfficiencyPct: new(50.0), Amounts: Amounts{new(2.0), new(8.0), new(4.0), new(2.0), new(0.0), nil, nil, schema.Energy{}}},
 	})
 	same(t, "efficiency in all", *usage.All.CPUEfficiencyPct, 100*4.0/14)
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -21,11 +23,13 @@ type Amounts struct {
 	GPUHours          *float64 `json:"gpu_hours,omitempty"`
 	SU                *float64 `json:"su,omitempty"`
 	IdleSU            *float64 `json:"idle_su,omitempty"`
+	schema.Energy
 }
 
 // AmountsOf returns one job's.
 func AmountsOf(m *schema.Merged) Amounts {
 	a := Amounts{ReservedCoreHours: opt.Copy(m.ReservedCoreHours), MeasuredCoreHours: measuredCoreHours(m), GPUHours: gpuHours(m)}
+	energy.Add(&a.Energy, m.Energy)
 	if m.CPUScope != "" {
 		a.CPUCoreHours = new(m.CPUCoreHours)
 	}
@@ -64,6 +68,7 @@ func gpuHours(m *schema.Merged) (hours *float64) {
 }
 
 func (a *Amounts) add(other Amounts) {
+	energy.Add(&a.Energy, other.Energy)
 	addTo(&a.CPUCoreHours, other.CPUCoreHours)
 	addTo(&a.ReservedCoreHours, other.ReservedCoreHours)
 	addTo(&a.MeasuredCoreHours, other.MeasuredCoreHours)
@@ -86,11 +91,13 @@ func addTo(sum **float64, x *float64) {
 
 // Total is a group of jobs, added up.
 type Total struct {
-	// The one that the jobs are grouped by.
+	// Those that the jobs are grouped by.
 	User    string `json:"user,omitempty"`
 	Project string `json:"project,omitempty"`
 	Queue   string `json:"queue,omitempty"`
 	Name    string `json:"name,omitempty"`
+	// Month is the one in which they ended, by the local clock, such as "2026-03".
+	Month string `json:"month,omitempty"`
 
 	Jobs int `json:"jobs"`
 	Amounts
@@ -98,12 +105,31 @@ type Total struct {
 	CPUEfficiencyPct      *float64 `json:"cpu_efficiency_pct,omitempty"`
 	JobsWithoutEfficiency int      `json:"jobs_without_efficiency"`
 	JobsWithoutCost       int      `json:"jobs_without_cost"`
+	JobsWithoutEnergy     int      `json:"jobs_without_energy"`
+	JobsWithPartialEnergy int      `json:"jobs_with_partial_energy"`
 
 	weightedPct float64
 }
 
 // Group returns the name that the jobs share.
-func (t *Total) Group() string { return cmp.Or(t.User, t.Project, t.Queue, t.Name) }
+func (t *Total) Group() string { return cmp.Or(t.User, t.Project, t.Queue, t.Name, t.Month) }
+
+// Key returns the jobs' value of one of the [UsageKeys].
+func (t *Total) Key(key string) string { return *t.key(key) }
+
+func (t *Total) key(key string) *string {
+	switch key {
+	case "user":
+		return &t.User
+	case "project":
+		return &t.Project
+	case "queue":
+		return &t.Queue
+	case month:
+		return &t.Month
+	}
+	return &t.Name
+}
 
 // Add counts a job.
 func (t *Total) Add(job *Row) {
@@ -112,6 +138,11 @@ func (t *Total) Add(job *Row) {
 	}
 	t.Jobs++
 	t.add(job.Amounts)
+	if job.EnergyKWh == nil {
+		t.JobsWithoutEnergy++
+	} else if job.EnergyPartial {
+		t.JobsWithPartialEnergy++
+	}
 	if job.SU == nil {
 		t.JobsWithoutCost++
 	}
@@ -130,14 +161,23 @@ func (t *Total) Add(job *Row) {
 // Groupings returns what jobs can be grouped by.
 func Groupings() []string { return []string{"user", "project", "queue", "name"} }
 
-// Usage adds jobs up by one of the [Groupings].
+const month = "month"
+
+// UsageKeys returns the [Groupings] and the month.
+func UsageKeys() []string { return append(Groupings(), month) }
+
+// Usage adds jobs up by some of the [UsageKeys].
 type Usage struct {
+	// By has commas between its keys.
 	By  string
 	All Total
 	// CostUnknown says why one of the jobs has no cost.
 	CostUnknown string
-	groups      map[string]*Total
+	groups      map[[5]string]*Total
 }
+
+// Keys returns those of By.
+func (u *Usage) Keys() []string { return strings.Split(u.By, ",") }
 
 // Add counts a job in its group, and in All.
 func (u *Usage) Add(job *Row) {
@@ -145,20 +185,17 @@ func (u *Usage) Add(job *Row) {
 		return
 	}
 	var fresh Total
-	switch u.By {
-	case "user":
-		fresh.User = job.UserID
-	case "project":
-		fresh.Project = job.Project
-	case "queue":
-		fresh.Queue = job.Queue
-	default:
-		fresh.Name = job.JobName
+	own := Total{User: job.UserID, Project: job.Project, Queue: job.Queue, Name: job.JobName, Month: schema.Unknown}
+	for key := range strings.SplitSeq(u.By, ",") {
+		if key == month && !job.end.IsZero() {
+			own.Month = job.end.Local().Format("2006-01")
+		}
+		*fresh.key(key) = own.Key(key)
 	}
 	if u.groups == nil {
-		u.groups = map[string]*Total{}
+		u.groups = map[[5]string]*Total{}
 	}
-	group := fresh.Group()
+	group := [5]string{fresh.User, fresh.Project, fresh.Queue, fresh.Name, fresh.Month}
 	if u.groups[group] == nil {
 		u.groups[group] = new(fresh)
 	}
@@ -169,10 +206,14 @@ func (u *Usage) Add(job *Row) {
 	}
 }
 
-// Totals returns the groups, the most expensive first.
+// Totals returns the groups, the most expensive first. By month, or by several keys, they are in the order of the keys.
 func (u *Usage) Totals() []*Total {
 	totals := slices.AppendSeq([]*Total{}, maps.Values(u.groups))
+	keys := u.Keys()
 	slices.SortFunc(totals, func(a, b *Total) int {
+		if len(keys) > 1 || keys[0] == month {
+			return slices.CompareFunc(keys, keys, func(key, _ string) int { return cmp.Compare(a.Key(key), b.Key(key)) })
+		}
 		return cmp.Or(highestFirst(a.SU, b.SU), highestFirst(a.ReservedCoreHours, b.ReservedCoreHours), cmp.Compare(a.Group(), b.Group()))
 	})
 	return totals

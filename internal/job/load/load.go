@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/locate"
@@ -30,11 +31,12 @@ type Settings struct {
 	Advise func(locate.Job, *schema.Merged, *billing.Rates) []schema.Advice
 }
 
-// Price sets a job's cost, or the reason that it has none. What the summary
-// held before is dropped: it may come from other rates.
+// Price sets a job's energy, and its cost or the reason that it has none. What the
+// summary held before is dropped: it may come from other rates.
 func (s Settings) Price(m *schema.Merged) {
+	energy.Fill(m, s.Rates.Energy(m.Queue))
 	m.Cost, m.CostUnknown = nil, ""
-	if s.Rates == nil {
+	if !s.Rates.Charges() {
 		return
 	}
 	cost := s.Rates.Cost

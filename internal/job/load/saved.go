@@ -13,7 +13,7 @@ func IsPlausible(m *schema.Merged) bool {
 	within := func(n *int, most int) bool { return n == nil || *n >= 0 && *n <= most }
 	ok := m.JobID != "" && within(&m.NumNodesReporting, mostNodes) && within(m.NumNodesAllocated, mostNodes) && within(&m.TotalCPUs, mostOfABooking)
 	check := func(x *float64) { ok = ok && (x == nil || *x >= 0 && *x < 1e15) }
-	for _, x := range []*float64{&m.DurationSec, &m.CPUCoreSeconds, &m.CPUCoreHours, m.ReservedCoreHours} {
+	for _, x := range []*float64{&m.DurationSec, &m.CPUCoreSeconds, &m.CPUCoreHours, m.ReservedCoreHours, m.NodeEnergyJoules, m.NodeAccelEnergyJoules, m.CPUEnergyJoules} {
 		check(x)
 	}
 	checkInputs := func(in *schema.SUInputs) {
@@ -29,6 +29,12 @@ func IsPlausible(m *schema.Merged) bool {
 	for i := range m.GPUs {
 		check(&m.GPUs[i].MeasuredSec)
 		check(m.GPUs[i].UtilPctAvg)
+		check(m.GPUs[i].EnergyJoules)
+		check(m.GPUs[i].PowerWattsAvg)
+	}
+	for i := range m.PerNode {
+		check(m.PerNode[i].NodeEnergyJoules)
+		check(m.PerNode[i].CPUEnergyJoules)
 	}
 	return ok
 }
@@ -117,6 +123,7 @@ func (s Settings) priceSaved(m *schema.Merged) {
 	}
 	s.Price(&completed)
 	m.Cost, m.CostUnknown = completed.Cost, completed.CostUnknown
+	m.Energy, m.EnergyNote, m.CO2eNote = completed.Energy, completed.EnergyNote, completed.CO2eNote
 }
 
 // MemoryPeak returns the fullest node's working peak; its total, with cache, where the log has no other.

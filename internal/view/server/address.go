@@ -75,7 +75,7 @@ func (s *Server) siteAt(path string) portal.Site {
 	if base := s.config.BaseURL; base.Path != "" {
 		root = base.EscapedPath() + "/"
 	}
-	return portal.Site{Root: root, Token: s.config.Token, Dir: s.config.Dir.Path(), Priced: s.config.Settings.Rates != nil, Zone: time.Local}
+	return portal.Site{Root: root, Token: s.config.Token, Dir: s.config.Dir.Path(), Priced: s.config.Settings.Rates.Charges(), Zone: time.Local}
 }
 
 // underBase takes the base URL's path off a request, unless the proxy has done so.

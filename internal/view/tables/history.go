@@ -35,12 +35,12 @@ type Line struct {
 // notes are what a row adds under the list.
 type notes struct {
 	arrayID, costUnknown string
-	withCache            bool
+	withCache, hasEnergy bool
 }
 
 // LineOf returns a row's line. With rates waste is in SU, and without in core-hours.
 func LineOf(r *history.Row, priced bool) Line {
-	cells, n := rowCells(r, priced), notes{withCache: r.MemIncludesCache}
+	cells, n := rowCells(r, priced), notes{withCache: r.MemIncludesCache, hasEnergy: r.EnergyKWh != nil}
 	for i := range cells {
 		cells[i] = human.Text(cells[i]) // which leaves no newline
 	}
@@ -69,13 +69,14 @@ func PrintList(w io.Writer, screen text.Screen, lines iter.Seq[Line], priced boo
 	if priced {
 		columns[len(columns)-2].Title = "SU"
 	}
+	columns = append(columns, text.Column{Title: "KWH", Right: true, Drop: 9}, text.Column{Title: "CO2E KG", Right: true, Drop: 10})
 	var first notes
 	page := text.NewPage(screen)
 	err := page.PrintTable(w, columns, func(yield func([]string) bool) {
 		var cells []string
 		for line := range lines {
 			if n := line.notes; n != nil {
-				first = notes{cmp.Or(first.arrayID, n.arrayID), cmp.Or(first.costUnknown, n.costUnknown), first.withCache || n.withCache}
+				first = notes{cmp.Or(first.arrayID, n.arrayID), cmp.Or(first.costUnknown, n.costUnknown), first.withCache || n.withCache, first.hasEnergy || n.hasEnergy}
 			}
 			if cells = slices.AppendSeq(cells[:0], strings.SplitSeq(line.cells, "\n")); !yield(cells) {
 				return
@@ -85,6 +86,9 @@ func PrintList(w io.Writer, screen text.Screen, lines iter.Seq[Line], priced boo
 	page.Blank()
 	if first.withCache {
 		page.Line("* Page cache included.")
+	}
+	if first.hasEnergy {
+		page.Line(energyLegend)
 	}
 	page.Line(first.costUnknown)
 	if first.arrayID != "" {
@@ -130,36 +134,45 @@ func rowCells(r *history.Row, priced bool) []string {
 	if priced {
 		cost, waste = spell(r.SU, su), spell(r.IdleSU, su)
 	}
+	kWh, co2e := energyCells(r.Energy)
 	return []string{
 		r.ShownID(), tasks, r.JobName, r.UserID, r.Project, r.Queue, state, ended, nodes, spell(r.NCPUs, strconv.Itoa), gpus,
-		span(r.DurationSec, spread.DurationSec, human.Seconds), span(r.CPUBookingUsedPct, spread.CPUBookingUsedPct, human.Percent), gpu, memory, cost, waste,
+		span(r.DurationSec, spread.DurationSec, human.Seconds), span(r.CPUBookingUsedPct, spread.CPUBookingUsedPct, human.Percent), gpu, memory, cost, waste, kWh, co2e,
 	}
 }
 
 // Usage puts the totals on a page, and says what they lack.
 func Usage(page *text.Page, u *history.Usage, priced bool) {
-	columns := []text.Column{{Title: strings.ToUpper(u.By), Clip: true}}
-	for _, title := range []string{"JOBS", "CORE-H USED", "RESERVED", "EFFICIENCY", "GPU-H", "SU", "IDLE SU"} {
-		columns = append(columns, text.Column{Title: title, Right: true})
+	var columns []text.Column
+	for _, key := range u.Keys() {
+		columns = append(columns, text.Column{Title: strings.ToUpper(key), Clip: true})
 	}
-	cellsOf := func(name string, t *history.Total) []string {
-		cells := []string{
-			name, strconv.Itoa(t.Jobs), spell(t.CPUCoreHours, human.Number), spell(t.ReservedCoreHours, human.Number), spell(t.CPUEfficiencyPct, human.Percent), "",
+	for _, title := range []string{"JOBS", "CORE-H USED", "RESERVED", "EFFICIENCY", "GPU-H", "SU", "IDLE SU", "KWH", "CO2E KG"} {
+		columns = append(columns, text.Column{Title: title, Right: true, Drop: map[string]int{"CORE-H USED": 2, "IDLE SU": 1}[title]})
+	}
+	cellsOf := func(t *history.Total) (cells []string) {
+		for _, key := range u.Keys() {
+			cells = append(cells, t.Key(key))
 		}
+		cells = append(cells,
+			strconv.Itoa(t.Jobs), spell(t.CPUCoreHours, human.Number), spell(t.ReservedCoreHours, human.Number), spell(t.CPUEfficiencyPct, human.Percent), "")
 		if all := u.All.GPUHours; all != nil && *all > 0 {
 			cells[len(cells)-1] = spell(t.GPUHours, human.Number)
 		}
+		charge, idle := "", ""
 		if priced {
-			cells = append(cells, spell(t.SU, su), spell(t.IdleSU, su))
+			charge, idle = spell(t.SU, su), spell(t.IdleSU, su)
 		}
-		return cells
+		kWh, co2e := energyCells(t.Energy)
+		return append(cells, charge, idle, kWh, co2e)
 	}
 	var cells [][]string
 	for _, t := range u.Totals() {
-		cells = append(cells, cellsOf(t.Group(), t))
+		cells = append(cells, cellsOf(t))
 	}
 	if len(cells) > 1 {
-		cells = append(cells, cellsOf("(all)", &u.All))
+		cells = append(cells, cellsOf(&u.All))
+		cells[len(cells)-1][0] = "(all)"
 	}
 	page.Table(columns, cells)
 	page.Blank()
@@ -172,6 +185,7 @@ func Usage(page *text.Page, u *history.Usage, priced bool) {
 	if n := u.All.JobsWithoutCost; priced && n > 0 {
 		page.Line(fmt.Sprintf("SU leave out %s whose cost is unknown; %s.", human.Count(n, "job"), u.CostUnknown))
 	}
+	explainEnergy(page, &u.All)
 }
 
 func su(x float64) string { return strings.TrimSuffix(billing.SU(x), " SU") }

@@ -29,12 +29,24 @@ func (j *job) detail(p *Page) {
 	p.Section("Steady", j.steady()...)
 	p.Section("I/O", j.storage()...)
 	p.Section("Network", j.network())
-	p.Section("Energy", human.Join(", ", known("%s by GPUs", j.GPUEnergyJoules, human.Energy), known("%s by whole nodes' CPUs and DRAM", j.CPUEnergyJoules, human.Energy)))
+	p.Section("Energy", j.energy()...)
 	p.Section("Programs", j.programs()...)
 	p.Section("Reserved", j.reserved())
 	p.Section("Attempts", j.attempts()...)
 	p.Section("Ends", j.ends()...)
 	p.Section("Scope", scope(j.Scopes)...)
+}
+
+// energy gives the job's own, and then the counters that it comes from.
+func (j *job) energy() []string {
+	least := when(j.EnergyPartial, "at least ")
+	counters := human.Join(", ", known("%s by whole nodes", j.NodeEnergyJoules, human.Energy),
+		known("%s by GPUs", j.GPUEnergyJoules, human.Energy), known("%s by whole nodes' CPUs and DRAM", j.CPUEnergyJoules, human.Energy))
+	return []string{
+		known(least+"%s", j.EnergyKWh, human.KWh) + when(j.EnergyNote != "", ", "+j.EnergyNote),
+		known(least+"%s", j.CO2eKg, human.CO2e) + when(j.CO2eNote != "", ": "+j.CO2eNote),
+		when(j.NodeEnergyJoules != nil || j.CPUEnergyJoules != nil || counters != "" && j.EnergyKWh == nil, "counters: "+counters),
+	}
 }
 
 func (j *job) timing() string {

@@ -224,7 +224,7 @@ func TestWhatIsLeftOutOfALog(t *testing.T) {
 			s.ElapsedSec, s.CPUUsageSec, s.MemWorkingBytes, s.GPUs = nil, nil, nil, nil
 		}, "GPU 0", `^GPU 0 [▆▇]+ +90% busy +▄+ 40 GiB/80 GiB`},
 		"MIG": {func(s *schema.Sample) {
-			s.GPUs[0].UtilPct, s.GPUs[0].ParentUUID = nil, "GPU-a"
+			s.GPUs[0].UtilPct, s.GPUs[0].UUID, s.GPUs[0].ParentUUID = nil, "MIG-a1", "GPU-a"
 		}, "MIG 0.0", `^MIG 0.0 ▂+ +20% work `},
 		"GPUs":   {func(s *schema.Sample) { s.GPUs, s.GPUUtilization, s.GPUMemoryUsed = nil, nil, nil }, "GPU 0", `^GPU 0 +n/a +n/a\n`},
 		"CPU":    {func(s *schema.Sample) { s.CPUUsageSec, s.CPUPctSum = nil, 0 }, "CPU", `^CPU +[^▁-▇]* of 8 +▄+ 16 GiB/32 GiB`},
