@@ -31,6 +31,7 @@ func parts() []part {
 		{"profile", "the same while it profiles, and the growth of the log", (*bench).profileLogger},
 		{"slowdown", "what profiling costs the job, and perf record beside it", (*bench).profileJob},
 		{"probe", "the probe with 8 stand-in GPUs, beside the logger", (*bench).probe},
+		{"amd", "a logger that reads 8 stand-in AMD cards, beside one that does not", (*bench).amd},
 		{"start", "what jobmon run adds to a command", (*bench).start},
 		{"descriptors", "5,000 processes under a limit of 1,024 descriptors", (*bench).descriptors},
 		{"endurance", "memory over a million samples", (*bench).endurance},
