@@ -61,7 +61,7 @@ func setups() []setup {
 		},
 		{
 			name: "v2-runinjob", cgroup: "v2", prologFlags: "RunInJob", nfs: true,
-			scenarios: "site_plain site_idle site_cancel site_and_user site_confined",
+			scenarios: "site_plain site_idle site_cancel site_and_user site_confined left_alone",
 			inCI:      map[string]string{"24.11": "site_plain site_cancel"},
 		},
 		{name: "v1-runinjob", cgroup: "v1", prologFlags: "RunInJob", scenarios: "site_plain site_cancel"},

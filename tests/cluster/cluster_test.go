@@ -157,6 +157,6 @@ func checks() map[string]func(outcome) {
 		"site_array": siteArray, "site_shared": siteShared, "site_requeue": siteRequeue, "site_and_user": siteAndUser,
 		"site_unwritable": siteUnwritable, "site_planted": sitePlanted, "site_no_epilog": siteNoEpilog,
 		"site_and_user_cancel": cancelled, "advised": advised, "site_confined": siteConfined,
-		"new_directory": newDirectory, "shown_early": shownEarly, "attach": attach, "shebang": shebang,
+		"new_directory": newDirectory, "shown_early": shownEarly, "attach": attach, "shebang": shebang, "left_alone": leftAlone,
 	}
 }

@@ -103,6 +103,11 @@ func sitePlanted(o outcome) {
 	want(o, "a logger has been there", strings.Contains(rig.Text(o.dir, "mine", "psutil_"+strings.TrimSpace(rig.Text(o.dir, "id.txt"))+".manifest.json"), "job_manifest"), true)
 }
 
+func leftAlone(o outcome) {
+	m := o.job().Whole(o.T, "unknown: the job has gone and no epilogue came", "head")
+	rig.Between(o.T, "CPU time", m.CPUCoreSeconds, 1, 10)
+}
+
 func siteNoEpilog(o outcome) {
 	o.job().Whole(o.T, "unknown: the job has gone and no epilogue came", "n1", "n2")
 	want(o, "the logger's credentials", strings.Join(strings.Fields(rig.Text(o.dir, "credentials.txt")), " "),

@@ -205,6 +205,19 @@ scenario_pbs() {
 	rmdir "${dirs[@]}"
 }
 
+# A site's logger is inside the job's cgroup, and is all that is left there. No epilogue comes.
+scenario_left_alone() {
+	local dir=/sys/fs/cgroup/pbs_jobs.service/jobs/8
+	mkdir -p $dir
+	(
+		echo $BASHPID >$dir/cgroup.procs
+		env -i /usr/local/bin/jobmon prolog --dir "$PWD" --disable scheduler 8.head alice alice
+		as-user workload spin 2
+	) >output.txt 2>&1
+	await no_jobmon
+	rmdir $dir || echo 'the cgroup is not empty' >problems.txt
+}
+
 # A quota and block I/O, which Slurm's own cgroups lack here.
 scenario_throttled() {
 	local dir=/sys/fs/cgroup/torque/9.head dirs
