@@ -93,7 +93,7 @@ func middle(values []float64) float64 {
 // gaps compares stretches of 5 s, each of which includes one of the logger's reviews of its threads.
 func (b *bench) gaps() error {
 	lost := map[bool][]float64{}
-	for _, monitored := range []bool{false, true, false, true} {
+	for _, monitored := range slices.Repeat([]bool{false, true}, 4) {
 		v := b.startVictim("gaps", monitored)
 		if monitored {
 			v.runFor(attachSec)
@@ -117,7 +117,7 @@ func (b *bench) slowdown(workload, title string) error {
 	plain, monitored := b.startVictim(workload, false), b.startVictim(workload, true)
 	monitored.runFor(attachSec)
 	var ratios []float64
-	for range 200 {
+	for range 500 {
 		ratios = append(ratios, monitored.runFor(0.02)/plain.runFor(0.02))
 	}
 	if err := errors.Join(plain.finish(), monitored.finish()); err != nil {

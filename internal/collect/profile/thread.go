@@ -14,7 +14,7 @@ import (
 
 // maxSwitchRate is how often a thread may sleep in a second, and still be sampled. The kernel stops and starts
 // the timer each time, which takes a microsecond or two and would slow a pipe's ping-pong by a third.
-const maxSwitchRate = 2000
+const maxSwitchRate = 1000
 
 // cpuTime is in seconds.
 type cpuTime struct{ user, system float64 }
