@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -80,7 +81,11 @@ func (j *job) cutShort() string {
 
 // partlyMeasured is true if much of some node's time passed unseen.
 func (j *job) partlyMeasured() bool {
-	return slices.ContainsFunc(j.nodes, func(n *node) bool { return n.DurationSec < min(minMeasuredShare*j.elapsed, j.elapsed-startingSec) })
+	share := minMeasuredShare
+	if metric.WasAttached(j.Merged) { // it was already at work, and may have had its peak
+		share = 1
+	}
+	return slices.ContainsFunc(j.nodes, func(n *node) bool { return n.DurationSec < min(share*j.elapsed, j.elapsed-startingSec) })
 }
 
 // whyNoSmaller says why j does not justify a smaller request. It returns "" if it does.

@@ -68,6 +68,9 @@ func TestNoSmallerRequestWithoutGrounds(t *testing.T) {
 	}
 	check(t, "a fifth unmeasured", allSmaller, wasteful, late(4*time.Minute))
 	check(t, "a third unmeasured", faults+"too little", wasteful, late(7*time.Minute))
+	check(t, "attached to after a fifth", faults+"too little", wasteful, late(4*time.Minute), merged(func(m *schema.Merged) {
+		m.Attempts[0].SinceJobStart = &schema.CgroupTotals{}
+	}))
 	check(t, "mostly unmeasured", "", wasteful, late(12*time.Minute))
 	check(t, "nine seconds", "", wasteful, took(9*time.Second))
 	check(t, "nine samples", "", wasteful, func(s *scene) { s.Interval = 135 * time.Second })
