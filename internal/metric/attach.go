@@ -20,7 +20,7 @@ func DescribeAttach(m *schema.Merged) string {
 		return ""
 	}
 	a := &m.Attempts[len(m.Attempts)-1]
-	text := fmt.Sprintf("attached while it ran: the values are for the %s measured", human.Seconds(a.DurationSec))
+	text := fmt.Sprintf("Attached while it ran: the values are for the %s measured", human.Seconds(a.DurationSec))
 	if start := opt.Value(a.Booking).JobStart; start != nil {
 		text += fmt.Sprintf(", from %s to %s into the job", human.Seconds(max(a.Start-*start, 0)), human.Seconds(max(a.End-*start, 0)))
 	}

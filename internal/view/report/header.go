@@ -70,6 +70,9 @@ func headerOf(job load.Job, standing timeline.Standing, zone *time.Location, sit
 	if h.StateClass == "live" {
 		missing, stopped = "Yet to report, and in no total: ", "Silent, counted up to the last sample: "
 	}
+	if attached := metric.DescribeAttach(&m); attached != "" {
+		h.Caveats = append(h.Caveats, attached)
+	}
 	if len(m.NodesMissing) > 0 {
 		h.Caveats = append(h.Caveats, missing+human.List(m.NodesMissing))
 	}
