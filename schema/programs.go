@@ -28,6 +28,8 @@ type Program struct {
 	ThreadsPeak uint64 `json:"n_threads_peak"`
 	// How many CPUs those at work on a node could run on between them, by their first threads' affinity; a mean over their CPU time.
 	AffinityCPUs float64 `json:"affinity_cpus,omitempty"`
+	// Where one of them was the job's busiest process, the share of its life for which its first thread waited for a CPU; a mean over their CPU time.
+	WaitingPct float64 `json:"waiting_pct,omitempty"`
 	// "java", "node", "dotnet" or "duckdb", if one of them was the job's largest process and had that library loaded.
 	Runtime string `json:"runtime,omitempty"`
 }

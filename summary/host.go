@@ -152,8 +152,9 @@ func (h *hostFold) fill(n *schema.NodeSummary, start *schema.Start) {
 	}
 	if n.CPUScope != "" && h.perCPUIsTheJobs(len(n.AllowedCPUs)) {
 		n.CPUsBusyAvg, n.CPUsIdleAvg = h.busyCPUs.value(), h.idleCPUs.value()
-	} else if n.CpusetBusyAvg == nil && h.byCPUSeconds > h.jobSeconds && h.busyCPUs.Weight > 0 { // an older log of cgroup v2
-		n.CpusetBusyAvg = new(metric.Round(h.byCPUSeconds/h.busyCPUs.Weight, 2))
+	} else if h.byCPUSeconds > h.jobSeconds && h.busyCPUs.Weight > 0 {
+		// These shares are everyone's. An older log has nothing else, and a guest that loses ticks counts too few seconds.
+		raise(&n.CpusetBusyAvg, new(metric.Round(h.byCPUSeconds/h.busyCPUs.Weight, 2)))
 	}
 	if cpus := cmp.Or(opt.Value(start.BookedCPUs), len(n.AllowedCPUs)); cpus > 0 && n.NThreadsPeak > 0 {
 		n.ThreadsPerCPUPeak = new(metric.Round(float64(n.NThreadsPeak)/float64(cpus), 2))

@@ -88,7 +88,7 @@ func TestAPhaseHasItsOwnGPUAndIOAndPrograms(t *testing.T) {
 	load, train := m.Phases[0], m.Phases[1]
 	expect(t, "busy", load.GPUUtilPctAvg, 7.5, "busy", train.GPUUtilPctAvg, 45, "GPU memory", train.GPUMemUsedPeakBytes, 100,
 		"written", load.IOWriteBytes, 20, "written", train.IOWriteBytes, 80, "read", train.IOReadSyscallBytes, 160, "energy", train.GPUEnergyJoules, 800,
-		"programs", train.Programs, "[{python  2 0 0 0 0 } {sh  0.25 0 0 0 0 }]", "all", m.Programs, "[{python  2 0 0 0 0 } {tar  1 0 0 0 0 } {sh  0.5 0 0 0 0 }]")
+		"programs", train.Programs, "[{python  2 0 0 0 0 0 } {sh  0.25 0 0 0 0 0 }]", "all", m.Programs, "[{python  2 0 0 0 0 0 } {tar  1 0 0 0 0 0 } {sh  0.5 0 0 0 0 0 }]")
 }
 
 func TestPhasesLoseNoCPUTimeHoweverManyThereAre(t *testing.T) {

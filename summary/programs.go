@@ -30,17 +30,19 @@ func (p *programs) add(more []schema.Program) {
 			continue
 		}
 		sum := &(*p)[i]
-		sum.AffinityCPUs, sum.Runtime = meanAffinity(*sum, next), cmp.Or(sum.Runtime, next.Runtime)
+		sum.AffinityCPUs = meanByCPU(sum.AffinityCPUs, sum.CPUSec, next.AffinityCPUs, next.CPUSec)
+		sum.WaitingPct, sum.Runtime = meanByCPU(sum.WaitingPct, sum.CPUSec, next.WaitingPct, next.CPUSec), cmp.Or(sum.Runtime, next.Runtime)
 		sum.CPUSec, sum.RSSPeakBytes = metric.Round(sum.CPUSec+next.CPUSec, 6), max(sum.RSSPeakBytes, next.RSSPeakBytes)
 		sum.ProcsPeak, sum.ThreadsPeak = max(sum.ProcsPeak, next.ProcsPeak), max(sum.ThreadsPeak, next.ThreadsPeak)
 	}
 }
 
-func meanAffinity(a, b schema.Program) float64 {
-	if a.AffinityCPUs == 0 || b.AffinityCPUs == 0 || a.CPUSec+b.CPUSec <= 0 {
-		return cmp.Or(a.AffinityCPUs, b.AffinityCPUs)
+// meanByCPU joins two means over CPU time. One that is 0 was not measured.
+func meanByCPU(a, aSec, b, bSec float64) float64 {
+	if a == 0 || b == 0 || aSec+bSec <= 0 {
+		return cmp.Or(a, b)
 	}
-	return metric.Round((a.AffinityCPUs*a.CPUSec+b.AffinityCPUs*b.CPUSec)/(a.CPUSec+b.CPUSec), 6)
+	return metric.Round((a*aSec+b*bSec)/(aSec+bSec), 6)
 }
 
 // top returns the first n by CPU time, those that are among the first n by memory, and those that are always listed.

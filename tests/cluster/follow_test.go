@@ -33,7 +33,7 @@ func workloads() map[string]followed {
 		"stream":      {codes: "memory_overbooked", cpus: 1, mostMiB: 256},
 		"forked":      {codes: "shared_pages -memory_tight", cpus: 2, leastMiB: 1024, mostMiB: 1024},
 		"blas":        {codes: "oversubscribed memory_overbooked", cured: "oversubscribed", cpus: 2, mostMiB: 512, also: says("export OPENBLAS_NUM_THREADS=1")},
-		"hybrid":      {codes: "binding -idle_cores -low_cpu", cured: "binding", cpus: 2, leastMiB: 400, mostMiB: 400},
+		"hybrid":      {cgroup: "v1", codes: "binding -idle_cores -low_cpu", cured: "binding", cpus: 2, leastMiB: 400, mostMiB: 400},
 		"lammps":      {codes: "memory_overbooked -binding -oversubscribed -small_io -starved -outside_work", cpus: 2, mostMiB: 512},
 		"small_files": {codes: "small_io memory_overbooked -low_cpu", cpus: 1, mostMiB: 512},
 		"daemon":      {codes: "outside_work -memory_overbooked -walltime -low_cpu", cpus: 2, leastMiB: 1500, mostMiB: 1500},

@@ -20,6 +20,8 @@ type Program struct {
 	Peak Footprint
 	// Runtime is one that they have loaded, if it sizes itself from the memory limit.
 	Runtime string
+	// WaitingShare is the share of its life for which the first thread of the job's busiest process has waited for a CPU, if that is one of them.
+	WaitingShare float64
 
 	bound      unix.CPUSet // the CPUs that those at work may run on, in the latest scan
 	boundTicks uint64      // the ticks of those in bound
@@ -110,6 +112,15 @@ func (s *Scanner) addAffinity(p *process) {
 		program.bound[i] |= cpus[i]
 	}
 	program.boundTicks += p.ran
+}
+
+// addWaiting stands in for pressure, which only cgroup v2 has. It reads one process, so that it costs the same in any job.
+func (s *Scanner) addWaiting(p *process) {
+	text, _ := s.buffer.ReadPath(s.fs.pidPath(p.pid, "schedstat")) // not every kernel has it
+	var nsec [2]uint64                                             // running, and waiting
+	if age := p.stat.Age(); kernelfile.Uints(text, nsec[:]) == len(nsec) && age >= time.Second {
+		s.program(p.programKey()).WaitingShare = min(float64(nsec[1])/float64(age), 1)
+	}
 }
 
 func (p *Program) endAffinity() {

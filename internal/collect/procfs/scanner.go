@@ -216,7 +216,7 @@ func (s *Scanner) usage(options ScanOptions) Usage {
 		switch p.stat.state {
 		case 'R':
 			u.Runnable++
-		case 'D':
+		case 'D', 'I': // Lustre's client waits in the second, which adds nothing to the load
 			u.Blocked++
 		}
 		if options.Full {
@@ -228,6 +228,9 @@ func (s *Scanner) usage(options ScanOptions) Usage {
 	}
 	if options.Full {
 		s.largest.examine(s, largest)
+	}
+	if options.Full && len(s.polled) > 0 && s.polled[0].ran > 0 {
+		s.addWaiting(s.polled[0].process)
 	}
 	u.MappedBytes, u.RecountedBytes = s.largest.fileBytes, u.RecountedBytes-mostShared
 	return u

@@ -2,6 +2,7 @@ package sampler
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -111,7 +112,7 @@ func top(all []procfs.Program) []schema.Program {
 				Script:       p.Script,
 				CPUSec:       metric.Round(float64(p.Ticks)*procfs.NsecPerTick/1e9, 2),
 				RSSPeakBytes: p.Peak.RSSBytes, ProcsPeak: p.Peak.Procs, ThreadsPeak: p.Peak.Threads,
-				AffinityCPUs: metric.Round(p.AffinityCPUs(), 1), Runtime: p.Runtime,
+				AffinityCPUs: metric.Round(p.AffinityCPUs(), 1), WaitingPct: math.Ceil(100 * p.WaitingShare), Runtime: p.Runtime,
 			})
 		}
 	}

@@ -34,16 +34,13 @@ func (j *job) isBound() bool {
 	if bound == 0 || bound > idleCoresShare*n.room() || threads <= bound || n.busy < bound/2 || n.busy > bound+0.5 {
 		return false
 	}
-	if j.CPUPressureSomeSec != nil {
-		return j.shareOfTime(j.CPUPressureSomeSec) >= boundWaiting
-	}
-	return opt.Value(n.NRunnableAvg) >= crowdedThreads*bound || threads-asleepInEachProcess*float64(p.ProcsPeak) > bound
+	return j.waitedForCPU() >= boundWaiting || opt.Value(n.NRunnableAvg) >= crowdedThreads*bound
 }
 
 // seemsBound is for logs with no affinity: nothing else makes threads wait for a CPU while CPUs are free.
 func (j *job) seemsBound() bool {
 	n := j.busiestNode()
-	return j.shareOfTime(j.CPUPressureSomeSec) >= surelyBoundWaiting && j.shareOfTime(j.CPUThrottledSec) < stalledShare &&
+	return j.waitedForCPU() >= surelyBoundWaiting && j.shareOfTime(j.CPUThrottledSec) < stalledShare &&
 		j.threads() >= 2*max(n.busy, 1) && n.busy >= 0.5 && n.busy+n.others <= boundBusyShare*n.room()
 }
 
@@ -67,7 +64,7 @@ func binding(_ *plan, j *job) *finding {
 	default:
 		return nil
 	}
-	if waiting := j.shareOfTime(j.CPUPressureSomeSec); waiting >= crowdedWaiting {
+	if waiting := j.waitedForCPU(); waiting >= crowdedWaiting {
 		f.evidence += fmt.Sprintf("; some waited for a CPU %s of the time", human.Percent(100*waiting))
 	}
 	var remedy string

@@ -28,11 +28,12 @@ func TestBinding(t *testing.T) {
 	check(t, "srun", "binding | srun --cpus-per-task=16 --cpu-bind=cores", bound(1, 16, 1), waiting(0.9), by("srun"))
 	check(t, "no launcher", "binding | taskset", bound(1, 16, 8), waiting(0.9))
 	check(t, "ranks, with no pressure", "binding", bound(16, 16, 1), noPressure, runnable(16))
-	check(t, "threads, with no pressure", "binding", bound(1, 16, 1), noPressure, runnable(1))
+	check(t, "threads, with no pressure", "binding", bound(1, 4, 1), noPressure, runnable(1),
+		merged(func(m *schema.Merged) { m.Programs[0].WaitingPct = 50 }))
 	check(t, "no affinity", "binding | 16 threads kept only 1", cores(1), program(1, 16), waiting(0.95))
 
 	const fewer = "idle_cores --ntasks=1 --cpus-per-task=1 --mem=64G"
-	check(t, "a serial rank on a core of its own", fewer, bound(1, 3, 1), noPressure, runnable(1))
+	check(t, "a serial rank on a core of its own", fewer, bound(1, 9, 1), noPressure, runnable(1))
 	check(t, "OpenMP binds the first thread alone", "", bound(1, 16, 1), cores(16), noPressure)
 }
 
@@ -42,6 +43,7 @@ func TestStarvation(t *testing.T) {
 	check(t, "by runnable processes", "starved", half, noPressure, runnable(16))
 	check(t, "memory is still judged", "starved; memory_overbooked --mem=8G", half, waiting(0.6), memory(0.1))
 	check(t, "waiting was not measured", "low_cpu | may have waited for them", cpu(0.2), unconfined, othersFrom(0, 60), noPressure)
+	check(t, "it waited, for whatever reason", "low_cpu | waited for a CPU 60%", cores(7), program(1, 8), waiting(0.6))
 	check(t, "it slept by itself", "low_cpu | Nothing that was measured shows", cpu(0.2), unconfined, othersFrom(0, 60))
 }
 
@@ -56,6 +58,7 @@ func TestSmallIO(t *testing.T) {
 	system := func(share float64) option { return loadJob(func(l *synth.Load) { l.System = share }) }
 	check(t, "blocked", "small_io --ntasks=1 --cpus-per-task=1 --mem=64G | 200 write calls a second | TMPDIR", cpu(0.01), program(1, 1), writes(200, 100, 0, 0.8))
 	check(t, "in the kernel, on Gadi", "small_io | PBS_JOBFS", gadi, system(0.8), writes(9000, 100, 4096, 0))
+	check(t, "asleep on a server", "small_io", cpu(0.01), system(0.8), writes(300, 100, 4096, 0))
 
 	check(t, "a pipe", "", system(0.8), writes(9000, 100, 0, 0))
 	check(t, "a chatty program that computes", "", system(0.05), writes(200, 100, 100, 0.2))

@@ -81,7 +81,8 @@ func (n *node) mayBeSiblings(use float64) bool {
 func (j *job) hasIdleCores() (busiest *node, has bool) {
 	n := highest(j.working(), func(n *node) float64 { cores, _ := n.coresNeeded(); return cores + n.busy/1e6 })
 	cores, _ := n.coresNeeded()
-	return n, j.cpuObserved() && j.booked.cpus > 0 && cores <= idleCoresShare*n.cores && j.someBusyRestIdle(n) && !n.mayBeSiblings(n.use())
+	return n, j.cpuObserved() && j.booked.cpus > 0 && cores <= idleCoresShare*n.cores && j.someBusyRestIdle(n) && !n.mayBeSiblings(n.use()) &&
+		j.waitedForCPU() < boundWaiting // else it had work for more
 }
 
 // idleCores: some cores were busy and the rest had nothing to do.

@@ -57,7 +57,7 @@ func lowCPU(p *plan, j *job) *finding {
 // noMoreCPUsThanThreads drops the CPUs that the job could not use even without its bottleneck.
 func (p *plan) noMoreCPUsThanThreads(j *job, n *node, f *finding) {
 	most := p.largest((*job).threads)
-	if j.threads() == 0 || p.whyNoSmaller(j) != "" || p.next.cpus > 0 || j.hasGPUs() || j.uneven || j.wholeNodesOnly() {
+	if j.threads() == 0 || j.waitedForCPU() >= boundWaiting || p.whyNoSmaller(j) != "" || p.next.cpus > 0 || j.hasGPUs() || j.uneven || j.wholeNodesOnly() {
 		return
 	}
 	change := j.layOut(max(n.cpusFor(max(most.threads(), n.coresAtPeak())), p.floor.cpus), n)
@@ -111,6 +111,8 @@ func (j *job) bottleneck() (cause, sign string) {
 		return waitsForStorage, fmt.Sprintf("iowait on the whole node was %s", human.Percent(iowait))
 	case n.hasOthers() && n.isFull() && n.busy >= starvedCPUs && j.CPUPressureSomeSec == nil && n.NRunnableAvg == nil: // else the starved rule can tell
 		return "Other processes kept its CPUs full, so it may have waited for them.", "other processes kept " + cpus(n.others) + " busy"
+	case j.waitedForCPU() >= boundWaiting:
+		return "It had work for more, and waited for a CPU: check its binding, and what else ran on the node.", "it waited for a CPU " + human.Percent(100*j.waitedForCPU()) + " of the time"
 	case io >= heavyIOBytes:
 		return waitsForStorage, fmt.Sprintf("it read and wrote %s/s%s", human.Bytes(io), j.onEachNode())
 	case link >= heavyLinkBytes && j.booked.nodes > 1:

@@ -97,6 +97,8 @@ func (j *job) whyKeepCPUs() string {
 		return "its CPU use was not measured"
 	case j.isBound() || j.seemsBound():
 		return "it was bound to a few of its CPUs"
+	case j.waitedForCPU() >= boundWaiting:
+		return "it already waited for CPUs"
 	case j.uneven:
 		return "its nodes were booked unequally"
 	case j.wholeNodesOnly():

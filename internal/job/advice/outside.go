@@ -55,7 +55,7 @@ func (j *job) waitingOn(n *node) float64 {
 	if n.NRunnableAvg == nil && j.Profile != nil && j.Profile.Kinds.MPI >= unevenWaitPct { // ranks spin, and never sleep
 		ready = float64(j.program().ProcsPeak)
 	}
-	return max(j.shareOfTime(j.CPUPressureSomeSec), (ready-n.busy)/max(ready, 1))
+	return max(j.waitedForCPU(), (ready-n.busy)/max(ready, 1))
 }
 
 // starvedNode returns a node on which the job waited for CPUs that others held, or nil.

@@ -35,13 +35,21 @@ func (j *job) shareOfTime(sec *float64) float64 {
 	return min(opt.Value(sec)/max(measured, 1), 1)
 }
 
+// waitedForCPU is the share of the time in which some of the job's threads waited for a CPU; 0 if that is unknown.
+func (j *job) waitedForCPU() float64 {
+	if j.CPUPressureSomeSec != nil {
+		return j.shareOfTime(j.CPUPressureSomeSec)
+	}
+	return min(max(j.program().WaitingPct/100, 0), 1)
+}
+
 // oversubscribed: more threads wanted to run than there were CPUs for them.
 func oversubscribed(p *plan, j *job) *finding {
 	if !j.cpuObserved() || p.found(codeBinding) {
 		return nil
 	}
 	n := j.busiestNode()
-	program, waiting := j.program(), j.shareOfTime(j.CPUPressureSomeSec)
+	program, waiting := j.program(), j.waitedForCPU()
 	threads := float64(cmp.Or(program.ThreadsPeak, j.NThreadsPeakMaxNode))
 	if n.NThreadsAvg != nil {
 		threads = min(threads, *n.NThreadsAvg)
@@ -52,11 +60,11 @@ func oversubscribed(p *plan, j *job) *finding {
 	}
 
 	crowded := waiting >= crowdedWaiting && threads >= crowdedThreads*n.booked
-	if j.CPUPressureSomeSec == nil {
+	if j.CPUPressureSomeSec == nil { // a first thread that sleeps shows no waiting
 		calm := n.NodeLoad1Peak != nil && *n.NodeLoad1Peak < crowdedThreads*n.booked
 		procs := float64(cmp.Or(program.ProcsPeak, j.NProcsPeakMaxNode))
 		awake := max(threads-asleepInEachProcess*procs, min(procs, threads))
-		crowded = awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm ||
+		crowded = crowded || awake >= surelyCrowdedThreads*n.booked && threads >= n.booked+surelyCrowdedExtra && !calm ||
 			opt.Value(n.NRunnableAvg) >= crowdedThreads*n.booked
 	}
 	switch {
@@ -69,7 +77,7 @@ func oversubscribed(p *plan, j *job) *finding {
 }
 
 func (j *job) fewerThreads(n *node, what, evidence string) *finding {
-	f := &finding{evidence: evidence, waste: max(j.shareOfTime(j.CPUPressureSomeSec), crowdedWaiting) / 2}
+	f := &finding{evidence: evidence, waste: max(j.waitedForCPU(), crowdedWaiting) / 2}
 	program := j.program()
 	if program.ProcsPeak == 0 && j.NProcsPeakMaxNode > 1+helperProcs { // it is unknown how many of them work
 		f.message = fmt.Sprintf("%s Keep its processes times their threads (OMP_NUM_THREADS) to %.0f%s.", what, n.booked, j.onEachNode())

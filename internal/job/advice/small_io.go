@@ -13,6 +13,8 @@ const (
 	manyWrites, manyReads, smallCallBytes = 10, 200, 32 << 10
 	// Time in the kernel and blocked must be this share of the run, and more than the time in the job's own code.
 	smallIOShare = 0.25
+	// From this rate the share does not matter: a thread that waits for a file server may not count as blocked.
+	veryManyCalls = 200
 )
 
 // smallIO returns the finding that the job's time went on many small operations on files, or nil.
@@ -22,9 +24,9 @@ func (j *job) smallIO() *finding {
 		seconds, reads, writes = seconds+n.DurationSec, reads+float64(n.IOReadOpsTotal), writes+float64(n.IOWriteOpsTotal)
 		blockedSec += opt.Value(n.NBlockedAvg) * n.DurationSec
 	}
-	calls, kind, bytes, stored := writes, "write", float64(opt.Value(j.IOWriteSyscallBytes)), float64(j.IOWriteBytesTotal)
+	calls, kind, bytes, stored := writes, "write", float64(opt.Value(j.IOWriteSyscallBytes)), j.IOWriteBytesTotal+opt.Value(j.LustreWriteBytesTotal)+opt.Value(j.NFSWriteBytesTotal)
 	if writes < manyWrites*seconds || bytes >= smallCallBytes*writes {
-		calls, kind, bytes, stored = reads, "read", float64(opt.Value(j.IOReadSyscallBytes)), float64(j.IOReadBytesTotal)
+		calls, kind, bytes, stored = reads, "read", float64(opt.Value(j.IOReadSyscallBytes)), j.IOReadBytesTotal+opt.Value(j.LustreReadBytesTotal)+opt.Value(j.NFSReadBytesTotal)
 		if reads < manyReads*seconds || bytes >= smallCallBytes*reads {
 			return nil
 		}
@@ -33,8 +35,9 @@ func (j *job) smallIO() *finding {
 	system := opt.Value(j.CPUSystemSec)
 	lost := system + blockedSec
 	// Pipes and sockets count as calls too, but block no thread and reach no storage.
-	onFiles := blockedSec >= stalledShare*seconds || stored >= bytes/2
-	if seconds == 0 || j.CPUUserSec == nil || !onFiles || lost < max(smallIOShare*seconds, *j.CPUUserSec) || j.shareOfTime(j.MemPressureSomeSec) >= stalledShare {
+	onFiles := blockedSec >= stalledShare*seconds || float64(stored) >= bytes/2
+	costly := lost >= smallIOShare*seconds || calls >= veryManyCalls*seconds
+	if seconds == 0 || j.CPUUserSec == nil || !onFiles || !costly || lost <= *j.CPUUserSec || j.shareOfTime(j.MemPressureSomeSec) >= stalledShare {
 		return nil
 	}
 	scratch := "$TMPDIR at many sites"

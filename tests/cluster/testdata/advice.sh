@@ -45,7 +45,7 @@ scenario_follow_forked() { flags='--disable cgroup' follow '-c2 --mem=1G'; }
 scenario_follow_blas() { follow '-c2 --mem=1G'; }
 scenario_follow_hybrid() { follow '-n1 -c2 --mem=400M'; }
 scenario_follow_lammps() { follow '-n2 --mem=1500M'; }
-scenario_follow_small_files() { follow '-c2 --mem=1G'; }
+scenario_follow_small_files() { follow '-c1 --mem=1G'; }
 scenario_follow_node() { follow '-c1 --mem=1700M'; }
 
 # The database is in the cache before the first run, and so is charged to someone else. It is not before the second.

@@ -46,11 +46,11 @@ def blas():
 
 def small_files():
     def once():
-        fd = os.open("part", os.O_WRONLY | os.O_CREAT)
+        fd = os.open("/scratch/part", os.O_WRONLY | os.O_CREAT)
         os.write(fd, b"x" * 100)
         os.fsync(fd)
         os.close(fd)
-        os.remove("part")
+        os.remove("/scratch/part")
 
     for_seconds(13, once)
 
