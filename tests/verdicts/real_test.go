@@ -28,7 +28,7 @@ func TestHealthyRunsRaiseNoAlarm(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := recorded(t, name)
 			rig.Between(t, "its length", m.DurationSec, 65, 100)
-			wantNone(t, m, "stall", "stalled", "straggler", "memory_growth", "mpi_wait")
+			wantNone(t, m, "stall", "stalled", "straggler", "memory_growth", "mpi_wait", "binding", "small_io", "outside_work", "shared_pages")
 		})
 	}
 	if m := recorded(t, "balanced"); m.Profile == nil || m.Profile.Samples < 500 {

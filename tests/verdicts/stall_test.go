@@ -79,13 +79,16 @@ func TestWhatIsAStall(t *testing.T) {
 		"a node that is missing":       {synth.Job{Shape: quiet(5, 30), Missing: []int{1}}, "", false},
 		"a log that stops":             {synth.Job{Shape: quiet(5, 30), Killed: map[int]time.Duration{1: 6 * time.Minute}}, "", false},
 		"a client of docker":           {synth.Job{WholeNode: true, Shape: quiet(5, 30, func(_ int, l *synth.Load) { l.Program = "docker" })}, "", false},
-		"srun, with a job cgroup":      {synth.Job{WholeNode: true, Shape: quiet(5, 30, inSrun)}, "5-30", true},
-		"srun, with none":              {synth.Job{WholeNode: true, Shape: quiet(5, 30, inSrun), Event: byProcessTree}, "", false},
-		"spinning":                     {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0)}, "10-30", true},
-		"spinning, with no profile":    {synth.Job{Shape: quiet(10, 30, busyCPUs)}, "", false},
-		"99.5% in MPI":                 {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(2.4)}, "", false},
-		"99.9% in MPI":                 {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0, 0, 2, 0, 0, 1)}, "", false},
-		"in MPI, moving data":          {synth.Job{Shape: quiet(10, 30, busyCPUs, func(_ int, l *synth.Load) { l.Net = 50e6 }), Extra: profiled(0)}, "", false},
+		"others fill its CPUs": {synth.Job{Shape: quiet(5, 30), Sample: func(_ int, at time.Duration, s *schema.Sample) {
+			s.CpusetCPUSec = new(at.Seconds() * float64(len(s.AllowedCPUs)))
+		}}, "", false},
+		"srun, with a job cgroup":   {synth.Job{WholeNode: true, Shape: quiet(5, 30, inSrun)}, "5-30", true},
+		"srun, with none":           {synth.Job{WholeNode: true, Shape: quiet(5, 30, inSrun), Event: byProcessTree}, "", false},
+		"spinning":                  {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0)}, "10-30", true},
+		"spinning, with no profile": {synth.Job{Shape: quiet(10, 30, busyCPUs)}, "", false},
+		"99.5% in MPI":              {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(2.4)}, "", false},
+		"99.9% in MPI":              {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0, 0, 2, 0, 0, 1)}, "", false},
+		"in MPI, moving data":       {synth.Job{Shape: quiet(10, 30, busyCPUs, func(_ int, l *synth.Load) { l.Net = 50e6 }), Extra: profiled(0)}, "", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := test.job

@@ -1,4 +1,4 @@
-// Package verdicts checks what jobsum concludes about stalls, stragglers and memory that grows:
+// Package verdicts checks what jobsum concludes about stalls, stragglers, memory that grows and what to change:
 // on logs of real programs, which testdata/record makes, and on made-up jobs for what is too large or long to run.
 package verdicts
 

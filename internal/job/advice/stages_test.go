@@ -28,6 +28,16 @@ func twoStages(first, second synth.Load) option {
 	}
 }
 
+func TestAJobWithMarksIsToldItsIdlePhase(t *testing.T) {
+	marked := merged(func(m *schema.Merged) {
+		m.Phases = []schema.Phase{{Name: "solve", DurationSec: 900, CPUCoreSeconds: new(16 * 900.0)}, {Name: "report", DurationSec: 2700, CPUCoreSeconds: new(2700.0)}}
+	})
+	all := advice.For(newScene(cores(1), fullFor(15*time.Minute), marked).loadJob(t))
+	if wantAdvice(t, all, "low_cpu | The phase report left the cores idle"); strings.Contains(all[0].Message, "jobmon mark") {
+		t.Errorf("it has marks, and is told: %s", all[0].Message)
+	}
+}
+
 func TestAdviceNamesTheStageThatStandsOut(t *testing.T) {
 	for wanted, loads := range map[string][2]synth.Load{
 		"The stage bwa set the peak; no other used more than 16 GiB.":              {{CPU: 0.9, Memory: 0.95}, {CPU: 0.9, Memory: 0.25}},
