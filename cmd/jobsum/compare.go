@@ -1,14 +1,18 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/job/compare"
+	"github.com/jobmon/jobmon/internal/view/report"
 	"github.com/jobmon/jobmon/internal/view/tables"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
@@ -28,7 +32,8 @@ Each is a job's id, any of its files, or its directory.`,
 		Example: `  jobsum compare 1234 1240
   jobsum compare --rates nci-gadi small/ large/
   jobsum compare --json 1234 1240 | jq .parallel_efficiency_pct
-  jobsum compare --json 1234 1240 1251 | jq .recommended_ncpus`,
+  jobsum compare --json 1234 1240 1251 | jq .recommended_ncpus
+  jobsum compare cpus-*/ -o scaling.html`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) < 2 {
 				return fmt.Errorf("compare takes two jobs or more, not %d", len(args))
@@ -37,9 +42,24 @@ Each is a job's id, any of its files, or its directory.`,
 		},
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the comparison for programs")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	output := cmd.Flags().StringP("output", "o", "", "also draw the study as a page, in `FILE`; with -, print only that")
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if *output == "-" && *asJSON {
+			return errors.New("--json and -o - would both write to standard output")
+		}
+		path := *output
+		if path != "-" && isDir(path) {
+			path = filepath.Join(path, "scaling.html")
+		} else if path != "" {
+			if path, err = reportPath(path, ""); err != nil { // before the logs are read
+				return cli.Failed(err)
+			}
+		}
 		runs, err := loadRuns(cmd, source, args)
-		if err == nil {
+		if err == nil && path != "" {
+			_, err = savePage(cmd, path, func(w io.Writer) error { return report.WriteStudy(w, compare.StudyOf(runs)) })
+		}
+		if err == nil && path != "-" {
 			err = printComparison(cmd, runs, *asJSON)
 		}
 		return cli.Failed(err)

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,20 +58,29 @@ func writeReport(cmd *cobra.Command, source *source, args, nodes []string, outpu
 			return fmt.Errorf("job %s has no log of a node %q; jobsum show --json lists its nodes", job.Merged.JobID, node)
 		}
 	}
-	if path == "-" {
-		return p.Write(cmd.OutOrStdout(), report.View{Nodes: nodes})
-	}
-	var text bytes.Buffer
-	if err := p.Write(&text, report.View{Nodes: nodes}); err != nil {
+	isFile, err := savePage(cmd, path, func(w io.Writer) error { return p.Write(w, report.View{Nodes: nodes}) })
+	if err != nil || !isFile {
 		return err
 	}
+	return printPath(cmd, path)
+}
+
+// savePage writes a page where -o says.
+func savePage(cmd *cobra.Command, path string, write func(io.Writer) error) (isFile bool, err error) {
+	if path == "-" {
+		return false, write(cmd.OutOrStdout())
+	}
+	var text bytes.Buffer
+	if err := write(&text); err != nil {
+		return false, err
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, text.Bytes(), 0o666) // a pipe or a device, which a rename would replace
+		return false, os.WriteFile(path, text.Bytes(), 0o666) // a pipe or a device, which a rename would replace
 	}
 	if err := atomicfile.Write(behindLinks(path), text.Bytes()); err != nil {
-		return fmt.Errorf("%w; choose another place with -o", err)
+		return false, fmt.Errorf("%w; choose another place with -o", err)
 	}
-	return printPath(cmd, path)
+	return true, nil
 }
 
 // reportPath refuses a name like those of a job's files: "report -o LOG" is an easy slip.

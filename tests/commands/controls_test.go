@@ -36,6 +36,7 @@ func TestNoOutputHasAControlCharacterOfAUsers(t *testing.T) {
 	b.env = append(b.env, "JOBMON_DIR=out")
 	for _, command := range []string{
 		"show", "show --json", "show 7", "show 7 --json", "show --node x", "show --watch 8", "tail", "compare 7_0 8", "compare --json 7_0 8",
+		"compare 7_0 8 8", "compare 7_0 8 -o -", "advise", "advise --json", "advise --format sbatch", "advise --format nextflow",
 		"ls --tasks --rates nci-gadi", "ls --json", "usage --rates nci-gadi", "usage --json", "report 8 -o -", "export out", "export --gpus out", "export --jobs out",
 		"merge 8 && cat out/psutil_8.summary.json", "pack out --older-than 0 --dry-run",
 	} {

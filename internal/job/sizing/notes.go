@@ -41,7 +41,7 @@ func (k *Kind) notes(runs []*Run, x *rule) []string {
 	if k.Sizes != nil {
 		var each []string
 		for _, s := range k.Sizes {
-			request := s.Request.String()
+			request := s.String()
 			if k.Nodes > 1 {
 				request = human.Join(", ", human.Count(s.Nodes, "node"), request)
 			}

@@ -135,7 +135,7 @@ func TestTheRequest(t *testing.T) {
 		"and that is unknown": {[]*Run{ran(700), ran(5, bookedGiB(0), func(r *Run) { r.need[memory].Keep = "java" })}, "2 CPUs, 1h55m", "java"},
 	} {
 		k := inTurn(c.runs...)
-		if notes := strings.Join(k.Notes, " "); k.Request.String() != c.want || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+		if notes := strings.Join(k.Notes, " "); k.String() != c.want || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: got %s, want %s\n%q should have %q", name, k.Request, c.want, notes, c.note)
 		}
 		if k.Backtest.WouldFail != 0 {
