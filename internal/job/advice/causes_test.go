@@ -41,6 +41,7 @@ func TestStarvation(t *testing.T) {
 	half := func(s *scene) { cpu(0.4)(s); program(16, 16)(s); othersFrom(0, 9.6)(s) }
 	check(t, "by pressure", "starved | not because of its code | 60% of the time", half, waiting(0.6))
 	check(t, "by runnable processes", "starved", half, noPressure, runnable(16))
+	check(t, "it hardly ran", "starved", cpu(0.005), othersFrom(0, 15.9), noPressure, runnable(1))
 	check(t, "memory is still judged", "starved; memory_overbooked --mem=8G", half, waiting(0.6), memory(0.1))
 	check(t, "waiting was not measured", "low_cpu | may have waited for them", cpu(0.2), unconfined, othersFrom(0, 60), noPressure)
 	check(t, "it waited, for whatever reason", "low_cpu | waited for a CPU 60%", cores(7), program(1, 8), waiting(0.6))

@@ -19,7 +19,7 @@ const (
 	fullShare = 0.8
 	// Less than this share of the CPUs, or this many, may be the kernel's work and the node's daemons.
 	othersShare, othersCPUs = 0.25, 0.4
-	// A starved job waited for a CPU this much of the time, and used at least this many.
+	// A starved job waited for a CPU this much of the time, and had work for at least this many.
 	starvedWaiting, starvedCPUs = 0.25, 0.1
 )
 
@@ -61,7 +61,7 @@ func (j *job) waitingOn(n *node) float64 {
 // starvedNode returns a node on which the job waited for CPUs that others held, or nil.
 func (j *job) starvedNode() *node {
 	for _, n := range j.nodes {
-		if n.hasOthers() && (n.isFull() || j.ownsCPUs(n)) && n.busy >= starvedCPUs && n.busy < saturatedShare*n.booked &&
+		if n.hasOthers() && (n.isFull() || j.ownsCPUs(n)) && max(n.busy, opt.Value(n.NRunnableAvg)) >= starvedCPUs && n.busy < saturatedShare*n.booked &&
 			j.waitingOn(n) >= starvedWaiting && !j.isBound() && j.smallIO() == nil {
 			return n
 		}
