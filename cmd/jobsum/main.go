@@ -14,7 +14,7 @@ import (
 const aboutJOB = `JOB is a manifest or any other file of the job, a directory (its newest job), or
 a job id to look up in --dir, and then below it. With no JOB, the newest job in
 --dir. Logs may be compressed as .zst or .gz. If they hold several jobs with one
-id, JOB@1 is the oldest.`
+id, JOB@1 is the oldest. A path that is only read may be s3://BUCKET/PREFIX.`
 
 func main() { os.Exit(cli.Execute(newRoot(os.Getenv), os.Args[1:])) }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/jobmon/jobmon/internal/job/bucket"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/logfile"
@@ -23,7 +25,8 @@ import (
 
 const aboutDIR = `Jobs are looked for in DIR and below it; with no DIR, in --dir. A job's merged
 summary is used if it is up to date, and else its logs. A job that cannot be
-read is named on standard error, and the rest still count.`
+read is named on standard error, and the rest still count. DIR may be
+s3://BUCKET/PREFIX.`
 
 // scan is one run of a command over many jobs.
 type scan struct {
@@ -76,22 +79,32 @@ func (s *source) dirs(args []string, aboutOthers bool) ([]string, error) {
 	}
 	dirs := locate.Dirs(template, user)
 	if !slices.Equal(dirs, []string{template}) {
+		if top := locate.Top(template, user); dirs == nil && bucket.Is(top) {
+			if _, err := locate.Stat(top); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, logfile.FileError(top, err)
+			}
+		}
 		return slices.DeleteFunc(dirs, func(dir string) bool { return !isDir(dir) }), nil
 	}
-	info, err := os.Stat(template)
+	return dirs, checkDir(template)
+}
+
+// checkDir says why a directory cannot be listed.
+func checkDir(path string) error {
+	info, err := locate.Stat(path)
 	if err == nil && !info.IsDir() {
 		err = errors.New("not a directory; for one job, use jobsum show")
 	} else if err == nil {
-		var dir *os.File
-		if dir, err = os.Open(template); err == nil {
-			return dirs, dir.Close()
+		var dir fs.File
+		if dir, err = locate.At(path).Open("."); err == nil {
+			return dir.Close()
 		}
 	}
-	return nil, logfile.FileError(template, err)
+	return logfile.FileError(path, err)
 }
 
 func isDir(path string) bool {
-	info, err := os.Stat(path)
+	info, err := locate.Stat(path)
 	return err == nil && info.IsDir()
 }
 

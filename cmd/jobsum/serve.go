@@ -15,6 +15,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/cli"
 	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/job/bucket"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/view/server"
@@ -85,16 +86,9 @@ func tokenFrom(cmd *cobra.Command, path string) (string, error) {
 }
 
 func serve(cmd *cobra.Command, dir, address string, config server.Config) (err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
+	if config.Dir, err = folderToServe(dir); err != nil {
 		return err
 	}
-	dircache.Refresh(dir)
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return fmt.Errorf("%w; name the directory that holds the jobs", logfile.FileError(dir, err))
-	}
-	defer func() { _ = root.Close() }() // it was only read
-	config.Dir = locate.Confined(root)
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGINT, syscall.SIGTERM)
 	defer stop()
 	listener, err := net.Listen("tcp", address)
@@ -102,9 +96,25 @@ func serve(cmd *cobra.Command, dir, address string, config server.Config) (err e
 		return fmt.Errorf("%w; choose another port with --listen, or 0 for any", err)
 	}
 	s := server.New(config)
-	cli.Note(cmd, "serving %s until interrupted, on %s; the token shows every job in it", dir, listener.Addr())
+	cli.Note(cmd, "serving %s until interrupted, on %s; the token shows every job in it", config.Dir.Path(), listener.Addr())
 	if _, err := fmt.Fprintln(cmd.OutOrStdout(), s.URL(listener.Addr())); err != nil {
 		return err
 	}
 	return s.Serve(ctx, listener, cmd.ErrOrStderr())
+}
+
+// folderToServe stays open for the life of the process.
+func folderToServe(dir string) (folder locate.Folder, err error) {
+	if bucket.Is(dir) {
+		return locate.At(dir), checkDir(dir)
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return folder, err
+	}
+	dircache.Refresh(dir)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return folder, fmt.Errorf("%w; name the directory that holds the jobs", logfile.FileError(dir, err))
+	}
+	return locate.Confined(root), nil
 }

@@ -36,8 +36,11 @@ func addSettings(root *cobra.Command, source *source, getenv func(string) string
 		return nil
 	})
 
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) (err error) {
 		source.dir = cmp.Or(source.dir, getenv("JOBMON_DIR"), getenv("HPC_DASHBOARD_DIR"), ".")
+		if err := checkRemotePaths(cmd, args, source.dir); err != nil {
+			return cli.Failed(err)
+		}
 		if !flags.Changed("rates") { // --rates= sets a site's variable aside
 			*rates = getenv("JOBMON_RATES")
 		}

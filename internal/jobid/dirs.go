@@ -1,7 +1,7 @@
 package jobid
 
 import (
-	"os"
+	"io/fs"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -32,9 +32,9 @@ func IsSpareDir(name string) bool {
 }
 
 // SpareDirs returns the names of those that exist in dir.
-func SpareDirs(dir, id string) (names []string) {
+func SpareDirs(dir, id string, stat func(string) (fs.FileInfo, error)) (names []string) {
 	for n := 2; ; n++ {
-		if info, err := os.Stat(filepath.Join(dir, SpareDir(id, n))); err != nil || !info.IsDir() {
+		if info, err := stat(dir + "/" + SpareDir(id, n)); err != nil || !info.IsDir() {
 			return names
 		}
 		names = append(names, SpareDir(id, n))

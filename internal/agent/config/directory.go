@@ -33,7 +33,7 @@ func (p *Plan) SettleDir() (note string) {
 	if o, found := p.readOccupant(top); !found || !o.isAnotherJob(own) {
 		return ""
 	}
-	for _, spare := range jobid.SpareDirs(top, id) { // an earlier region or attempt may have gone there
+	for _, spare := range jobid.SpareDirs(top, id, os.Stat) { // an earlier region or attempt may have gone there
 		if o, found := p.readOccupant(filepath.Join(top, spare)); found && !o.isAnotherJob(own) {
 			p.Dir = filepath.Join(p.Dir, spare)
 			return ""
@@ -66,7 +66,7 @@ func (p *Plan) ownManifest() (o occupant, spare string, found bool) {
 	if read(top) {
 		return o, "", true
 	}
-	for _, spare := range jobid.SpareDirs(top, id) {
+	for _, spare := range jobid.SpareDirs(top, id, os.Stat) {
 		if read(filepath.Join(top, spare)) {
 			return o, spare, true
 		}

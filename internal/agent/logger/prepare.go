@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
@@ -91,6 +92,9 @@ func BookingWarning(err error) string {
 // MakeDir makes the output directory if it is missing, and returns its path.
 func MakeDir(p *config.Plan) (string, error) {
 	dir := p.Expand(p.Dir)
+	if _, remote, is := strings.Cut(dir, "/s3:/"); is { // as s3://BUCKET is, once it has been made absolute
+		return "", fmt.Errorf("cannot write in s3://%s: logs need a file system, and can be copied up when the job has ended", remote)
+	}
 	dircache.Refresh(dir)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", fmt.Errorf("cannot make the directory %s: %w", dir, cause(err))

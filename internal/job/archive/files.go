@@ -191,9 +191,9 @@ func (f *Files) lend(file io.ReaderAt, info fs.FileInfo, use func(*contents) err
 	return nil
 }
 
-// Unchanged reports whether two looks saw the same file with the same contents.
+// Unchanged reports whether two looks saw the same file with the same contents. In object storage Sys is the ETag.
 func Unchanged(a, b fs.FileInfo) bool {
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+	return (os.SameFile(a, b) || a.Sys() == b.Sys()) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
 func (c *contents) list() error {

@@ -162,7 +162,7 @@ func (s *Summary) addCosts(tasks []*schema.Merged) {
 		}
 		priced++
 		total.SU, total.IdleSU, total.LowerBound = total.SU+c.SU, sum(total.IdleSU, c.IdleSU), total.LowerBound || c.LowerBound
-		if c.SU >= highest {
+		if c.SU >= highest && c.Arithmetic != "" { // a large array has it only for its telling tasks
 			highest, total.Model, total.Rates, total.RatesDate, total.SetBy = c.SU, c.Model, c.Rates, c.RatesDate, c.SetBy
 			total.Arithmetic = c.Arithmetic
 		}

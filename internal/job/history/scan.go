@@ -77,7 +77,7 @@ func Scan[T any](r Reader, dirs []string, filter Filter, keep func(Job) T, note 
 	}
 	return func(yield func(T) bool) {
 		defer runtime.KeepAlive(make([]byte, ballast))
-		for result := range parallel.Map(Find(dirs, r.Work), readAhead, read) {
+		for result := range parallel.MapOn(locate.Readers(dirs...), Find(dirs, r.Work), readAhead, read) {
 			for _, err := range result.notes[:min(len(result.notes), mostNotes)] {
 				note(err)
 			}

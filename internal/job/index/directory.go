@@ -30,7 +30,7 @@ type directory struct {
 	changed, seen, listed time.Time
 	jobs                  []*Job // by ID
 	below                 []*directory
-	problems              []error
+	found                 locate.Listing
 }
 
 // refresh lists d and those below it again if they have changed, and appends them all to dirs.
@@ -56,7 +56,7 @@ func (d *directory) refresh(scan int, dirs []*directory) []*directory {
 // time. The two clocks may differ by minutes.
 func (d *directory) isSettled() bool {
 	wait := timeGrain
-	if d.problems != nil {
+	if d.found.Problems != nil {
 		wait = time.Minute // a log that cannot be told whose it is may only have no line yet
 	}
 	age := d.listed.Sub(d.changed)
@@ -73,20 +73,19 @@ func (d *directory) isOfOldJobs(now time.Time) bool {
 }
 
 func (d *directory) list() {
-	earlier := make([]*locate.Entry, len(d.jobs))
-	for i, j := range d.jobs {
-		earlier[i] = j.Entry
-	}
-	found := d.folder.List(earlier)
+	found := d.folder.List(d.found)
 	name, before, jobs := d.name(), d.jobs, make([]*Job, len(found.Jobs))
 	for i, entry := range found.Jobs {
 		for len(before) > 0 && before[0].ID < entry.ID {
 			before = before[1:]
 		}
-		if len(before) > 0 && before[0].ID == entry.ID && before[0].Entry.Same(entry) {
-			jobs[i] = before[0]
-		} else {
-			jobs[i] = &Job{Dir: name, ID: entry.ID, Entry: entry, mustCheck: true}
+		isKnown := len(before) > 0 && before[0].ID == entry.ID
+		if isKnown && (before[0].Entry == entry || before[0].Entry.Same(entry)) {
+			jobs[i], found.Jobs[i] = before[0], before[0].Entry
+			continue
+		}
+		if jobs[i] = (&Job{Dir: name, ID: entry.ID, Entry: entry, mustCheck: true}); isKnown && before[0].Live != nil {
+			jobs[i].Live, jobs[i].read = before[0].Live, before[0].read // so that its logs are not read from the start
 		}
 	}
 	var below []*directory
@@ -98,7 +97,7 @@ func (d *directory) list() {
 			below = append(below, &directory{folder: d.folder.Child(child), path: wanted})
 		}
 	}
-	d.jobs, d.below, d.problems = jobs, below, found.Problems
+	d.jobs, d.below, d.found = jobs, below, found
 }
 
 // name is the path as UTF-8 that no other directory has.

@@ -141,7 +141,7 @@ func (x *Index) scan() snapshot {
 	_ = checks.Wait() // none fails
 
 	for _, d := range dirs {
-		s.unreadable += x.report(d.problems)
+		s.unreadable += x.report(d.found.Problems)
 		for _, j := range d.jobs {
 			if s.unreadable += x.report(j.errs); j.Live != nil {
 				s.active = append(s.active, j)

@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/live"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/summary"
@@ -61,7 +62,7 @@ func (x *Index) listUnless(ctx context.Context, isFresh func(List) bool) (List, 
 	jobs := slices.Concat(s.active, s.ended)
 	unread := slices.DeleteFunc(slices.Clone(jobs), (*Job).isRead)
 	reader := history.Reader{Settings: x.settings, Now: s.began}
-	for range parallel.Map(slices.Values(unread), 64, func(j *Job) bool { j.readRows(reader); return true }) {
+	for range parallel.MapOn(locate.Readers(x.top.folder.Path()), slices.Values(unread), 64, func(j *Job) bool { j.readRows(reader); return true }) {
 		if ctx.Err() != nil { // what has been read is kept for the next request
 			return List{}, ctx.Err()
 		}

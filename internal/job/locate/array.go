@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/parallel"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -34,44 +36,51 @@ func WithArray(jobID string, lineage schema.Lineage) schema.Lineage {
 }
 
 // tasksOf returns the tasks of the array that name stands for, by index, or nil.
-// PBS's id may be written 123[].server, 123[], 123.server or 123. It has to open
-// other jobs too: a Slurm task's id says nothing of its array.
-func tasksOf(name string, dirs []string) (tasks []Job, err error) {
+// PBS's id may be written 123[].server, 123[], 123.server or 123.
+//
+// A Slurm task's name says nothing of its array, but for an id that is no lower, unless ids have come round
+// again. So other jobs are opened too, once each, and those with lower ids only if there is such an array.
+func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 	number, _, _ := strings.Cut(strings.Replace(name, "[]", "", 1), ".")
 	if !isDigits(number) {
 		return nil, nil
 	}
-	seen := map[[2]string]bool{}
-	var notes []error
-	for _, dir := range dirs {
-		found := Folder{path: dir}.List(nil) // Lookup reports a directory that cannot be read
-		entries := found.Jobs
-		for _, name := range found.Dirs {
-			if jobid.IsSpareDir(name) {
-				entries = append(entries, Folder{path: dir}.Child(name).List(nil).Jobs...)
-			}
-		}
-		for _, entry := range entries {
-			byName := strings.HasPrefix(entry.ID, number+"_")
-			if !byName && (number != name || !isDigits(entry.ID)) {
-				continue
-			}
-			job, err := entry.Open()
-			if err != nil {
-				if byName {
-					notes = append(notes, err)
-				}
-				continue
-			}
-			m := &job.Manifest
-			m.Lineage = WithArray(m.JobID, m.Lineage)
-			if IsArray(name, m.ArrayJobID) && !seen[job.key()] {
-				tasks, seen[job.key()] = append(tasks, job), true
-			}
+	var likely, lower []*Entry
+	for _, e := range s.jobsIn(dirs) { // Lookup reports a directory that cannot be read
+		switch isSlurms := number == name && isDigits(e.ID); {
+		case isSlurms && cmp.Or(len(e.ID)-len(number), strings.Compare(e.ID, number)) < 0:
+			lower = append(lower, e)
+		case isSlurms, strings.HasPrefix(e.ID, number+"_"):
+			likely = append(likely, e)
 		}
 	}
-	if tasks == nil {
-		return nil, nil
+	type opened struct {
+		Job
+		note error
+	}
+	open := func(e *Entry) (o opened) {
+		if byName := !isDigits(e.ID); byName || e.mayMention(number) {
+			var err error
+			if o.Job, err = e.Open(); byName {
+				o.note = err
+			}
+			o.Entry, o.Manifest.Lineage = e, WithArray(o.Manifest.JobID, o.Manifest.Lineage)
+		}
+		return o
+	}
+	seen := map[[2]string]bool{}
+	var notes []error
+	for _, entries := range [][]*Entry{likely, lower} {
+		for o := range parallel.MapOn(Readers(dirs...), slices.Values(entries), 64, open) {
+			if o.note != nil {
+				notes = append(notes, o.note)
+			} else if IsArray(name, o.Manifest.ArrayJobID) && !seen[o.key()] {
+				tasks, seen[o.key()] = append(tasks, o.Job), true
+			}
+		}
+		if tasks == nil {
+			return nil, nil
+		}
 	}
 	for _, task := range tasks {
 		if first := &tasks[0].Manifest; task.Manifest.ArrayJobID != first.ArrayJobID || task.Manifest.Cluster != first.Cluster {
@@ -90,6 +99,19 @@ func tasksOf(name string, dirs []string) (tasks []Job, err error) {
 	return tasks, nil
 }
 
+// mayMention is false if the start of the job's manifest or summary, where its array is named, lacks an id. It opens one file.
+func (e *Entry) mayMention(id string) bool {
+	file, err := e.folder.Open(cmp.Or(e.Manifest, e.Merged, "."))
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	var start [4096]byte
+	n, _ := file.Read(start[:])
+	has := func(word string) bool { return bytes.Contains(start[:n], []byte(`"`+word+`"`)) }
+	return has(id) || !has("created") && !has("t_start") // which come after it
+}
+
 func indexOf(task Job) int {
 	if task.Manifest.ArrayIndex == nil {
 		return -1
@@ -98,12 +120,12 @@ func indexOf(task Job) int {
 }
 
 // byTask finds a task that is written as Slurm does, 123_4.
-func byTask(id string, dirs []string) (found []Job, err error) {
+func (s search) byTask(id string, dirs []string) (found []Job, err error) {
 	array, index, isTask := strings.Cut(id, "_")
 	if !isTask {
 		return nil, nil
 	}
-	tasks, err := tasksOf(array, dirs)
+	tasks, err := s.tasksOf(array, dirs)
 	for _, task := range tasks {
 		if strconv.Itoa(indexOf(task)) == index {
 			found = append(found, task)

@@ -4,20 +4,38 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"strings"
 	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/jobmon/jobmon/internal/job/bucket"
 )
 
 // direntBuffers hold about 4,000 names each. Package os reads 150 at a time.
 var direntBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }} //nolint:gochecknoglobals // a cache
 
 // names keeps only what may be a job's: a scratch directory can hold millions of other files.
-//
-// It reads the entries itself because package os calls stat for every one in an os.Root, and
-// drops the inode's number, which tells that a summary has been replaced.
 func (f Folder) names() (files []name, dirs []string, err error) {
+	if !bucket.Is(f.path) {
+		return f.dirents()
+	}
+	entries, err := bucket.FS(f.path).ReadDir(".")
+	for _, entry := range entries {
+		switch info, _ := entry.Info(); { // it has that already
+		case entry.IsDir() && !strings.HasPrefix(entry.Name(), "."):
+			dirs = append(dirs, entry.Name())
+		case strings.HasPrefix(entry.Name(), prefix):
+			files = append(files, name{entry.Name(), uint64(info.ModTime().Unix()<<24 + info.Size())})
+		}
+	}
+	return files, dirs, err
+}
+
+// dirents reads the entries itself because package os calls stat for every one in an os.Root, and
+// drops the inode's number, which tells that a summary has been replaced.
+func (f Folder) dirents() (files []name, dirs []string, err error) {
 	dir, err := f.open(".")
 	if err != nil {
 		return nil, nil, err

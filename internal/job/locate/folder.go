@@ -8,15 +8,20 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/jobmon/jobmon/internal/job/bucket"
 )
 
-// A Folder is a directory as an fs.FS. Unlike fs.Sub it can stat a FIFO without
+// A Folder is a directory, or a prefix in object storage, as an fs.FS. Unlike fs.Sub it can stat a FIFO without
 // opening it, and takes a directory whose name is not UTF-8.
 type Folder struct {
 	path   string   // as the user would write it
 	root   *os.Root // if not nil, nothing outside it is read
 	inRoot string
 }
+
+// At returns the folder with a path.
+func At(path string) Folder { return Folder{path: path} }
 
 // Confined returns root as a folder. Neither it nor the jobs that are found in it read anything
 // outside root, whatever links there are. root must stay open while they are used.
@@ -27,7 +32,7 @@ func (f Folder) Path() string { return f.path }
 
 // Child returns a folder in this one.
 func (f Folder) Child(name string) Folder {
-	return Folder{path: filepath.Join(f.path, name), root: f.root, inRoot: filepath.Join(f.inRoot, name)}
+	return Folder{path: join(f.path, name), root: f.root, inRoot: filepath.Join(f.inRoot, name)}
 }
 
 func (f Folder) open(name string) (*os.File, error) {
@@ -41,8 +46,11 @@ func (f Folder) open(name string) (*os.File, error) {
 	return os.OpenFile(f.path+"/"+name, flags, 0)
 }
 
-// Changed returns when a name in the folder last came, went or was replaced.
+// Changed returns when a name in the folder last came, went or was replaced. It is zero in object storage.
 func (f Folder) Changed() (time.Time, error) {
+	if bucket.Is(f.path) {
+		return time.Time{}, nil
+	}
 	dir, err := f.open(".") // an NFS client would answer a stat from its cache
 	if err != nil {
 		return time.Time{}, err
@@ -57,6 +65,9 @@ func (f Folder) Changed() (time.Time, error) {
 
 // Open is for [fs.FS].
 func (f Folder) Open(name string) (fs.File, error) {
+	if bucket.Is(f.path) && filepath.IsLocal(name) {
+		return bucket.FS(f.path).Open(name)
+	}
 	file, err := f.open(name)
 	if err != nil {
 		return nil, err
@@ -72,6 +83,8 @@ func (f Folder) Stat(name string) (fs.FileInfo, error) {
 	switch {
 	case !filepath.IsLocal(name):
 		return nil, &fs.PathError{Op: "stat", Path: name, Err: fs.ErrInvalid}
+	case bucket.Is(f.path):
+		return bucket.FS(f.path).Stat(name)
 	case f.root != nil:
 		return f.root.Stat(filepath.Join(f.inRoot, name))
 	}

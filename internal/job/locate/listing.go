@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ type Listing struct {
 	// Dirs leaves out links, and hidden directories, where snapshots live.
 	Dirs     []string
 	Problems []error
+
+	err     error  // of the folder itself
+	version uint64 // of all its names
 }
 
 // name is a file that may be a job's. Its version changes when another file takes its place.
@@ -24,11 +28,25 @@ type name struct {
 	version uint64
 }
 
-// List lists the folder. The jobs of an earlier listing save it opening a log to see whose it is.
-func (f Folder) List(earlier []*Entry) (found Listing) {
+// List lists the folder. An earlier listing saves it opening a log to see whose it is, and if
+// no job's files have changed, its Jobs are returned again.
+func (f Folder) List(earlier Listing) (found Listing) {
 	names, dirs, err := f.names()
-	if err != nil {
-		found.Problems = append(found.Problems, logfile.FileError(f.path, err))
+	slices.Sort(dirs)
+	if found.Dirs = dirs; err != nil {
+		found.err = logfile.FileError(f.path, err)
+		found.Problems = []error{found.err}
+	}
+	for i := range names {
+		file := &names[i]
+		if strings.HasSuffix(file.text, nodeSummarySuffix) { // which a running job replaces all the time
+			file.version = 0
+		}
+		found.version += (uint64(crc32.ChecksumIEEE([]byte(file.text))) + 1) * (2*file.version + 1)
+	}
+	if found.version == earlier.version && err == nil && earlier.Problems == nil {
+		found.Jobs = earlier.Jobs
+		return found
 	}
 	byID := map[string]*Entry{}
 	job := func(id string, file name) *Entry {
@@ -58,7 +76,7 @@ func (f Folder) List(earlier []*Entry) (found Listing) {
 		// An id may hold "_", and so may a host. Where the name leaves doubt, the file tells.
 		id := file.text[len(prefix):max(strings.LastIndex(file.text, "_"), len(prefix))]
 		if byID[id] == nil {
-			if id, err = f.ownerOf(file.text, earlier); err != nil {
+			if id, err = f.ownerOf(file.text, earlier.Jobs); err != nil {
 				found.Problems = append(found.Problems, In(f.path, err))
 				continue
 			}
@@ -66,8 +84,7 @@ func (f Folder) List(earlier []*Entry) (found Listing) {
 		e := job(id, file)
 		e.NodeFiles = append(e.NodeFiles, file.text)
 	}
-	slices.Sort(dirs)
-	found.Jobs, found.Dirs = slices.SortedFunc(maps.Values(byID), func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) }), dirs
+	found.Jobs = slices.SortedFunc(maps.Values(byID), func(a, b *Entry) int { return strings.Compare(a.ID, b.ID) })
 	return found
 }
 
@@ -77,9 +94,8 @@ func (f Folder) ownerOf(file string, earlier []*Entry) (string, error) {
 		if file[end] != '_' {
 			continue
 		}
-		i, found := slices.BinarySearchFunc(earlier, file[len(prefix):end], func(e *Entry, id string) int { return strings.Compare(e.ID, id) })
-		if found && slices.Contains(earlier[i].NodeFiles, file) {
-			return earlier[i].ID, nil
+		if e := entryWithID(earlier, file[len(prefix):end]); e != nil && slices.Contains(e.NodeFiles, file) {
+			return e.ID, nil
 		}
 	}
 	head, err := identify(f, file)

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -34,6 +32,8 @@ type Job struct {
 	Notes []error
 	// Part is nil unless the files hold other jobs too.
 	Part *Part
+	// Entry is nil unless the job is one of an array's that [Lookup] found.
+	Entry *Entry
 
 	files fs.FS // nil unless this package made the Job
 }
@@ -56,11 +56,11 @@ func (j Job) Path() string {
 		names = append(names, entry.Log, entry.Log+".zst", entry.Log+".gz", entry.Summary)
 	}
 	for _, name := range names {
-		if _, err := os.Stat(filepath.Join(j.Dir, name)); err == nil {
-			return filepath.Join(j.Dir, name)
+		if _, err := At(j.Dir).Stat(name); err == nil {
+			return join(j.Dir, name)
 		}
 	}
-	return filepath.Join(j.Dir, j.Manifest.MergedSummary)
+	return join(j.Dir, j.Manifest.MergedSummary)
 }
 
 // created is zero if the manifest does not say.

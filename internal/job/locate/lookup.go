@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/archive"
+	"github.com/jobmon/jobmon/internal/job/bucket"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/manifest"
@@ -40,6 +39,11 @@ func Find(name, searchDir, user string) (Job, error) {
 // Of files that hold several jobs it takes the newest, or the Nth for NAME@N.
 func Lookup(name, searchDir, user string) (Named, error) {
 	name, number := cutPart(name)
+	if top := Top(searchDir, user); bucket.Is(top) && !strings.Contains(name, "/") { // a search would pass over the reason
+		if _, err := Stat(top); err != nil && !isAbsent(err) {
+			return Named{}, logfile.FileError(top, err)
+		}
+	}
 	named, err := lookupFiles(name, searchDir, user)
 	switch {
 	case err != nil || named.IsArray:
@@ -54,29 +58,32 @@ func lookupFiles(name, searchDir, user string) (Named, error) {
 	if name == "" {
 		return only(newest(Dirs(searchDir, user), searchDir))
 	}
-	dircache.Refresh(filepath.Dir(filepath.Clean(name)))
-	info, err := os.Stat(name)
+	refresh(dirOf(join(name, ".")))
+	info, err := Stat(name)
+	s := search{}
 	switch {
 	case err == nil && info.IsDir():
 		// It may be here only because {jobid} or {arrayid} made it, and be meant as an id.
 		if !strings.Contains(name, "/") && strings.Trim(name, ".") != "" {
-			if named, err := byID(name, append(Dirs(searchDir, user), name)); err == nil && named.Jobs != nil {
+			if named, err := s.byID(name, append(Dirs(searchDir, user), name)); err == nil && named.Jobs != nil {
 				return named, nil
 			}
 		}
 		return only(newest([]string{name}, name))
 	case err == nil:
-		return only(entry{dir: filepath.Dir(name), name: filepath.Base(name)}.job())
+		return only(entry{dir: dirOf(name), name: filepath.Base(name)}.job())
 	case strings.Contains(name, "/") || strings.HasPrefix(name, prefix) || !errors.Is(err, fs.ErrNotExist):
-		if job, found := nowPacked(name); found {
-			return only(job, nil)
+		if isAbsent(err) {
+			if job, found := nowPacked(name); found {
+				return only(job, nil)
+			}
 		}
 		return Named{}, logfile.FileError(name, err)
 	}
 	dirs := Dirs(searchDir, user)
-	named, err := byID(name, dirs)
+	named, err := s.byID(name, dirs)
 	if err == nil && named.Jobs == nil {
-		named, err = byID(name, below(dirs))
+		named, err = s.byID(name, s.below(dirs))
 	}
 	if err == nil && named.Jobs == nil {
 		err = fmt.Errorf("no file or job %q in %s or below it; give its directory with --dir", name, describe(searchDir))
@@ -100,31 +107,19 @@ func (n Named) One() (Job, error) {
 
 func only(job Job, err error) (Named, error) { return Named{Jobs: []Job{job}}, err }
 
-// below returns the directories under dirs that hold jobs.
-func below(dirs []string) (found []string) {
-	for _, top := range dirs {
-		for entry, err := range Walk(top) {
-			if err == nil && entry.Dir != top {
-				found = append(found, entry.Dir)
-			}
-		}
-	}
-	return slices.Compact(found)
-}
-
 // byID also takes a PBS id without its server, and a task as Slurm writes it. It may find no job.
-func byID(id string, dirs []string) (Named, error) {
+func (s search) byID(id string, dirs []string) (Named, error) {
 	// Most ids are a plain job's, which one manifest settles.
-	exact, err := byExactID(id, dirs)
+	exact, err := s.byExactID(id, dirs)
 	if err != nil || exact != nil && !IsArray(id, exact[0].Manifest.ArrayJobID) {
 		return sameJob(id, exact, err)
 	}
-	if tasks, err := tasksOf(id, dirs); tasks != nil || err != nil {
+	if tasks, err := s.tasksOf(id, dirs); tasks != nil || err != nil {
 		return Named{Jobs: tasks, IsArray: true, name: id}, err
 	}
-	jobs, err := byFileNames(id, dirs)
+	jobs, err := s.byFileNames(id, dirs)
 	if jobs == nil && err == nil {
-		jobs, err = byTask(id, dirs)
+		jobs, err = s.byTask(id, dirs)
 	}
 	return sameJob(id, jobs, err)
 }
@@ -135,7 +130,7 @@ func sameJob(id string, jobs []Job, err error) (Named, error) {
 		return Named{}, err
 	}
 	for _, other := range jobs {
-		if isSpare := filepath.Dir(other.Dir) == jobs[0].Dir && jobid.IsSpareDir(filepath.Base(other.Dir)); other.key() != jobs[0].key() && !isSpare {
+		if isSpare := dirOf(other.Dir) == jobs[0].Dir && jobid.IsSpareDir(filepath.Base(other.Dir)); other.key() != jobs[0].key() && !isSpare {
 			return Named{}, ambiguous(id, jobs[0], other)
 		}
 	}
@@ -150,10 +145,13 @@ func ambiguous(id string, a, b Job) error {
 }
 
 // byExactID finds a job by the names that its id gives, without listing a directory.
-func byExactID(id string, dirs []string) ([]Job, error) {
+func (s search) byExactID(id string, dirs []string) ([]Job, error) {
 	var files []entry
 	for _, dir := range dirs {
-		dircache.Refresh(dir)
+		if found, listed := s[dir]; listed && found.err == nil && entryWithID(found.Jobs, manifest.Safe(id)) == nil {
+			continue
+		}
+		refresh(dir)
 		for _, name := range []string{manifest.Name(id), archive.Name(id)} {
 			if _, err := (Folder{path: dir}).Stat(name); !isAbsent(err) {
 				files = append(files, entry{dir: dir, name: name})
@@ -167,10 +165,10 @@ func byExactID(id string, dirs []string) ([]Job, error) {
 // withSpares returns the newest of a job and those that found its id taken, and wrote in a spare directory.
 func withSpares(job Job) Job {
 	var dirs []string
-	for _, spare := range jobid.SpareDirs(job.Dir, job.Manifest.JobID) {
-		dirs = append(dirs, filepath.Join(job.Dir, spare))
+	for _, spare := range jobid.SpareDirs(job.Dir, job.Manifest.JobID, Stat) {
+		dirs = append(dirs, join(job.Dir, spare))
 	}
-	others, _ := byExactID(job.Manifest.JobID, dirs) // another user's may be closed to us
+	others, _ := search{}.byExactID(job.Manifest.JobID, dirs) // another user's may be closed to us
 	all := append([]Job{job}, others...)
 	slices.SortStableFunc(all, func(a, b Job) int { return a.created().Compare(b.created()) })
 	newest := all[len(all)-1]
@@ -181,27 +179,26 @@ func withSpares(job Job) Job {
 }
 
 // byFileNames finds a job whose id has a server after it, or that has no manifest.
-func byFileNames(id string, dirs []string) ([]Job, error) {
-	files, err := list(dirs)
-	if err != nil {
-		return nil, err
+func (s search) byFileNames(id string, dirs []string) ([]Job, error) {
+	if len(dirs) == 1 && s.list(dirs[0]).err != nil {
+		return nil, s.list(dirs[0]).err
 	}
-	stem := prefix + manifest.Safe(id)
+	stem := manifest.Safe(id)
 	var indexes, others []entry
-	for _, f := range files {
-		switch longer := strings.HasPrefix(f.name, stem+"."); {
-		case longer && f.index() != "":
-			indexes = append(indexes, f)
-		case !longer && !strings.HasPrefix(f.name, stem+"_"), indexes != nil, others != nil && others[len(others)-1].dir == f.dir:
+	for _, e := range s.jobsIn(dirs) {
+		switch file := (entry{dir: e.Dir, name: e.mainFile()}); {
+		case e.ID != stem && !strings.HasPrefix(e.ID, stem+"."):
+		case file.index() != "":
+			indexes = append(indexes, file)
 		default:
-			found, err := identify(os.DirFS(f.dir), f.name)
+			found, err := identify(e.folder, file.name)
 			if number, _, _ := strings.Cut(found.JobID, "."); err == nil && (found.JobID == id || number == id) {
-				others = append(others, f)
+				others = append(others, file)
 			}
 		}
 	}
 	if indexes != nil {
-		return openAll(slices.CompactFunc(indexes, func(a, b entry) bool { return a.index() == b.index() }))
+		return openAll(indexes)
 	}
 	return openAll(others)
 }

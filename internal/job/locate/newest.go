@@ -3,13 +3,13 @@ package locate
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/job/archive"
+	"github.com/jobmon/jobmon/internal/job/bucket"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/schema"
@@ -24,7 +24,7 @@ type entry struct {
 	time      time.Time
 }
 
-func (e entry) path() string { return filepath.Join(e.dir, e.name) }
+func (e entry) path() string { return join(e.dir, e.name) }
 
 // index returns the path, without its suffix, of a manifest or of an archive, which holds one.
 func (e entry) index() string {
@@ -47,15 +47,20 @@ func (e entry) job() (Job, error) {
 func list(dirs []string) ([]entry, error) {
 	var files, spares []entry
 	for _, dir := range dirs {
-		names, err := os.ReadDir(dir)
+		names, err := fs.ReadDir(At(dir), ".")
 		if err != nil && len(dirs) == 1 {
 			return nil, logfile.FileError(dir, err)
 		}
 		for _, name := range names {
 			if strings.HasPrefix(name.Name(), prefix) {
-				files = append(files, entry{dir: dir, name: name.Name()})
+				file := entry{dir: dir, name: name.Name()}
+				if bucket.Is(dir) { // whose listing has the times
+					info, _ := name.Info()
+					file.time = info.ModTime()
+				}
+				files = append(files, file)
 			} else if name.IsDir() && jobid.IsSpareDir(name.Name()) {
-				spare, _ := list([]string{filepath.Join(dir, name.Name())}) // another user's may be closed to us
+				spare, _ := list([]string{join(dir, name.Name())}) // another user's may be closed to us
 				spares = append(spares, spare...)
 			}
 		}
@@ -98,7 +103,10 @@ func newest(dirs []string, searched string) (Job, error) {
 	}
 	files = oneForEachJob(files)
 	for i, f := range files {
-		if info, err := os.Stat(f.path()); err == nil {
+		if !f.time.IsZero() {
+			continue
+		}
+		if info, err := At(f.dir).Stat(f.name); err == nil {
 			files[i].time = info.ModTime()
 		}
 	}

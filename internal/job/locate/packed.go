@@ -24,7 +24,7 @@ func fromArchive(in Folder, name string) (Job, error) {
 // nowPacked finds a job by a file that has gone into its archive, so that a
 // path in a script or an old message goes on working.
 func nowPacked(path string) (job Job, found bool) {
-	in, name := Folder{path: filepath.Dir(path)}, filepath.Base(path)
+	in, name := Folder{path: dirOf(path)}, filepath.Base(path)
 	for end := len(name) - 1; end > len(prefix); end-- {
 		if name[end] != '.' && name[end] != '_' {
 			continue

@@ -1,11 +1,9 @@
 package locate
 
 import (
-	"path/filepath"
 	"regexp"
 	"strings"
 
-	"github.com/jobmon/jobmon/internal/base/dircache"
 	"github.com/jobmon/jobmon/manifest"
 )
 
@@ -23,21 +21,20 @@ func forUser(template, user string) string {
 // Dirs returns the directories that jobmon's --dir could have meant for user, or
 // for anyone if user is empty.
 func Dirs(template, user string) []string {
-	dircache.Refresh(Top(template, user))
+	refresh(Top(template, user))
 	template, placeholder := forUser(template, user), placeholders()
 	if !placeholder.MatchString(template) {
 		return []string{template}
 	}
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(template)
-	dirs, _ := filepath.Glob(placeholder.ReplaceAllString(literal, "*")) // the pattern is well formed
-	return dirs
+	return glob(placeholder.ReplaceAllString(literal, "*"))
 }
 
 // Top returns the directory that holds all that [Dirs] can ever give.
 func Top(template, user string) string {
 	template = forUser(template, user)
 	if at := placeholders().FindStringIndex(template); at != nil {
-		return filepath.Dir(template[:at[0]] + "x")
+		return dirOf(template[:at[0]] + "x")
 	}
 	return template
 }

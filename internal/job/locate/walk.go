@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"io/fs"
 	"iter"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/job/archive"
 	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/manifest"
 )
 
 // Entry is a job as its files' names tell it. Nothing has been read.
@@ -31,7 +32,7 @@ func (e Entry) Path() string {
 	if e.part != nil {
 		return e.part.Path()
 	}
-	return filepath.Join(e.Dir, e.mainFile())
+	return join(e.Dir, e.mainFile())
 }
 
 // Same reports whether two listings found the same files. Logs may have grown.
@@ -69,6 +70,11 @@ func (e Entry) Open() (Job, error) {
 	if e.part != nil {
 		return *e.part, nil
 	}
+	if e.Manifest != "" && e.Archive == "" { // which saves looking for an archive
+		if m, err := manifest.Read(e.folder, e.Manifest); err == nil {
+			return Job{Dir: e.Dir, Manifest: m, files: archive.Over(e.folder, prefix+e.ID+archive.Suffix)}, nil
+		}
+	}
 	return fromFile(e.folder, listed{e.folder, e.NodeFiles}, e.mainFile())
 }
 
@@ -95,7 +101,7 @@ func Walk(dir string) iter.Seq2[Entry, error] { return Folder{path: dir}.walk }
 func (f Folder) walk(yield func(Entry, error) bool) {
 	for pending := []Folder{f}; len(pending) > 0; {
 		next := pending[len(pending)-1]
-		found := next.List(nil)
+		found := next.List(Listing{})
 		for _, err := range found.Problems {
 			if !yield(Entry{}, err) {
 				return
