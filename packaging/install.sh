@@ -28,6 +28,11 @@ version=$("$native/jobmon" --version | cut -d' ' -f2)
 PREFIX=$prefix awk '$1 == "set" && $2 == "prefix" && ENVIRON["PREFIX"] != "" { $0 = "set prefix {" ENVIRON["PREFIX"] "}" } 1' \
 	packaging/modulefile >"$share/modulefiles/jobmon/$version"
 
+mkdir -p "$share/jobmon" "$root/lib/systemd/system"
+cp packaging/monitoring/* "$share/jobmon/"
+PREFIX=${prefix:-/usr} awk 'sub(/^ExecStart=\/usr/, "") { $0 = "ExecStart=" ENVIRON["PREFIX"] $0 } 1' \
+	packaging/jobsum-serve.service >"$root/lib/systemd/system/jobsum-serve.service"
+
 # The licences of the libraries that are linked in.
 {
 	echo "Go"
@@ -36,6 +41,6 @@ PREFIX=$prefix awk '$1 == "set" && $2 == "prefix" && ENVIRON["PREFIX"] != "" { $
 		while read -r module dir; do
 			printf '\n\n%s\n' "$module"
 			cat "$dir"/LICENSE*
-			[ ! -f "$dir/NOTICE" ] || cat "$dir/NOTICE"
+			for notice in "$dir"/NOTICE*; do [ ! -f "$notice" ] || cat "$notice"; done
 		done
 } >"$share/doc/jobmon/third-party-licences.txt"

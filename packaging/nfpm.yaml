@@ -23,6 +23,11 @@ contents:
   - src: usr/share/zsh/site-functions/*
     dst: /usr/share/zsh/vendor-completions/
     packager: deb
+  - src: usr/lib/systemd/system/*
+    dst: /usr/lib/systemd/system/
+  - src: usr/share/jobmon
+    dst: /usr/share/jobmon
+    type: tree
   - src: usr/share/doc/jobmon
     dst: /usr/share/doc/jobmon
     type: tree

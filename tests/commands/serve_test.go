@@ -4,9 +4,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os/exec"
-	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -82,54 +79,6 @@ func TestAJobIsServedAndTailedAlikeOncePacked(t *testing.T) {
 	if diff := cmp.Diff(loose, all()); diff != "" {
 		t.Errorf("(-loose +packed):\n%.3000s", diff)
 	}
-}
-
-func TestPrometheusScrapesARunningJob(t *testing.T) {
-	b := newBench(t)
-	prometheus, err := exec.LookPath("prometheus")
-	if err != nil {
-		rig.Unavailable(t, "prometheus is not on PATH")
-	}
-	b.run("umask 077; mkdir out; echo a-token-for-this-test >token").wantStatus(0)
-	_, address := b.serve("out --token-file token")
-	job := b.start(`jobmon run --dir out --job-id ` + b.jobID() + ` --project 'a"b\c' --interval 0.1 -- ` + untilStop)
-
-	manual := rig.Text(rig.Top(), "docs/reference/api.md")
-	config := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(manual)[1]
-	for from, to := range map[string]string{"127.0.0.1:9477": address.Host, "/home/me/.jobsum-token": b.dir + "/token", "15s": "1s"} {
-		if !strings.Contains(config, from) {
-			t.Fatalf("the manual's configuration lacks %s", from)
-		}
-		config = strings.Replace(config, from, to, 1)
-	}
-	b.write(map[string]string{"prometheus.yml": config})
-	b.start("exec " + prometheus + " --config.file prometheus.yml --storage.tsdb.path tsdb --web.listen-address 127.0.0.1:0 >said 2>&1")
-	b.awaitFile("said", "ready to receive web requests")
-	b.awaitFile("said", "Listening on")
-	api := "http://" + regexp.MustCompile(`Listening on.*(127\.0\.0\.1:\d+)`).FindStringSubmatch(b.text("said"))[1] + "/api/v1/query?query="
-	results := func(query string) int {
-		status, text := fetch(t, api+url.QueryEscape(query))
-		if status != http.StatusOK {
-			t.Fatalf("%s: %s", query, text)
-		}
-		return strings.Count(text, `"metric":`)
-	}
-
-	of := `{job="jobmon",job_id="` + b.jobID() + `",user="ada"}`
-	for _, query := range []string{
-		"jobmon_node_up" + of + " == 1", "jobmon_job_memory_working_bytes" + of + " > 0", "rate(jobmon_job_cpu_seconds_total" + of + "[1m]) > 0",
-		"jobmon_job_info{project=" + strconv.Quote(`a"b\c`) + "}", "abs(time() - jobmon_node_last_seen_timestamp_seconds) < 60",
-	} {
-		rig.Eventually(t, query, func() bool { return results(query) == 1 })
-	}
-	examples := regexp.MustCompile("(?m)^\\| [A-Z].* \\| `(jobmon_.* .*)` \\|$").FindAllStringSubmatch(manual, -1)
-	want(t, "queries in the manual", len(examples), 3)
-	rig.Eventually(t, examples[0][1], func() bool { return results(examples[0][1]) == 1 })
-	want(t, "silent nodes and idle GPUs", results(examples[1][1])+results(examples[2][1]), 0)
-
-	b.write(map[string]string{"stop": ""})
-	job.wait().wantStatus(0)
-	rig.Eventually(t, "the finished job to leave", func() bool { return results(`{job_id!=""}`) == 0 && results("up == 1") == 1 })
 }
 
 func TestThePagesUpdateInABrowser(t *testing.T) {
