@@ -10,8 +10,6 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
-const energyLegend = "KWH: whole = measured on whole nodes, share = the job's share of nodes, est. = from the rates, > = a part is missing."
-
 // energyCells returns the cells of KWH and CO2E KG. They are empty where there is no value, so that a
 // table with none has no such column.
 func energyCells(e schema.Energy) (kWh, co2e string) {

@@ -35,12 +35,12 @@ type Line struct {
 // notes are what a row adds under the list.
 type notes struct {
 	arrayID, costUnknown string
-	withCache, hasEnergy bool
+	withCache            bool
 }
 
 // LineOf returns a row's line. With rates waste is in SU, and without in core-hours.
 func LineOf(r *history.Row, priced bool) Line {
-	cells, n := rowCells(r, priced), notes{withCache: r.MemIncludesCache, hasEnergy: r.EnergyKWh != nil}
+	cells, n := rowCells(r, priced), notes{withCache: r.MemIncludesCache}
 	for i := range cells {
 		cells[i] = human.Text(cells[i]) // which leaves no newline
 	}
@@ -69,14 +69,14 @@ func PrintList(w io.Writer, screen text.Screen, lines iter.Seq[Line], priced boo
 	if priced {
 		columns[len(columns)-2].Title = "SU"
 	}
-	columns = append(columns, text.Column{Title: "KWH", Right: true, Drop: 9}, text.Column{Title: "CO2E KG", Right: true, Drop: 10})
+	columns = append(columns, text.Column{Title: "KWH", Right: true, Drop: 6}, text.Column{Title: "CO2E KG", Right: true, Drop: 7})
 	var first notes
 	page := text.NewPage(screen)
 	err := page.PrintTable(w, columns, func(yield func([]string) bool) {
 		var cells []string
 		for line := range lines {
 			if n := line.notes; n != nil {
-				first = notes{cmp.Or(first.arrayID, n.arrayID), cmp.Or(first.costUnknown, n.costUnknown), first.withCache || n.withCache, first.hasEnergy || n.hasEnergy}
+				first = notes{cmp.Or(first.arrayID, n.arrayID), cmp.Or(first.costUnknown, n.costUnknown), first.withCache || n.withCache}
 			}
 			if cells = slices.AppendSeq(cells[:0], strings.SplitSeq(line.cells, "\n")); !yield(cells) {
 				return
@@ -86,9 +86,6 @@ func PrintList(w io.Writer, screen text.Screen, lines iter.Seq[Line], priced boo
 	page.Blank()
 	if first.withCache {
 		page.Line("* Page cache included.")
-	}
-	if first.hasEnergy {
-		page.Line(energyLegend)
 	}
 	page.Line(first.costUnknown)
 	if first.arrayID != "" {
