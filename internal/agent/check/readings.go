@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,15 +94,18 @@ func counterReadings(read func() []sysfs.RawCounter, unit string) (all []Reading
 	return all
 }
 
-func writeReadings(w io.Writer, readings []Reading) {
+func writeReadings(w *strings.Builder, readings []Reading) {
 	const indent = "           "
-	table, device := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), ""
+	var lines strings.Builder
+	device := ""
 	for _, r := range readings {
 		if r.Device != device {
 			device = r.Device
-			fmt.Fprintln(table, indent[2:]+human.Text(device))
+			fmt.Fprintln(&lines, indent[2:]+human.Text(device))
 		}
-		fmt.Fprintf(table, "%s%s\t%s\t%s\n", indent, r.Key, r.Value, human.Text(strings.Join(r.Raw, "; ")))
+		fmt.Fprintf(&lines, "%s%s\t%s\t%s\n", indent, r.Key, r.Value, human.Text(strings.Join(r.Raw, "; ")))
 	}
-	_ = table.Flush() // it writes to memory
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	_, _ = table.Write([]byte(lines.String())) // it writes to memory
+	_ = table.Flush()
 }

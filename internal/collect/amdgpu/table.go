@@ -28,8 +28,9 @@ const (
 	throttleBits field = 41
 	// notInTable has a place in no revision.
 	notInTable field = 42
-	fields           = 43
 )
+
+const fields = notInTable + 1
 
 // place is where a field is. Its zero value is nowhere.
 type place struct{ offset, size int }

@@ -65,3 +65,9 @@ func TestASharedCardGetsNoAdvice(t *testing.T) {
 		m.Attempts[0].Booking.GPUShards, m.Attempts[0].SUInputs.NGPUs = 2, new(0)
 	}))
 }
+
+func TestMemoryThatAGPUSharesIsNotCut(t *testing.T) {
+	little := loadJob(func(l *synth.Load) { l.Memory = 0.05 })
+	check(t, "a card with its own", "memory_overbooked --mem=4G", gpus(1), little)
+	check(t, "an MI300A", "", gpus(1), little, merged(func(m *schema.Merged) { m.GPUs[0].MemKind = schema.GPUMemShared }))
+}

@@ -1,6 +1,8 @@
 package advice
 
 import (
+	"slices"
+
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -127,6 +129,8 @@ func (j *job) whyMemoryIsUnsure() string {
 		return "its memory was not measured"
 	case j.MemoryGrowth != nil:
 		return "its memory was still growing"
+	case slices.ContainsFunc(j.GPUs, func(g schema.GPUSummary) bool { return g.MemKind == schema.GPUMemShared }):
+		return "its GPUs take their memory from the same pool"
 	// A job that stalls on memory while it has little working memory depends on its page cache.
 	case j.shareOfTime(j.MemPressureSomeSec) >= stalledShare:
 		return "it already waited for memory"
