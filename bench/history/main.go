@@ -1,6 +1,6 @@
 // History measures jobsum over many jobs: usage beside a program that only
-// reads the same summaries, advise beside usage, and how much smaller pack makes
-// real logs. It takes under two minutes and 1.5 GB in $TMPDIR, and fails if a
+// reads the same summaries, advise and the server's pages beside usage, and how much smaller
+// pack makes real logs. It takes about three minutes and 1.5 GB in $TMPDIR, and fails if a
 // target is missed.
 //
 //	go run ./bench/history [-jobs N] [-keep DIR]
@@ -20,7 +20,7 @@ import (
 func main() {
 	jobs := flag.Int("jobs", 20_000, "finished jobs to add up")
 	keep := flag.String("keep", "", "keep the jobs in `DIR`, and use those that are there")
-	only := flag.String("only", "", "measure only usage, or pack")
+	only := flag.String("only", "", "measure only usage, pages or pack")
 	// A child starts with its parent's peak RSS, so whatever needs memory is a child too.
 	write, read := flag.String("write", "", "only write the jobs in `DIR`"), flag.String("read", "", "only be the peer on `DIR`")
 	flag.Parse()
@@ -53,12 +53,15 @@ func run(jobs int, keep, only string) error {
 		keep = filepath.Join(work, "jobs")
 	}
 	fmt.Printf("%d CPUs, %s\n", runtime.NumCPU(), runtime.Version())
-	var usageErr, packErr error
-	if only != "pack" {
+	var usageErr, pagesErr, packErr error
+	if only == "" || only == "usage" {
 		usageErr = measureUsage(bin, keep, jobs)
 	}
-	if only != "usage" {
+	if only == "" || only == "pages" {
+		pagesErr = measurePages(bin, keep, jobs)
+	}
+	if only == "" || only == "pack" {
 		packErr = measurePack(bin, filepath.Join(work, "real"))
 	}
-	return errors.Join(usageErr, packErr)
+	return errors.Join(usageErr, pagesErr, packErr)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -115,16 +116,23 @@ func median(times []time.Duration) float64 {
 	return slices.Sorted(slices.Values(times[1:]))[len(times[1:])/2].Seconds()
 }
 
-func measureUsage(bin, dir string, jobs int) error {
+// writeJobsOnce leaves a directory that is there as it is.
+func writeJobsOnce(dir string, jobs int) error {
+	if _, err := os.Stat(dir); err == nil {
+		return nil
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(dir); err != nil {
-		if err := (&command{name: "writing jobs", argv: []string{self, "-write", dir, "-jobs", strconv.Itoa(jobs)}}).run(); err != nil {
-			return err
-		}
-		syscall.Sync()
+	defer syscall.Sync()
+	return (&command{name: "writing jobs", argv: []string{self, "-write", dir, "-jobs", strconv.Itoa(jobs)}}).run()
+}
+
+func measureUsage(bin, dir string, jobs int) error {
+	self, err := os.Executable()
+	if err = errors.Join(err, writeJobsOnce(dir, jobs)); err != nil {
+		return err
 	}
 	jobsum := filepath.Join(bin, "jobsum")
 	peer := &command{name: "peer: list and read, all cores", argv: []string{self, "-read", dir}}
