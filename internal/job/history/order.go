@@ -50,6 +50,7 @@ func Orders() []Order {
 		number("reserved reserved_core_hours", reserved),
 		number("idle idle_core_hours", idle),
 		number("gpu-hours gpu_hours", func(r *Row) float64 { return value(r.GPUHours) }),
+		number("energy energy_kwh", func(r *Row) float64 { return value(r.EnergyKWh) }),
 		{Names: []string{"cost", "su"}, number: func(r *Row) float64 { return value(r.SU) }, fallback: reserved},
 		{Names: []string{"waste", "idle_su"}, number: func(r *Row) float64 { return value(r.IdleSU) }, fallback: idle},
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
@@ -60,8 +61,8 @@ type column struct {
 	cell  func(*history.Row) cell
 }
 
-func (s Site) columns() []column {
-	return []column{
+func (s Site) columns(withEnergy bool) []column {
+	all := []column{
 		{"job", []string{"Job", "id"}, s.jobCell},
 		{"job-name", []string{"Name", "name"}, func(r *history.Row) cell {
 			return cell{Text: name(r.JobName), Full: name(r.JobName), URL: s.groupURL(nil, "name", r.JobName)}
@@ -71,7 +72,7 @@ func (s Site) columns() []column {
 		}},
 		{"outcome", []string{"Outcome", "outcome"}, outcomeCell},
 		{"when", []string{"Ended", "end"}, s.endCell},
-		{"n", []string{"Size", "cpus", "nodes", "nodes", "GPUs", "gpus"}, sizeCell},
+		{"n size", []string{"Size", "cpus", "nodes", "nodes", "GPUs", "gpus"}, sizeCell},
 		{"n", []string{"Time", "time"}, func(r *history.Row) cell { return cell{Text: show(r.DurationSec, human.Seconds)} }},
 		{"n", []string{"CPU work", "work", "busy", "efficiency"}, cpuCell},
 		{"n", []string{"Memory", "memory-use", "peak", "memory"}, memoryCell},
@@ -84,12 +85,15 @@ func (s Site) columns() []column {
 			_, waste := s.costOf(&r.Amounts)
 			return cell{Text: show(waste, human.Number), Under: labelled("", s.wastedShare(&r.Amounts), human.Percent, "")}
 		}},
-		{"hint", []string{"Advice", "advice"}, adviceCell},
 	}
+	if withEnergy {
+		all = append(all, column{"n", []string{"Energy", "energy"}, energyCell})
+	}
+	return append(all, column{"hint", []string{"Advice", "advice"}, adviceCell})
 }
 
 func (s Site) table(route string, sel Selection, rows []*history.Row) table {
-	t, columns := table{Compare: s.Root + "compare", Token: s.Token}, s.columns()
+	t, columns := table{Compare: s.Root + "compare", Token: s.Token}, s.columns(slices.ContainsFunc(rows, func(r *history.Row) bool { return r.EnergyKWh != nil }))
 	for _, c := range columns {
 		t.Heads = append(t.Heads, s.head(route, sel, c))
 	}
@@ -272,6 +276,17 @@ func gpuCell(r *history.Row) cell {
 	c := cell{Text: show(r.GPUUtilPctAvg, human.Percent), Under: labelled("", r.GPUWorkPct, human.Percent, " work")}
 	if r.Source != nil && r.Source.Live != nil {
 		c.Under = cmp.Or(labelled("", r.Source.Live.GPUBusyPct(), human.Percent, " now"), c.Under)
+	}
+	return c
+}
+
+func energyCell(r *history.Row) cell {
+	if r.EnergyKWh == nil {
+		return cell{}
+	}
+	c := cell{Text: show(r.EnergyKWh, human.KWh), Under: r.EnergyMethod, Full: human.Join("; ", energy.Words(r.Energy), labelled("", r.CO2eKg, human.CO2e, ""))}
+	if r.EnergyPartial {
+		c.Text = "≥" + c.Text
 	}
 	return c
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/internal/view/report"
@@ -46,6 +47,14 @@ func (s Site) totals(route string, sel Selection, rows []*history.Row, usage *hi
 	}
 	if opt.Value(all.GPUHours) > 0 {
 		t.Cards = append(t.Cards, card{"GPUs", show(all.GPUHours, human.Number), "GPU-hours", "", sorted("gpu-hours")})
+	}
+	if all.EnergyKWh != nil {
+		t.Cards = append(t.Cards, card{"Energy", show(all.EnergyKWh, human.KWh), "", labelled("", all.CO2eKg, human.CO2e, ""), sorted("energy")})
+		t.Notes = append(t.Notes, "Energy is "+energy.Words(all.Energy)+".")
+		if n := all.JobsWithoutEnergy + all.JobsWithPartialEnergy; n > 0 {
+			t.Cards[len(t.Cards)-1].Suffix = "at least"
+			t.Notes[0] += " It leaves out all or part of " + count(n, "job") + "."
+		}
 	}
 	if n := all.JobsWithoutEfficiency; n > 0 {
 		t.Notes = append(t.Notes, "Efficiency leaves out "+count(n, "job")+" whose CPU time or booking is unknown.")

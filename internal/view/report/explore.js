@@ -245,10 +245,12 @@ function describe({ time, strip, row, anchor }) {
     const [start = 0, end = 0] = numbers(data(box, "span"));
     return start <= time && time <= end;
   });
+  // A phase's own totals are of more than this column, so only the lane gives them.
+  const inLane = Boolean(strip?.closest("#lane"));
   return [
     when,
-    ...all(".title strong, .legend li, .row-value", strip?.hasAttribute("data-grid") ? strip : null).map((line) => line.textContent),
-    ...under.slice(0, 4).map((box) => `${box.textContent}: ${data(box, "about")}`),
+    ...all(".title strong, .legend li, .row-value", inLane ? null : strip).map((line) => line.textContent),
+    ...under.slice(0, 4).map((box) => (inLane ? `${box.textContent}: ${data(box, "about")}` : `in ${box.textContent}`.replace("in ⚠", "⚠"))),
     ...(rowsOf(strip)[row]?.hasAttribute("data-opens") ? ["Click, tap again or press Enter to open it"] : []),
   ];
 }

@@ -72,7 +72,7 @@ func TestASavedPageCanBeExplored(t *testing.T) {
 
 func oneCrosshair(t *testing.T, tab *browser.Tab) {
 	tab.Hover(plot("n012, Memory"), 0.651)
-	wantIn(t, tooltip(tab), "2 Mar 09:13:00–09:13:04", "working 7.6 GiB", "solve: 14m00s", "⚠ memory on n012")
+	wantIn(t, tooltip(tab), "2 Mar 09:13:00–09:13:04", "working 7.6 GiB", "in solve\n", "⚠ memory on n012")
 	wantIn(t, tab.Text("[data-node=n012] .charts"), "used 60%", "busy 0%\n")
 	wantIn(t, tab.Text("#all-nodes"), "busy 0%\n")
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/timeline"
@@ -169,8 +170,8 @@ func rowNames(rows []heatRow, rowHeight int) (names []rowName) {
 		if rows[i].series == nil {
 			text += " (no data)"
 		}
-		if runes := []rune(rows[i].name); len([]rune(text)) > shortName {
-			short = human.Text(string(runes[max(len(runes)-shortName, 0):]))
+		if len([]rune(text)) > shortName {
+			short = lastWord(rows[i].name)
 		}
 		return rowName{Text: text, Short: short, Link: rows[i].link, Marked: rows[i].marked, Y: min(max(middle, labelHeight/2), height-labelHeight/2), RowY: middle}
 	}
@@ -197,6 +198,17 @@ func rowNames(rows []heatRow, rowHeight int) (names []rowName) {
 		}
 	}
 	return names
+}
+
+// lastWord returns what tells a node from the others, such as 0019 of gpu-v100-0019.example.org.
+func lastWord(host string) string {
+	host, _, _ = strings.Cut(host, ".")
+	runes := []rune(host)
+	end := string(runes[max(len(runes)-shortName, 0):])
+	if _, word, cut := strings.Cut(end, "-"); cut && len(runes) > shortName && len(word) > 2 {
+		end = word
+	}
+	return human.Text(end)
 }
 
 func heatLabel(style heatStyle, rows []heatRow) string {

@@ -129,8 +129,12 @@ func (c canvas) laneRow(title string, all []interval) laneRow {
 	// A few warnings have their whole names, beyond their boxes, and so take more room.
 	room := slices.Clone(all)
 	for i, in := range all {
-		if in.class == "flag" && len(all) <= maxTiers && c.at(in.start) < 0.75 {
-			all[i].class, room[i].end = "flag named", max(in.end, in.start+(c.to-c.from)/4)
+		switch quarter := (c.to - c.from) / 4; {
+		case in.class != "flag" || len(all) > maxTiers:
+		case in.start+quarter < c.to:
+			all[i].class, room[i].end = "flag named", max(in.end, in.start+quarter)
+		default:
+			all[i].class, room[i].start = "flag named before", in.start-quarter
 		}
 	}
 	for i, tier := range c.tiers(room) {

@@ -50,6 +50,7 @@ func TestWhatThePageSaysOfEachKindOfJob(t *testing.T) {
 		"an attempt that was not measured": {
 			synth.Job{Queue: "odd", Attempt: 2}, time.Hour, []string{"Cost ≥"}, nil,
 		},
+		"energy": {synth.Job{GPUs: 1}, time.Hour, []string{"Wh at least measured as the job's share", "Energy: measured as", "leaves out CPUs"}, []string{"CO2e"}},
 		"a task": {synth.Job{ArrayJobID: "990", ArrayIndex: new(11)}, time.Hour, []string{"Array 990, task 11"}, nil},
 		"the node's zone, past midnight": {
 			synth.Job{Start: time.Date(2026, 3, 2, 22, 10, 0, 0, india), Duration: 4 * time.Hour, Interval: 10 * time.Minute}, 0,

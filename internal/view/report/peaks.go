@@ -116,6 +116,9 @@ func totalsTable(m schema.Merged) table {
 	both("NFS", stored, m.NFSReadBytesTotal, m.NFSWriteBytesTotal, nodes)
 	both("Network", sent, &m.NetRecvBytesTotal, &m.NetSentBytesTotal, nodes)
 	both("InfiniBand", sent, m.IBRecvBytesTotal, m.IBSentBytesTotal, nodes)
+	if m.NodeEnergyJoules != nil {
+		t.add("Node energy", human.Energy(*m.NodeEnergyJoules), nodes)
+	}
 	if m.CPUEnergyJoules != nil {
 		t.add("CPU and DRAM energy", human.Energy(*m.CPUEnergyJoules), nodes)
 	}

@@ -164,7 +164,7 @@ func (c canvas) node(one choice, n *timeline.Node, m schema.Merged, unseenGPUs i
 		if i := slices.IndexFunc(m.GPUs, func(k schema.GPUSummary) bool { return k.Hostname == n.Hostname && k.GPUIdentity == g.GPUIdentity }); i >= 0 {
 			summary = m.GPUs[i]
 		}
-		add(c.gpu(gpuTitle(g.GPUIdentity), name(strings.TrimPrefix(g.Name, "NVIDIA ")), g, summary)...)
+		add(c.gpu(gpuTitle(g.GPUIdentity), name(strings.TrimPrefix(metric.GPUModel(g.GPUIdentity), "NVIDIA ")), g, summary)...)
 	}
 	for i := range min(unseenGPUs, c.parts) {
 		add(c.gpu(fmt.Sprint("GPU ", i), "booked", timeline.GPU{Busy: &timeline.Series{}}, schema.GPUSummary{})...)
@@ -194,7 +194,7 @@ func beyond(all, shown int, noun string) string {
 }
 
 func gpuTitle(id schema.GPUIdentity) string {
-	if id.ParentUUID != "" {
+	if strings.HasPrefix(id.UUID, "MIG-") {
 		return fmt.Sprintf("GPU %d %s", id.Index, human.Clip(id.UUID, len("MIG-41b3")))
 	}
 	return fmt.Sprint("GPU ", id.Index)

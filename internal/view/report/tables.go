@@ -10,6 +10,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/job/timeline"
+	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -164,7 +165,7 @@ func (c canvas) gpusTable(m schema.Merged) table {
 		t.Notes = []string{"These are the least busy."}
 	}
 	for _, g := range gpus {
-		t.add(name(g.Hostname)+" "+gpuTitle(g.GPUIdentity), name(g.Name), orAbsent(g.UtilPctAvg, human.Percent), orAbsent(g.SMActivePctAvg, human.Percent),
+		t.add(name(g.Hostname)+" "+gpuTitle(g.GPUIdentity), name(metric.GPUModel(g.GPUIdentity)), orAbsent(g.UtilPctAvg, human.Percent), orAbsent(g.SMActivePctAvg, human.Percent),
 			orAbsent(g.TensorActivePctAvg, human.Percent), orAbsent(g.MemUsedPeakBytes, size), orAbsent(g.PowerWattsAvg, watts), orAbsent(g.EnergyJoules, human.Energy),
 			orAbsent(g.TempCPeak, celsius), human.Join(": ", orBlank(g.ThrottledSec, human.Seconds), name(strings.Join(g.ThrottleReasons, ", "))),
 			name(strings.Trim(fmt.Sprint(g.XIDs), "[]")))

@@ -9,6 +9,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/cpukind"
+	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/timeline"
@@ -45,7 +46,7 @@ type advice struct {
 
 func verdictOf(job load.Job, picture *timeline.Timeline, running bool, maxAdvice int) (v verdict) {
 	m, booking := job.Merged, opt.Value(job.Manifest.Booking)
-	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking), []card{timeCard(m, booking), costCard(m, running)})
+	v.Cards = slices.Concat([]card{cpuCard(m), memoryCard(m, picture)}, gpuCard(m, booking), []card{timeCard(m, booking), costCard(m, running)}, energyCard(m))
 	if booking.Exclusive {
 		v.Cards[0].Lines = append(v.Cards[0].Lines, "exclusive: it holds whole nodes")
 	}
@@ -53,6 +54,12 @@ func verdictOf(job load.Job, picture *timeline.Timeline, running bool, maxAdvice
 		v.Calculations = []string{fmt.Sprintf("%s: %s (rates: %s)", human.Join(", set by ", "Cost", metric.SetBy(*cost)), Grouped(text(cost.Arithmetic)), human.Join(", as of ", cost.Rates, cost.RatesDate))}
 	} else if m.CostUnknown != "" {
 		v.Calculations = []string{"The charge is unknown: " + m.CostUnknown}
+	}
+	if m.EnergyKWh != nil && m.EnergyNote != "" {
+		v.Calculations = append(v.Calculations, "Energy: "+m.EnergyNote)
+	}
+	if m.CO2eKg != nil {
+		v.Calculations = append(v.Calculations, "Emissions: "+Grouped(text(m.CO2eNote)))
 	}
 	for _, a := range m.Advice[:min(len(m.Advice), maxAdvice)] {
 		one := advice{Advice: a}
@@ -217,4 +224,18 @@ func costCard(m schema.Merged, soFar bool) card {
 		c.Lines = []string{billing.SU(*cost.IdleSU) + " for idle resources"}
 	}
 	return c
+}
+
+func energyCard(m schema.Merged) []card {
+	if m.EnergyKWh == nil {
+		return nil
+	}
+	c := card{Title: "Energy", Value: human.KWh(*m.EnergyKWh), Lines: []string{energy.Words(m.Energy)}}
+	if m.EnergyPartial {
+		c.Suffix = "at least"
+	}
+	if m.CO2eKg != nil {
+		c.Lines = append(c.Lines, human.CO2e(*m.CO2eKg))
+	}
+	return []card{c}
 }
