@@ -160,6 +160,7 @@ func TestAManagerFindsTheWastefulJob(t *testing.T) {
 	tab.Open(at(address, "/?limit=4&offset=4"))
 	follow(t, tab, "[rel=next]")
 	want(t, "the last page", idsIn(tab), "101 100")
+	want(t, "the first bar", browser.Eval[string](tab, `document.querySelector("#trend title").textContent`), "2 Mar 2026: 1 job, 13.3 core-hours, 1.33 wasted")
 	follow(t, tab, "#trend a")
 	want(t, "the first day", idsIn(tab), "100")
 	want(t, "problems", strings.Join(tab.Problems(), "\n"), "")

@@ -63,18 +63,15 @@ func PeriodsOf(rows []*Row, zone *time.Location, most int) (p Periods) {
 	return p
 }
 
-// Empty returns the same periods with no jobs in them.
-func (p Periods) Empty() Periods {
-	p.All = slices.Clone(p.All)
-	for i := range p.All {
-		p.All[i].Total = Total{}
-	}
-	return p
+// Of returns the index of the period in which a job ended, or -1. A running job is in that of its last sample.
+func (p Periods) Of(job *Row) int {
+	after, _ := slices.BinarySearch(p.edges, job.end.Unix()+1)
+	return after - 1
 }
 
-// Add counts a job in the period in which it ended. A running job has not, and is in that of its last sample.
+// Add counts a job in its period.
 func (p Periods) Add(job *Row) {
-	if after, _ := slices.BinarySearch(p.edges, job.end.Unix()+1); after > 0 {
-		p.All[after-1].Add(job)
+	if i := p.Of(job); i >= 0 {
+		p.All[i].Add(job)
 	}
 }

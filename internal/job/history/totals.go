@@ -173,33 +173,60 @@ type Usage struct {
 	All Total
 	// CostUnknown says why one of the jobs has no cost.
 	CostUnknown string
+	keys        []string
 	groups      map[[5]string]*Total
 }
 
 // Keys returns those of By.
-func (u *Usage) Keys() []string { return strings.Split(u.By, ",") }
+func (u *Usage) Keys() []string {
+	if u.keys == nil { // Add asks for each job
+		for key := range strings.SplitSeq(u.By, ",") {
+			if !slices.Contains(u.keys, key) {
+				u.keys = append(u.keys, key)
+			}
+		}
+	}
+	return u.keys
+}
+
+// Key returns a row's value of one of the [UsageKeys].
+func (r *Row) Key(key string) string {
+	switch {
+	case key == "user":
+		return r.UserID
+	case key == "project":
+		return r.Project
+	case key == "queue":
+		return r.Queue
+	case key != month:
+		return r.JobName
+	case r.end.IsZero():
+		return schema.Unknown
+	}
+	return r.end.Local().Format("2006-01")
+}
 
 // Add counts a job in its group, and in All.
 func (u *Usage) Add(job *Row) {
 	if job.isUnreadable() {
 		return
 	}
-	var fresh Total
-	own := Total{User: job.UserID, Project: job.Project, Queue: job.Queue, Name: job.JobName, Month: schema.Unknown}
-	for key := range strings.SplitSeq(u.By, ",") {
-		if key == month && !job.end.IsZero() {
-			own.Month = job.end.Local().Format("2006-01")
+	var values [5]string // of the keys, in their order
+	for i, key := range u.Keys() {
+		values[i] = job.Key(key)
+	}
+	group := u.groups[values]
+	if group == nil {
+		if u.groups == nil {
+			u.groups = map[[5]string]*Total{}
 		}
-		*fresh.key(key) = own.Key(key)
+		group = &Total{}
+		for i, key := range u.Keys() {
+			*group.key(key) = values[i]
+		}
+		u.groups[values] = group
 	}
-	if u.groups == nil {
-		u.groups = map[[5]string]*Total{}
-	}
-	group := [5]string{fresh.User, fresh.Project, fresh.Queue, fresh.Name, fresh.Month}
-	if u.groups[group] == nil {
-		u.groups[group] = new(fresh)
-	}
-	u.groups[group].Add(job)
+	group.Add(job)
 	u.All.Add(job)
 	if job.CostUnknown != "" && u.CostUnknown == "" {
 		u.CostUnknown = "for job " + job.JobID + ", " + job.CostUnknown

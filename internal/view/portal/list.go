@@ -16,6 +16,8 @@ import (
 const (
 	maxAlerts      = 8
 	maxSuggestions = 200
+	// rowsSuggestedFrom are a sample of a large site's, since looking at all would take a tenth of a page's time.
+	rowsSuggestedFrom = 10_000
 )
 
 // A listPage is what list.html shows: the front page, or a name's.
@@ -60,12 +62,9 @@ type field struct {
 // WriteList writes the front page.
 func (s Site) WriteList(w io.Writer, sel Selection, all index.List) error {
 	rows := sel.Rows(all.Rows)
-	usage, periods := sel.Usage(rows, s.Zone)
-	page := s.listPage("", sel, all, rows, usage)
+	page, usage := s.listPage("", sel, all, rows)
 	page.Title, page.Subject = "Jobs", human.Text(s.Dir)
-	if usage.All.Jobs > 0 {
-		page.Trend, page.Groups = s.trend(sel, periods), s.groups(sel, rows, usage, periods)
-	}
+	page.Trend, page.Groups = s.overTime(sel, rows, usage)
 	page.Links = []link{
 		{Text: "Jobs as JSON", URL: s.URL("api/jobs", sel.Query)}, {Text: "Totals as JSON", URL: s.URL("api/usage", sel.Query)},
 		{Text: "Prometheus metrics", URL: s.URL("metrics", nil)},
@@ -73,8 +72,13 @@ func (s Site) WriteList(w io.Writer, sel Selection, all index.List) error {
 	return s.write(w, report.Frame{Title: "Jobs in " + page.Subject, Scripts: []string{liveScript}}, "list.html", page)
 }
 
-func (s Site) listPage(route string, sel Selection, all index.List, rows []*history.Row, usage *history.Usage) listPage {
-	page := listPage{Form: s.form(route, sel, all.Rows), Alerts: s.alerts(rows), Totals: s.totals(route, sel, rows, usage), Table: s.table(route, sel, rows)}
+func (s Site) listPage(route string, sel Selection, all index.List, rows []*history.Row) (listPage, *history.Usage) {
+	added := make(chan *history.Usage) // on another core, since it is most of a page's work
+	go func() { added <- sel.Usage(rows) }()
+	page := listPage{Form: s.form(route, sel, all.Rows), Alerts: s.alerts(active(rows)), Table: s.table(route, sel, rows)}
+	counts := countsOf(rows)
+	usage := <-added
+	page.Totals = s.totals(route, sel, counts, usage)
 	if all.Unreadable > 0 {
 		page.Unreadable = count(all.Unreadable, "file") + " could not be read. jobsum serve says why where it was started."
 	}
@@ -83,7 +87,7 @@ func (s Site) listPage(route string, sel Selection, all index.List, rows []*hist
 	} else if len(rows) == 0 {
 		page.Empty = "No job passes the filters."
 	}
-	return page
+	return page, usage
 }
 
 func (s Site) alerts(rows []*history.Row) (all []alert) {
@@ -110,7 +114,8 @@ func (s Site) alerts(rows []*history.Row) (all []alert) {
 
 func (s Site) form(route string, sel Selection, all []*history.Row) form {
 	users, projects, queues := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	for _, r := range all {
+	for i := 0; i < len(all); i += 1 + len(all)/rowsSuggestedFrom {
+		r := all[i]
 		users[r.UserID], projects[r.Project], queues[r.Queue] = true, true, true
 	}
 	sorted := func(set map[string]bool) []string {

@@ -56,8 +56,7 @@ func (s Selection) Runs(all []*history.Row) ([]*history.Row, []*sizing.Kind) {
 // WriteRuns writes a name's page.
 func (s Site) WriteRuns(w io.Writer, sel Selection, all index.List, directives Directives) error {
 	rows, kinds := sel.Runs(all.Rows)
-	usage, _ := sel.Usage(rows, s.Zone)
-	page := s.listPage("runs", sel, all, rows, usage)
+	page, _ := s.listPage("runs", sel, all, rows)
 	page.Title, page.Subject = "Runs of", human.Clip(sel.Query.Get("name"), maxNameRunes)
 	for _, kind := range kinds[:min(len(kinds), maxRequests)] {
 		model := slices.IndexFunc(rows, func(r *history.Row) bool { return r.Source.Run == kind.Model() })
@@ -78,7 +77,7 @@ func (s Site) WriteRuns(w io.Writer, sel Selection, all index.List, directives D
 }
 
 func requestOf(kind *sizing.Kind, model *history.Source, directives Directives) request {
-	r := request{Request: kind.Request.String()}
+	r := request{Request: kind.String()}
 	if saved := opt.Value(kind.Backtest.SUSaved); saved > 0 {
 		r.Saving = "would have saved " + report.Grouped(billing.SU(saved))
 	}

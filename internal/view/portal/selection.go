@@ -7,10 +7,12 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/parallel"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -18,7 +20,8 @@ import (
 const (
 	rowsOnAPage   = 100
 	groupsOnAPage = 6
-	mostPeriods   = 62
+	// MostPeriods is enough for two months by the day.
+	MostPeriods = 62
 )
 
 // A Selection is a view of the list, as a URL holds it. The pages and the API take the same parameters.
@@ -73,7 +76,7 @@ func (s *Selection) set(key, text string, now time.Time) (err error) {
 		return oneOf(text, "folded", "tasks")
 	case "by":
 		s.by = text
-		return oneOf(text, groupings()...)
+		return oneOf(text, history.Groupings()...)
 	case "open":
 	case "groups":
 		s.groups, err = number(text, "groups")
@@ -85,12 +88,6 @@ func (s *Selection) set(key, text string, now time.Time) (err error) {
 		return s.filter.Set(key, text, now)
 	}
 	return err
-}
-
-func groupings() []string { return []string{"user", "project", "queue", "name"} }
-
-func (s *Selection) groupOf(r *history.Row) string {
-	return [...]string{r.UserID, r.Project, r.Queue, r.JobName}[slices.Index(groupings(), s.by)]
 }
 
 func (s *Selection) setOrder(text string) error {
@@ -132,7 +129,10 @@ func with(query url.Values, pairs ...string) url.Values {
 }
 
 // Rows returns those of rows that pass the filters.
-func (s Selection) Rows(rows []*history.Row) []*history.Row { return s.filter.Select(rows) }
+func (s Selection) Rows(rows []*history.Row) []*history.Row {
+	const rowsAtOnce = 4096
+	return slices.Concat(slices.Collect(parallel.Map(slices.Chunk(rows, rowsAtOnce), 4, s.filter.Select))...)
+}
 
 // Page returns the rows of one page, and how many all pages have. With no order asked for, active jobs come first.
 func (s Selection) Page(rows []*history.Row) (page []*history.Row, total int) {
@@ -143,14 +143,20 @@ func (s Selection) Page(rows []*history.Row) (page []*history.Row, total int) {
 	end := min(s.offset+cmp.Or(s.limit, total), total)
 	if !s.Query.Has("sort") && !s.reverse && s.filter.Array == "" {
 		rows = slices.DeleteFunc(slices.Clone(rows), func(r *history.Row) bool {
-			if isActive(r) {
+			first := isActive(r)
+			if first {
 				page = append(page, r)
 			}
-			return isActive(r)
+			return first
 		})
 	}
 	page = append(page, s.order.First(rows, s.reverse, end)...)
 	return page[min(s.offset, end):end], total
+}
+
+// active returns the active jobs among rows that are in the index's order, which has them first.
+func active(rows []*history.Row) []*history.Row {
+	return rows[:sort.Search(len(rows), func(i int) bool { return !isActive(rows[i]) })]
 }
 
 func isActive(r *history.Row) bool {
@@ -160,12 +166,11 @@ func isActive(r *history.Row) bool {
 	return r.Source.Live != nil
 }
 
-// Usage adds rows up: by the selection's grouping, and over time.
-func (s Selection) Usage(rows []*history.Row, zone *time.Location) (*history.Usage, history.Periods) {
-	usage, periods := &history.Usage{By: s.by}, history.PeriodsOf(rows, zone, mostPeriods)
+// Usage adds rows up by the selection's grouping.
+func (s Selection) Usage(rows []*history.Row) *history.Usage {
+	usage := &history.Usage{By: s.by}
 	for _, r := range rows {
 		usage.Add(r)
-		periods.Add(r)
 	}
-	return usage, periods
+	return usage
 }

@@ -93,14 +93,15 @@ func (s Site) columns(withEnergy bool) []column {
 }
 
 func (s Site) table(route string, sel Selection, rows []*history.Row) table {
-	t, columns := table{Compare: s.Root + "compare", Token: s.Token}, s.columns(slices.ContainsFunc(rows, func(r *history.Row) bool { return r.EnergyKWh != nil }))
+	page, total := sel.Page(rows)
+	withEnergy := slices.ContainsFunc(page, func(r *history.Row) bool { return r.EnergyKWh != nil })
+	t, columns := table{Compare: s.Root + "compare", Token: s.Token}, s.columns(withEnergy)
 	for _, c := range columns {
 		t.Heads = append(t.Heads, s.head(route, sel, c))
 	}
 	for _, order := range [][2]string{{"Latest", ""}, {"Most wasteful", "waste"}} {
 		t.Orders = append(t.Orders, link{order[0], s.URL(route, with(sel.Query, "sort", order[1], "reverse", "")), sel.Query.Get("sort") == order[1] && !sel.reverse})
 	}
-	page, total := sel.Page(rows)
 	for _, r := range page {
 		l := lineOf(r, columns)
 		if r.Tasks == 0 {

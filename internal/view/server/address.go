@@ -39,8 +39,9 @@ func ParseAddress(text string, hasTLS bool) (string, error) {
 // ParseBaseURL reads the URL at which a proxy offers the server, or only its path. The path that it returns has no slash at its end.
 func ParseBaseURL(text string) (url.URL, error) {
 	base, err := url.Parse(strings.TrimSpace(text))
-	if err != nil || base.User != nil || base.RawQuery != "" || base.Fragment != "" ||
-		!(base.Host != "" && (base.Scheme == "http" || base.Scheme == "https") || base.Host+base.Scheme == "" && strings.HasPrefix(base.Path, "/")) {
+	isWhole := err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https")
+	isPath := err == nil && base.Host+base.Scheme == "" && strings.HasPrefix(base.Path, "/")
+	if !isWhole && !isPath || base.User != nil || base.RawQuery != "" || base.Fragment != "" {
 		return url.URL{}, errors.New("write a URL such as https://portal.example.org/jobmon, or only its path, such as /jobmon")
 	}
 	return url.URL{Scheme: base.Scheme, Host: base.Host, Path: strings.TrimSuffix(path.Clean("/"+base.Path), "/")}, nil

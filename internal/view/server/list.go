@@ -55,7 +55,11 @@ func (s *Server) usageJSON(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	usage, periods := sel.Usage(sel.Rows(all.Rows), time.Local)
+	rows := sel.Rows(all.Rows)
+	usage, periods := sel.Usage(rows), history.PeriodsOf(rows, time.Local, portal.MostPeriods)
+	for _, r := range rows {
+		periods.Add(r)
+	}
 	replyJSON(w, http.StatusOK, struct {
 		Total   history.Total    `json:"total"`
 		Groups  []*history.Total `json:"groups"`
