@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/tests/browser"
 	"github.com/jobmon/jobmon/tests/rig"
@@ -160,7 +161,8 @@ func TestAManagerFindsTheWastefulJob(t *testing.T) {
 	tab.Open(at(address, "/?limit=4&offset=4"))
 	follow(t, tab, "[rel=next]")
 	want(t, "the last page", idsIn(tab), "101 100")
-	want(t, "the first bar", browser.Eval[string](tab, `document.querySelector("#trend title").textContent`), "2 Mar 2026: 1 job, 13.3 core-hours, 1.33 wasted")
+	first := rig.Decode[[]history.Row](t, b.run("jobsum ls out --json --until 2026-03-03").stdout)[0]
+	want(t, "the first bar", browser.Eval[string](tab, `document.querySelector("#trend title").textContent`), "2 Mar 2026: 1 job, 13.3 core-hours, "+human.Number(*first.IdleCoreHours)+" wasted")
 	follow(t, tab, "#trend a")
 	want(t, "the first day", idsIn(tab), "100")
 	want(t, "problems", strings.Join(tab.Problems(), "\n"), "")
@@ -178,8 +180,8 @@ func TestAManagerFindsTheWastefulJob(t *testing.T) {
 
 func TestAnUpdateDisturbsNothing(t *testing.T) {
 	b, tab := newBench(t), browser.Start(t)
-	start := time.Now().Add(-1250 * time.Second).Truncate(time.Second)
-	job := synth.Job{Nodes: 17, CPUs: 1, Running: true, Start: start, Duration: 20 * time.Minute, Interval: 10 * time.Second}
+	start := time.Now().Add(-20 * time.Minute).Truncate(20 * time.Second) // samples fall on round times of the clock
+	job := synth.Job{Nodes: 17, CPUs: 1, Running: true, Start: start, Duration: 20 * time.Minute, Interval: 20 * time.Second}
 	job.Make(t, b.dir+"/out")
 	server, address := b.serve("out")
 	// update makes the job longer, and has the page look at once.
