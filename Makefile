@@ -57,8 +57,8 @@ test-cluster-all:
 
 # Real workloads on the cluster, each run again as jobsum advises. It needs Node.js, and two idle CPUs.
 test-advice:
-	tests/programs/packages.sh default-jdk-headless
-	cd tests/cluster && JOBMON_TEST_ADVICE=1 go test -count=1 -parallel 1 -timeout 60m -run TestAdvice -v
+	tests/programs/packages.sh default-jdk-headless snakemake
+	cd tests/cluster && JOBMON_TEST_ADVICE=1 go test -count=1 -parallel 1 -timeout 90m -run TestAdvice -v
 
 # Real MPI, OpenMP and Python programs, one at a time. They need two idle CPUs.
 test-programs:

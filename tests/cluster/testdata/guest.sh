@@ -50,6 +50,8 @@ site() { echo "$PWD/${1:-.}" >/run/site-dir; }
 . "$top/faults.sh"
 # shellcheck source=tests/cluster/testdata/advice.sh
 . "$top/advice.sh"
+# shellcheck source=tests/cluster/testdata/snakemake.sh
+. "$top/snakemake.sh"
 
 base=$top
 [[ ! -d /nfs ]] || base=/nfs
