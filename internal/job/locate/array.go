@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"sync/atomic"
 	"bytes"
 	"cmp"
 	"fmt"
@@ -58,13 +59,15 @@ func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 		Job
 		note error
 	}
+	var inRun atomic.Bool // of tasks, whose manifests are read at once, with no look at their starts
 	open := func(e *Entry) (o opened) {
-		if byName := !isDigits(e.ID); byName || e.mayMention(number) {
+		if byName := !isDigits(e.ID); byName || inRun.Load() || e.mayMention(number) {
 			var err error
 			if o.Job, err = e.Open(); byName {
 				o.note = err
 			}
 			o.Entry, o.Manifest.Lineage = e, WithArray(o.Manifest.JobID, o.Manifest.Lineage)
+			inRun.Store(IsArray(name, o.Manifest.ArrayJobID))
 		}
 		return o
 	}
