@@ -1,19 +1,14 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"iter"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/base/cli"
-	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/view/tables"
 )
@@ -69,11 +64,13 @@ array is one row, with the least and the most of its tasks.
 		}
 		// Only what will be printed is kept of each row.
 		priced := source.settings.Rates.Charges()
-		lines, objects := history.NewRanking[tables.Line](order, *reverse, *limit), history.NewRanking[*history.Row](order, *reverse, *limit)
+		lines, objects := history.NewRanking[tables.Line](order, *reverse, *limit), history.NewRanking[[]byte](order, *reverse, *limit)
+		var packer jsonPacker
+		debug.SetGCPercent(50) // it has few pointers, and is quick to go through
 		found := false
 		for row := range rows {
 			if found = true; *asJSON {
-				objects.Add(row, row)
+				objects.Add(row, packer.pack(row))
 			} else {
 				lines.Add(row, tables.LineOf(row, priced))
 			}
@@ -82,29 +79,9 @@ array is one row, with the least and the most of its tasks.
 			cli.Note(cmd, "%v", filter.none(source, args))
 		}
 		if *asJSON {
-			return cli.Failed(printJSONList(cmd.OutOrStdout(), objects.Sorted()))
+			return cli.Failed(packer.printList(cmd.OutOrStdout(), objects.Sorted()))
 		}
 		return cli.Failed(tables.PrintList(cmd.OutOrStdout(), tableScreen(cmd), lines.Sorted(), priced))
 	}
 	return cmd
-}
-
-// printJSONList prints what atomicfile.Encode would of a slice, an item at a time.
-func printJSONList[T any](w io.Writer, items iter.Seq[T]) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	var text bytes.Buffer
-	encoder := json.NewEncoder(human.JSONWriter(&text))
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("  ", "  ")
-	before, end := "[", "[]\n"
-	for item := range items {
-		text.Reset()
-		if err := encoder.Encode(item); err != nil {
-			return err
-		}
-		_, _ = fmt.Fprintf(out, "%s\n  %s", before, bytes.TrimSpace(text.Bytes())) // Flush returns the error
-		before, end = ",", "\n]\n"
-	}
-	_, _ = out.WriteString(end)
-	return out.Flush()
 }
