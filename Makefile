@@ -70,7 +70,7 @@ apidiff:
 
 # Each is run even if one before it misses a target.
 bench:
-	status=0; for part in . reading history; do go run ./bench/$$part || status=1; done; exit $$status
+	status=0; for part in . reading history calls; do go run ./bench/$$part || status=1; done; exit $$status
 
 generate:
 	go run ./tools/generate
