@@ -8,7 +8,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 )
@@ -19,7 +19,8 @@ type jsonPacker struct {
 	encoder *json.Encoder
 	text    bytes.Buffer
 	scratch []byte
-	first   *s2.Dict
+	first   []byte
+	zstd    *zstd.Encoder
 	err     error
 }
 
@@ -32,22 +33,29 @@ func (p *jsonPacker) pack(item any) []byte {
 	p.text.Reset()
 	p.err = cmp.Or(p.err, p.encoder.Encode(item))
 	text := bytes.TrimSpace(p.text.Bytes())
-	if p.first == nil {
-		p.first = s2.MakeDict(append(make([]byte, s2.MinDictSize), text...), nil)
+	if p.zstd == nil {
+		p.first = bytes.Clone(text)
+		p.zstd, _ = zstd.NewWriter(nil, zstd.WithEncoderDictRaw(1, p.first), zstd.WithEncoderLevel(zstd.SpeedFastest), // the options are valid
+			zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), zstd.WithNoEntropyCompression(true))
 	}
-	p.scratch = p.first.Encode(p.scratch[:cap(p.scratch)], text)
+	p.scratch = p.zstd.EncodeAll(text, p.scratch[:0])
 	return bytes.Clone(p.scratch)
 }
 
 // printList prints what atomicfile.Encode would of a slice of the items.
 func (p *jsonPacker) printList(w io.Writer, packed iter.Seq[[]byte]) error {
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderDictRaw(1, p.first), zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return err
+	}
+	defer decoder.Close()
 	out := bufio.NewWriterSize(w, 64<<10)
 	before, end := "[\n  ", "[]\n"
 	for item := range packed {
 		if p.err != nil {
 			return p.err
 		}
-		p.scratch, p.err = p.first.Decode(p.scratch, item)
+		p.scratch, p.err = decoder.DecodeAll(item, p.scratch[:0])
 		_, _ = out.WriteString(before) // Flush returns the error
 		_, _ = out.Write(p.scratch)
 		before, end = ",\n  ", "\n]\n"

@@ -25,7 +25,7 @@ type kinds struct {
 func example() *kinds {
 	shared := &kinds{on: true, small: -3, all: []*kinds{nil}}
 	return &kinds{
-		big: math.MaxUint64, numbers: [3]float64{math.NaN(), 0, -1.5}, zero: new(0.0), empty: []string{},
+		big: math.MaxUint64, numbers: [3]float64{math.NaN(), 0, -1.5}, zero: new(0.0), absent: nil, empty: []string{}, none: nil,
 		byName: map[string]*kinds{"é": shared, "": {}}, all: []*kinds{shared}, problem: errors.New("torn"),
 	}
 }

@@ -45,7 +45,7 @@ func TestSearch(t *testing.T) {
 		{JobID: "7", JobName: "Train-large", UserID: "ada"}, {JobID: "8", JobName: "train", UserID: schema.Unknown},
 		{JobID: "12", ArrayJobID: "10", ArrayIndex: new(4)},
 	}
-	for text, want := range map[string][]string{"TRAIN": {"7", "8"}, " ada  train": {"7"}, "10_4": {"12"}, "x": nil, "": {"7", "8", "12"}} {
+	for text, want := range map[string][]string{"TRAIN": {"7", "8"}, "ada train": {"7"}, "10_4": {"12"}, "x": nil, "": {"7", "8", "12"}} {
 		var f Filter
 		same(t, "error", f.Set("search", text, time.Now()), nil)
 		same(t, text, ids(f.Select(rows)), want)

@@ -1,13 +1,13 @@
 package locate
 
 import (
-	"sync/atomic"
 	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/parallel"

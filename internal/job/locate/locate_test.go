@@ -96,8 +96,8 @@ func TestAConfinedFolderReadsNothingOutside(t *testing.T) {
 	defer func() { rig.Must(t, root.Close()) }()
 	same(t, "confined", walked(Confined(root).walk), []string{"bad psutil_1.manifest.json", "2 1"})
 	same(t, "not confined", walked(Walk(dir+"/in")), []string{"1 1", "2 1"})
-	for entry := range Confined(root).walk {
-		if job, err := entry.Open(); err == nil {
+	for entry, unlisted := range Confined(root).walk {
+		if job, err := entry.Open(); unlisted == nil && err == nil {
 			_, inside := fs.ReadFile(job.FS(), "psutil_2_n1.log")
 			if _, outside := fs.ReadFile(job.FS(), "psutil_2_n2.log"); inside != nil || outside == nil {
 				t.Errorf("inside: %v; outside: %v", inside, outside)

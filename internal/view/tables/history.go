@@ -103,11 +103,12 @@ func rowCells(r *history.Row, priced bool) []string {
 			state = fmt.Sprint(n, " ", state)
 		}
 	}
-	if r.Stalled && r.Tasks > 0 {
+	switch {
+	case r.Stalled && r.Tasks > 0:
 		state += ", some " + outcome.Stalled
-	} else if r.Stalled {
+	case r.Stalled:
 		state = outcome.Stalled
-	} else if r.NearMemoryLimit {
+	case r.NearMemoryLimit:
 		state += ", low on memory"
 	}
 	if r.NGPUs != nil && *r.NGPUs > 0 {
