@@ -115,7 +115,7 @@ func totalsTable(m schema.Merged) table {
 	both("Lustre", stored, m.LustreReadBytesTotal, m.LustreWriteBytesTotal, nodes)
 	both("NFS", stored, m.NFSReadBytesTotal, m.NFSWriteBytesTotal, nodes)
 	both("Network", sent, &m.NetRecvBytesTotal, &m.NetSentBytesTotal, nodes)
-	both("InfiniBand", sent, m.IBRecvBytesTotal, m.IBSentBytesTotal, nodes)
+	both("Fabric", sent, m.IBRecvBytesTotal, m.IBSentBytesTotal, nodes)
 	if m.NodeEnergyJoules != nil {
 		t.add("Node energy", human.Energy(*m.NodeEnergyJoules), nodes)
 	}

@@ -133,7 +133,7 @@ func (c canvas) traffic(of seriesOf) (io, network []strip) {
 	}
 	network = []strip{
 		pair("Network", "whole node", "net", "in", "out", metric.NetRecv, metric.NetSent, true),
-		pair("InfiniBand", "whole node", "net", "in", "out", metric.FabricRecv, metric.FabricSent, false),
+		pair("Fabric", "whole node", "net", "in", "out", metric.FabricRecv, metric.FabricSent, false),
 	}
 	return io, network
 }
