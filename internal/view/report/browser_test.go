@@ -80,7 +80,7 @@ func everyRowHasAName(t *testing.T, tab *browser.Tab) {
 		wantIn(t, all,
 			host+", CPU, of 8 booked, scale 100%: used 60%; user 40%; system 20%; node iowait 20%; node steal 10%",
 			host+", Memory, limit 32 GiB, scale 32 GiB: working peak", host+", Disk, space used, scale 100%: /scratch/job peak 41%",
-			host+", I/O, at storage, scale ", host+", Network, whole node, scale ", host+", InfiniBand, whole node, scale ",
+			host+", I/O, at storage, scale ", host+", Network, whole node, scale ", host+", Fabric, whole node, scale ",
 			"Heat map: Each core of "+host+", 8 rows")
 		for i := range 8 {
 			gpu := fmt.Sprintf("%s, GPU %d, ", host, i)
