@@ -61,6 +61,10 @@ func TestSmallIO(t *testing.T) {
 	check(t, "in the kernel, on Gadi", "small_io | PBS_JOBFS", gadi, system(0.8), writes(9000, 100, 4096, 0))
 	check(t, "asleep on a server", "small_io", cpu(0.01), system(0.8), writes(300, 100, 4096, 0))
 
+	check(t, "MPI over TCP", "", system(0.8), writes(9000, 100, 100, 0), merged(func(m *schema.Merged) {
+		m.Profile = &schema.Profile{}
+		m.Profile.Kinds.MPI = 75
+	}))
 	check(t, "a pipe", "", system(0.8), writes(9000, 100, 0, 0))
 	check(t, "a chatty program that computes", "", system(0.05), writes(200, 100, 100, 0.2))
 	check(t, "large writes", "", system(0.8), writes(200, 1<<20, 1<<20, 0.8))

@@ -34,6 +34,9 @@ func (j *job) smallIO() *finding {
 	blockedSec = max(blockedSec, opt.Value(j.IOPressureSomeSec))
 	system := opt.Value(j.CPUSystemSec)
 	lost := system + blockedSec
+	if j.Profile != nil { // MPI over TCP makes small calls too, and spinning threads can be in the kernel
+		lost -= min(system, j.CPUCoreSeconds*waitSize(j)/100)
+	}
 	// Pipes and sockets count as calls too, but block no thread and reach no storage.
 	onFiles := blockedSec >= stalledShare*seconds || float64(stored) >= bytes/2
 	costly := lost >= smallIOShare*seconds || calls >= veryManyCalls*seconds
