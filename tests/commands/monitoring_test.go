@@ -62,7 +62,7 @@ func TestPrometheusScrapesARunningJob(t *testing.T) {
 	job.wait().wantStatus(0)
 	rig.Eventually(t, "the finished job to leave", func() bool { return results(`{job_id!=""}`) == 0 && results("up == 1") == 1 })
 
-	b.addTroubledJobs()
+	b.addJobsWithProblems()
 	_, text := fetch(t, api+"rules")
 	rules := rig.Decode[struct {
 		Data struct {
@@ -98,8 +98,8 @@ func TestPrometheusScrapesARunningJob(t *testing.T) {
 	}
 }
 
-// addTroubledJobs adds one for each alert, and a healthy one. Their logs reach past now, so that they stay fresh.
-func (b *bench) addTroubledJobs() {
+// addJobsWithProblems adds one for each alert, and a healthy one. Their logs reach past now, so that they stay fresh.
+func (b *bench) addJobsWithProblems() {
 	for id, job := range map[string]synth.Job{
 		"healthy": {GPUs: 1}, "stalled": {Load: &synth.Load{}}, "lost": {Nodes: 2, Killed: map[int]time.Duration{1: time.Minute}},
 		"idle-gpu": {GPUs: 1, Load: &synth.Load{CPU: 0.9}}, "full": {Load: &synth.Load{CPU: 0.9, Memory: 0.97}},
