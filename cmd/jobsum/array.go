@@ -30,7 +30,7 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 
 	summary := array.Summarise(tasks, source.settings.Rates)
 	if summary.Advice != nil {
-		summary.Advice = sizing.AdviseArrayAmongOthers(found[0].Dir, tasks, source.settings.Rates)
+		summary.Advice = sizing.AdviseArrayAmongOthers(found[0], tasks, source.settings.Rates)
 	}
 	if asJSON {
 		return atomicfile.Encode(cmd.OutOrStdout(), summary)

@@ -35,12 +35,12 @@ func AdviseAmongOthers(found locate.Job, m *schema.Merged, rates *billing.Rates)
 	if len(alone) == 0 || m.ArrayJobID != "" || m.Outcome == schema.OutcomeRunning {
 		return alone // it has no smaller request
 	}
-	return inDir(found.Dir, advice.ForRun(m, rates, needsOf(otherRuns(found.Dir, m), rates)))
+	return inDir(found.Dir, advice.ForRun(m, rates, needsOf(otherRuns(found.FS(), m), rates)))
 }
 
-// AdviseArrayAmongOthers is the same for an array, whose first task is in dir.
-func AdviseArrayAmongOthers(dir string, tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
-	return inDir(dir, advice.ForArray(tasks, rates, needsOf(otherRuns(dir, tasks...), rates)...))
+// AdviseArrayAmongOthers is the same for an array, whose first task is first.
+func AdviseArrayAmongOthers(first locate.Job, tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
+	return inDir(first.Dir, advice.ForArray(tasks, rates, needsOf(otherRuns(first.FS(), tasks...), rates)...))
 }
 
 func needsOf(runs []*schema.Merged, rates *billing.Rates) (needs []advice.Needs) {
@@ -63,12 +63,12 @@ func inDir(dir string, all []schema.Advice) []schema.Advice {
 
 // otherRuns looks among the jobs with the nearest ids to own, which is a job or an array's tasks. It passes over
 // what cannot be read, of which ls tells.
-func otherRuns(dir string, own ...*schema.Merged) (runs []*schema.Merged) {
+func otherRuns(files fs.FS, own ...*schema.Merged) (runs []*schema.Merged) {
 	type neighbour struct {
 		saved    *schema.Merged
 		unmerged *schema.Manifest
 	}
-	files, name := locate.Job{Dir: dir}.FS(), NameOf(own[0])
+	name := NameOf(own[0])
 	if name.Text == schema.Unknown {
 		return nil
 	}

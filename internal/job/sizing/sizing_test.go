@@ -215,7 +215,7 @@ func TestABrokenNeighbourIsPassedOver(t *testing.T) {
 	dir := t.TempDir()
 	rig.Must(t, os.WriteFile(filepath.Join(dir, "psutil_1.summary.json"), []byte("{"), 0o644))
 	rig.Must(t, os.Mkdir(filepath.Join(dir, "psutil_2.manifest.json"), 0o755))
-	if runs := otherRuns(dir, &schema.Merged{JobID: "3", JobName: "a"}); runs != nil {
+	if runs := otherRuns(os.DirFS(dir), &schema.Merged{JobID: "3", JobName: "a"}); runs != nil {
 		t.Errorf("got %v", runs)
 	}
 }

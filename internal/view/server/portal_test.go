@@ -76,3 +76,11 @@ func TestOtherAddressesNeedTLSAndOtherHostsABaseURL(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobsPageAdvisesNoLessThanItsOtherRunsNeeded(t *testing.T) {
+	s := newSite(t)
+	for id, share := range map[string]float64{"1": 0.01, "2": 0.125} {
+		s.add("", synth.Job{JobID: id, JobName: "sim", MemBytes: 64 << 30, Duration: 10 * time.Minute, Load: &synth.Load{CPU: 0.9, Memory: share}})
+	}
+	wantIn(t, s.get("/jobs/1", http.StatusOK), "--mem=11G", "jobsum advise")
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/index"
 	"github.com/jobmon/jobmon/internal/job/load"
+	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/internal/view/report"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -107,7 +108,7 @@ func (s *Server) update(v *view, j *index.Job) error {
 			return nil
 		}
 		settings := s.config.Settings
-		settings.Reading.Follow = j.Live != nil
+		settings.Reading.Follow, settings.Advise = j.Live != nil, sizing.AdviseAmongOthers
 		v.page = report.New(settings, report.Options{Site: s.siteAt("/jobs/").ForJob(j.Dir)})
 		v.follows, v.changed = j.Live != nil, changed
 	}
