@@ -29,6 +29,7 @@ func TestAdviceOnRealRuns(t *testing.T) {
 		"stream":      {"memory_overbooked walltime", "--mem=256M"},
 		"java":        {"memory_overbooked walltime", "--mem=768M", "-Xmx448m"},
 		"forked":      {"oversubscribed shared_pages walltime"},
+		"sort":        {"idle_cores memory_overbooked walltime", "--cpus-per-task=1", "Drop any --mem-per-cpu"},
 		"daemon":      {"outside_work"},
 		"crowded":     {"starved walltime"},
 		"hybrid":      {"binding walltime", "could run on only 1 of 2 CPUs", "--bind-to none"},
@@ -46,8 +47,8 @@ func TestAdviceOnRealRuns(t *testing.T) {
 			}
 			first, _, _ := strings.Cut(wanted[0], " ")
 			wantIn(t, adviceOf(m, first), wanted[1:]...)
-			for _, a := range m.Advice { // none of them booked memory for each CPU
-				if strings.Contains(a.Message, "Drop any --") || name == "blas-threads" && strings.Contains(a.Message, "processes at once") {
+			for _, a := range m.Advice { // only one of them booked memory for each CPU
+				if name != "sort" && strings.Contains(a.Message, "Drop any --") || name == "blas-threads" && strings.Contains(a.Message, "processes at once") {
 					t.Errorf("this does not apply: %s", a.Message)
 				}
 			}

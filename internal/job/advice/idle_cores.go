@@ -69,7 +69,7 @@ func (j *job) someBusyRestIdle(n *node) bool {
 		}
 	}
 	// One process that keeps up one CPU's worth, and never more, is serial wherever it ran.
-	return n.CPUsBusyAvg == nil && n.busy >= serialCPUs && n.coresAtPeak() == 1 && j.program().ProcsPeak <= 1
+	return opt.Or(n.CPUsBusyAvg, 1) >= serialCPUs && n.busy >= serialCPUs && n.coresAtPeak() == 1 && j.program().ProcsPeak <= 1
 }
 
 // mayBeSiblings is true if about half of the CPUs were used, and it is unknown whether they are SMT threads.
