@@ -28,10 +28,8 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 	bar.Stop()
 	printNotes(cmd, notes)
 
-	summary := array.Summarise(tasks, source.settings.Rates)
-	if summary.Advice != nil {
-		summary.Advice = sizing.AdviseArrayAmongOthers(found[0], tasks, source.settings.Rates)
-	}
+	rates := source.settings.Rates
+	summary := array.Summarise(tasks, rates, sizing.AdviseArrayAmongOthers(found[0], tasks, rates))
 	if asJSON {
 		return atomicfile.Encode(cmd.OutOrStdout(), summary)
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
-	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/metric"
@@ -76,11 +75,11 @@ type Spread struct {
 }
 
 // Summarise sums up an array from its tasks, which have been priced at rates. There must be one at least.
-func Summarise(tasks []*schema.Merged, rates *billing.Rates) Summary {
+func Summarise(tasks []*schema.Merged, rates *billing.Rates, advised []schema.Advice) Summary {
 	first := tasks[0]
 	s := Summary{
 		Event: "array_summary", ArrayJobID: first.ArrayJobID, UserID: first.UserID, JobName: first.JobName, Queue: first.Queue, Project: first.Project,
-		NumTasks: len(tasks), Outcomes: map[string]int{}, FailedIndices: []int{}, UnfinishedIndices: []int{}, Advice: advice.ForArray(tasks, rates),
+		NumTasks: len(tasks), Outcomes: map[string]int{}, FailedIndices: []int{}, UnfinishedIndices: []int{}, Advice: advised,
 	}
 	for _, task := range tasks {
 		line := TaskOf(task)

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/load"
@@ -40,7 +41,7 @@ func summarise(t *testing.T, jobs ...synth.Job) array.Summary {
 		rig.Must(t, err)
 		tasks = append(tasks, &task.Merged)
 	}
-	return array.Summarise(tasks, rates)
+	return array.Summarise(tasks, rates, advice.ForArray(tasks, rates))
 }
 
 func TestSpreadAndTotals(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
@@ -22,7 +23,7 @@ func TestAnArrayListsTasksByHowTheyEnded(t *testing.T) {
 	}
 	var out strings.Builder
 	page := text.NewPage(text.Screen{Width: 200})
-	Array(page, array.Summarise(tasks, nil))
+	Array(page, array.Summarise(tasks, nil, advice.ForArray(tasks, nil)))
 	rig.Must(t, page.Print(&out))
 	for _, want := range []string{
 		"Array 7 (sweep): 8 tasks found, 1 completed, 4 failed, 1 timed out, 1 out of memory, 1 running",
