@@ -61,7 +61,7 @@ func LineOf(r *history.Row, priced bool) Line {
 func PrintList(w io.Writer, screen text.Screen, lines iter.Seq[Line], priced bool) error {
 	columns := []text.Column{
 		{Title: "JOB"}, {Title: "TASKS", Right: true, Drop: 2}, {Title: "NAME", Clip: true, Drop: 1},
-		{Title: "USER", Clip: true, Drop: 7}, {Title: "PROJECT", Clip: true, Drop: 9}, {Title: "QUEUE", Clip: true, Drop: 10},
+		{Title: "USER", Clip: true, Drop: 7}, {Title: "PROJECT", Clip: true, Drop: 11}, {Title: "QUEUE", Clip: true, Drop: 12},
 		{Title: "OUTCOME"}, {Title: "ENDED", Drop: 8}, {Title: "NODES", Right: true, Drop: 6}, {Title: "CPUS", Right: true},
 		{Title: "GPUS", Right: true, Drop: 4}, {Title: "TIME", Right: true, Drop: 5}, {Title: "CPU", Right: true}, {Title: "GPU", Right: true, Drop: 3},
 		{Title: "MEMORY", Right: true}, {Title: "CORE-H", Right: true}, {Title: "IDLE", Right: true},
@@ -69,7 +69,7 @@ func PrintList(w io.Writer, screen text.Screen, lines iter.Seq[Line], priced boo
 	if priced {
 		columns[len(columns)-2].Title = "SU"
 	}
-	columns = append(columns, text.Column{Title: "KWH", Right: true, Drop: 6}, text.Column{Title: "CO2E KG", Right: true, Drop: 7})
+	columns = append(columns, text.Column{Title: "KWH", Right: true, Drop: 9}, text.Column{Title: "CO2E KG", Right: true, Drop: 10})
 	var first notes
 	page := text.NewPage(screen)
 	err := page.PrintTable(w, columns, func(yield func([]string) bool) {
