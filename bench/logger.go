@@ -62,7 +62,7 @@ func (b *bench) loggerCases(targetMiB float64, cases []loggerCase) (err error) {
 		fmt.Printf("  %v\n", c.workload)
 		fmt.Printf("    CPU       jobmon %.3f ms/s, pidstat %.2f ms/s: 1/%.1f %s\n",
 			perSecond(cost.ours), perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
-		fmt.Printf("              jobmon's busiest second took %.1f ms\n", 1000*cost.busiestSecond.Seconds())
+		fmt.Printf("              jobmon's busiest second took %.1f ms\n", 1000*cost.busiest.Seconds())
 		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= targetMiB, fmt.Sprint("at most ", targetMiB)))
 		fmt.Printf("    log       %.1f MiB an hour\n", float64(cost.logBytes)/b.window.Hours()/(1<<20))
 		if c.busy > 0 {
@@ -76,10 +76,10 @@ func (b *bench) loggerCases(targetMiB float64, cases []loggerCase) (err error) {
 }
 
 type cost struct {
-	ours, peer    time.Duration
-	busiestSecond time.Duration // the most CPU time that jobmon used in one second
-	logBytes      int
-	peakMiB       float64
+	ours, peer time.Duration
+	busiest    time.Duration // the most CPU time that jobmon used in one second
+	logBytes   int
+	peakMiB    float64
 }
 
 // measure runs the logger and pidstat on the same processes at the same time.
@@ -100,16 +100,16 @@ func (b *bench) measure(j *job, w workload) (c cost, err error) {
 	time.Sleep(2 * time.Second)
 	sleepUntil(300 * time.Millisecond)
 	from := read()
-	var busiestSecond time.Duration
+	var busiest time.Duration
 	for before, until := from.ours, time.Now().Add(b.window-time.Second/2); time.Now().Before(until); {
 		sleepUntil(300 * time.Millisecond)
 		now := procfs.CPUClock(j.logger)
-		busiestSecond, before = max(busiestSecond, now-before), now
+		busiest, before = max(busiest, now-before), now
 	}
 	to := read()
 	_, _ = peer.Process.Kill(), peer.Wait() // it ends in no other way
 
-	c = cost{busiestSecond: busiestSecond, ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
+	c = cost{busiest: busiest, ours: to.ours - from.ours, peer: to.peer - from.peer, logBytes: to.logBytes - from.logBytes}
 	if c.ours <= 0 || c.peer <= 0 {
 		err = errors.New("the logger or pidstat ended early")
 	} else if last := j.lastSample(); last.NProcs < uint64(w.processes) || w.cgroup != (last.CgroupMemBytes != nil) {

@@ -28,8 +28,7 @@ func showArray(cmd *cobra.Command, source *source, found []locate.Job, asJSON bo
 	bar.Stop()
 	printNotes(cmd, notes)
 
-	rates := source.settings.Rates
-	summary := array.Summarise(tasks, rates, sizing.AdviseArrayAmongOthers(found[0], tasks, rates))
+	summary := array.Summarise(tasks, sizing.AdviseArrayAmongOthers(found[0], tasks, source.settings.Rates))
 	if asJSON {
 		return atomicfile.Encode(cmd.OutOrStdout(), summary)
 	}

@@ -56,7 +56,7 @@ func spin(each time.Duration, threads int) {
 		spinners.Go(func() {
 			runtime.LockOSThread()
 			for began := threadTime(); threadTime()-began < each; {
-				for range 200_000 { //nolint:revive // the empty loop is the work
+				for range 200_000 { // the empty loop is the work
 				}
 			}
 		})

@@ -84,7 +84,6 @@ func TestARealClientsEndpoint(t *testing.T) {
 	mux.Handle("/metrics/", promhttp.HandlerFor(registry, promhttp.HandlerOpts{EnableOpenMetrics: true}))
 
 	got, note := read(t, scraper(t, strings.TrimPrefix(serve(t, mux.ServeHTTP), "http://"), "app:*"))
-	type id = schema.SeriesIdentity
 	want := []schema.ScrapedSeries{
 		{Name: "app:latency_seconds", Type: "histogram", Count: new(3.0), Sum: new(6.0), Bounds: []float64{0.5, 1}, Buckets: []float64{1, 2}},
 		{Name: "app:running", Type: "gauge", Value: new(-1.5)},

@@ -74,8 +74,8 @@ type Spread struct {
 	MaxIndex int     `json:"max_index"`
 }
 
-// Summarise sums up an array from its tasks, which have been priced at rates. There must be one at least.
-func Summarise(tasks []*schema.Merged, rates *billing.Rates, advised []schema.Advice) Summary {
+// Summarise sums up an array from its tasks, which have been priced. There must be one at least.
+func Summarise(tasks []*schema.Merged, advised []schema.Advice) Summary {
 	first := tasks[0]
 	s := Summary{
 		Event: "array_summary", ArrayJobID: first.ArrayJobID, UserID: first.UserID, JobName: first.JobName, Queue: first.Queue, Project: first.Project,

@@ -41,7 +41,7 @@ func summarise(t *testing.T, jobs ...synth.Job) array.Summary {
 		rig.Must(t, err)
 		tasks = append(tasks, &task.Merged)
 	}
-	return array.Summarise(tasks, rates, advice.ForArray(tasks, rates))
+	return array.Summarise(tasks, advice.ForArray(tasks, rates))
 }
 
 func TestSpreadAndTotals(t *testing.T) {

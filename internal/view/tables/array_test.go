@@ -23,7 +23,7 @@ func TestAnArrayListsTasksByHowTheyEnded(t *testing.T) {
 	}
 	var out strings.Builder
 	page := text.NewPage(text.Screen{Width: 200})
-	Array(page, array.Summarise(tasks, nil, advice.ForArray(tasks, nil)))
+	Array(page, array.Summarise(tasks, advice.ForArray(tasks, nil)))
 	rig.Must(t, page.Print(&out))
 	for _, want := range []string{
 		"Array 7 (sweep): 8 tasks found, 1 completed, 4 failed, 1 timed out, 1 out of memory, 1 running",
