@@ -29,6 +29,7 @@ type Writer struct {
 
 	flushing sync.Mutex
 	file     *os.File
+	onNFS    bool
 	unsent   []byte
 	midLine  bool   // unsent begins in the middle of a line
 	written  uint64 // lines
@@ -131,6 +132,8 @@ func (w *Writer) send() error {
 	if err != nil {
 		_ = w.file.Close() // the write's error is the one that matters
 		w.file = nil
+	} else if w.onNFS {
+		startWriteback(w.file)
 	}
 	return err
 }
@@ -162,7 +165,7 @@ func (w *Writer) open() error {
 		w.mu.Unlock()
 		w.written = 0
 	}
-	w.file = file
+	w.file, w.onNFS = file, isOnNFS(file)
 	return nil
 }
 
