@@ -112,6 +112,7 @@ func (o outcome) wantNoHarm() {
 	if problems := rig.Text(o.dir, "problems.txt") + rig.Text(o.dir, "left-running.txt"); problems != "" {
 		o.Errorf("stuck, or left running: %s", problems)
 	}
+	o.wantPrinted("no log appeared", 0)
 	want(o, "the nodes", rig.Text(o.dir, "node-states.txt"), "n1 idle\nn2 idle\n")
 	if litter, _ := filepath.Glob(o.dir + "/.jobmon*"); litter != nil {
 		o.Errorf("left behind: %v", litter)
@@ -130,6 +131,12 @@ func (o outcome) wantPrinted(text string, times int) {
 	if got := strings.Count(o.output(), text); got != times {
 		o.Errorf("the job printed %q %d times, want %d", text, got, times)
 	}
+}
+
+// wantMessages counts jobmon's lines, but not those on advice: the nodes share CPUs, and may starve each other.
+func (o outcome) wantMessages(lines int) {
+	o.Helper()
+	o.wantPrinted("jobmon: ", lines+strings.Count(o.output(), "jobmon: advice so far")+strings.Count(o.output(), "jobmon: jobsum may have advice"))
 }
 
 // slurmState returns Slurm's own verdict on the scenario's last job.

@@ -15,7 +15,7 @@ const mib = 1 << 20
 func accuracy(o outcome) {
 	job := o.job()
 	m := job.Whole(o.T, "completed", "n1", "n2")
-	o.wantPrinted("jobmon: ", 3)
+	o.wantMessages(3)
 	in := m.SUInputs
 	want(o, "identity", fmt.Sprint(m.UserID, m.Queue, m.Project, m.JobName, m.Cluster), "alicemainab12accuracytestbed")
 	want(o, "booking", fmt.Sprint(*in.NCPUs, *in.MemBytes/mib, *in.NGPUs, m.BookedWalltimeSec, in.WalltimeSource), "4 2400 0 600scheduler")
@@ -78,7 +78,7 @@ func mpi(o outcome) {
 func ranks(o outcome) {
 	job := o.job()
 	job.Whole(o.T, "completed", "n1", "n2")
-	o.wantPrinted("jobmon: ", 3)
+	o.wantMessages(3)
 	for _, node := range job.Nodes {
 		want(o, node.Hostname, fmt.Sprint(len(node.Starts), node.Marks, node.Starts[0].BookedWalltimeSec), "1 [one two] 300")
 		rig.Between(o.T, "CPU time", node.Saved.CPUCoreSeconds, 1, 20)
@@ -135,7 +135,7 @@ func renamed(o outcome) {
 		job.Whole(o.T, "", "n1", "blade7")
 		want(o, "Slurm's name", job.Nodes[1].NodeName, "n2")
 	}
-	o.wantPrinted("jobmon: ", 6)
+	o.wantMessages(6)
 }
 
 func pbs(o outcome) {

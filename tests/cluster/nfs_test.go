@@ -11,7 +11,7 @@ import (
 func newDirectory(o outcome) {
 	o.job("new", "deeper").Whole(o.T, "completed", "n1", "n2")
 	o.job("ranks").Whole(o.T, "completed", "n1", "n2")
-	o.wantPrinted("jobmon: ", 6)
+	o.wantMessages(6)
 }
 
 // The login node has looked for the job's files before they were made.

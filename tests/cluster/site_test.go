@@ -85,7 +85,7 @@ func siteAndUser(o outcome) {
 	want(o, "segments", len(job.Nodes[0].Starts)+len(job.Nodes[1].Starts), 2)
 	want(o, "marks", fmt.Sprint(job.Nodes[0].Marks, job.Nodes[1].Marks), "[solve write] [solve write]")
 	o.wantPrinted("jobmon: more with: jobsum", 1)
-	o.wantPrinted("jobmon: ", 1)
+	o.wantMessages(1)
 }
 
 // Root could write there, and the job's user cannot.

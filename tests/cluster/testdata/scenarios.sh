@@ -79,7 +79,7 @@ scenario_attach() {
 	touch go
 	await queue_is_empty
 	await no_jobmon
-	cat attached.txt >>output.txt
+	as-user tee -a output.txt <attached.txt >/dev/null
 	for name in both one; do as-user jobsum show --json $name >$name.json; done
 }
 
