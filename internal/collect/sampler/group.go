@@ -36,7 +36,7 @@ func (g *jobGroup) read(limits bool) (changed bool) {
 			return changed
 		}
 	}
-	if (g.setupReadsLeft > 0 || g.reader == nil && (g.config.Outside || g.had != nil)) && g.search() {
+	if (g.setupReadsLeft > 0 || g.awaitsAccounting() || g.reader == nil && (g.config.Outside || g.had != nil)) && g.search() {
 		changed = true
 		_ = g.reader.Read(&g.stats) // if this one has gone too, the next read finds out
 	}
@@ -46,6 +46,12 @@ func (g *jobGroup) read(limits bool) (changed bool) {
 		g.limits = g.reader.Limits()
 	}
 	return changed
+}
+
+// awaitsAccounting is for cgroup v1, where Slurm may add the CPU counter only with a node's first task,
+// which can be long after the other controllers.
+func (g *jobGroup) awaitsAccounting() bool {
+	return g.config.Outside && !g.has(cgroup.CPU) && !g.config.disables(schema.SourceCPU)
 }
 
 func (g *jobGroup) search() (changed bool) {

@@ -202,3 +202,17 @@ func TestACgroupMadeAgainBetweenTwoTicks(t *testing.T) {
 	rig.Must(t, os.Remove(filepath.Join(n.root, jobDir, "memory.peak")))
 	n.tick(50, 0.5, 10)
 }
+
+func TestCPUAccountingThatComesLateIsFound(t *testing.T) {
+	n := newNode(t)
+	rig.WriteFiles(t, n.root, map[string]string{
+		"proc/self/mountinfo": "1 1 0:1 / /sys/fs/cgroup/freezer rw - cgroup cgroup rw,freezer\n2 1 0:2 / /sys/fs/cgroup/cpuacct rw - cgroup cgroup rw,cpuacct\n",
+		"sys/fs/cgroup/freezer/slurm/uid_7/job_5/cgroup.procs": "", "sys/fs/cgroup/cpuacct/cgroup.procs": "",
+	})
+	n.start(Config{Outside: true})
+	for range 2 * setupReads {
+		n.tick(0, 0, 0)
+	}
+	rig.WriteFiles(t, n.root, map[string]string{"sys/fs/cgroup/cpuacct/slurm/uid_7/job_5/cpuacct.usage": "500000000"})
+	n.tick(50, 0.5, 0)
+}
