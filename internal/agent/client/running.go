@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -17,13 +18,11 @@ import (
 // Attach starts measuring a running job from outside it. It leaves a relay
 // here, which lasts as long as the job.
 func (c *Client) Attach(id string) error {
-	attacher, err := findAttacher(c.Env)
+	env, err := jobEnv(id, c.Env)
 	if err != nil {
 		return err
 	}
-	if c.Env, err = attacher.JobEnv(id, os.Getuid(), c.Env); err != nil {
-		return err
-	}
+	c.Env = env
 	p, err := c.Plan()
 	if err != nil {
 		return err
@@ -49,23 +48,26 @@ func (c *Client) Attach(id string) error {
 	return nil
 }
 
-// findAttacher goes by the programs that are here, since a login node has no job's variables.
-func findAttacher(env scheduler.Env) (scheduler.Attacher, error) {
-	var others []string
+// jobEnv goes by the programs that are here, since a login node has no job's variables. It may have those of two schedulers.
+func jobEnv(id string, env scheduler.Env) (scheduler.Env, error) {
+	var refusal error
+	var absentOnes []string
 	for _, s := range known.All() {
 		traits := s.Traits()
 		attacher, canAttach := s.(scheduler.Attacher)
-		_, absent := env.Program(traits.QueryProgram)
-		switch {
-		case canAttach && absent == nil:
-			return attacher, nil
+		switch _, absent := env.Program(traits.QueryProgram); {
+		case absent != nil && canAttach:
+			absentOnes = append(absentOnes, fmt.Sprintf("attach needs %s, and %v.", traits.Title, absent))
+		case absent != nil:
+			absentOnes = append(absentOnes, traits.InsteadOfAttach)
 		case canAttach:
-			others = append(others, fmt.Sprintf("attach needs %s, and %v.", traits.Title, absent))
-		case absent == nil && traits.InsteadOfAttach != "":
-			return nil, errors.New(traits.InsteadOfAttach)
-		default:
-			others = append(others, traits.InsteadOfAttach)
+			inJob, err := attacher.JobEnv(id, os.Getuid(), env)
+			if refusal = err; !errors.Is(err, scheduler.ErrNotAnID) {
+				return inJob, err
+			}
+		case traits.InsteadOfAttach != "":
+			return nil, errors.New(human.Join(". ", fmt.Sprint(cmp.Or[any](refusal, "")), traits.InsteadOfAttach))
 		}
 	}
-	return nil, errors.New(human.Join(" ", others...))
+	return nil, cmp.Or(refusal, errors.New(human.Join(" ", absentOnes...)))
 }

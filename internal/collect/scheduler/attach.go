@@ -1,5 +1,10 @@
 package scheduler
 
+import "errors"
+
+// ErrNotAnID means that no job of a scheduler could have that id.
+var ErrNotAnID = errors.New("is not a job's id")
+
 // An Attacher is a [Scheduler] that can start tasks in a running job from outside it.
 type Attacher interface {
 	// JobEnv returns env as it would be in an interactive allocation of the job, on the

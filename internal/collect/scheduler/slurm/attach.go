@@ -16,7 +16,7 @@ import (
 // JobEnv sets the variables that salloc would have set, from scontrol's answer.
 func (Scheduler) JobEnv(id string, uid int, env scheduler.Env) (scheduler.Env, error) {
 	if !regexp.MustCompile(`^\d+([_+]\d+)?$`).MatchString(id) {
-		return nil, fmt.Errorf("%q is not a Slurm job's id, such as 1234 or 1234_5; squeue --me lists yours", id)
+		return nil, fmt.Errorf("%q %w under Slurm, such as 1234 or 1234_5; squeue --me lists yours", id, scheduler.ErrNotAnID)
 	}
 	// The caller may be in another job, whose variables must not steer srun.
 	env = slices.DeleteFunc(env.Without("SLURMD_", "CUDA_VISIBLE_DEVICES=", "ROCR_VISIBLE_DEVICES=", "HIP_VISIBLE_DEVICES=", "OMPI_", "PMI"),
