@@ -46,7 +46,7 @@ func TestExportDuckDBGetsJobsumsTotalsByTheManualsQueries(t *testing.T) {
 	b.writeHistory()
 	synth.Job{Project: "ab12", Queue: "odd", Nodes: 2, Missing: []int{1}, Duration: 5 * time.Second}.Make(t, b.dir+"/jobs")
 	b.run("jobsum pack 98 --dir jobs/user1").wantStatus(0)
-	exports, queries := documented("sh")[0], documented("sql")
+	exports, queries := documentedScript("jobsum export"), documented("sql")
 	b.run("set -e\n" + exports + exports).wantStatus(0) // the second time must not double the rows
 	want(t, "queries", len(queries), 3)
 

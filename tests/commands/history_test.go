@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,6 +72,12 @@ func documented(language string) (blocks []string) {
 		blocks = append(blocks, block)
 	}
 	return blocks
+}
+
+// documentedScript returns the manual's shell example that begins with a command. It panics if there is none.
+func documentedScript(command string) string {
+	scripts := documented("sh")
+	return scripts[slices.IndexFunc(scripts, func(script string) bool { return strings.HasPrefix(script, command) })]
 }
 
 func TestHistoryTheManualsTranscriptsAreTrue(t *testing.T) {

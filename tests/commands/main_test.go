@@ -157,8 +157,15 @@ func (s *script) wantMessages(parts ...string) *script {
 	return s
 }
 
+// linesHold passes over the closing advice unless it is asked for, since that depends on how long a job took and what else ran.
 func linesHold(text string, parts []string) bool {
-	return slices.EqualFunc(slices.Collect(strings.Lines(text)), parts, func(line, part string) bool {
+	lines := slices.Collect(strings.Lines(text))
+	if !strings.Contains(strings.Join(parts, " "), "advice") {
+		lines = slices.DeleteFunc(lines, func(line string) bool {
+			return strings.HasPrefix(line, "jobmon: advice so far") || strings.HasPrefix(line, "jobmon: jobsum may have advice")
+		})
+	}
+	return slices.EqualFunc(lines, parts, func(line, part string) bool {
 		return strings.Contains(line, part) && strings.HasSuffix(line, "\n")
 	})
 }

@@ -61,7 +61,7 @@ func TestPackStandardToolsGiveTheFilesBack(t *testing.T) {
 	b.need("unzip", "bsdtar", "zstd")
 	synth.Job{Nodes: 2, CPUs: 128, Duration: 15 * time.Minute, Missing: []int{1}, Summaries: true}.Make(t, b.dir+"/out")
 	b.run("cp -r out was; test $(cat out/*.log | wc -c) -gt 2200000 && gzip -1 out/*.log && jobsum pack out && unzip -tq out/*.zip").wantStatus(0) // over one frame
-	for _, unpack := range []string{documented("sh")[1], "bsdtar -xf psutil_1001.zip && zstd -dq --rm *.zst"} {
+	for _, unpack := range []string{documentedScript("unzip"), "bsdtar -xf psutil_1001.zip && zstd -dq --rm *.zst"} {
 		b.run("set -e; rm -rf here; cp -r out here; cd here\n" + unpack + "\ndiff -r -x '*.zip' . ../was; jobsum tail . >../got; jobsum tail ../was >../want; test -s ../got; cmp ../got ../want").wantStatus(0)
 	}
 }
