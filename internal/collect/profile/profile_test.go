@@ -311,3 +311,12 @@ func TestProcessesTakeTurns(t *testing.T) {
 		return len(watched) == len(jobs)
 	})
 }
+
+func TestTheKernelGetsNoMoreThanTheJobsSystemTime(t *testing.T) {
+	w := newWindow(Reading{})
+	w.major.cpu = cpuTime{user: 5, system: 3}
+	w.major.seconds = calls{{File: "solver"}: 5, {File: schema.FileKernel}: 3}
+	if got := cpukind.Split(w.event(Reading{CPUSec: 8, SystemSec: 1, WindowBytes: 1000})); got[cpukind.Kernel] != 1 || got[cpukind.Application] != 7 {
+		t.Errorf("got %v, want 1 s in the kernel and 7 in the application", got)
+	}
+}

@@ -119,7 +119,7 @@ func (t *thread) update(buffer *kernelfile.Buffer, elapsedSec, endedShare float6
 func (t *thread) switchesOften(buffer *kernelfile.Buffer, now time.Time) bool {
 	elapsedSec := now.Sub(t.switchesAt).Seconds()
 	if t.switchesAt.IsZero() {
-		elapsedSec = t.stat.ageSec()
+		elapsedSec = max(t.stat.ageSec(), 2) // the start of a program, such as MPI_Init, is a burst of sleeps
 	}
 	text, _ := buffer.ReadPath(threadPath(t.process.pid, t.tid, "status")) // one that has ended is found out later
 	before := t.switches

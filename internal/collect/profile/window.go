@@ -179,9 +179,21 @@ func (w *window) estimate(cpuSec, systemSec float64) (all calls) {
 	}
 	add(&w.major, majorScale)
 	add(&w.minor, minorScale)
+	// What a thread did unwatched is split as its whole life was, which the page faults of its start can dominate.
+	// Kernel time that samples put down to a caller is left alone: a process tree's system time can be found late.
+	kernel := cpukind.Call{File: schema.FileKernel}
+	if excess := min(seen.system-systemSec, all[kernel]); systemSec > 0 && excess > 0 && seen.user > 0 {
+		for call := range all {
+			if call.File != schema.FileKernel {
+				all[call] *= 1 + excess/seen.user
+			}
+		}
+		all[kernel] -= excess
+		seen = cpuTime{seen.user + excess, seen.system - excess}
+	}
 	restSec := max(0, cpuSec-seen.total())
 	kernelSec := min(restSec, max(0, systemSec-seen.system))
-	all.add(cpukind.Call{File: schema.FileKernel}, kernelSec)
+	all.add(kernel, kernelSec)
 	all.add(cpukind.Call{File: schema.FileUnknown}, restSec-kernelSec)
 	return all
 }
