@@ -74,18 +74,11 @@ func Fill(m *schema.Merged, rates Rates) {
 
 // Add adds other to sum, whose numbers it changes in place. It keeps none of other's.
 func Add(sum *schema.Energy, other schema.Energy) {
-	add := func(to **float64, x *float64) {
-		if x != nil && *to == nil {
-			*to = new(*x)
-		} else if x != nil {
-			**to += *x
-		}
-	}
-	add(&sum.EnergyKWh, other.EnergyKWh)
-	add(&sum.EnergyWholeNodesKWh, other.EnergyWholeNodesKWh)
-	add(&sum.EnergyNodeShareKWh, other.EnergyNodeShareKWh)
-	add(&sum.EnergyEstimatedKWh, other.EnergyEstimatedKWh)
-	add(&sum.CO2eKg, other.CO2eKg)
+	opt.AddTo(&sum.EnergyKWh, other.EnergyKWh)
+	opt.AddTo(&sum.EnergyWholeNodesKWh, other.EnergyWholeNodesKWh)
+	opt.AddTo(&sum.EnergyNodeShareKWh, other.EnergyNodeShareKWh)
+	opt.AddTo(&sum.EnergyEstimatedKWh, other.EnergyEstimatedKWh)
+	opt.AddTo(&sum.CO2eKg, other.CO2eKg)
 	sum.EnergyMethod, sum.EnergyPartial = methodOf(sum), sum.EnergyPartial || other.EnergyPartial
 }
 

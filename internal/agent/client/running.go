@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/jobmon/jobmon/internal/agent/config"
 	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/daemon"
 	"github.com/jobmon/jobmon/internal/base/human"
@@ -34,7 +33,6 @@ func (c *Client) Attach(id string) error {
 		return nil
 	}
 	// Once the loggers have started, the relay no longer ends with this process.
-	p.Role = config.Relay
 	l, err := c.connect(p, control.Request{Op: control.Start, Root: &sampler.Root{PID: os.Getpid()}})
 	if err != nil {
 		return err

@@ -31,6 +31,17 @@ func Sum[N int | uint64 | float64](a, b *N) *N {
 	return new(*a + *b)
 }
 
+// AddTo is [Sum] in place, for totals of very many rows. The sum is never x itself.
+func AddTo(sum **float64, x *float64) {
+	switch {
+	case x == nil:
+	case *sum == nil:
+		*sum = new(*x)
+	default:
+		**sum += *x
+	}
+}
+
 // Max returns the higher of two values, ignoring a nil one.
 func Max[N cmp.Ordered](a, b *N) *N {
 	if a == nil || b != nil && *b > *a {

@@ -69,24 +69,13 @@ func gpuHours(m *schema.Merged) (hours *float64) {
 
 func (a *Amounts) add(other Amounts) {
 	energy.Add(&a.Energy, other.Energy)
-	addTo(&a.CPUCoreHours, other.CPUCoreHours)
-	addTo(&a.ReservedCoreHours, other.ReservedCoreHours)
-	addTo(&a.MeasuredCoreHours, other.MeasuredCoreHours)
-	addTo(&a.IdleCoreHours, other.IdleCoreHours)
-	addTo(&a.GPUHours, other.GPUHours)
-	addTo(&a.SU, other.SU)
-	addTo(&a.IdleSU, other.IdleSU)
-}
-
-// addTo adds in place, since a list adds up 100,000 rows for each page. The sum is never x itself.
-func addTo(sum **float64, x *float64) {
-	switch {
-	case x == nil:
-	case *sum == nil:
-		*sum = new(*x)
-	default:
-		**sum += *x
-	}
+	opt.AddTo(&a.CPUCoreHours, other.CPUCoreHours)
+	opt.AddTo(&a.ReservedCoreHours, other.ReservedCoreHours)
+	opt.AddTo(&a.MeasuredCoreHours, other.MeasuredCoreHours)
+	opt.AddTo(&a.IdleCoreHours, other.IdleCoreHours)
+	opt.AddTo(&a.GPUHours, other.GPUHours)
+	opt.AddTo(&a.SU, other.SU)
+	opt.AddTo(&a.IdleSU, other.IdleSU)
 }
 
 // Total is a group of jobs, added up.
