@@ -21,6 +21,5 @@ linters:
         - (io.ReadCloser).Close
         - (io.WriteCloser).Close
         - (io/fs.File).Close
-        - (*net.UnixListener).Close
         - syscall.Close
         - os.Remove

@@ -27,13 +27,18 @@ type loggerCase struct {
 	job   *job
 }
 
-func (b *bench) logger() error {
-	return b.loggerCases(loggerTargetMiB, []loggerCase{
-		{processes: 480, cgroup: true, restless: b.restless, noProfile: true, share: 30},
-		{processes: 48, cgroup: true, restless: b.restless, noProfile: true, share: 6},
-		{processes: 48, restless: b.restless, noProfile: true, share: 3},
-	})
+func (b *bench) logger() error { return b.loggerCases(loggerTargetMiB, loggerWorkloads(b.restless)) }
+
+func loggerWorkloads(restless bool) []loggerCase {
+	return []loggerCase{
+		{processes: 480, cgroup: true, restless: restless, noProfile: true, share: 30},
+		{processes: 48, cgroup: true, restless: restless, noProfile: true, share: 6},
+		{processes: 48, restless: restless, noProfile: true, share: 3},
+	}
 }
+
+// perSecond gives CPU time in the window as ms a second.
+func (b *bench) perSecond(d time.Duration) float64 { return 1000 * d.Seconds() / b.window.Seconds() }
 
 // loggerCases warms up all its loggers together, and then lets one run at a time. Otherwise they would
 // sample at the same instant, and warm the caches for each other.
@@ -57,11 +62,10 @@ func (b *bench) loggerCases(targetMiB float64, cases []loggerCase) (err error) {
 		if err != nil {
 			return fmt.Errorf("%v: %w", c.workload, err)
 		}
-		perSecond := func(d time.Duration) float64 { return 1000 * d.Seconds() / b.window.Seconds() }
 		share := cost.peer.Seconds() / cost.ours.Seconds()
 		fmt.Printf("  %v\n", c.workload)
 		fmt.Printf("    CPU       jobmon %.3f ms/s, pidstat %.2f ms/s: 1/%.1f %s\n",
-			perSecond(cost.ours), perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
+			b.perSecond(cost.ours), b.perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
 		fmt.Printf("              jobmon's busiest second took %.1f ms\n", 1000*cost.busiest.Seconds())
 		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= targetMiB, fmt.Sprint("at most ", targetMiB)))
 		fmt.Printf("    log       %.1f MiB an hour\n", float64(cost.logBytes)/b.window.Hours()/(1<<20))
@@ -115,12 +119,19 @@ func (b *bench) measure(j *job, w workload) (c cost, err error) {
 	} else if last := j.lastSample(); last.NProcs < uint64(w.processes) || w.cgroup != (last.CgroupMemBytes != nil) {
 		err = fmt.Errorf("the logger did not measure this job: it saw %d processes", last.NProcs)
 	}
+	var endErr error
+	c.peakMiB, endErr = j.endAtPeak()
+	return c, errors.Join(err, endErr)
+}
+
+// endAtPeak ends the job, and returns its logger's peak RSS, through the merge too.
+func (j *job) endAtPeak() (peakMiB float64, err error) {
 	ended := make(chan error)
 	go func() { ended <- j.end() }()
-	for peak := statusMiB(j.logger, "VmHWM:"); peak > 0; peak = statusMiB(j.logger, "VmHWM:") { // through the merge too
-		c.peakMiB = max(c.peakMiB, peak)
+	for peak := statusMiB(j.logger, "VmHWM:"); peak > 0; peak = statusMiB(j.logger, "VmHWM:") {
+		peakMiB = max(peakMiB, peak)
 	}
-	return c, errors.Join(err, <-ended)
+	return peakMiB, <-ended
 }
 
 func startPidstat(j *job) (*exec.Cmd, error) {

@@ -3,7 +3,7 @@
 //
 // Usage, from the top of the repository:
 //
-//	go run ./bench [-bin DIR] [-window D] [-restless] [PART...]
+//	go run ./bench [-bin DIR] [-against DIR] [-window D] [-restless] [PART...]
 //
 // With no PART it runs them all. It exits 1 if a target is missed.
 package main
@@ -28,6 +28,7 @@ type part struct {
 func parts() []part {
 	return []part{
 		{"logger", "CPU and memory at 1 Hz with --disable profile, beside pidstat", (*bench).logger},
+		{"against", "the same beside another build, such as a release", (*bench).against},
 		{"profile", "the same while it profiles, and the growth of the log", (*bench).profileLogger},
 		{"slowdown", "what profiling costs the job, and perf record beside it", (*bench).profileJob},
 		{"probe", "the probe with 8 stand-in GPUs, beside the logger", (*bench).probe},
@@ -41,6 +42,7 @@ func parts() []part {
 // bench is what the parts share.
 type bench struct {
 	self, jobmon string
+	other        string // another build's jobmon, or ""
 	scratch      string
 	window       time.Duration
 	restless     bool
@@ -59,6 +61,7 @@ func main() {
 		return
 	}
 	bin := flag.String("bin", "", "take jobmon from `DIR`, in place of building it")
+	against := flag.String("against", "", "compare the logger with that of the jobmon in `DIR`")
 	window := flag.Duration("window", 30*time.Second, "how long each logger is measured; 30s includes each periodic task once")
 	restless := flag.Bool("restless", false, "measure processes that run between samples, in place of sleeping ones")
 	flag.Usage = usage
@@ -74,7 +77,11 @@ func main() {
 			os.Exit(2)
 		}
 	}
-	if err := run(&bench{window: *window, restless: *restless}, *bin, flag.Args()); err != nil {
+	b := &bench{window: *window, restless: *restless}
+	if *against != "" {
+		b.other, _ = filepath.Abs(filepath.Join(*against, "jobmon")) // with no working directory, the part finds none
+	}
+	if err := run(b, *bin, flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/logfile"
 
 	"github.com/jobmon/jobmon/schema"
@@ -98,7 +99,7 @@ func nodeName(entry schema.NodeFiles) string {
 
 // settle restores what always holds of a manifest's lists.
 func settle(m *schema.Manifest) {
-	slices.SortStableFunc(m.Files, func(a, b schema.NodeFiles) int { return a.NodeRank - b.NodeRank })
+	sorting.Stable(m.Files, func(a, b schema.NodeFiles) int { return a.NodeRank - b.NodeRank })
 	m.NodesExpected = len(m.Files)
 	if len(m.EarlierFiles) > 0 {
 		current := logsOf(m.Files)

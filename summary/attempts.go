@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
 	"github.com/jobmon/jobmon/schema"
@@ -54,7 +55,7 @@ func (job *merger) orderAttempts() []*attempt {
 	last := job.attempt(cmp.Or(job.manifest.Attempt, slices.Max(append(slices.Collect(maps.Keys(job.attempts)), 1))))
 	last.booking = better(last.booking, job.manifest.Booking)
 	delete(job.attempts, last.number)
-	return append(slices.SortedFunc(maps.Values(job.attempts), func(a, b *attempt) int { return a.number - b.number }), last)
+	return append(sorting.Collect(maps.Values(job.attempts), func(a, b *attempt) int { return a.number - b.number }), last)
 }
 
 // better prefers a booking that the scheduler confirmed.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -15,7 +16,7 @@ func (s *segment) describe(n *schema.NodeSummary) {
 	cores, _ := s.source(schema.SourceCores)
 	n.Mode, n.CPUAcctPath = "cgroup", cpu.Path
 	n.CgroupVersion = cmp.Or(cpu.CgroupVersion, memory.CgroupVersion, s.Start.CgroupVersion, "none")
-	n.Sources = slices.SortedFunc(slices.Values(s.sources), func(a, b schema.Source) int { return strings.Compare(a.Name, b.Name) })
+	n.Sources = sorting.Collect(slices.Values(s.sources), func(a, b schema.Source) int { return strings.Compare(a.Name, b.Name) })
 	n.CPUScope, n.MemScope = s.scopeOf(schema.SourceCPU), s.scopeOf(schema.SourceMemory)
 	if n.Samples == 0 && n.CPUCoreSeconds == 0 {
 		n.Scopes = schema.Scopes{}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -110,7 +111,7 @@ func (t condition) warning(hostname string, e *episode) schema.Warning {
 
 // chooseWarnings puts warnings in order. If there are too many, the commonest kinds give way.
 func chooseWarnings(all []schema.Warning) (chosen []schema.Warning, omitted int) {
-	slices.SortFunc(all, func(a, b schema.Warning) int {
+	sorting.Stable(all, func(a, b schema.Warning) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Hostname, b.Hostname), cmp.Compare(a.Kind, b.Kind),
 			cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
 	})

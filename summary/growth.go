@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -114,7 +115,7 @@ func (g *growthFold) addProgram(name string, r reading) {
 	i := slices.IndexFunc(g.programs, func(p programHistory) bool { return p.name == name })
 	if i < 0 {
 		g.programs = append(g.programs, programHistory{name, []reading{r}})
-		slices.SortStableFunc(g.programs, func(a, b programHistory) int { return cmp.Compare(size(b), size(a)) })
+		sorting.Stable(g.programs, func(a, b programHistory) int { return cmp.Compare(size(b), size(a)) })
 		g.programs = g.programs[:min(len(g.programs), growthPrograms)]
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/parallel"
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/logfile"
 
 	"github.com/jobmon/jobmon/schema"
@@ -65,7 +66,7 @@ func nodesOf(m schema.Manifest) []*node {
 	for _, log := range logfile.Logs(m) {
 		nodes = append(nodes, &node{entry: log.NodeFiles, jobID: m.JobID, current: log.Current})
 	}
-	slices.SortStableFunc(nodes, func(a, b *node) int {
+	sorting.Stable(nodes, func(a, b *node) int {
 		return cmp.Or(cmp.Compare(a.entry.NodeRank, b.entry.NodeRank), cmp.Compare(a.entry.Hostname, b.entry.Hostname))
 	})
 	return nodes

@@ -2,11 +2,11 @@ package summary
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/energy"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/internal/outcome"
@@ -76,7 +76,7 @@ func (job *merger) finish(nodes []*node) schema.Merged {
 	job.programs.fill(&job.Detail, job.Scopes, job.CPUCoreSeconds)
 	job.steps.fill(&job.Detail)
 	job.Sources = last.sources
-	slices.SortStableFunc(job.Sources, func(a, b schema.SourceCoverage) int { return cmp.Compare(a.Name, b.Name) })
+	sorting.Stable(job.Sources, func(a, b schema.SourceCoverage) int { return cmp.Compare(a.Name, b.Name) })
 	addAttempts(&job.Merged, attempts)
 	job.profile.fill(&job.Detail)
 	job.CPUWorkPct, job.Notes.Waiting = cpuWorkPct(&job.Merged), waitingNote(&job.Merged)

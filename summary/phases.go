@@ -2,8 +2,8 @@ package summary
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -119,7 +119,7 @@ func (m *phaseMerger) add(parts []schema.Phase) {
 }
 
 func (m *phaseMerger) result() (phases []schema.Phase) {
-	slices.SortStableFunc(m.all, func(a, b *phase) int { return cmp.Or(a.attempt-b.attempt, cmp.Compare(a.start, b.start)) })
+	sorting.Stable(m.all, func(a, b *phase) int { return cmp.Or(a.attempt-b.attempt, cmp.Compare(a.start, b.start)) })
 	for _, p := range m.all {
 		phases = append(phases, p.describe())
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -99,7 +100,7 @@ func (p *profileFold) addFunction(function schema.ProfileFunction, seconds float
 }
 
 func (p *profileFold) ranked() []schema.ProfileFunction {
-	return slices.SortedFunc(maps.Keys(p.functions), func(a, b schema.ProfileFunction) int {
+	return sorting.Collect(maps.Keys(p.functions), func(a, b schema.ProfileFunction) int {
 		return cmp.Or(cmp.Compare(p.functions[b], p.functions[a]), cmp.Compare(a.Name, b.Name), cmp.Compare(a.File, b.File), cmp.Compare(a.Kind, b.Kind))
 	})
 }

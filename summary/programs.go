@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -51,9 +52,9 @@ func (p programs) top(n int) []schema.Program {
 		return cmp.Or(cmp.Compare(b.RSSPeakBytes, a.RSSPeakBytes), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Script, b.Script))
 	}
 	byCPU := func(a, b schema.Program) int { return cmp.Or(cmp.Compare(b.CPUSec, a.CPUSec), byMemory(a, b)) }
-	largest := slices.SortedFunc(slices.Values(p), byMemory)
+	largest := sorting.Collect(slices.Values(p), byMemory)
 	var top []schema.Program
-	for rank, program := range slices.SortedFunc(slices.Values(p), byCPU) {
+	for rank, program := range sorting.Collect(slices.Values(p), byCPU) {
 		if rank < n || slices.Contains(largest[:n], program) || len(top) < 3*n && metric.IsAlwaysListed(program.Name, program.Runtime) {
 			top = append(top, program)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -54,7 +55,7 @@ func (m *stageMerger) result() (stages []schema.Stage) {
 	names := map[string]bool{}
 	for id, known := range m.byName {
 		names[id.name] = true
-		slices.SortStableFunc(known, func(a, b *mergedStage) int { return cmp.Compare(a.start, b.start) })
+		sorting.Stable(known, func(a, b *mergedStage) int { return cmp.Compare(a.start, b.start) })
 		for i, s := range known {
 			// One node's long stage can span several of another's.
 			if next := i + 1; next < len(known) && s.overlaps(known[next].start, known[next].end) {
@@ -71,7 +72,7 @@ func (m *stageMerger) result() (stages []schema.Stage) {
 	if len(names) < 2 {
 		return nil
 	}
-	slices.SortStableFunc(stages, func(a, b schema.Stage) int {
+	sorting.Stable(stages, func(a, b schema.Stage) int {
 		return cmp.Or(a.Attempt-b.Attempt, cmp.Compare(a.Start, b.Start), cmp.Compare(a.Name, b.Name))
 	})
 	return stages

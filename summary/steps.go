@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -93,7 +94,7 @@ func (l *stepList) fill(d *schema.Detail) {
 	for _, entry := range l.entries {
 		d.Steps = append(d.Steps, entry.Step)
 	}
-	slices.SortFunc(d.Steps, func(a, b schema.Step) int {
+	sorting.Stable(d.Steps, func(a, b schema.Step) int {
 		return cmp.Or(a.Attempt-b.Attempt, cmp.Compare(a.Start, b.Start), opt.Or(a.ID, firstGroupedStep)-opt.Or(b.ID, firstGroupedStep), cmp.Compare(a.Name, b.Name))
 	})
 }

@@ -4,18 +4,34 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/agent/client"
+	"github.com/jobmon/jobmon/internal/agent/daemon"
 	"github.com/jobmon/jobmon/internal/agent/wrap"
 	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/base/human"
 )
 
 func main() {
 	env := os.Environ()
-	wrap.Main(func() int { return cli.Execute(newRoot(env), os.Args[1:]) }, func() int { return client.Resume(env) })
+	wrap.Main(func() int { return execute(env, os.Args[1:]) }, func() int { return client.Resume(env) })
+}
+
+func execute(env, args []string) int {
+	// This is how one jobmon process starts another. It needs no commands or flags, which a logger would hold for days.
+	if len(args) != 3 || args[0] != "node" || args[1] != "--plan" {
+		return cli.Execute(newRoot(env), args)
+	}
+	// A logger with problems ends well, since a step that fails would show in the job's derived exit code.
+	if err := daemon.RunEncoded(args[2], env); err != nil && !errors.Is(err, daemon.ErrReported) {
+		fmt.Fprintln(os.Stderr, "jobmon:", human.Text(err.Error()))
+		return cli.Misuse
+	}
+	return 0
 }
 
 func newRoot(env []string) *cobra.Command {

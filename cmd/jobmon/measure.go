@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/jobmon/jobmon/internal/agent/client"
-	"github.com/jobmon/jobmon/internal/agent/daemon"
 	"github.com/jobmon/jobmon/internal/base/cli"
 )
 
@@ -120,26 +119,11 @@ this for you; it is for sites that launch loggers in a way of their own. Each
 node adds itself to the manifest, and the last to end merges.`,
 		Example: "  jobmon node --dir /scratch/jobmon --job-id 1234 &",
 	}
-	var encoded string
 	c := newClient(cmd, env, syntax{}, func(c *client.Client, args []string) error {
-		if encoded == "" {
-			c.DefaultDir(".")
-			return noArguments((*client.Client).Node)(c, args)
-		}
-		if err := daemon.RunEncoded(encoded, env); !errors.Is(err, daemon.ErrReported) {
-			return err
-		}
-		return nil // a step that fails would show in the job's derived exit code
+		c.DefaultDir(".")
+		return noArguments((*client.Client).Node)(c, args)
 	})
 	addLoggerFlags(cmd, c)
 	addCommonFlags(cmd, c)
-	cmd.Flags().StringVar(&encoded, "plan", "", "how one jobmon process starts another")
-	cmd.Flags().Lookup("plan").Hidden = true
-	// The process that made the plan has read the variables, and warned of any bad one.
-	cmd.PreRun = func(_ *cobra.Command, args []string) {
-		if len(args) > 0 && args[0] == "--plan" {
-			c.Env = nil
-		}
-	}
 	return cmd
 }

@@ -2,10 +2,10 @@ package cpukind
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -20,7 +20,7 @@ func Describe(p *schema.ProfileShares, most int) string {
 			kinds = append(kinds, kind)
 		}
 	}
-	slices.SortStableFunc(kinds, func(a, b Kind) int { return cmp.Compare(*b.In(&p.Kinds), *a.In(&p.Kinds)) })
+	sorting.Stable(kinds, func(a, b Kind) int { return cmp.Compare(*b.In(&p.Kinds), *a.In(&p.Kinds)) })
 	var parts []string
 	for _, kind := range kinds[:min(len(kinds), most)] {
 		parts = append(parts, human.Percent(*kind.In(&p.Kinds))+" "+kind.Label())

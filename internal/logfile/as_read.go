@@ -60,8 +60,8 @@ func isSane(v reflect.Value) bool {
 			}
 		}
 	case reflect.Struct:
-		for _, field := range v.Fields() {
-			if !isSane(field) {
+		for i := range v.NumField() { // Fields describes each one, at a twentieth of a logger's CPU time
+			if !isSane(v.Field(i)) {
 				return false
 			}
 		}

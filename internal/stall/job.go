@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -111,6 +112,6 @@ func addThreads[G any](groups []G, next G, threads func(*G) *uint64, isAlike fun
 	} else if len(groups) < maxGroups {
 		groups = append(groups, next)
 	}
-	slices.SortStableFunc(groups, func(a, b G) int { return cmp.Compare(*threads(&b), *threads(&a)) })
+	sorting.Stable(groups, func(a, b G) int { return cmp.Compare(*threads(&b), *threads(&a)) })
 	return groups
 }

@@ -2,12 +2,10 @@ package control
 
 import (
 	"bufio"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"syscall"
 	"time"
@@ -26,26 +24,21 @@ var ErrOtherUser = errors.New("another user's process holds jobmon's address")
 // ErrNoAnswer means that the other end is there but has not answered.
 var ErrNoAnswer = errors.New("no answer")
 
-// Listen claims an address. The error may match [ErrInUse].
-func Listen(a Address) (*net.UnixListener, error) {
-	return net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: string(a)})
-}
-
 // Conn is one connection. Anyone can connect to an abstract socket, so both
 // ends look at Peer, which the kernel vouches for.
 type Conn struct {
 	Peer   syscall.Ucred
-	socket *net.UnixConn
+	socket *os.File
 	lines  *bufio.Scanner
 }
 
 // Dial connects to a listener of root's or of the user uid's.
 func Dial(a Address, uid int) (*Conn, error) {
-	socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: string(a)})
+	socket, err := Connect(syscall.SOCK_STREAM, string(a))
 	if err != nil {
 		return nil, err
 	}
-	c, err := newConn(socket)
+	c, err := FromFile(socket)
 	if err == nil && !c.Trusted(uid) {
 		c.Close()
 		return nil, ErrOtherUser
@@ -53,44 +46,20 @@ func Dial(a Address, uid int) (*Conn, error) {
 	return c, err
 }
 
-// Accept returns the next connection, from any user.
-func Accept(listener *net.UnixListener) (*Conn, error) {
-	socket, err := listener.AcceptUnix()
+// FromFile takes over a connected socket, which does not block.
+func FromFile(socket *os.File) (*Conn, error) {
+	peer, err := peerOf(socket)
 	if err != nil {
-		return nil, err
+		_ = socket.Close()
+		return nil, fmt.Errorf("cannot identify the process at the other end: %w", err)
 	}
-	return newConn(socket)
-}
-
-// FromFile takes over a connection that another process made, and closes file.
-func FromFile(file *os.File) (*Conn, error) {
-	defer file.Close()
-	conn, err := net.FileConn(file)
-	if socket, ok := conn.(*net.UnixConn); ok {
-		return newConn(socket)
-	}
-	return nil, cmp.Or[error](err, syscall.ENOTSOCK)
+	return &Conn{Peer: *peer, socket: socket, lines: linesOf(socket)}, nil
 }
 
 // SyscallConn gives the descriptor, to pass to another process.
 func (c *Conn) SyscallConn() (syscall.RawConn, error) { return c.socket.SyscallConn() }
 
-func newConn(socket *net.UnixConn) (*Conn, error) {
-	var peer *syscall.Ucred
-	raw, err := socket.SyscallConn()
-	if err == nil {
-		err = raw.Control(func(fd uintptr) {
-			peer, _ = syscall.GetsockoptUcred(int(fd), syscall.SOL_SOCKET, syscall.SO_PEERCRED)
-		})
-	}
-	if err != nil || peer == nil {
-		_ = socket.Close()
-		return nil, errors.Join(errors.New("cannot identify the process at the other end"), err)
-	}
-	return &Conn{Peer: *peer, socket: socket, lines: linesOf(socket)}, nil
-}
-
-func linesOf(socket *net.UnixConn) *bufio.Scanner {
+func linesOf(socket *os.File) *bufio.Scanner {
 	lines := bufio.NewScanner(socket)
 	lines.Buffer(nil, maxMessage)
 	return lines

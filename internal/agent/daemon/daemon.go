@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/signal"
 	"runtime"
@@ -67,7 +66,7 @@ func Run(p *config.Plan, env scheduler.Env) error {
 	return run(p, env, listener)
 }
 
-func run(p *config.Plan, env scheduler.Env, listener *net.UnixListener) error {
+func run(p *config.Plan, env scheduler.Env, listener *os.File) error {
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(25) // the heap is tiny, and by default would grow to 4 MiB before it was collected
 	terms := catchSignals(p.Role)

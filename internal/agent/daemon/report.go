@@ -3,10 +3,12 @@ package daemon
 import (
 	"cmp"
 	"fmt"
-	"log/syslog"
 	"os"
+	"syscall"
+	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
+	"github.com/jobmon/jobmon/internal/agent/control"
 	"github.com/jobmon/jobmon/internal/agent/lifecycle"
 	"github.com/jobmon/jobmon/internal/agent/relay"
 	"github.com/jobmon/jobmon/internal/base/human"
@@ -40,15 +42,24 @@ func reporter(p *config.Plan) func(problem string, failed bool) {
 	return func(problem string, failed bool) {
 		switch notice := (relay.Notice{Host: p.Host, Problem: problem, Failed: failed}); {
 		case p.Role == config.Site:
-			if log, err := syslog.New(syslog.LOG_WARNING|syslog.LOG_DAEMON, "jobmon"); err == nil {
-				_ = log.Warning(human.Text("job " + p.Job.ID + ": " + problem))
-				_ = log.Close()
-			}
+			warnSyslog("/dev/log", human.Text("job "+p.Job.ID+": "+problem))
 		case p.Role == config.Launched && p.Traits().ForwardsInput:
 			// Such a launcher also returns its tasks' output. PBS sends that to the job's own files.
 			_, _ = fmt.Fprintln(os.Stderr, notice.Encode())
 		default:
 			_, _ = fmt.Fprintln(os.Stderr, human.Text(notice.String()))
+		}
+	}
+}
+
+// warnSyslog does without package syslog, which would link package net.
+func warnSyslog(socket, text string) {
+	for _, kind := range []int{syscall.SOCK_DGRAM, syscall.SOCK_STREAM} {
+		if log, err := control.Connect(kind, socket); err == nil {
+			const daemonWarning = 3<<3 | 4
+			_, _ = fmt.Fprintf(log, "<%d>%s jobmon[%d]: %s\n", daemonWarning, time.Now().Format(time.Stamp), os.Getpid(), text)
+			_ = log.Close()
+			return
 		}
 	}
 }

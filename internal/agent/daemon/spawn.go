@@ -4,8 +4,8 @@ package daemon
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"net"
 	"os"
 	"os/exec"
 	"strconv"
@@ -33,23 +33,18 @@ func Address(p *config.Plan, kind string) control.Address {
 // The process has left the caller's group by the time that Spawn returns, and
 // shares none of its descriptors. A prologue that ends kills its group, and a
 // scheduler or a pipeline waits for whoever holds its output.
-func Spawn(p *config.Plan, listener *net.UnixListener, env scheduler.Env) (pid int, err error) {
+func Spawn(p *config.Plan, listener *os.File, env scheduler.Env) (pid int, err error) {
 	defer listener.Close()
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
 	}
-	socket, err := listener.File()
-	if err != nil {
-		return 0, err
-	}
-	defer socket.Close()
 	text, err := json.Marshal(p)
 	if err != nil {
 		return 0, err
 	}
 	cmd := exec.Command(self, "node", "--plan", "-")
-	cmd.Dir, cmd.ExtraFiles = "/", []*os.File{socket}
+	cmd.Dir, cmd.ExtraFiles = "/", []*os.File{listener}
 	cmd.Env = append(env.Without("GOMAXPROCS="), "GOMAXPROCS=1")
 	// A scheduler that goes by sessions must find this process, to warn it and to end it.
 	inSession := p.Traits().SignalsSession && p.Role != config.Site
@@ -68,7 +63,7 @@ func Spawn(p *config.Plan, listener *net.UnixListener, env scheduler.Env) (pid i
 
 // inheritedListener takes over the claimed socket, and closes every other
 // descriptor that came down from the job script or the scheduler.
-func inheritedListener() (*net.UnixListener, error) {
+func inheritedListener() (*os.File, error) {
 	entries, _ := os.ReadDir("/proc/self/fd") // without /proc they stay open
 	for _, entry := range entries {
 		fd, _ := strconv.Atoi(entry.Name())
@@ -76,14 +71,9 @@ func inheritedListener() (*net.UnixListener, error) {
 			_ = syscall.Close(fd)
 		}
 	}
-	socket := os.NewFile(listenerFD, "listener")
-	defer socket.Close()
-	listener, err := net.FileListener(socket)
-	if err != nil {
-		return nil, err
+	if listens, err := syscall.GetsockoptInt(listenerFD, syscall.SOL_SOCKET, syscall.SO_ACCEPTCONN); listens == 0 {
+		return nil, cmp.Or[error](err, syscall.ENOTSOCK)
 	}
-	if unixListener, ok := listener.(*net.UnixListener); ok {
-		return unixListener, nil
-	}
-	return nil, syscall.ENOTSOCK
+	syscall.CloseOnExec(listenerFD)
+	return os.NewFile(listenerFD, "listener"), nil
 }

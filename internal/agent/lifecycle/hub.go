@@ -9,7 +9,7 @@ package lifecycle
 import (
 	"cmp"
 	"context"
-	"net"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -37,7 +37,7 @@ type Hub struct {
 	plan     *config.Plan
 	owner    int
 	began    time.Time
-	requests chan Request
+	requests chan *Request
 	ctx      context.Context // cancelled once the hub is closed
 	cancel   context.CancelFunc
 	serving  sync.WaitGroup
@@ -48,7 +48,7 @@ type Hub struct {
 	mu        sync.Mutex
 	state     state
 	changed   chan struct{} // closed and replaced at each change of state
-	listeners []*net.UnixListener
+	listeners []*os.File
 	holds     []*hold
 	marks     markFilter
 	exit      *schema.Exit // the first failure among the holds, else their success
@@ -69,7 +69,7 @@ type hold struct {
 
 // New returns a Hub that serves root and the user owner. It only reads p.
 func New(p *config.Plan, owner int) *Hub {
-	h := &Hub{plan: p, owner: owner, began: time.Now(), requests: make(chan Request, 1024), changed: make(chan struct{})}
+	h := &Hub{plan: p, owner: owner, began: time.Now(), requests: make(chan *Request, 1024), changed: make(chan struct{})}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.awaitingStop, h.stopAwaiting = context.WithCancel(context.Background())
 	switch p.Role {
@@ -84,13 +84,13 @@ func New(p *config.Plan, owner int) *Hub {
 }
 
 // Requests returns the backend's queue.
-func (h *Hub) Requests() <-chan Request { return h.requests }
+func (h *Hub) Requests() <-chan *Request { return h.requests }
 
 // Queue passes a request to the backend, and returns a channel that closes when it has been handled.
 func (h *Hub) Queue(request control.Request) <-chan struct{} {
 	handled := make(chan struct{})
 	select {
-	case h.requests <- Request{request, handled}:
+	case h.requests <- &Request{request, handled}:
 	case <-h.ctx.Done():
 	}
 	return handled

@@ -3,7 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"errors"
-	"net"
+	"os"
 	"slices"
 	"time"
 
@@ -15,7 +15,7 @@ import (
 )
 
 // Serve answers the connections of listener until the hub is closed.
-func (h *Hub) Serve(listener *net.UnixListener) {
+func (h *Hub) Serve(listener *os.File) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.listeners = append(h.listeners, listener)
@@ -23,7 +23,7 @@ func (h *Hub) Serve(listener *net.UnixListener) {
 		for {
 			conn, err := control.Accept(listener)
 			switch {
-			case errors.Is(err, net.ErrClosed):
+			case errors.Is(err, os.ErrClosed):
 				return
 			case err != nil:
 				time.Sleep(100 * time.Millisecond) // out of descriptors, most likely

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -194,7 +193,7 @@ func (l *Logger) claim(dir string, problems *[]string) (writer *control.Conn, er
 		attach.RelayFile = filepath.Base(launch.Orders)
 	}
 	for start := time.Now(); time.Since(start) < timeout.LogClaim; time.Sleep(10 * time.Millisecond) {
-		var listener *net.UnixListener
+		var listener *os.File
 		if listener, err = control.Listen(address); err == nil {
 			l.Hub.Serve(listener)
 			return nil, nil

@@ -142,7 +142,7 @@ func (r *recorder) handOver(writer *control.Conn) {
 	}
 }
 
-func (r *recorder) handle(request lifecycle.Request) {
+func (r *recorder) handle(request *lifecycle.Request) {
 	defer request.Done()
 	if r.out == nil && len(r.early) < maxHeld {
 		r.early = append(r.early, request.Request)

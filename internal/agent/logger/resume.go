@@ -2,13 +2,14 @@ package logger
 
 import (
 	"bytes"
+	"compress/lzw"
 	"encoding/base64"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
-
-	"github.com/klauspost/compress/gzip"
+	"strings"
 
 	"github.com/jobmon/jobmon/internal/base/snapshot"
 	"github.com/jobmon/jobmon/internal/base/version"
@@ -24,9 +25,9 @@ const (
 	largestState  = 64 << 20 // unpacked
 )
 
-// stampOf names a log as it is now, and the release whose fold goes with it.
-func stampOf(log fs.FileInfo) string {
-	return fmt.Sprint(version.Number, " ", log.Size(), " ", log.ModTime().UnixNano())
+// stampOf names a saved fold, the log as it is now, and the release that saved it.
+func stampOf(log fs.FileInfo, packed string) string {
+	return fmt.Sprint(version.Number, ",", log.Size(), ",", log.ModTime().UnixNano(), ",", crc32.ChecksumIEEE([]byte(packed)))
 }
 
 // saveFold returns a summary's resume_state for a log that has been closed; "" if it needs none.
@@ -40,34 +41,35 @@ func saveFold(fold *summary.Fold, logPath string) string {
 		return ""
 	}
 	var packed bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&packed, gzip.StatelessCompression) // the level is valid, and takes the least memory
-	w.Name = stampOf(log)
-	_, _ = w.Write(state) // to memory
+	w := lzw.NewWriter(&packed, lzw.LSB, 8) // gzip's encoders would add 200 KB to jobmon
+	_, _ = w.Write(state)                   // to memory
 	_ = w.Close()
-	return base64.StdEncoding.EncodeToString(packed.Bytes())
+	text := base64.StdEncoding.EncodeToString(packed.Bytes())
+	return stampOf(log, text) + " " + text
 }
 
 // resumeFold is [summary.Replay], but reads no log that is as the last logger left it.
 func resumeFold(dir fs.FS, files schema.NodeFiles) (*summary.Fold, error) {
 	if log, err := fs.Stat(dir, files.Log); err == nil && log.Size() > longestReplay {
-		if fold := savedFold(dir, files.Summary, stampOf(log)); fold != nil {
+		if fold := savedFold(dir, files.Summary, log); fold != nil {
 			return fold, nil
 		}
 	}
 	return summary.Replay(dir, files.Log)
 }
 
-func savedFold(dir fs.FS, name, stamp string) *summary.Fold {
+func savedFold(dir fs.FS, name string, log fs.FileInfo) *summary.Fold {
 	var saved struct {
-		State []byte `json:"resume_state"`
+		State string `json:"resume_state"`
 	}
 	if logfile.ReadJSON(dir, name, &saved) != nil {
 		return nil
 	}
-	r, err := gzip.NewReader(bytes.NewReader(saved.State))
-	if err != nil || r.Name != stamp {
+	stamp, text, _ := strings.Cut(saved.State, " ")
+	if stamp != stampOf(log, text) {
 		return nil
 	}
+	r := lzw.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text)), lzw.LSB, 8)
 	state, err := io.ReadAll(io.LimitReader(r, largestState))
 	if err != nil {
 		return nil

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/collect/gpumask"
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 	"github.com/jobmon/jobmon/internal/metric"
@@ -68,7 +69,7 @@ func (n kfdNode) bus() string {
 // hides unreadable.
 func listNodes(root string) (gpus []kfdNode, hidden bool) {
 	entries, _ := os.ReadDir(filepath.Join(root, nodesDir)) // without the driver there are none
-	slices.SortFunc(entries, func(a, b os.DirEntry) int {
+	sorting.Stable(entries, func(a, b os.DirEntry) int {
 		return cmp.Or(cmp.Compare(len(a.Name()), len(b.Name())), cmp.Compare(a.Name(), b.Name()))
 	})
 	for _, entry := range entries {

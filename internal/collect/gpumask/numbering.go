@@ -3,6 +3,8 @@ package gpumask
 import (
 	"cmp"
 	"slices"
+
+	"github.com/jobmon/jobmon/internal/base/sorting"
 )
 
 // Numbering says which cards a scheduler's numbers stand for. Its zero value is the driver's order.
@@ -53,7 +55,7 @@ func (n Numbering) count(units []Unit) (counted []int) {
 		return counted
 	}
 	counted = matching(units, func(u Unit) bool { return n.Files == "" || slices.Contains(files, u.File) })
-	slices.SortStableFunc(counted, func(i, j int) int {
+	sorting.Stable(counted, func(i, j int) int {
 		a, b := units[i], units[j]
 		if n.Order == ByBus {
 			return cmp.Compare(a.Bus, b.Bus)

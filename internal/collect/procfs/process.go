@@ -24,6 +24,7 @@ type process struct {
 	memory           ProcessMemory
 	inherited        uint64 // the most memory that it can have from its parent
 	cpuNsec          int64  // its CPU clock, just before it was last read; 0 if not known
+	thoroughNsec     int64  // the same, when it was last read thoroughly
 	ran              uint64 // its own ticks between the last two scans
 	scan             uint64 // the last scan that found it alive
 	script           string
@@ -58,16 +59,18 @@ func (s *Scanner) refresh(p *process, options ScanOptions) bool {
 	if err != nil || !isNew && stat.StartTicks != p.stat.StartTicks {
 		return false
 	}
-	if isNew || stat != p.stat || options.Full {
+	// Only its memory can have changed if it has not run since all of it was read, and stat shows that.
+	idle := p.cpuNsec != 0 && p.cpuNsec == p.thoroughNsec
+	if isNew || stat != p.stat || options.Full && !idle {
 		s.readIO(p)
 	}
-	if options.Memory && (!p.hasMemory || stat.RSSPages != p.stat.RSSPages || options.Full) {
+	if options.Memory && (!p.hasMemory || stat.RSSPages != p.stat.RSSPages || options.Full && !idle) {
 		p.memory = s.readMemory(p)
 	}
 	p.hasMemory = options.Memory
 	// Counting descriptors is expensive, and most are opened when a program starts.
-	if p.readable && (isNew || options.Thorough || options.Full && p.fullScans < descriptorScans) {
-		p.fds = countDescriptors(s.fs.pidPath(p.pid, "fd"))
+	if p.readable && !idle && (isNew || options.Thorough || options.Full && p.fullScans < descriptorScans) {
+		p.fds, p.thoroughNsec = countDescriptors(s.fs.pidPath(p.pid, "fd")), p.cpuNsec
 	}
 	if p.readInFull = options.Full; options.Full {
 		p.fullScans++
@@ -83,7 +86,7 @@ func (s *Scanner) refresh(p *process, options ScanOptions) bool {
 // changed. The check costs a fifth of a read, so it is skipped for a process that was active last
 // time.
 func (s *Scanner) hasNotRun(p *process, options ScanOptions) bool {
-	if p.active || options.Memory && !p.hasMemory || s.fs != "" { // another root's PIDs may not be this kernel's
+	if p.active || s.fs != "" { // another root's PIDs may not be this kernel's
 		p.cpuNsec = 0
 		return false
 	}
@@ -91,7 +94,8 @@ func (s *Scanner) hasNotRun(p *process, options ScanOptions) bool {
 	p.cpuNsec = CPUClock(p.pid).Nanoseconds()
 	parent := s.known[p.stat.Parent]
 	orphaned := parent != nil && parent.scan != s.scan
-	return p.cpuNsec == before && before != 0 && !orphaned && !options.Thorough && (p.readInFull || !options.Full)
+	return p.cpuNsec == before && before != 0 && !orphaned && !options.Thorough && (p.readInFull || !options.Full) &&
+		(p.hasMemory || !options.Memory)
 }
 
 // CPUClock returns the CPU time of all of pid's threads, as the scheduler counts

@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
 )
 
@@ -109,7 +110,7 @@ func (s *Scanner) Scan(pids []int, options ScanOptions) Usage {
 			s.add(pid, options)
 		}
 	}
-	slices.SortStableFunc(s.order[before:], func(a, b *process) int {
+	sorting.Stable(s.order[before:], func(a, b *process) int {
 		return cmp.Compare(a.stat.StartTicks, b.stat.StartTicks)
 	})
 	s.accumulator.finishScan()

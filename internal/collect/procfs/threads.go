@@ -17,29 +17,39 @@ type ThreadWait struct {
 }
 
 // ThreadWaits reads up to most of a process's threads. One that ends meanwhile is left out.
-func (fs FS) ThreadWaits(pid, most int) (waits []ThreadWait) {
-	tasks := fs.pidPath(pid, "task")
-	dir, err := os.Open(tasks)
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	ids, _ := dir.Readdirnames(max(most, 1)) // on an error, these are the ones that could be listed
-	var buffer kernelfile.Buffer
-	for _, id := range ids {
-		text, _ := buffer.ReadPath(filepath.Join(tasks, id, "stat"))
+func (fs FS) ThreadWaits(m Member, most int, buffer *kernelfile.Buffer) (waits []ThreadWait) {
+	for _, dir := range fs.threadDirs(m, most) {
+		text, _ := buffer.ReadPath(dir + "stat")
 		state, _ := kernelfile.Field(text[bytes.LastIndexByte(text, ')')+1:])
 		if len(state) != 1 || state[0] == 'Z' || state[0] == 'X' {
 			continue
 		}
 		w := ThreadWait{State: string(state)}
-		if text, _ = buffer.ReadPath(filepath.Join(tasks, id, "wchan")); w.State != "R" && string(text) != "0" {
+		if text, _ = buffer.ReadPath(dir + "wchan"); w.State != "R" && string(text) != "0" {
 			name, _, _ := bytes.Cut(text, []byte(".")) // the compiler adds suffixes such as ".isra.0"
 			w.Channel = string(bytes.TrimSpace(name))
 		}
 		waits = append(waits, w)
 	}
 	return waits
+}
+
+// threadDirs end with a slash.
+func (fs FS) threadDirs(m Member, most int) []string {
+	own := fs.pidPath(m.PID, "")
+	if m.Threads == 1 { // listing its tasks would treble the cost
+		return []string{own}
+	}
+	tasks, err := os.Open(own + "task")
+	if err != nil {
+		return nil
+	}
+	defer tasks.Close()
+	dirs, _ := tasks.Readdirnames(max(most, 1)) // on an error, these are the ones that could be listed
+	for i, id := range dirs {
+		dirs[i] = own + "task/" + id + "/"
+	}
+	return dirs
 }
 
 // Executable returns the base name of the file that a process runs, or "".

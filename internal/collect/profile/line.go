@@ -2,8 +2,8 @@ package profile
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -47,7 +47,7 @@ func rank(all calls) (items []item) {
 	for call, seconds := range files {
 		items = append(items, item{call, seconds, seconds * kindWeight})
 	}
-	slices.SortFunc(items, func(a, b item) int {
+	sorting.Stable(items, func(a, b item) int {
 		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.call.Function, b.call.Function), cmp.Compare(a.call.File, b.call.File))
 	})
 	return items
@@ -82,7 +82,7 @@ func addFiles(event *schema.ProfileWindow, all calls, maxBytes int) {
 	if seconds := metric.Round(unknownSec, 2); seconds > 0 {
 		event.Files = append(event.Files, schema.ProfileFile{Name: schema.FileUnknown, CPUSec: seconds})
 	}
-	slices.SortStableFunc(event.Files, func(a, b schema.ProfileFile) int { return cmp.Compare(b.CPUSec, a.CPUSec) })
+	sorting.Stable(event.Files, func(a, b schema.ProfileFile) int { return cmp.Compare(b.CPUSec, a.CPUSec) })
 }
 
 func sizeOfFile(call cpukind.Call) int {

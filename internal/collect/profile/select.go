@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/jobmon/jobmon/internal/base/sorting"
 )
 
 // maxLooks bounds the threads that one search reads.
@@ -58,7 +60,7 @@ func (p *Profiler) fillSlots(now time.Time) {
 	}
 	// Neighbouring ranks often do like work, so the first turns are spread over all of them.
 	scatter := func(process *process) uint32 { return uint32(process.pid) * 2654435761 }
-	slices.SortFunc(waiting, func(a, b *process) int {
+	sorting.Stable(waiting, func(a, b *process) int {
 		return cmp.Or(cmp.Compare(major(b), major(a)), a.searched.Compare(b.searched), cmp.Compare(scatter(a), scatter(b)))
 	})
 	looks := maxLooks

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -36,7 +37,7 @@ func (c *symbolCache) find(offset uint64) (name string, known bool) {
 
 func (c *symbolCache) add(found []symbol) {
 	c.ranges = append(c.ranges, found...)
-	slices.SortFunc(c.ranges, func(a, b symbol) int { return cmp.Compare(a.start, b.start) })
+	sorting.Stable(c.ranges, func(a, b symbol) int { return cmp.Compare(a.start, b.start) })
 	c.ranges = slices.Compact(c.ranges)
 }
 
@@ -103,7 +104,7 @@ func unknownOffsets(threads []*thread) (lookups []lookup, samples int) {
 			}
 		}
 	}
-	slices.SortFunc(lookups, func(a, b lookup) int { return len(b.offsets) - len(a.offsets) })
+	sorting.Stable(lookups, func(a, b lookup) int { return len(b.offsets) - len(a.offsets) })
 	return lookups, samples
 }
 

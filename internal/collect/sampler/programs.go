@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/collect/procfs"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -101,9 +102,9 @@ func top(all []procfs.Program) []schema.Program {
 	byMemory := func(a, b procfs.Program) int {
 		return cmp.Or(cmp.Compare(b.Peak.RSSBytes, a.Peak.RSSBytes), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Script, b.Script))
 	}
-	slices.SortFunc(all, byMemory)
+	sorting.Stable(all, byMemory)
 	largest := slices.Clone(all[:min(len(all), topPrograms)])
-	slices.SortStableFunc(all, func(a, b procfs.Program) int { return cmp.Compare(b.Ticks, a.Ticks) })
+	sorting.Stable(all, func(a, b procfs.Program) int { return cmp.Compare(b.Ticks, a.Ticks) })
 	chosen := []schema.Program{}
 	for i, p := range all {
 		if i < topPrograms && p.Ticks > 0 || slices.Contains(largest, p) || metric.IsAlwaysListed(p.Name, p.Runtime) {

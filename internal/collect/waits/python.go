@@ -28,8 +28,12 @@ const (
 // a few Python processes, spread evenly from the oldest to the newest.
 func Pythons(fs procfs.FS, env scheduler.Env, members []procfs.Member) (pids []int) {
 	var all []int
+	executables := map[string]string{} // by name, so that many ranks take one look
 	for _, m := range members {
-		if strings.HasPrefix(fs.Executable(m.PID), "python") {
+		if executables[m.Name()] == "" {
+			executables[m.Name()] = fs.Executable(m.PID)
+		}
+		if strings.HasPrefix(executables[m.Name()], "python") {
 			all = append(all, m.PID)
 		}
 	}

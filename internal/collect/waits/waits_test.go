@@ -65,11 +65,14 @@ func TestAFewPythonsAreChosenAndOnlyWithPySpy(t *testing.T) {
 	root := t.TempDir()
 	var members []procfs.Member
 	for i, pid := range strings.Fields("1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16") {
-		program := "/opt/bin/python3.12"
-		if members = append(members, procfs.Member{PID: i + 1}); i == 0 {
-			program = "/opt/python/bin/bash"
+		name, program := "train.py", "/opt/bin/python3.12"
+		if i == 0 {
+			name, program = "job.sh", "/opt/python/bin/bash"
 		}
-		rig.Must(t, os.MkdirAll(filepath.Join(root, "proc", pid), 0o755))
+		rig.WriteFiles(t, root, map[string]string{"proc/" + pid + "/stat": pid + " (" + name + ") S" + strings.Repeat(" 1", 49)})
+		stat, err := procfs.FS(root).Stat(i + 1)
+		rig.Must(t, err)
+		members = append(members, procfs.Member{PID: i + 1, Stat: stat})
 		rig.Must(t, os.Symlink(program, filepath.Join(root, "proc", pid, "exe")))
 	}
 	if got := Pythons(procfs.FS(root), standIn(t, ""), members); !slices.Equal(got, []int{2, 4, 6, 8, 10, 12, 14, 16}) {
