@@ -26,9 +26,9 @@ type source struct {
 }
 
 // lookup returns the job or the array that a command's arguments name.
-func (s *source) lookup(cmd *cobra.Command, args []string) (locate.Named, error) {
+func (s *source) lookup(cmd *cobra.Command, args []string, peek locate.Peek) (locate.Named, error) {
 	defer startLooking(cmd).Stop()
-	return locate.Lookup(cmp.Or(args...), s.dir, s.user)
+	return locate.Lookup(cmp.Or(args...), s.dir, s.user, peek)
 }
 
 // findOne is lookup for a command that takes one job.

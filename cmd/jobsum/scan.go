@@ -66,7 +66,7 @@ func (s *scan) unreported(notes []error) []error {
 // findAll is for a command that takes an array's id for its tasks.
 func (s *scan) findAll(source *source, args []string) ([]locate.Job, error) {
 	s.Bar.Stage(lookingForTheJob)
-	named, err := locate.Lookup(cmp.Or(args...), source.dir, source.user)
+	named, err := locate.Lookup(cmp.Or(args...), source.dir, source.user, nil)
 	return named.Jobs, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jobmon/jobmon/internal/base/cli"
+	"github.com/jobmon/jobmon/internal/job/history"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/internal/job/timeline"
@@ -40,12 +41,17 @@ mean, from 0 to 100% of the booking; a gap is blank.
 		case *asJSON && *node != "":
 			return errors.New("--json prints the whole job; each node is in its per_node")
 		}
-		named, err := source.lookup(cmd, args)
+		var peek locate.Peek
+		tasks, showsArrays := &history.TaskReader{Settings: source.settings, Now: time.Now()}, !*follow && *node == ""
+		if showsArrays {
+			peek = tasks.Peek
+		}
+		named, err := source.lookup(cmd, args, peek)
 		if err != nil {
 			return cli.Failed(err)
 		}
-		if named.IsArray && !*follow && *node == "" {
-			return cli.Failed(showArray(cmd, source, named.Jobs, *asJSON))
+		if named.IsArray && showsArrays {
+			return cli.Failed(showArray(cmd, tasks, named, *asJSON))
 		}
 		if source.settings.Advise = sizing.AdviseAmongOthers; !*follow {
 			source.settings.AskEnd = askEnd

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-
-	"github.com/jobmon/jobmon/internal/base/sorting"
 )
 
 // SplitArrays divides tasks that name one array into the arrays that had that
@@ -21,7 +19,7 @@ func SplitArrays[T any](tasks []T, runOf func(T) Run) (arrays [][]T) {
 		return [][]T{tasks}
 	}
 	tasks = slices.Clone(tasks)
-	sorting.Stable(tasks, func(a, b T) int { return cmp.Compare(runOf(a).First, runOf(b).First) })
+	slices.SortStableFunc(tasks, func(a, b T) int { return cmp.Compare(runOf(a).First, runOf(b).First) })
 	from, indices := 0, map[int]bool{}
 	isRepeat := func(task T) bool { index := runOf(task).ArrayIndex; return index != nil && indices[*index] }
 	for i, task := range tasks {

@@ -23,31 +23,29 @@ type rule struct {
 	apply func(*plan, *job) *finding
 }
 
-// rules returns the rules in the order in which they are applied. A later rule may stay silent because an earlier one has a finding.
-func rules() []rule {
-	return []rule{
-		{codeStalled, stalledSize, stalled},
-		{codeOOM, oomSize, oom},
-		{codeMemoryGrowth, growthSize, memoryGrowth},
-		{codeMemoryTight, workingSize, memoryTight},
-		{codeOutsideWork, outsideSize, outsideWork},
-		{codeSharedPages, workingSize, sharedPages},
-		{codeStarved, cpuSize, starved},
-		{codeIdleNode, idleNodeSize, idleNode},
-		{codeIdleGPU, idleGPUSize, idleGPU},
-		{codeShallowGPU, idleGPUSize, shallowGPU},
-		{codeBinding, cpuSize, binding},
-		{codeOversubscribed, cpuSize, oversubscribed},
-		{codeImbalance, cpuSize, imbalance},
-		{codeMPIWait, waitSize, mpiWait},
-		{codeThreadWait, waitSize, threadWait},
-		{codeGPUWait, waitSize, gpuWait},
-		{codeIdleCores, cpuSize, idleCores},
-		{codeSmallIO, cpuSize, smallFiles},
-		{codeLowCPU, cpuSize, lowCPU},
-		{codeMemoryOverbooked, memorySize, memoryOverbooked},
-		{codeWalltime, walltimeSize, walltime},
-	}
+// rules are in the order in which they are applied. A later rule may stay silent because an earlier one has a finding.
+var rules = []rule{ //nolint:gochecknoglobals // it is never changed
+	{codeStalled, stalledSize, stalled},
+	{codeOOM, oomSize, oom},
+	{codeMemoryGrowth, growthSize, memoryGrowth},
+	{codeMemoryTight, workingSize, memoryTight},
+	{codeOutsideWork, outsideSize, outsideWork},
+	{codeSharedPages, workingSize, sharedPages},
+	{codeStarved, cpuSize, starved},
+	{codeIdleNode, idleNodeSize, idleNode},
+	{codeIdleGPU, idleGPUSize, idleGPU},
+	{codeShallowGPU, idleGPUSize, shallowGPU},
+	{codeBinding, cpuSize, binding},
+	{codeOversubscribed, cpuSize, oversubscribed},
+	{codeImbalance, cpuSize, imbalance},
+	{codeMPIWait, waitSize, mpiWait},
+	{codeThreadWait, waitSize, threadWait},
+	{codeGPUWait, waitSize, gpuWait},
+	{codeIdleCores, cpuSize, idleCores},
+	{codeSmallIO, cpuSize, smallFiles},
+	{codeLowCPU, cpuSize, lowCPU},
+	{codeMemoryOverbooked, memorySize, memoryOverbooked},
+	{codeWalltime, walltimeSize, walltime},
 }
 
 // codeArray is not a rule. It marks advice that explains why a task or an array gets no smaller request.
@@ -71,9 +69,10 @@ type finding struct {
 // plan is the next request for some jobs, as the rules work it out.
 type plan struct {
 	rates       *billing.Rates
-	jobs        []*job
-	array       bool // the jobs are the tasks of one array
-	loneTask    bool // the job is one task of an array
+	tasks       []Task // every job
+	jobs        []*job // those that a rule may examine
+	array       bool   // the jobs are the tasks of one array
+	loneTask    bool   // the job is one task of an array
 	arrayReason string
 	floor       request // what other runs of the job have needed; its memory has no headroom
 	next        request
@@ -87,12 +86,13 @@ func For(j *schema.Merged, rates *billing.Rates) []schema.Advice { return ForRun
 
 // ForRun is [For], but advises no less than other runs of the same job have needed.
 func ForRun(j *schema.Merged, rates *billing.Rates, others []Needs) []schema.Advice {
-	p := &plan{rates: rates, jobs: []*job{newJob(j, rates)}}
+	only := newJob(j, rates)
+	p := &plan{rates: rates, jobs: []*job{only}, tasks: []Task{only.task(rates)}}
 	advice := p.run()
 	if j.ArrayJobID == "" || len(advice) == 0 {
 		return p.heedOtherRuns(advice, others)
 	}
-	alone := &plan{rates: rates, jobs: p.jobs, loneTask: true}
+	alone := &plan{rates: rates, jobs: p.jobs, tasks: p.tasks, loneTask: true}
 	return append(alone.run(), schema.Advice{
 		Code:     codeArray,
 		Message:  "One request serves every task, so one task is not enough to size it. See: jobsum show " + human.ShellWord(j.ArrayJobID),
@@ -100,42 +100,11 @@ func ForRun(j *schema.Merged, rates *billing.Rates, others []Needs) []schema.Adv
 	})
 }
 
-// ForArray advises on the request that an array's tasks share. For each resource it uses the task that needed most.
-// It advises no less than other runs, outside the array, have needed.
-func ForArray(tasks []*schema.Merged, rates *billing.Rates, others ...Needs) []schema.Advice {
-	if len(tasks) == 0 {
-		return nil
-	}
-	p := &plan{rates: rates, array: true}
-	for _, task := range tasks {
-		p.jobs = append(p.jobs, newJob(task, rates))
-	}
-	p.arrayReason = whyNoSmallerArray(p.jobs)
-	advice := p.heedOtherRuns(p.run(), others)
-	return append(advice, p.withheld()...)
-}
-
-// withheld explains why there is no smaller request, if the successful tasks alone would have got one.
-func (p *plan) withheld() []schema.Advice {
-	succeeded := &plan{rates: p.rates, jobs: slices.DeleteFunc(slices.Clone(p.jobs), func(j *job) bool { return j.failed() || j.cutShort() != "" || j.partlyMeasured() })}
-	if len(succeeded.jobs) == 0 || len(succeeded.jobs) == len(p.jobs) || p.found(codeOOM) || slices.ContainsFunc(p.findings, isSmaller) {
-		return nil
-	}
-	if succeeded.run(); !slices.ContainsFunc(succeeded.findings, isSmaller) {
-		return nil
-	}
-	return []schema.Advice{{
-		Code:     codeArray,
-		Message:  "The tasks that ended well had more than they needed. " + noSmaller(cmp.Or(p.arrayReason, "a task that failed was the largest")),
-		Evidence: fmt.Sprintf("%d of %d tasks ended well", len(succeeded.jobs), len(p.jobs)),
-	}}
-}
-
 func isSmaller(f *finding) bool { return f.smaller }
 
 func (p *plan) run() (advice []schema.Advice) {
-	for _, r := range rules() {
-		j := p.largest(r.size)
+	for _, r := range rules {
+		j := largest(p.jobs, r.size)
 		if len(j.nodes) == 0 {
 			continue
 		}
@@ -156,8 +125,15 @@ func (p *plan) run() (advice []schema.Advice) {
 	return advice
 }
 
-func (p *plan) largest(size func(*job) float64) *job {
-	return slices.MaxFunc(p.jobs, func(a, b *job) int { return cmp.Compare(size(a), size(b)) })
+// largest returns the first of the jobs with the greatest size; nil if there are none.
+func largest(jobs []*job, size func(*job) float64) (found *job) {
+	var greatest float64
+	for _, j := range jobs {
+		if each := size(j); found == nil || cmp.Less(greatest, each) {
+			found, greatest = j, each
+		}
+	}
+	return found
 }
 
 func (p *plan) found(codes ...string) bool {
@@ -176,7 +152,7 @@ func (p *plan) conclude(f *finding) schema.Advice {
 	}
 	a.Message = sentences(f.message, how, f.job.stageNote(f.code), f.savingNote, caution)
 	if p.array && f.job.ArrayIndex != nil {
-		a.Evidence = fmt.Sprintf("task %d, the largest of %d: %s", *f.job.ArrayIndex, len(p.jobs), a.Evidence)
+		a.Evidence = fmt.Sprintf("task %d, the largest of %d: %s", *f.job.ArrayIndex, len(p.tasks), a.Evidence)
 	}
 	return a
 }

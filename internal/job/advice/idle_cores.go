@@ -56,6 +56,14 @@ func cpuSize(j *job) (size float64) {
 	return size
 }
 
+func (j *job) mostSlower() (most float64) {
+	for _, n := range j.nodes {
+		_, slower := n.coresNeeded()
+		most = max(most, slower)
+	}
+	return most
+}
+
 // someBusyRestIdle distinguishes a few fully busy CPUs from many lightly used ones.
 func (j *job) someBusyRestIdle(n *node) bool {
 	if full := opt.Value(n.CPUsBusyAvg); full >= max(0.5, n.busy/2) && opt.Value(n.CPUsIdleAvg) >= (float64(n.CPUs)-full)/2 {
@@ -91,13 +99,8 @@ func idleCores(p *plan, j *job) *finding {
 	if !has || p.whyNoSmaller(j) != "" || p.found(codeOversubscribed, codeBinding) || p.next.cpus > 0 {
 		return nil
 	}
-	cores, slower := n.coresNeeded()
-	for _, other := range p.jobs {
-		for _, n := range other.nodes {
-			_, each := n.coresNeeded()
-			slower = max(slower, each)
-		}
-	}
+	cores, _ := n.coresNeeded()
+	slower := largest(p.jobs, (*job).mostSlower).mostSlower()
 	change := j.layOut(max(n.cpusFor(cores), p.floor.cpus, j.cpusPerGPU()*opt.Value(j.booked.with(p.next).gpus)), n)
 	change.slower = slower
 	// A GPU job's CPUs come with its GPUs, so idle ones are mentioned only if they cost something.
@@ -113,7 +116,7 @@ func idleCores(p *plan, j *job) *finding {
 		f.evidence += ", on the busiest node, " + n.Hostname
 	}
 	switch limit := float64(j.booked.walltimeSec); {
-	case limit > 0 && slower > 0 && p.largest(walltimeSize).wholeTime()*(1+slower) > nearLimitShare*limit:
+	case limit > 0 && slower > 0 && largest(p.jobs, walltimeSize).wholeTime()*(1+slower) > nearLimitShare*limit:
 		f.message += fmt.Sprintf(" It briefly used more, so with %s%s it would need a time limit up to %s longer.",
 			human.Count(change.cpus, "CPU"), j.onEachNode(), human.Percent(100*slower))
 	case j.wholeNodesOnly() && p.next.nodes == 0 && p.fitsOneNode(j, change):
@@ -139,12 +142,12 @@ func idleCores(p *plan, j *job) *finding {
 
 // othersMemory is the most that all of a job's nodes but one can have held.
 func (p *plan) othersMemory(j *job) float64 {
-	return memorySize(p.largest(memorySize)) * float64(j.booked.nodes-1)
+	return memorySize(largest(p.jobs, memorySize)) * float64(j.booked.nodes-1)
 }
 
 // fitsOneNode is true if one node has room for what change leaves on each.
 func (p *plan) fitsOneNode(j *job, change request) bool {
-	held := memorySize(p.largest(memorySize))
+	held := memorySize(largest(p.jobs, memorySize))
 	return !j.hasGPUs() && !j.uneven && change.slower == 0 && change.cpus*j.booked.nodes <= j.booked.cpus &&
 		held > 0 && withHeadroom(held+p.othersMemory(j)) <= float64(j.booked.memBytes)
 }

@@ -68,7 +68,7 @@ func idleNode(p *plan, j *job) *finding {
 
 	why := p.whyNoSmaller(j)
 	moved := j.idleNodesMemory() / float64(len(working))
-	needed := memorySize(p.largest(memorySize)) + moved
+	needed := memorySize(largest(p.jobs, memorySize)) + moved
 	if why == "" && j.booked.memBytes > 0 && needed > float64(max(j.booked.memBytes, p.next.memBytes)) {
 		why = "the other nodes have no room for the memory that these held"
 	}

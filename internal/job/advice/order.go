@@ -33,10 +33,8 @@ func (p *plan) worth(f *finding) float64 {
 
 // cost is what the jobs were charged. It is above 0 wherever something can be saved.
 func (p *plan) cost() (su float64) {
-	for _, j := range p.jobs {
-		if cost, err := p.rates.BareCost(j.Merged); err == nil {
-			su += cost.SU
-		}
+	for _, t := range p.tasks {
+		su += t.bill.SU()
 	}
 	return su
 }

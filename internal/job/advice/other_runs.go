@@ -25,7 +25,7 @@ func (p *plan) heedOtherRuns(alone []schema.Advice, others []Needs) []schema.Adv
 	if len(others) == 0 || !slices.ContainsFunc(p.findings, isSmaller) {
 		return alone
 	}
-	again := &plan{rates: p.rates, jobs: p.jobs, array: p.array, arrayReason: p.arrayReason}
+	again := &plan{rates: p.rates, jobs: p.jobs, tasks: p.tasks, array: p.array, arrayReason: p.arrayReason}
 	var memBytes, sec float64
 	for _, o := range others {
 		memBytes, sec = max(memBytes, o.MemBytes.atLeast()), max(sec, o.WalltimeSec.atLeast()*(1+o.Slower))

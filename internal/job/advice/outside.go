@@ -91,19 +91,20 @@ func (j *job) findOutsideWork() *finding {
 	const unseen = "so its CPU time and memory were not measured. No smaller request is given."
 	n := highest(j.nodes, func(n *node) float64 { return n.others })
 	for _, p := range j.Programs {
-		f := &finding{evidence: "the job ran " + p.Name}
+		var message string
 		switch {
 		case metric.IsDaemonClient(p.Name):
-			f.message = fmt.Sprintf("Work ran outside the job: %s has a daemon run it, %s Containers that Apptainer or Podman runs stay in the job.", p.Name, unseen)
+			message = fmt.Sprintf("Work ran outside the job: %s has a daemon run it, %s Containers that Apptainer or Podman runs stay in the job.", p.Name, unseen)
 		case metric.IsRemoteShell(p.Name) && n.others >= othersCPUs:
-			f.message = fmt.Sprintf("Work ran outside the job: %s started it, %s Have the scheduler start the ranks, as %s does if it was built for it.",
+			message = fmt.Sprintf("Work ran outside the job: %s started it, %s Have the scheduler start the ranks, as %s does if it was built for it.",
 				p.Name, unseen, j.dialect.launcher)
 		case p.Name == j.dialect.launcher && j.dialect.launchesApart && j.booked.nodes == 1 &&
 			(j.CPUScope == schema.ScopeProcessTree || j.MemScope == schema.ScopeProcessTree):
-			f.message = fmt.Sprintf("Work ran outside the job's process tree: %s started it and there is no job cgroup, %s", p.Name, unseen)
+			message = fmt.Sprintf("Work ran outside the job's process tree: %s started it and there is no job cgroup, %s", p.Name, unseen)
 		default:
 			continue
 		}
+		f := &finding{message: message, evidence: "the job ran " + p.Name}
 		if n.others >= othersCPUs {
 			f.evidence += "; " + j.othersEvidence(n)
 		}

@@ -133,7 +133,7 @@ func FuzzFor(f *testing.F) {
 			return
 		}
 		job := &m
-		_, err := json.Marshal(append(advice.For(job, site), advice.ForArray([]*schema.Merged{{}, job}, site)...))
+		_, err := json.Marshal(append(advice.For(job, site), forArray([]*schema.Merged{{}, job}, site)...))
 		rig.Must(t, err)
 	})
 }

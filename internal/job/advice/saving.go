@@ -40,8 +40,8 @@ func (p *plan) saving(f *finding) (su *float64, remark string) {
 
 // saved returns the total that the change would have saved the jobs.
 func (p *plan) saved(change request) (su float64) {
-	for _, j := range p.jobs {
-		next := j.booked.with(change)
+	for _, t := range p.tasks {
+		next := t.booked.with(change)
 		nodes := float64(next.nodes)
 		most := billing.Unlimited()
 		if change.nodes > 0 {
@@ -56,7 +56,7 @@ func (p *plan) saved(change request) (su float64) {
 		if next.gpus != nil && (change.nodes > 0 || change.gpus != nil) {
 			most.GPUs = nodes * float64(*next.gpus)
 		}
-		su += p.rates.Saving(j.Merged, most, 1+change.slower)
+		su += t.bill.Saving(most, 1+change.slower)
 	}
 	return billing.Tidy(max(su, 0))
 }

@@ -109,22 +109,19 @@ func (p *plan) whyNoSmaller(j *job) string {
 
 // whyNoSmallerArray says why the largest task may not have been measured. A few tasks that failed by
 // themselves are not such a reason, unless one of them is the largest.
-func whyNoSmallerArray(tasks []*job) string {
-	someHaveMemory := slices.ContainsFunc(tasks, func(j *job) bool { return j.MemScope != "" })
-	someHaveCPU := slices.ContainsFunc(tasks, func(j *job) bool { return j.CPUScope != "" })
+func whyNoSmallerArray(tasks []Task) string {
+	someHaveMemory := slices.ContainsFunc(tasks, func(t Task) bool { return t.hasMemory })
+	someHaveCPU := slices.ContainsFunc(tasks, func(t Task) bool { return t.hasCPU })
 	failed := 0
-	for _, task := range tasks {
-		if why := task.cutShort(); why != "" {
-			return fmt.Sprintf("task %d %s", opt.Value(task.ArrayIndex), why)
-		}
-		unseen := task.partlyMeasured() && task.elapsed >= briefSec // a brief task is mostly its script's start
-		if unseen || task.outside != nil || task.MemScope == "" && someHaveMemory || task.CPUScope == "" && someHaveCPU {
-			return fmt.Sprintf("too little of task %d was measured", opt.Value(task.ArrayIndex))
-		}
-		if a, b := task.booked, tasks[0].booked; a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes {
+	for _, t := range tasks {
+		switch a, b := t.booked, tasks[0].booked; {
+		case t.cutShort != "":
+			return fmt.Sprintf("task %d %s", t.index, t.cutShort)
+		case t.unseen || t.hasMemory != someHaveMemory || t.hasCPU != someHaveCPU:
+			return fmt.Sprintf("too little of task %d was measured", t.index)
+		case a.nodes != b.nodes || a.cpus != b.cpus || a.memBytes != b.memBytes:
 			return "the tasks did not all have the same booking"
-		}
-		if task.failed() {
+		case t.hasFailed:
 			failed++
 		}
 	}

@@ -133,9 +133,46 @@ func TestAnArrayIsAdvisedFromItsLargestTask(t *testing.T) {
 				job, site = newScene(slices.Concat(small, own, []option{task(i)})...).loadJob(t)
 				tasks = append(tasks, job)
 			}
-			wantAdvice(t, advice.ForArray(tasks, site), c.wanted)
+			wantAdvice(t, forArray(tasks, site), c.wanted)
 		})
 	}
+}
+
+func tasksOf(summaries []*schema.Merged, rates *billing.Rates) (tasks []advice.Task) {
+	for _, m := range summaries {
+		tasks = append(tasks, advice.TaskOf(m, rates))
+	}
+	return tasks
+}
+
+func forArray(summaries []*schema.Merged, rates *billing.Rates) []schema.Advice {
+	return advice.ForArray(tasksOf(summaries, rates), func(place int) *schema.Merged { return summaries[place] }, rates)
+}
+
+func TestALargeArrayReadsOnlyTheTasksThatAdviceRestsOn(t *testing.T) {
+	load := func(own ...option) (*schema.Merged, *billing.Rates) {
+		return newScene(append([]option{cores(1), memory(0.05), took(5 * time.Minute), rates(slurmRates)}, own...)...).loadJob(t)
+	}
+	small, site := load(task(0))
+	tasks := slices.Repeat([]*schema.Merged{small}, 1000)
+	tasks[1], _ = load(task(1), cores(4))
+	tasks[500], _ = load(task(500), memory(0.25))
+	tasks[999], _ = load(task(999), took(20*time.Minute))
+	// The saving is of every task: 1 SU for each five minutes.
+	wantAdvice(t, forArray(tasks, site), "idle_cores --ntasks=1 --cpus-per-task=4 --mem=20G saves 1003 SU; memory_overbooked --mem=20G saves 919.42 SU; walltime --time=00:30:00"+
+		" | task 1, the largest of 1000 | task 500, the largest of 1000 | task 999, the largest of 1000")
+
+	var places []int
+	revised := advice.ForArray(tasksOf(tasks, site), func(place int) *schema.Merged {
+		if places = append(places, place); place == 500 {
+			tasks[place], _ = load(task(500), memory(0.25), running)
+		}
+		return tasks[place]
+	}, site)
+	if !slices.Equal(places, []int{0, 1, 500, 999}) {
+		t.Errorf("read tasks %v again", places)
+	}
+	wantAdvice(t, revised, "array | task 500 is still running | 999 of 1000 tasks")
 }
 
 func TestASuspendedJobIsNotCalledIdle(t *testing.T) {

@@ -74,16 +74,34 @@ type Spread struct {
 	MaxIndex int     `json:"max_index"`
 }
 
-// Summarise sums up an array from its tasks, which have been priced. There must be one at least.
-func Summarise(tasks []*schema.Merged, advised []schema.Advice) Summary {
-	first := tasks[0]
+// A Part is what a [Summary] needs of a task. It holds nothing of the task's own summary, so that many take little memory.
+type Part struct {
+	line              Task
+	withCache         bool
+	coreHours         float64
+	reservedCoreHours *float64
+	cost              *schema.Cost
+	costUnknown       string
+}
+
+// PartOf takes a task that has been priced.
+func PartOf(m *schema.Merged) Part {
+	_, withCache := load.MemoryPeak(m)
+	return Part{TaskOf(m), withCache, m.CPUCoreHours, opt.Copy(m.ReservedCoreHours), m.Cost, m.CostUnknown}
+}
+
+// Summarise sums up an array from its tasks. There must be one at least. It calls read for the first, and for
+// the most expensive, whose cost must then have its arithmetic.
+func Summarise(tasks []Part, read func(place int) *schema.Merged, advised []schema.Advice) Summary {
+	first := read(0)
 	s := Summary{
 		Event: "array_summary", ArrayJobID: first.ArrayJobID, UserID: first.UserID, JobName: first.JobName, Queue: first.Queue, Project: first.Project,
 		NumTasks: len(tasks), Outcomes: map[string]int{}, FailedIndices: []int{}, UnfinishedIndices: []int{}, Advice: advised,
+		Tasks: make([]Task, len(tasks)),
 	}
-	for _, task := range tasks {
-		line := TaskOf(task)
-		s.Tasks = append(s.Tasks, line)
+	for i, task := range tasks {
+		line := task.line
+		s.Tasks[i] = line
 		s.Outcomes[line.Outcome]++
 		switch line.State {
 		case load.Failed:
@@ -91,24 +109,24 @@ func Summarise(tasks []*schema.Merged, advised []schema.Advice) Summary {
 		case load.Unfinished, load.Unmeasured:
 			s.UnfinishedIndices = append(s.UnfinishedIndices, line.ArrayIndex)
 		}
-		_, withCache := load.MemoryPeak(task)
-		s.MemIncludesCache = s.MemIncludesCache || withCache
-		s.CPUCoreHours += task.CPUCoreHours
-		s.ReservedCoreHours = sum(s.ReservedCoreHours, task.ReservedCoreHours)
+		s.MemIncludesCache = s.MemIncludesCache || task.withCache
+		s.CPUCoreHours += task.coreHours
+		s.ReservedCoreHours = sum(s.ReservedCoreHours, task.reservedCoreHours)
 	}
 	s.Spread = spreadsOf(s.Tasks)
-	s.addCosts(tasks)
+	s.addCosts(tasks, read)
 	return s
 }
 
-// TaskOf returns a task's line.
+// TaskOf returns a task's line. It copies numbers, since a pointer to one keeps all the summary's in memory.
 func TaskOf(m *schema.Merged) Task {
-	t := Task{ArrayIndex: opt.Or(m.ArrayIndex, -1), JobID: m.JobID, Outcome: m.Outcome, State: load.State(m), Exit: m.Exit, OOMKills: m.OOMKills}
+	t := Task{ArrayIndex: opt.Or(m.ArrayIndex, -1), JobID: m.JobID, Outcome: m.Outcome, State: load.State(m), Exit: m.Exit, OOMKills: opt.Copy(m.OOMKills)}
+	t.ExitStatus = opt.Copy(t.ExitStatus)
 	if m.NumNodesReporting > 0 {
 		t.DurationSec = new(m.DurationSec)
 	}
 	peak, _ := load.MemoryPeak(m)
-	t.CPUBookingUsedPct, t.MemPeakBytesMaxNode, t.GPUUtilPctAvg = m.CPUBookingUsedPct, metric.Float(peak), metric.GPUBusyPct(m)
+	t.CPUBookingUsedPct, t.MemPeakBytesMaxNode, t.GPUUtilPctAvg = opt.Copy(m.CPUBookingUsedPct), metric.Float(peak), metric.GPUBusyPct(m)
 	if m.Cost != nil {
 		t.SU = new(m.Cost.SU)
 	}
@@ -148,30 +166,29 @@ func SpreadOf[T any](tasks []T, index func(T) int, value func(T) *float64) *Spre
 }
 
 // addCosts gives a lower bound if some task has no cost.
-func (s *Summary) addCosts(tasks []*schema.Merged) {
+func (s *Summary) addCosts(tasks []Part, read func(int) *schema.Merged) {
 	var total schema.Cost
-	var highest float64
 	var unknown string
-	priced := 0
-	for _, task := range tasks {
-		c := task.Cost
+	priced, dearest := 0, 0
+	for i, task := range tasks {
+		c := task.cost
 		if c == nil {
-			unknown = cmp.Or(unknown, task.CostUnknown)
+			unknown = cmp.Or(unknown, task.costUnknown)
 			continue
 		}
-		priced++
 		total.SU, total.IdleSU, total.LowerBound = total.SU+c.SU, sum(total.IdleSU, c.IdleSU), total.LowerBound || c.LowerBound
-		if c.SU >= highest && c.Arithmetic != "" { // a large array has it only for its telling tasks
-			highest, total.Model, total.Rates, total.RatesDate, total.SetBy = c.SU, c.Model, c.Rates, c.RatesDate, c.SetBy
-			total.Arithmetic = c.Arithmetic
+		if priced++; priced == 1 || c.SU >= tasks[dearest].cost.SU {
+			dearest = i
 		}
 	}
 	if priced == 0 {
 		s.CostUnknown = unknown
 		return
 	}
+	c := cmp.Or(read(dearest).Cost, tasks[dearest].cost)
+	total.Model, total.Rates, total.RatesDate, total.SetBy = c.Model, c.Rates, c.RatesDate, c.SetBy
 	total.SU, total.LowerBound = billing.Tidy(total.SU), total.LowerBound || priced < len(tasks)
-	total.Arithmetic = fmt.Sprintf("the sum over %d of %d tasks; the most expensive: %s", priced, len(tasks), total.Arithmetic)
+	total.Arithmetic = fmt.Sprintf("the sum over %d of %d tasks; the most expensive: %s", priced, len(tasks), c.Arithmetic)
 	s.Cost = &total
 }
 

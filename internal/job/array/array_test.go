@@ -9,7 +9,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/load"
@@ -31,6 +30,7 @@ func summarise(t *testing.T, jobs ...synth.Job) array.Summary {
 	rates, err := billing.Load(billing.Gadi)
 	rig.Must(t, err)
 	var tasks []*schema.Merged
+	var parts []array.Part
 	for i, job := range jobs {
 		job.JobID, job.ArrayJobID, job.ArrayIndex = strconv.Itoa(7+i), "7", new(i+1)
 		job.CPUs, job.Interval, job.Walltime = 4, 10*time.Minute, 4*time.Hour
@@ -39,9 +39,9 @@ func summarise(t *testing.T, jobs ...synth.Job) array.Summary {
 		rig.Must(t, err)
 		task, err := load.Settings{Rates: rates}.Load(found)
 		rig.Must(t, err)
-		tasks = append(tasks, &task.Merged)
+		tasks, parts = append(tasks, &task.Merged), append(parts, array.PartOf(&task.Merged))
 	}
-	return array.Summarise(tasks, advice.ForArray(tasks, rates))
+	return array.Summarise(parts, func(place int) *schema.Merged { return tasks[place] }, nil)
 }
 
 func TestSpreadAndTotals(t *testing.T) {

@@ -159,23 +159,6 @@ func (c charge) explain() string {
 	return fmt.Sprintf("billing %.0f (Slurm's own; the rates' weights give %.0f)", *c.reported, c.queue.formula.units(c.booked).charged)
 }
 
-// Saving returns how much less the job would have cost if it had booked no more than most, and its run
-// time had been multiplied by longer. It is negative for a loss, and 0 if the cost is unknown.
-func (r *Rates) Saving(m *schema.Merged, most Request, longer float64) (su float64) {
-	charges, _ := r.charges(m)
-	for _, c := range charges {
-		b := c.booked
-		less := Request{min(b.CPUs, most.CPUs), min(b.MemBytes, most.MemBytes), min(b.GPUs, most.GPUs), min(b.Nodes, most.Nodes), b.shards, b.mps}
-		su += c.su(b) - c.su(less)*longer
-	}
-	return su
-}
-
-// Unlimited returns a request for which [Rates.Saving] is zero. The caller lowers the resources that are to change.
-func Unlimited() Request {
-	return Request{CPUs: math.Inf(1), MemBytes: math.Inf(1), GPUs: math.Inf(1), Nodes: math.Inf(1)}
-}
-
 // SU formats a charge with two decimals, as sites do, or with three significant digits if it is less than 1.
 func SU(su float64) string {
 	if su = Tidy(su); su >= 1 { // so that a saved charge and its calculation round the same way

@@ -77,9 +77,9 @@ type Source struct {
 func RowOf(j Job) *Row {
 	task := array.TaskOf(j.Merged)
 	r := &Row{
-		Identity: j.Identity, Lineage: j.Lineage, Outcome: j.Outcome, State: j.State, ExitStatus: opt.Copy(j.ExitStatus), TStart: j.TStart, TEnd: j.TEnd,
+		Identity: j.Identity, Lineage: j.Lineage, Outcome: j.Outcome, State: j.State, ExitStatus: task.ExitStatus, TStart: j.TStart, TEnd: j.TEnd,
 		Nodes: load.NodesOf(j.Merged), NodesMissing: load.NodesOf(j.Merged) - j.NumNodesReporting,
-		DurationSec: task.DurationSec, CPUBookingUsedPct: opt.Copy(task.CPUBookingUsedPct), GPUUtilPctAvg: task.GPUUtilPctAvg,
+		DurationSec: task.DurationSec, CPUBookingUsedPct: task.CPUBookingUsedPct, GPUUtilPctAvg: task.GPUUtilPctAvg,
 		MemPeakBytes: task.MemPeakBytesMaxNode, Amounts: AmountsOf(j.Merged), CostUnknown: j.CostUnknown,
 		CPUWorkPct: opt.Copy(j.CPUWorkPct), GPUWorkPct: metric.GPUWorkPct(j.Merged), MemLimitUsedPct: memLimitUsedPct(j.Merged),
 		Stalled: j.Outcome == schema.OutcomeRunning && j.Stall != nil, NearMemoryLimit: isNearMemoryLimit(j.Merged),

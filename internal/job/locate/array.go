@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/base/parallel"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/schema"
@@ -36,6 +37,23 @@ func WithArray(jobID string, lineage schema.Lineage) schema.Lineage {
 	return lineage
 }
 
+// A Peek reads the merged summary of a job that may be an array's task, for a caller that would read it anyway. That
+// saves reading its manifest, of which the task then has only its ids and its time: see [Job.WithManifest]. It returns nil
+// if it cannot read it, and is called on many cores at once.
+type Peek func(*Entry) *schema.Merged
+
+// WithManifest returns a task with all its manifest, and without the lookup's notes. After an error it has only its ids.
+func (j Job) WithManifest() (Job, error) {
+	if j.Notes = nil; j.Manifest.Event != "" {
+		return j, nil
+	}
+	whole, err := j.Entry.Open()
+	if err != nil {
+		return j, err
+	}
+	return whole, nil
+}
+
 // tasksOf returns the tasks of the array that name stands for, by index, or nil.
 // PBS's id may be written 123[].server, 123[], 123.server or 123.
 //
@@ -47,7 +65,9 @@ func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 		return nil, nil
 	}
 	var likely, lower []*Entry
+	copies := map[string]int{}         // only manifests tell a copy from another job
 	for _, e := range s.jobsIn(dirs) { // Lookup reports a directory that cannot be read
+		copies[e.ID]++
 		switch isSlurms := number == name && isDigits(e.ID); {
 		case isSlurms && cmp.Or(len(e.ID)-len(number), strings.Compare(e.ID, number)) < 0:
 			lower = append(lower, e)
@@ -61,14 +81,18 @@ func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 	}
 	var inRun atomic.Bool // of tasks, whose manifests are read at once, with no look at their starts
 	open := func(e *Entry) (o opened) {
-		if byName := !isDigits(e.ID); byName || inRun.Load() || e.mayMention(number) {
+		byName := !isDigits(e.ID)
+		if !byName && !inRun.Load() && !e.mayMention(number) {
+			return o
+		}
+		if o.Job = s.peekAt(e, copies[e.ID] == 1); !IsArray(name, o.Manifest.ArrayJobID) {
 			var err error
 			if o.Job, err = e.Open(); byName {
 				o.note = err
 			}
-			o.Entry, o.Manifest.Lineage = e, WithArray(o.Manifest.JobID, o.Manifest.Lineage)
-			inRun.Store(IsArray(name, o.Manifest.ArrayJobID))
 		}
+		o.Entry, o.Manifest.Lineage = e, WithArray(o.Manifest.JobID, o.Manifest.Lineage)
+		inRun.Store(IsArray(name, o.Manifest.ArrayJobID))
 		return o
 	}
 	seen := map[[2]string]bool{}
@@ -78,6 +102,9 @@ func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 			if o.note != nil {
 				notes = append(notes, o.note)
 			} else if IsArray(name, o.Manifest.ArrayJobID) && !seen[o.key()] {
+				if tasks == nil {
+					tasks = make([]Job, 0, len(entries)) // what is not used is never touched
+				}
 				tasks, seen[o.key()] = append(tasks, o.Job), true
 			}
 		}
@@ -100,6 +127,20 @@ func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 	slices.SortStableFunc(tasks, func(a, b Job) int { return cmp.Compare(indexOf(a), indexOf(b)) })
 	tasks[0].Notes = append(tasks[0].Notes, notes...)
 	return tasks, nil
+}
+
+// peekAt returns no job unless the search has a Peek.
+func (s search) peekAt(e *Entry, isOnlyCopy bool) Job {
+	if s.peek == nil || e.Merged == "" || !isOnlyCopy {
+		return Job{}
+	}
+	m := s.peek(e)
+	if m == nil {
+		return Job{}
+	}
+	job := Job{Dir: e.Dir, Manifest: schema.Manifest{Identity: m.Identity, Lineage: m.Lineage, Created: m.TStart}}
+	job.Manifest.ArrayIndex = opt.Copy(m.ArrayIndex) // a pointer to one number keeps all the summary's in memory
+	return job
 }
 
 // mayMention is false if the start of the job's manifest or summary, where its array is named, lacks an id. It opens one file.
@@ -128,6 +169,7 @@ func (s search) byTask(id string, dirs []string) (found []Job, err error) {
 	if !isTask {
 		return nil, nil
 	}
+	s.peek = nil // the other tasks are not wanted
 	tasks, err := s.tasksOf(array, dirs)
 	for _, task := range tasks {
 		if strconv.Itoa(indexOf(task)) == index {

@@ -122,7 +122,7 @@ func TestArraysAndTheirTasks(t *testing.T) {
 		"124": "", "126": "", "123_1": "", "7[4]": "", "7[].other": "", "99": "", "": "", dir + "/123/psutil_123.manifest.json": "",
 	} {
 		for _, search := range []string{search, dir} {
-			named, _ := Lookup(name, search, "")
+			named, _ := Lookup(name, search, "", nil)
 			var got strings.Builder
 			for _, task := range named.Jobs {
 				if named.IsArray {

@@ -20,13 +20,15 @@ import (
 type Named struct {
 	Jobs    []Job
 	IsArray bool
+	// Listed has every job in the directory of an array's first task.
+	Listed []*Entry
 
 	name string
 }
 
 // Find is [Lookup] for those who take one job.
 func Find(name, searchDir, user string) (Job, error) {
-	named, err := Lookup(name, searchDir, user)
+	named, err := Lookup(name, searchDir, user, nil)
 	if err != nil {
 		return Job{}, err
 	}
@@ -37,14 +39,15 @@ func Find(name, searchDir, user string) (Job, error) {
 // directories that the template searchDir matches. An id is looked for in
 // those, and if it is not there, below them, as far as [Walk] goes.
 // Of files that hold several jobs it takes the newest, or the Nth for NAME@N.
-func Lookup(name, searchDir, user string) (Named, error) {
+// peek may be nil.
+func Lookup(name, searchDir, user string, peek Peek) (Named, error) {
 	name, number := cutPart(name)
 	if top := Top(searchDir, user); bucket.Is(top) && !strings.Contains(name, "/") { // a search would pass over the reason
 		if _, err := Stat(top); err != nil && !isAbsent(err) {
 			return Named{}, logfile.FileError(top, err)
 		}
 	}
-	named, err := lookupFiles(name, searchDir, user)
+	named, err := lookupFiles(name, searchDir, user, peek)
 	switch {
 	case err != nil || named.IsArray:
 		return named, err
@@ -54,13 +57,13 @@ func Lookup(name, searchDir, user string) (Named, error) {
 	return only(named.Jobs[0].Newest(), nil)
 }
 
-func lookupFiles(name, searchDir, user string) (Named, error) {
+func lookupFiles(name, searchDir, user string, peek Peek) (Named, error) {
 	if name == "" {
 		return only(newest(Dirs(searchDir, user), searchDir))
 	}
 	refresh(dirOf(join(name, ".")))
 	info, err := Stat(name)
-	s := search{}
+	s := search{map[string]Listing{}, peek}
 	switch {
 	case err == nil && info.IsDir():
 		// It may be here only because {jobid} or {arrayid} made it, and be meant as an id.
@@ -114,8 +117,10 @@ func (s search) byID(id string, dirs []string) (Named, error) {
 	if err != nil || exact != nil && !IsArray(id, exact[0].Manifest.ArrayJobID) {
 		return sameJob(id, exact, err)
 	}
-	if tasks, err := s.tasksOf(id, dirs); tasks != nil || err != nil {
-		return Named{Jobs: tasks, IsArray: true, name: id}, err
+	if tasks, err := s.tasksOf(id, dirs); err != nil {
+		return Named{}, err
+	} else if tasks != nil {
+		return Named{Jobs: tasks, IsArray: true, Listed: s.list(tasks[0].Dir).Jobs, name: id}, nil
 	}
 	jobs, err := s.byFileNames(id, dirs)
 	if jobs == nil && err == nil {
@@ -148,7 +153,7 @@ func ambiguous(id string, a, b Job) error {
 func (s search) byExactID(id string, dirs []string) ([]Job, error) {
 	var files []entry
 	for _, dir := range dirs {
-		if found, listed := s[dir]; listed && found.err == nil && entryWithID(found.Jobs, manifest.Safe(id)) == nil {
+		if found, listed := s.listed[dir]; listed && found.err == nil && entryWithID(found.Jobs, manifest.Safe(id)) == nil {
 			continue
 		}
 		refresh(dir)

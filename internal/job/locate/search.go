@@ -8,13 +8,16 @@ import (
 )
 
 // A search looks for one id. It lists each directory once at most.
-type search map[string]Listing
+type search struct {
+	listed map[string]Listing
+	peek   Peek // or nil
+}
 
 func (s search) list(dir string) Listing {
-	found, known := s[dir]
+	found, known := s.listed[dir]
 	if !known {
 		found = At(dir).List(Listing{})
-		s[dir] = found
+		s.listed[dir] = found
 	}
 	return found
 }

@@ -32,15 +32,28 @@ const (
 // AdviseAmongOthers is [advice.For], but advises no less than the job's other runs in its directory have needed.
 func AdviseAmongOthers(found locate.Job, m *schema.Merged, rates *billing.Rates) []schema.Advice {
 	alone := advice.For(m, rates)
-	if len(alone) == 0 || m.ArrayJobID != "" || m.Outcome == schema.OutcomeRunning {
-		return alone // it has no smaller request
+	if len(alone) == 0 || m.ArrayJobID != "" || m.Outcome == schema.OutcomeRunning || NameOf(m).Text == schema.Unknown {
+		return alone // it has no smaller request, or no other run can be told
 	}
-	return inDir(found.Dir, advice.ForRun(m, rates, needsOf(otherRuns(found.FS(), m), rates)))
+	others := otherRuns(found.FS(), NameOf(m), idsAround(found.FS(), manifest.Safe(m.JobID)))
+	return inDir(found.Dir, advice.ForRun(m, rates, needsOf(others, rates)))
 }
 
-// AdviseArrayAmongOthers is the same for an array, whose first task is first.
-func AdviseArrayAmongOthers(first locate.Job, tasks []*schema.Merged, rates *billing.Rates) []schema.Advice {
-	return inDir(first.Dir, advice.ForArray(tasks, rates, needsOf(otherRuns(first.FS(), tasks...), rates)...))
+// AdviseArrayAmongOthers is the same for [advice.ForArray].
+func AdviseArrayAmongOthers(array locate.Named, tasks []advice.Task, read func(place int) *schema.Merged, rates *billing.Rates) []schema.Advice {
+	isTask := make(map[*locate.Entry]bool, len(array.Jobs))
+	for i := range array.Jobs {
+		isTask[array.Jobs[i].Entry] = true
+	}
+	var ids []string
+	for _, entry := range array.Listed {
+		if !isTask[entry] {
+			ids = append(ids, entry.ID)
+		}
+	}
+	first := array.Jobs[0]
+	others := otherRuns(first.FS(), NameOf(read(0)), nearest(ids, first.Entry.ID))
+	return inDir(first.Dir, advice.ForArray(tasks, read, rates, needsOf(others, rates)...))
 }
 
 func needsOf(runs []*schema.Merged, rates *billing.Rates) (needs []advice.Needs) {
@@ -61,20 +74,14 @@ func inDir(dir string, all []schema.Advice) []schema.Advice {
 	return all
 }
 
-// otherRuns looks among the jobs with the nearest ids to own, which is a job or an array's tasks. It passes over
-// what cannot be read, of which ls tells.
-func otherRuns(files fs.FS, own ...*schema.Merged) (runs []*schema.Merged) {
+// otherRuns returns the jobs among ids that have a name. It passes over what cannot be read, of which ls tells.
+func otherRuns(files fs.FS, name Name, ids []string) (runs []*schema.Merged) {
 	type neighbour struct {
 		saved    *schema.Merged
 		unmerged *schema.Manifest
 	}
-	name := NameOf(own[0])
 	if name.Text == schema.Unknown {
 		return nil
-	}
-	var ownIDs []string
-	for _, m := range own {
-		ownIDs = append(ownIDs, manifest.Safe(m.JobID))
 	}
 	read := func(id string) neighbour {
 		if saved, err := summary.ReadMerged(files, manifest.New(schema.Identity{JobID: id}).MergedSummary); err == nil {
@@ -90,7 +97,7 @@ func otherRuns(files fs.FS, own ...*schema.Merged) (runs []*schema.Merged) {
 		return neighbour{}
 	}
 	bytesLeft := int64(mostLogBytes)
-	for n := range parallel.Map(slices.Values(nearestIDs(files, ownIDs...)), 16, read) {
+	for n := range parallel.Map(slices.Values(ids), 16, read) {
 		if n.saved != nil {
 			runs = append(runs, n.saved)
 		} else if n.unmerged != nil {
@@ -115,23 +122,23 @@ func sizeOfLogs(files fs.FS, m schema.Manifest) (size int64) {
 	return size
 }
 
-// nearestIDs returns the ids on either side of the job's own, as they are in file names. A directory that is too large to list
+// idsAround lists the directory for the ids nearest to a job's own, as they are in file names. A directory that is too large to list
 // is a whole site's, where ids follow each other.
-func nearestIDs(files fs.FS, ownIDs ...string) []string {
+func idsAround(files fs.FS, own string) []string {
 	ids, whole := listIDs(files)
-	slices.SortFunc(ownIDs, compareIDs)
-	own := ownIDs[0]
 	rest := strings.TrimLeft(own, digits)
 	if number, err := strconv.Atoi(strings.TrimSuffix(own, rest)); err == nil && !whole {
 		for n := max(number-mostOpened/2, 0); n <= number+mostOpened/2; n++ {
 			ids = append(ids, strconv.Itoa(n)+rest)
 		}
 	}
+	return nearest(ids, own)
+}
+
+// nearest returns the ids on either side of own.
+func nearest(ids []string, own string) []string {
 	slices.SortFunc(ids, compareIDs)
-	ids = slices.DeleteFunc(slices.Compact(ids), func(id string) bool {
-		_, isOwn := slices.BinarySearchFunc(ownIDs, id, compareIDs)
-		return isOwn
-	})
+	ids = slices.DeleteFunc(slices.Compact(ids), func(id string) bool { return id == own })
 	at, _ := slices.BinarySearchFunc(ids, own, compareIDs)
 	first := max(min(at-mostOpened/2, len(ids)-mostOpened), 0)
 	return ids[first:min(first+mostOpened, len(ids))]

@@ -196,7 +196,7 @@ func TestTheLookIsBounded(t *testing.T) {
 	for _, name := range []string{"9.manifest.json", "9.summary.json", "9_n1.log.summary.json", "10.manifest.json", "5000.summary.json"} {
 		few["psutil_"+name] = &fstest.MapFile{}
 	}
-	if got := fmt.Sprint(nearestIDs(few, "10")); got != "[9 5000]" {
+	if got := fmt.Sprint(idsAround(few, "10")); got != "[9 5000]" {
 		t.Errorf("got %s", got)
 	}
 	for size, want := range map[int]string{1000: "800.pbs 999.pbs", mostListed + 5000: "24900.pbs 25100.pbs"} {
@@ -204,7 +204,7 @@ func TestTheLookIsBounded(t *testing.T) {
 		for id := range size {
 			many[fmt.Sprintf("psutil_%d.pbs.summary.json", id)] = &fstest.MapFile{}
 		}
-		ids := nearestIDs(many, fmt.Sprint(size, ".pbs"))
+		ids := idsAround(many, fmt.Sprint(size, ".pbs"))
 		if got := ids[0] + " " + ids[len(ids)-1]; len(ids) != mostOpened || got != want {
 			t.Errorf("%d ids, %s; want %s", len(ids), got, want)
 		}
@@ -215,7 +215,7 @@ func TestABrokenNeighbourIsPassedOver(t *testing.T) {
 	dir := t.TempDir()
 	rig.Must(t, os.WriteFile(filepath.Join(dir, "psutil_1.summary.json"), []byte("{"), 0o644))
 	rig.Must(t, os.Mkdir(filepath.Join(dir, "psutil_2.manifest.json"), 0o755))
-	if runs := otherRuns(os.DirFS(dir), &schema.Merged{JobID: "3", JobName: "a"}); runs != nil {
+	if runs := otherRuns(os.DirFS(dir), NameOf(&schema.Merged{JobName: "a"}), idsAround(os.DirFS(dir), "3")); runs != nil {
 		t.Errorf("got %v", runs)
 	}
 }

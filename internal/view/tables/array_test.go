@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/array"
 	"github.com/jobmon/jobmon/internal/view/text"
 	"github.com/jobmon/jobmon/schema"
@@ -13,17 +12,18 @@ import (
 
 func TestAnArrayListsTasksByHowTheyEnded(t *testing.T) {
 	var tasks []*schema.Merged
+	var parts []array.Part
 	for i, end := range []struct {
 		outcome string
 		status  int
 	}{{"completed", 0}, {"failed", 3}, {"failed", 3}, {"failed", 3}, {"timeout", 143}, {"failed", 3}, {"out_of_memory", 137}, {"running", 0}} {
 		m := &schema.Merged{Outcome: end.outcome, Exit: schema.ExitOf(&end.status)}
 		m.ArrayJobID, m.ArrayIndex, m.JobName = "7", new(i), "sweep"
-		tasks = append(tasks, m)
+		tasks, parts = append(tasks, m), append(parts, array.PartOf(m))
 	}
 	var out strings.Builder
 	page := text.NewPage(text.Screen{Width: 200})
-	Array(page, array.Summarise(tasks, advice.ForArray(tasks, nil)))
+	Array(page, array.Summarise(parts, func(place int) *schema.Merged { return tasks[place] }, nil))
 	rig.Must(t, page.Print(&out))
 	for _, want := range []string{
 		"Array 7 (sweep): 8 tasks found, 1 completed, 4 failed, 1 timed out, 1 out of memory, 1 running",
