@@ -105,7 +105,7 @@ func firstIn(values []string, counts map[string]int) string {
 }
 
 func (r *Row) addTask(t *Row) {
-	r.add(t.Amounts)
+	r.add(&t.Amounts)
 	r.Outcomes[t.Outcome]++
 	r.States[t.State]++
 	r.Stalled, r.NearMemoryLimit = r.Stalled || t.Stalled, r.NearMemoryLimit || t.NearMemoryLimit

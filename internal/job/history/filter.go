@@ -95,7 +95,7 @@ func (f *Filter) passes(r *Row) bool {
 
 func (r *Row) mentions(word string) bool {
 	has := func(text string) bool { return strings.Contains(strings.ToLower(text), word) }
-	return slices.ContainsFunc([]string{r.JobID, r.ArrayJobID, r.JobName, r.UserID, r.Project, r.Queue}, has) ||
+	return has(r.JobName) || has(r.UserID) || has(r.Project) || has(r.Queue) || has(r.JobID) || has(r.ArrayJobID) ||
 		strings.Contains(word, "_") && has(r.ShownID())
 }
 

@@ -20,16 +20,17 @@ type Periods struct {
 	edges []int64
 }
 
-// PeriodsOf returns empty periods in a zone that cover the ends of rows. It takes the shortest unit of which
+// PeriodsOf returns empty periods in a zone that cover the ends of jobs. It takes the shortest unit of which
 // most are enough, or else the last of the years.
-func PeriodsOf(rows []*Row, zone *time.Location, most int) (p Periods) {
+func PeriodsOf[J interface{ End() time.Time }](jobs []J, zone *time.Location, most int) (p Periods) {
 	var first, last time.Time
-	for _, r := range rows {
-		if !r.end.IsZero() && (first.IsZero() || r.end.Before(first)) {
-			first = r.end
+	for _, job := range jobs {
+		end := job.End()
+		if !end.IsZero() && (first.IsZero() || end.Before(first)) {
+			first = end
 		}
-		if r.end.After(last) {
-			last = r.end
+		if end.After(last) {
+			last = end
 		}
 	}
 	if first.IsZero() {
@@ -64,14 +65,14 @@ func PeriodsOf(rows []*Row, zone *time.Location, most int) (p Periods) {
 }
 
 // Of returns the index of the period in which a job ended, or -1. A running job is in that of its last sample.
-func (p Periods) Of(job *Row) int {
-	after, _ := slices.BinarySearch(p.edges, job.end.Unix()+1)
+func (p Periods) Of(end time.Time) int {
+	after, _ := slices.BinarySearch(p.edges, end.Unix()+1)
 	return after - 1
 }
 
 // Add counts a job in its period.
 func (p Periods) Add(job *Row) {
-	if i := p.Of(job); i >= 0 {
+	if i := p.Of(job.end); i >= 0 {
 		p.All[i].Add(job)
 	}
 }

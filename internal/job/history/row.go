@@ -17,6 +17,10 @@ import (
 
 // Row is a job, or an array, in a list. Its JSON is interface; docs/reference/history.md has the keys.
 type Row struct {
+	// A page goes through every row's end and source, so they share a line of the CPU's cache. Only the server's rows have a source.
+	start, end time.Time
+	Source     *Source `json:"-"`
+
 	schema.Identity
 	schema.Lineage
 	Outcome         string `json:"outcome"`
@@ -53,11 +57,8 @@ type Row struct {
 	States           map[string]int `json:"states,omitempty"`
 	Spread           *array.Spreads `json:"spread,omitempty"`
 
-	// Only the server's rows have these.
-	Advice *Hint   `json:"advice,omitempty"`
-	Source *Source `json:"-"`
-
-	start, end time.Time
+	// Only the server's rows have this.
+	Advice *Hint `json:"advice,omitempty"`
 }
 
 // A Source is where the server found a row's job.

@@ -28,7 +28,7 @@ type Amounts struct {
 
 // AmountsOf returns one job's.
 func AmountsOf(m *schema.Merged) Amounts {
-	a := Amounts{ReservedCoreHours: opt.Copy(m.ReservedCoreHours), MeasuredCoreHours: measuredCoreHours(m), GPUHours: gpuHours(m)}
+	a := Amounts{ReservedCoreHours: m.ReservedCoreHours, MeasuredCoreHours: measuredCoreHours(m), GPUHours: gpuHours(m)}
 	energy.Add(&a.Energy, m.Energy)
 	if m.CPUScope != "" {
 		a.CPUCoreHours = new(m.CPUCoreHours)
@@ -38,6 +38,13 @@ func AmountsOf(m *schema.Merged) Amounts {
 	}
 	if m.Cost != nil {
 		a.SU, a.IdleSU = new(m.Cost.SU), m.Cost.IdleSU
+	}
+	// Side by side, they are added up in half the time.
+	var values [7]float64
+	for i, amount := range [...]**float64{&a.CPUCoreHours, &a.ReservedCoreHours, &a.MeasuredCoreHours, &a.IdleCoreHours, &a.GPUHours, &a.SU, &a.IdleSU} {
+		if *amount != nil {
+			values[i], *amount = **amount, &values[i]
+		}
 	}
 	return a
 }
@@ -67,8 +74,10 @@ func gpuHours(m *schema.Merged) (hours *float64) {
 	return hours
 }
 
-func (a *Amounts) add(other Amounts) {
-	energy.Add(&a.Energy, other.Energy)
+func (a *Amounts) add(other *Amounts) {
+	if other.Energy != (schema.Energy{}) {
+		energy.Add(&a.Energy, other.Energy)
+	}
 	opt.AddTo(&a.CPUCoreHours, other.CPUCoreHours)
 	opt.AddTo(&a.ReservedCoreHours, other.ReservedCoreHours)
 	opt.AddTo(&a.MeasuredCoreHours, other.MeasuredCoreHours)
@@ -126,7 +135,7 @@ func (t *Total) Add(job *Row) {
 		return
 	}
 	t.Jobs++
-	t.add(job.Amounts)
+	t.add(&job.Amounts)
 	if job.EnergyKWh == nil {
 		t.JobsWithoutEnergy++
 	} else if job.EnergyPartial {
@@ -163,7 +172,7 @@ type Usage struct {
 	// CostUnknown says why one of the jobs has no cost.
 	CostUnknown string
 	keys        []string
-	groups      map[[5]string]*Total
+	groups      map[string]*Total
 }
 
 // Keys returns those of By.
@@ -200,20 +209,21 @@ func (u *Usage) Add(job *Row) {
 	if job.isUnreadable() {
 		return
 	}
-	var values [5]string // of the keys, in their order
-	for i, key := range u.Keys() {
-		values[i] = job.Key(key)
+	keys := u.Keys()
+	id := job.Key(keys[0])
+	for _, key := range keys[1:] {
+		id += "\xff" + job.Key(key) // which is in no UTF-8 text
 	}
-	group := u.groups[values]
+	group := u.groups[id]
 	if group == nil {
 		if u.groups == nil {
-			u.groups = map[[5]string]*Total{}
+			u.groups = map[string]*Total{}
 		}
 		group = &Total{}
-		for i, key := range u.Keys() {
-			*group.key(key) = values[i]
+		for _, key := range keys {
+			*group.key(key) = job.Key(key)
 		}
-		u.groups[values] = group
+		u.groups[id] = group
 	}
 	group.Add(job)
 	u.All.Add(job)

@@ -25,6 +25,7 @@ type List struct {
 
 	began time.Time
 	took  time.Duration
+	ended []*Job // nil if time alone will change one of their rows
 }
 
 // reading is what has been read of a job. Only a list reads it: a scrape needs no row.
@@ -59,7 +60,11 @@ func (x *Index) listUnless(ctx context.Context, isFresh func(List) bool) (List, 
 	if err != nil {
 		return List{}, err
 	}
-	jobs := slices.Concat(s.active, s.ended)
+	// Most pages find the same ended jobs as the last, and going through them would take a seventh of their time.
+	jobs, endedRows := s.active, x.list.Rows[x.list.Active:]
+	if x.list.ended == nil || !slices.Equal(s.ended, x.list.ended) {
+		jobs, endedRows = slices.Concat(s.active, s.ended), nil
+	}
 	unread := slices.DeleteFunc(slices.Clone(jobs), (*Job).isRead)
 	reader := history.Reader{Settings: x.settings, Now: s.began}
 	for range parallel.MapOn(locate.Readers(x.top.folder.Path()), slices.Values(unread), 64, func(j *Job) bool { j.readRows(reader); return true }) {
@@ -67,9 +72,12 @@ func (x *Index) listUnless(ctx context.Context, isFresh func(List) bool) (List, 
 			return List{}, ctx.Err()
 		}
 	}
-	l := List{Rows: make([]*history.Row, 0, len(jobs)), Active: len(s.active), Unreadable: s.unreadable, began: began}
+	l := List{Rows: make([]*history.Row, 0, len(jobs)+len(endedRows)), Active: len(s.active), Unreadable: s.unreadable, began: began, ended: s.ended}
 	for _, j := range jobs {
 		l.Rows = append(l.Rows, j.read.rows...)
+	}
+	if l.Rows = append(l.Rows, endedRows...); slices.ContainsFunc(unread, func(j *Job) bool { return j.Live == nil && !j.isRead() }) {
+		l.ended = nil
 	}
 	l.took = time.Since(began)
 	x.list = l

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/job/history"
@@ -62,9 +63,14 @@ type field struct {
 // WriteList writes the front page.
 func (s Site) WriteList(w io.Writer, sel Selection, all index.List) error {
 	rows := sel.Rows(all.Rows)
+	var periods history.Periods
+	var charges []charge
+	var charging sync.WaitGroup
+	charging.Go(func() { periods, charges = s.charges(sel, rows) })
 	page, usage := s.listPage("", sel, all, rows)
+	charging.Wait()
 	page.Title, page.Subject = "Jobs", human.Text(s.Dir)
-	page.Trend, page.Groups = s.overTime(sel, rows, usage)
+	page.Trend, page.Groups = s.overTime(sel, periods, charges, usage)
 	page.Links = []link{
 		{Text: "Jobs as JSON", URL: s.URL("api/jobs", sel.Query)}, {Text: "Totals as JSON", URL: s.URL("api/usage", sel.Query)},
 		{Text: "Prometheus metrics", URL: s.URL("metrics", nil)},

@@ -30,28 +30,44 @@ type spending struct {
 	cost, waste float64
 }
 
-func (p *spending) add(cost, waste *float64) {
-	p.jobs, p.cost, p.waste = p.jobs+1, p.cost+opt.Value(cost), p.waste+opt.Value(waste)
+func (p *spending) add(c charge) {
+	p.jobs, p.cost, p.waste = p.jobs+1, p.cost+c.cost, p.waste+c.waste
+}
+
+// A charge is what the bars need of a job. Taking these does not have to wait for the totals.
+type charge struct {
+	group       string
+	end         time.Time
+	cost, waste float64
+}
+
+func (c charge) End() time.Time { return c.end }
+
+func (s Site) charges(sel Selection, rows []*history.Row) (history.Periods, []charge) {
+	charges := make([]charge, len(rows))
+	for i, r := range rows {
+		cost, waste := s.costOf(&r.Amounts)
+		charges[i] = charge{r.Key(sel.by), r.End(), opt.Value(cost), opt.Value(waste)}
+	}
+	return history.PeriodsOf(charges, s.Zone, MostPeriods), charges
 }
 
 // overTime draws the whole selection, and the groups that wasted most.
-func (s Site) overTime(sel Selection, rows []*history.Row, usage *history.Usage) (*trend, *groups) {
+func (s Site) overTime(sel Selection, periods history.Periods, charges []charge, usage *history.Usage) (*trend, *groups) {
 	totals := usage.Totals()
 	wasted := func(t *history.Total) float64 { _, waste := s.costOf(&t.Amounts); return opt.Value(waste) }
 	slices.SortStableFunc(totals, func(a, b *history.Total) int { return cmp.Compare(wasted(b), wasted(a)) })
 	totals = totals[:min(len(totals), mostGroups)]
 	shown := totals[:min(len(totals), cmp.Or(sel.groups, mostGroups))]
 
-	periods := history.PeriodsOf(rows, s.Zone, MostPeriods)
 	all, byGroup := make([]spending, len(periods.All)), map[string][]spending{}
 	for _, t := range shown {
 		byGroup[t.Group()] = make([]spending, len(all))
 	}
-	for _, r := range rows {
-		if i := periods.Of(r); i >= 0 {
-			all[i].add(s.costOf(&r.Amounts))
-			if own := byGroup[r.Key(sel.by)]; own != nil {
-				own[i].add(s.costOf(&r.Amounts))
+	for _, c := range charges {
+		if i := periods.Of(c.end); i >= 0 {
+			if all[i].add(c); byGroup[c.group] != nil {
+				byGroup[c.group][i].add(c)
 			}
 		}
 	}
