@@ -67,7 +67,7 @@ func (b *bench) loggerCases(targetMiB float64, cases []loggerCase) (err error) {
 		fmt.Printf("    CPU       jobmon %.3f ms/s, pidstat %.2f ms/s: 1/%.1f %s\n",
 			b.perSecond(cost.ours), b.perSecond(cost.peer), share, b.verdict(share >= c.share, fmt.Sprint("at most 1/", c.share)))
 		fmt.Printf("              jobmon's busiest second took %.1f ms\n", 1000*cost.busiest.Seconds())
-		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB <= targetMiB, fmt.Sprint("at most ", targetMiB)))
+		fmt.Printf("    peak RSS  %.2f MiB %s\n", cost.peakMiB, b.verdict(cost.peakMiB > 0 && cost.peakMiB <= targetMiB, fmt.Sprint("at most ", targetMiB)))
 		fmt.Printf("    log       %.1f MiB an hour\n", float64(cost.logBytes)/b.window.Hours()/(1<<20))
 		if c.busy > 0 {
 			log := c.job.log()
@@ -126,6 +126,7 @@ func (b *bench) measure(j *job, w workload) (c cost, err error) {
 
 // endAtPeak ends the job, and returns its logger's peak RSS, through the merge too.
 func (j *job) endAtPeak() (peakMiB float64, err error) {
+	peakMiB = statusMiB(j.logger, "VmHWM:")
 	ended := make(chan error)
 	go func() { ended <- j.end() }()
 	for peak := statusMiB(j.logger, "VmHWM:"); peak > 0; peak = statusMiB(j.logger, "VmHWM:") {
