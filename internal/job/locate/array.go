@@ -47,11 +47,20 @@ func (j Job) WithManifest() (Job, error) {
 	if j.Notes = nil; j.Manifest.Event != "" {
 		return j, nil
 	}
-	whole, err := j.Entry.Open()
+	whole, err := j.Entry.openTask()
 	if err != nil {
 		return j, err
 	}
 	return whole, nil
+}
+
+// openTask goes by the logs if the manifest is damaged, since an array's totals would be wrong without the task.
+func (e *Entry) openTask() (Job, error) {
+	job, err := e.Open()
+	if err != nil && len(e.Logs()) > 0 {
+		return fromFile(e.folder, listed{e.folder, e.NodeFiles}, e.Logs()[0])
+	}
+	return job, err
 }
 
 // tasksOf returns the tasks of the array that name stands for, by index, or nil.
@@ -65,10 +74,16 @@ func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 		return nil, nil
 	}
 	var likely, lower []*Entry
-	copies := map[string]int{}         // only manifests tell a copy from another job
-	for _, e := range s.jobsIn(dirs) { // Lookup reports a directory that cannot be read
-		copies[e.ID]++
+	all := s.jobsIn(dirs)         // Lookup reports a directory that cannot be read
+	manifests := map[string]int{} // only they tell a copy from another job
+	for _, e := range all {
+		if e.hasManifest() {
+			manifests[e.ID]++
+		}
+	}
+	for _, e := range all {
 		switch isSlurms := number == name && isDigits(e.ID); {
+		case !e.hasManifest() && manifests[e.ID] > 0: // some files of a copy
 		case isSlurms && cmp.Or(len(e.ID)-len(number), strings.Compare(e.ID, number)) < 0:
 			lower = append(lower, e)
 		case isSlurms, strings.HasPrefix(e.ID, number+"_"):
@@ -85,9 +100,9 @@ func (s search) tasksOf(name string, dirs []string) (tasks []Job, err error) {
 		if !byName && !inRun.Load() && !e.mayMention(number) {
 			return o
 		}
-		if o.Job = s.peekAt(e, copies[e.ID] == 1); !IsArray(name, o.Manifest.ArrayJobID) {
+		if o.Job = s.peekAt(e, manifests[e.ID] <= 1); !IsArray(name, o.Manifest.ArrayJobID) {
 			var err error
-			if o.Job, err = e.Open(); byName {
+			if o.Job, err = e.openTask(); byName {
 				o.note = err
 			}
 		}

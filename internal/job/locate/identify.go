@@ -15,6 +15,7 @@ import (
 // file is what any of a job's files says of itself.
 type file struct {
 	logfile.Head
+	schema.Lineage // of a document
 
 	name  string
 	isLog bool
@@ -48,7 +49,7 @@ func (f *file) isListed(m schema.Manifest) bool {
 func (f *file) withoutLogs(fsys fs.FS) schema.Manifest {
 	m := manifest.New(f.Identity)
 	if f.Event == schema.EventMerged {
-		m.MergedSummary = f.name
+		m.MergedSummary, m.Lineage = f.name, f.Lineage
 		return m
 	}
 	add := func(node file) {

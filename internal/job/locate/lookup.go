@@ -193,7 +193,7 @@ func (s search) byFileNames(id string, dirs []string) ([]Job, error) {
 	for _, e := range s.jobsIn(dirs) {
 		switch file := (entry{dir: e.Dir, name: e.mainFile()}); {
 		case e.ID != stem && !strings.HasPrefix(e.ID, stem+"."):
-		case file.index() != "":
+		case e.hasManifest():
 			indexes = append(indexes, file)
 		default:
 			found, err := identify(e.folder, file.name)

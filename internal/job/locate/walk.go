@@ -49,17 +49,13 @@ func (e Entry) Logs() []string {
 // IsLoose reports whether the job has files that an archive would hold.
 func (e Entry) IsLoose() bool { return e.Manifest != "" || len(e.NodeFiles) > 0 }
 
+func (e Entry) hasManifest() bool { return e.Manifest != "" || e.Archive != "" }
+
 func (e Entry) mainFile() string {
-	if index := cmp.Or(e.Manifest, e.Archive); index != "" {
-		return index
+	if e.hasManifest() {
+		return cmp.Or(e.Manifest, e.Archive)
 	}
-	var log, other string
-	for _, name := range e.NodeFiles {
-		if other = cmp.Or(other, name); isLog(name) {
-			log = cmp.Or(log, name)
-		}
-	}
-	return cmp.Or(log, other, e.Merged)
+	return cmp.Or(cmp.Or(e.Logs()...), cmp.Or(e.NodeFiles...), e.Merged)
 }
 
 // FS returns the files in Dir as they are, without looking into an archive.
