@@ -1,11 +1,14 @@
 package history
 
 import (
+	"strings"
+
 	"github.com/jobmon/jobmon/internal/job/advice"
 	"github.com/jobmon/jobmon/internal/job/billing"
 )
 
-// A Hint is a job's first piece of advice. An array's is the one that most of its tasks have.
+// A Hint is what a job's first piece of advice found. An array's is the one that most of its tasks have.
+// It has only the first sentence. What to request needs the logs and the job's other runs, which a list does not read.
 type Hint struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
@@ -17,5 +20,6 @@ func HintOf(j Job, rates *billing.Rates) *Hint {
 	if len(all) == 0 {
 		return nil
 	}
-	return &Hint{all[0].Code, all[0].Message}
+	found, _, _ := strings.Cut(all[0].Message+" ", ". ")
+	return &Hint{all[0].Code, found + "."}
 }

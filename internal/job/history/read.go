@@ -100,23 +100,18 @@ func readMerged(fsys fs.FS, name string) (*schema.Merged, error) {
 func (r Reader) Load(found locate.Job) (Job, error) {
 	task := r.Work.Task(work.JobSize)
 	defer task.Finish()
-	loaded, err := r.Settings.Load(task.Job(found))
-	job := Job{Merged: &loaded.Merged, LogsGone: loaded.Saved, Notes: loaded.Notes}
-	if err == nil {
-		err = checkTotals(found, job.Merged)
-	}
-	if err == nil {
-		r.finish(&job)
-	}
-	return job, err
+	return r.jobOf(r.Settings.Load(task.Job(found)))
 }
 
 // Follow is [Reader.Load] for a job that runs, through a reader that is kept so that only new lines are read.
-func (r Reader) Follow(entry locate.Entry, found locate.Job, logs *summary.Reader) (Job, error) {
-	loaded, err := r.Settings.Reload(logs, found)
-	job := Job{Merged: &loaded.Merged, Entry: entry, Notes: loaded.Notes}
+func (r Reader) Follow(found locate.Job, logs *summary.Reader) (Job, error) {
+	return r.jobOf(r.Settings.Reload(logs, found))
+}
+
+func (r Reader) jobOf(loaded load.Job, err error) (Job, error) {
+	job := Job{Merged: &loaded.Merged, LogsGone: loaded.Saved, Notes: loaded.Notes}
 	if err == nil {
-		err = checkTotals(found, job.Merged)
+		err = checkTotals(loaded.Job, job.Merged)
 	}
 	if err == nil {
 		r.finish(&job)

@@ -21,6 +21,8 @@ import (
 const (
 	jobsAtOnce = 8
 	maxNotes   = 1000 // errors remembered, so that each is reported once
+	// retryAfter is for a job that could not be read. Neither a chmod nor a server that is back changes a file's time.
+	retryAfter = time.Minute
 )
 
 // An Index is safe for concurrent use.
@@ -35,8 +37,9 @@ type Index struct {
 	recent, rest rota
 	noted        map[string]bool
 
-	reading *semaphore.Weighted // guards list, and the jobs' rows
+	reading *semaphore.Weighted // guards what follows, and the jobs' rows
 	list    List
+	retried time.Time
 }
 
 // snapshot lists every job at one moment. It is never changed.

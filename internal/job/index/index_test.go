@@ -133,3 +133,29 @@ func TestARunningJobsRowFollowsIt(t *testing.T) {
 		job.Duration += 5 * time.Second
 	}
 }
+
+func TestTheListGivesNoRequest(t *testing.T) {
+	x, dir := newIndex(t)
+	synth.Job{Summaries: true, Duration: 40 * time.Minute, Interval: time.Minute, Load: &synth.Load{CPU: 0.9, Memory: 0.1}}.Make(t, dir)
+	if got, want := *rowsOf(t, x)["1001"].Advice, (history.Hint{Code: "memory_overbooked", Message: "Most of the memory booked went unused."}); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAJobThatCouldNotBeReadIsTriedAgain(t *testing.T) {
+	x, dir := newIndex(t)
+	synth.Job{Summaries: true}.Make(t, dir+"/.made")
+	merged := dir + "/psutil_1001.summary.json"
+	rig.Must(t, os.WriteFile(merged, nil, 0o644))
+	then := time.Now().Add(-24 * time.Hour)
+	rig.Must(t, os.Chtimes(merged, then, then))
+	if rowsOf(t, x)["1001"].Source.Err == nil {
+		t.Fatal("an empty summary was read")
+	}
+	rig.Must(t, os.WriteFile(merged, []byte(rig.Text(dir, ".made/psutil_1001.summary.json")), 0o644))
+	rig.Must(t, os.Chtimes(merged, then, then))
+	x.retried = x.retried.Add(-retryAfter)
+	if got := rowsOf(t, x)["1001"].Outcome; got != "completed" {
+		t.Errorf("it is %s", got)
+	}
+}

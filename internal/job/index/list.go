@@ -62,10 +62,11 @@ func (x *Index) listUnless(ctx context.Context, isFresh func(List) bool) (List, 
 	}
 	// Most pages find the same ended jobs as the last, and going through them would take a seventh of their time.
 	jobs, endedRows := s.active, x.list.Rows[x.list.Active:]
-	if x.list.ended == nil || !slices.Equal(s.ended, x.list.ended) {
+	retries := began.Sub(x.retried) > retryAfter
+	if retries || x.list.ended == nil || !slices.Equal(s.ended, x.list.ended) {
 		jobs, endedRows = slices.Concat(s.active, s.ended), nil
 	}
-	unread := slices.DeleteFunc(slices.Clone(jobs), (*Job).isRead)
+	unread := slices.DeleteFunc(slices.Clone(jobs), func(j *Job) bool { return j.isRead() && (!retries || j.read.rows[0].Source.Err == nil) })
 	reader := history.Reader{Settings: x.settings, Now: s.began}
 	for range parallel.MapOn(locate.Readers(x.top.folder.Path()), slices.Values(unread), 64, func(j *Job) bool { j.readRows(reader); return true }) {
 		if ctx.Err() != nil { // what has been read is kept for the next request
@@ -79,7 +80,9 @@ func (x *Index) listUnless(ctx context.Context, isFresh func(List) bool) (List, 
 	if l.Rows = append(l.Rows, endedRows...); slices.ContainsFunc(unread, func(j *Job) bool { return j.Live == nil && !j.isRead() }) {
 		l.ended = nil
 	}
-	l.took = time.Since(began)
+	if l.took = time.Since(began); retries {
+		x.retried = time.Now()
+	}
 	x.list = l
 	return l, nil
 }
@@ -126,7 +129,7 @@ func (j *Job) follow(r history.Reader) *history.Row {
 	if r.Settings.Reading.Follow = true; j.read.logs == nil {
 		j.read.logs = summary.NewReader(found.FS(), r.Settings.Reading)
 	}
-	job, err := r.Follow(*j.Entry, found, j.read.logs)
+	job, err := r.Follow(found, j.read.logs)
 	if err != nil {
 		return j.unreadable(err)
 	}

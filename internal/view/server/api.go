@@ -50,43 +50,22 @@ func (s *Server) seriesJSON(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	w.Header().Set("Content-Type", "application/json")
-	out := jsonStream{w: w}
-	out.text(`{"buckets":[`)
-	separator := "\n"
-	for bucket := range q.Limited(series.Read(r.Context(), found.FS(), found.Manifest, q.Options)) {
-		out.text(separator)
-		if out.value(bucket); out.err != nil {
-			break
+	send := func(before string, value any, after string) {
+		text, err := json.Marshal(value)
+		if err == nil {
+			_, err = io.WriteString(w, before+human.EscapeControls(string(text))+after)
 		}
-		separator = ",\n"
+		if err != nil || r.Context().Err() != nil {
+			panic(http.ErrAbortHandler) // a series that is cut short must not look whole
+		}
 	}
-	if out.err != nil || r.Context().Err() != nil {
-		panic(http.ErrAbortHandler) // a series that is cut short must not look whole
+	opening, separator := `{"buckets":[`, "\n"
+	for bucket := range q.Limited(series.Read(r.Context(), found.FS(), found.Manifest, q.Options)) {
+		send(opening+separator, bucket, "")
+		opening, separator = "", ",\n"
 	}
-	out.text("\n],\"notes\":")
-	out.value(notes)
-	out.text("}\n")
+	send(opening+"\n],\"notes\":", notes, "}\n")
 	return nil
-}
-
-// jsonStream writes until its first error.
-type jsonStream struct {
-	w   io.Writer
-	err error
-}
-
-func (s *jsonStream) text(text string) {
-	if s.err == nil {
-		_, s.err = io.WriteString(s.w, text)
-	}
-}
-
-func (s *jsonStream) value(value any) {
-	text, err := json.Marshal(value)
-	if err != nil {
-		s.err = err
-	}
-	s.text(human.EscapeControls(string(text)))
 }
 
 func (s *Server) metrics(w http.ResponseWriter, r *http.Request) error {
