@@ -155,7 +155,7 @@ func TestAManagerFindsTheWastefulJob(t *testing.T) {
 	awaitText(t, tab, ".facts", "Ended2026-03-06 22:20:00 AEDT")
 	follow(t, tab, "#fact-other-runs a")
 	want(t, "the runs of its kind", idsIn(tab), "110 104")
-	awaitText(t, tab, "#requests", "From 2 runs of sim by bob", "#SBATCH --time=")
+	awaitText(t, tab, "#requests", "From 2 runs of sim by bob; the latest on 1 node booked 8 CPUs", "#SBATCH --time=")
 	want(t, "bars", tab.Count(".runs .bars a"), 4*2)
 
 	tab.Open(at(address, "/?limit=4&offset=4"))

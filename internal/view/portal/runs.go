@@ -82,8 +82,8 @@ func requestOf(kind *sizing.Kind, model *history.Source, directives Directives) 
 		r.Saving = "would have saved " + report.Grouped(billing.SU(saved))
 	}
 	lines, how := directives(kind, model)
-	about := fmt.Sprintf("From %s of %s by %s; the latest booked %s. With this request, %d of them would have run out of memory or time.",
-		count(kind.Runs, "run"), name(kind.Text), human.Clip(kind.User, maxNameRunes), kind.Booked, kind.Backtest.WouldFail)
+	about := fmt.Sprintf("From %s of %s by %s; the latest on %s booked %s. With this request, %d of them would have run out of memory or time.",
+		count(kind.Runs, "run"), name(kind.Text), human.Clip(kind.User, maxNameRunes), count(kind.Nodes, "node"), kind.Booked, kind.Backtest.WouldFail)
 	for _, line := range slices.Concat([]string{about}, kind.Notes, []string{how}) {
 		r.Lines = append(r.Lines, human.Clip(line, 600))
 	}

@@ -241,6 +241,7 @@ function describe({ time, strip, row, anchor }) {
   const [from, to] = anchor === undefined ? [column.from, column.from + column.step] : [Math.min(anchor, time), Math.max(anchor, time)];
   const digits = column.step > 0 && column.step < 1 ? 12 : 8;
   const when = `${clock(from).day} ${clock(from).time.slice(0, digits)}${to > from ? `–${clock(to).time.slice(0, digits)}` : ""}`;
+  if (anchor !== undefined) return [when]; // the values are of one column, and not of the selection
   const under = all("[data-span]").filter((box) => {
     const [start = 0, end = 0] = numbers(data(box, "span"));
     return start <= time && time <= end;

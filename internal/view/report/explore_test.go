@@ -112,6 +112,9 @@ func byKeyboard(t *testing.T, tab *browser.Tab) {
 	tab.Type(kb.Home + kb.PageDown + kb.ArrowRight + kb.ArrowDown + kb.ArrowDown)
 	wantIn(t, tooltip(tab), "09:02:08–09:02:16", "n003: 91%")
 	tab.Type(kb.PageDown+kb.PageDown, chromedp.ModifierShift)
+	if got := tooltip(tab); got != "2 Mar 09:02:08–09:06:08" {
+		t.Errorf("a selection's tooltip is %q", got)
+	}
 	tab.Type(kb.Enter)
 	wantTicks(t, tab, "09:02:30", "09:06:00")
 	tab.Type("0")
