@@ -178,11 +178,7 @@ type Usage struct {
 // Keys returns those of By.
 func (u *Usage) Keys() []string {
 	if u.keys == nil { // Add asks for each job
-		for key := range strings.SplitSeq(u.By, ",") {
-			if !slices.Contains(u.keys, key) {
-				u.keys = append(u.keys, key)
-			}
-		}
+		u.keys = strings.Split(u.By, ",")
 	}
 	return u.keys
 }

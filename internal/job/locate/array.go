@@ -171,12 +171,7 @@ func (e *Entry) mayMention(id string) bool {
 	return has(id) || !has("created") && !has("t_start") // which come after it
 }
 
-func indexOf(task Job) int {
-	if task.Manifest.ArrayIndex == nil {
-		return -1
-	}
-	return *task.Manifest.ArrayIndex
-}
+func indexOf(task Job) int { return opt.Or(task.Manifest.ArrayIndex, -1) }
 
 // byTask finds a task that is written as Slurm does, 123_4.
 func (s search) byTask(id string, dirs []string) (found []Job, err error) {

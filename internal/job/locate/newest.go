@@ -12,7 +12,6 @@ import (
 	"github.com/jobmon/jobmon/internal/job/bucket"
 	"github.com/jobmon/jobmon/internal/jobid"
 	"github.com/jobmon/jobmon/internal/logfile"
-	"github.com/jobmon/jobmon/schema"
 )
 
 // mostCompared bounds how many manifests are opened to find the newest.
@@ -35,8 +34,6 @@ func (e entry) index() string {
 	}
 	return ""
 }
-
-func (e entry) isLog() bool { return isLog(e.name) }
 
 func (e entry) job() (Job, error) {
 	in := Folder{path: e.dir}
@@ -79,11 +76,11 @@ func oneForEachJob(files []entry) []entry {
 	}
 	kept := slices.DeleteFunc(slices.Clone(files), func(f entry) bool {
 		for i, c := range f.path() {
-			if c == '_' && f.isLog() && indexed[f.path()[:i]] {
+			if c == '_' && isLog(f.name) && indexed[f.path()[:i]] {
 				return true
 			}
 		}
-		return f.index() == "" && !f.isLog()
+		return f.index() == "" && !isLog(f.name)
 	})
 	if len(kept) == 0 {
 		return files
@@ -116,9 +113,7 @@ func newest(dirs []string, searched string) (Job, error) {
 	for i, f := range files {
 		if f.index() != "" {
 			job, _ := f.job() // if it is the newest, its fault is told below
-			if created, err := time.Parse(schema.TimeLayout, job.Manifest.Created); err == nil {
-				files[i].time = created
-			}
+			files[i].time = cmp.Or(job.created(), f.time)
 		}
 	}
 	slices.SortStableFunc(files, latestFirst)

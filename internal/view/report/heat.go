@@ -65,6 +65,13 @@ type heatStyle struct {
 	height                  int // at most, unless a row would be under a pixel
 }
 
+func (s heatStyle) value(row heatRow) float64 {
+	if s.byPeak {
+		return row.series.Whole().Peak
+	}
+	return row.series.Whole().Mean
+}
+
 func (c canvas) heatMap(style heatStyle, rows []heatRow) []heatMap {
 	var fullest float64
 	for _, row := range rows {
@@ -75,7 +82,7 @@ func (c canvas) heatMap(style heatStyle, rows []heatRow) []heatMap {
 	}
 	note := "a row for each " + style.noun
 	if all := len(rows); all > maxHeatRows {
-		rows = thinRows(rows, style.byPeak)
+		rows = thinRows(rows, style)
 		note = fmt.Sprintf("a row for about %d %ss: the one furthest from the median", (all+len(rows)/2)/len(rows), style.noun)
 	}
 	rowHeight := min(max(style.height/len(rows), 1), labelHeight)
@@ -141,12 +148,10 @@ func (p *pen) dash(x, y, length int) {
 }
 
 // thinRows keeps one row from each group of a few: a marked one, or else the one furthest from the median.
-func thinRows(rows []heatRow, byPeak bool) (kept []heatRow) {
+func thinRows(rows []heatRow, style heatStyle) (kept []heatRow) {
 	values := make([]float64, len(rows))
 	for i, row := range rows {
-		if values[i] = row.series.Whole().Mean; byPeak {
-			values[i] = row.series.Whole().Peak
-		}
+		values[i] = style.value(row)
 	}
 	median := slices.Sorted(slices.Values(values))[len(values)/2]
 	for group := range maxHeatRows {
@@ -212,27 +217,12 @@ func lastWord(host string) string {
 }
 
 func heatLabel(style heatStyle, rows []heatRow) string {
-	valueOf := func(row heatRow) float64 {
-		if style.byPeak {
-			return row.series.Whole().Peak
-		}
-		return row.series.Whole().Mean
-	}
-	var low, high *heatRow
-	for i, row := range rows {
-		if row.series == nil {
-			continue
-		}
-		if low == nil || valueOf(row) < valueOf(*low) {
-			low = &rows[i]
-		}
-		if high == nil || valueOf(row) > valueOf(*high) {
-			high = &rows[i]
-		}
-	}
+	measured := slices.DeleteFunc(slices.Clone(rows), func(row heatRow) bool { return row.series == nil })
 	label := fmt.Sprintf("Heat map: %s, %s", style.title, human.Count(len(rows), "row"))
-	if low == nil {
+	if len(measured) == 0 {
 		return label
 	}
-	return fmt.Sprintf("%s. Lowest %s, %s; highest %s, %s", label, name(low.name), style.unit(valueOf(*low)), name(high.name), style.unit(valueOf(*high)))
+	byValue := func(a, b heatRow) int { return cmp.Compare(style.value(a), style.value(b)) }
+	low, high := slices.MinFunc(measured, byValue), slices.MaxFunc(measured, byValue)
+	return fmt.Sprintf("%s. Lowest %s, %s; highest %s, %s", label, name(low.name), style.unit(style.value(low)), name(high.name), style.unit(style.value(high)))
 }
