@@ -23,7 +23,10 @@ see --dir.`,
 			return errors.New("name one job, as in: jobmon attach 1234")
 		}
 		c.DefaultDir(".")
-		c.Settings.SingleNode, c.Settings.CgroupDir, c.Settings.Overrides.JobID = false, "", ""
+		if s := &c.Settings; s.SingleNode || s.CgroupDir != "" || s.Overrides.JobID != "" {
+			c.Warn("attach measures the whole job under its own id; ignoring --single-node, --cgroup and --job-id")
+			s.SingleNode, s.CgroupDir, s.Overrides.JobID = false, "", ""
+		}
 		if err := c.Attach(args[0]); err != nil {
 			return cli.Failed(err)
 		}

@@ -30,7 +30,7 @@ func TestEachTaskCountsOnceWhateverIsLeftOfIt(t *testing.T) {
 					for _, name := range map[int][]string{2: {merged}, 3: {listed, log, m.Files[0].Summary}}[i] {
 						rig.Must(t, os.Remove(dir+"/a/"+name))
 					}
-					for _, name := range map[int][]string{1: {listed}, 2: {listed}, 4: {merged}}[i] {
+					for _, name := range map[int][]string{0: {listed}, 1: {listed}, 2: {listed}, 4: {merged}}[i] {
 						rig.WriteFiles(t, dir+"/a", map[string]string{name: "damaged"})
 					}
 					for _, name := range map[int][]string{3: {merged}, 5: {merged}, 6: {log}, 7: {listed, merged, log}}[i] {

@@ -113,14 +113,16 @@ func only(job Job, err error) (Named, error) { return Named{Jobs: []Job{job}}, e
 // byID also takes a PBS id without its server, and a task as Slurm writes it. It may find no job.
 func (s search) byID(id string, dirs []string) (Named, error) {
 	// Most ids are a plain job's, which one manifest settles.
-	exact, err := s.byExactID(id, dirs)
-	if err != nil || exact != nil && !IsArray(id, exact[0].Manifest.ArrayJobID) {
-		return sameJob(id, exact, err)
+	exact, damaged := s.byExactID(id, dirs)
+	if exact != nil && !IsArray(id, exact[0].Manifest.ArrayJobID) {
+		return sameJob(id, exact, nil)
 	}
 	if tasks, err := s.tasksOf(id, dirs); err != nil {
 		return Named{}, err
 	} else if tasks != nil {
 		return Named{Jobs: tasks, IsArray: true, Listed: s.list(tasks[0].Dir).Jobs, name: id}, nil
+	} else if damaged != nil {
+		return Named{}, damaged
 	}
 	jobs, err := s.byFileNames(id, dirs)
 	if jobs == nil && err == nil {
