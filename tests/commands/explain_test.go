@@ -112,7 +112,7 @@ func TestCompare(t *testing.T) {
 	c = compared("small broken")
 	want(t, "the speed-ups of a run that failed", fmt.Sprintln(c.Speedup, *c.Phases[0].Speedup, c.Phases[2].Speedup), "<nil> 4 <nil>\n")
 
-	b.run("jobsum compare small large").wantStatus(0).wantSaid("Time 1h30m 30m00s -67%", "90% 60% -30 points", "CPU energy",
+	b.run("jobsum compare small large").wantStatus(0).wantSaid("Time 1h30m 0h30m -67%", "90% 60% -30 points", "CPU energy",
 		"Speed-up 3x on 4x the CPUs", "parallel efficiency is 75%", `Phases only in B: \x1b[2Jpack`)
 	b.run("jobsum compare small").wantStatus(2).wantMessages("two jobs or more, not 1")
 	b.run("jobsum compare small 99").wantStatus(1).wantMessages("B: no file or job")

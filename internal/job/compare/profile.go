@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/jobmon/jobmon/internal/base/human"
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -86,7 +86,7 @@ func (p *Profile) KindChanges() (rows []Row) {
 	}
 	for kind := range cpukind.Count {
 		if change := p.Kinds[kind.Key()]; *change.A >= minChange*totalA || *change.B >= minChange*totalB {
-			rows = append(rows, Row{Change: change, Label: kind.Label(), Format: human.Seconds})
+			rows = append(rows, timeRow(kind.Label(), change))
 		}
 	}
 	return rows
@@ -95,7 +95,11 @@ func (p *Profile) KindChanges() (rows []Row) {
 // FunctionChanges returns a row for each function.
 func (p *Profile) FunctionChanges() (rows []Row) {
 	for _, f := range p.Functions {
-		rows = append(rows, Row{Change: f.Change, Label: f.Name, Format: human.Seconds})
+		rows = append(rows, timeRow(f.Name, f.Change))
 	}
 	return rows
+}
+
+func timeRow(label string, c Change) Row {
+	return Row{Change: c, Label: label, Format: asTime(max(opt.Value(c.A), opt.Value(c.B)))}
 }

@@ -31,6 +31,10 @@ func (s Study) Table() (titles []string, rows [][]string) {
 	}
 	named := slices.ContainsFunc(s.Runs, func(r StudyRun) bool { return r.JobName != s.Runs[0].JobName })
 	usesMPI := slices.ContainsFunc(s.Runs, func(r StudyRun) bool { return opt.Value(r.MPIPct) > 0 })
+	var longest float64
+	for _, r := range s.Runs {
+		longest = max(longest, opt.Value(r.DurationSec))
+	}
 	for _, r := range s.Runs {
 		var name, mpi, end string
 		if named {
@@ -43,7 +47,7 @@ func (s Study) Table() (titles []string, rows [][]string) {
 			end = outcome.Word(r.Outcome)
 		}
 		rows = append(rows, []string{
-			r.JobID, name, count(&r.Nodes), count(r.NCPUs), count(r.NGPUs), cell(r.DurationSec, human.Seconds), cell(r.Speedup, Times),
+			r.JobID, name, count(&r.Nodes), count(r.NCPUs), count(r.NGPUs), cell(r.DurationSec, asTime(longest)), cell(r.Speedup, Times),
 			cell(r.ParallelEfficiencyPct, Efficiency), mpi, cell(r.ReservedCoreHours, human.Number), cell(r.SU, billing.SU), end,
 		})
 	}
