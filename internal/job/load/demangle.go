@@ -13,7 +13,17 @@ import (
 // FunctionName turns a C++ or Rust symbol into its name, without parameters. Any other symbol is its own name.
 func FunctionName(symbol string) string {
 	const maxLengthPower = 9 // a short symbol can stand for a huge name
-	return demangle.Filter(symbol, demangle.NoParams, demangle.MaxLength(maxLengthPower))
+	options := []demangle.Option{demangle.NoParams, demangle.MaxLength(maxLengthPower)}
+	name := demangle.Filter(symbol, options...)
+	// The logger cuts a long symbol, which is nearly always a template's. What comes before its arguments still names it.
+	for i := 0; name == symbol && i < len(symbol); i++ {
+		if symbol[i] == 'I' {
+			if template, err := demangle.ToString(symbol[:i]+"E", options...); err == nil {
+				return template + "<...>"
+			}
+		}
+	}
+	return name
 }
 
 // nameFunctions demangles a profile, and adds up the overloads that then share a name.
