@@ -12,6 +12,7 @@ func TestCodeIsKnownByItsFileOrItsSymbol(t *testing.T) {
 		{"lmp", "_ZN9LAMMPS_NS9PairLJCut7computeEii"}: Application,
 		{"solver", "opal_opacity_"}:                   Application,
 		{"libc10.so", ""}:                             Application,
+		{"libsharp.so.0", ""}:                         Application, // spherical harmonics
 		{"libmine.so", ""}:                            Application,
 		{"libcuda_kernels.so", ""}:                    Application,
 		{"libevent_core-2.1.so.7", ""}:                Application,
@@ -24,6 +25,7 @@ func TestCodeIsKnownByItsFileOrItsSymbol(t *testing.T) {
 		{"libopen-pal.so.40", ""}:            MPI,
 		{"mca_btl_vader.so", ""}:             MPI,
 		{"libuct_ib.so.0", ""}:               MPI,
+		{"libsharp_coll.so.5", ""}:           MPI,
 		{"libpsm2.so.2", ""}:                 MPI,
 		{"libmlx5.so.1", ""}:                 MPI,
 		{"solver", "MPIDI_POSIX_progress"}:   MPI,

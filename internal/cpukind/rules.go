@@ -114,7 +114,7 @@ var libraryRules = []struct {
 }{
 	{MPI, mpiLibraries, nil},
 	{MPI, []string{
-		"open-pal", "open-rte", "mca_common", "pmix", "pmi", "ucp", "uct", "ucs", "ucm", "ucc", "hcoll", "sharp", "fabric", "psm",
+		"open-pal", "open-rte", "mca_common", "pmix", "pmi", "ucp", "uct", "ucs", "ucm", "ucc", "hcoll", "sharp_coll", "fabric", "psm",
 		"ibverbs", "rdmacm", "mlx", "efa", "cxi", "xpmem", "ugni",
 		"mlx-fi", "shm-fi", "tcp-fi", "rxm-fi", "verbs-fi", "sockets-fi", "psm3-fi", "psmx2-fi", // Intel MPI's providers
 	}, []string{"mca_"}},
