@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jobmon/jobmon/internal/job/sizing"
 	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/rig"
 )
@@ -84,6 +85,15 @@ func TestARealHangThatSlurmTimedOut(t *testing.T) {
 	m := recorded(t, "timeout")
 	wantIn(t, m.Outcome+adviceOf(m, "stalled"), "timeout", "would not have helped", "python3 sleeping in futex_wait_queue")
 	wantNone(t, m, "walltime")
+}
+
+// A request from many runs must not raise the limit that a hang or a leak used up.
+func TestNoLargerRequestForAHangOrALeak(t *testing.T) {
+	for name, want := range map[string]string{"timeout": "1 CPU, 300 MiB, 2m00s", "spin": "2 CPUs, 4 GiB, 1m40s", "killed": "1 CPU, 300 MiB"} {
+		if kind := sizing.Advise([]*sizing.Run{sizing.RunOf(recorded(t, name), nil)})[0]; kind.Request.String() != want {
+			t.Errorf("%s is told to ask for %s, want %s", name, kind.Request, want)
+		}
+	}
 }
 
 // The task on n2 sleeps from about 50 s to 130 s.

@@ -49,7 +49,7 @@ func memoryGrowth(_ *plan, j *job) *finding {
 	}
 	return &finding{
 		message: sentences(fmt.Sprintf("%s grew steadily, by %s, and did not level off.", whose, spellRate(g)), cmp.Or(j.forecast(g), outlook),
-			"Look for a leak, or for results that are kept when they could be written out."),
+			"Unless it was only reading its input, look for a leak, or for results that are kept when they could be written out."),
 		evidence: evidence, urgent: true,
 	}
 }

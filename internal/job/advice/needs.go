@@ -24,7 +24,7 @@ type Need struct {
 	Booked, Used float64
 	// Keep says why this run does not justify less than Booked, in words that follow "because". It is "" if it does.
 	Keep string
-	// Exceeded is true if the run was killed at this limit, so that it needs more than Booked.
+	// Exceeded is true if the run was killed at this limit, and needs more than Booked.
 	Exceeded bool
 }
 
@@ -54,6 +54,13 @@ func NeedsOf(run *schema.Merged, rates *billing.Rates) Needs {
 	needs.CPUs.Keep, needs.MemBytes.Keep, needs.WalltimeSec.Keep = why, why, why
 	if why == "" {
 		needs.CPUs.Keep, needs.MemBytes.Keep, needs.WalltimeSec.Keep = j.whyKeepCPUs(), j.whyKeepMemory(), j.whyKeepTime()
+	}
+	// A hang or a leak uses up any limit, so reaching this one is no reason to raise it.
+	if j.Stall != nil && (j.killed() || j.failed()) {
+		needs.WalltimeSec.Exceeded, needs.WalltimeSec.Used = false, max(j.wholeTime()-stalledSize(j), 0)
+	}
+	if memory := &needs.MemBytes; memory.Exceeded && j.killedByGrowth() {
+		*memory = Need{Booked: memory.Booked, Used: min(memory.Used, memory.Booked), Keep: "its memory grew steadily until it was killed, as in a leak"}
 	}
 	return needs
 }

@@ -44,7 +44,7 @@ func oom(_ *plan, j *job) *finding {
 	change, ask := j.moreMemory(oomFactor)
 	unknown := "Only a run that finishes can show how much it needs."
 	if j.killedByGrowth() {
-		change, ask, unknown = request{}, "", "Its memory was still growing, so find out why before you ask for more."
+		change, ask, unknown = request{}, "", "Its memory was still growing, so find out why before you ask for more: that helps a job that was reading its input, but not one that leaks."
 	}
 	if j.OOMKills == nil {
 		n, _ := j.fullest((*node).peak)

@@ -67,10 +67,10 @@ func (j *job) killed() bool {
 // cutShort says why a job may not have reached its peak; "" if it ran to its own end.
 func (j *job) cutShort() string {
 	switch {
-	case j.killed():
-		return "was killed"
 	case j.Stall != nil:
 		return "stalled"
+	case j.killed():
+		return "was killed"
 	case len(j.NodesPartial) > 0:
 		return "is still running, or was killed"
 	case len(j.nodes) < j.booked.nodes:

@@ -22,6 +22,8 @@ const (
 	waitPct, unevenWaitPct = 33, 20
 	// The MPI shares of nodes or ranks are uneven if they differ by this many points.
 	unevenGapPct = 30
+	// The ranks that wait are few if the mean lies within this share of the way from the least to the most.
+	fewRanksShare = 0.4
 	// A healthy GPU job has one CPU that spins for each GPU.
 	spinningCPUsPerGPU = 1.5
 	// The logger samples at most this many of a node's threads at once.
@@ -77,18 +79,22 @@ func mpiWait(p *plan, j *job) *finding {
 	}
 	const divide = "Divide the work more evenly, for example with the program's load balancing; more ranks will not help."
 	f := &finding{evidence: j.waitEvidence(j.Profile.Kinds.MPI, "in MPI"), waste: p.waitWaste(j.Profile.Kinds.MPI)}
-	least, most := opt.Value(j.Profile.RankMPIPctMin), opt.Value(j.Profile.RankMPIPctMax)
-	switch slow, gap := j.slowNodes(); {
-	case p.found(codeOversubscribed, codeBinding) && j.Profile.Kinds.MPI >= waitPct:
+	slowNodes, gap := j.slowNodes()
+	slowRanks, least, most := j.slowRanks()
+	switch mpi := j.Profile.Kinds.MPI; {
+	case p.found(codeOversubscribed, codeBinding) && mpi >= waitPct:
 		f.message = "Ranks spun in MPI while the ranks that they waited for had no CPU. Give each rank a CPU of its own."
-	case len(slow) > 0:
+	case slowNodes != nil:
 		f.message = fmt.Sprintf("The load is imbalanced: the other ranks waited in MPI for those on %s. %s If the work is even, report the slow hardware to the site.",
-			human.List(slow), divide)
+			human.List(slowNodes), divide)
 		f.evidence += "; " + gap
-	case most-least >= unevenGapPct:
-		f.message = fmt.Sprintf("The load is imbalanced: ranks waited in MPI for a few slow ones%s. %s", j.whereRanksDiffer(), divide)
+	case slowRanks != nil:
+		f.message = fmt.Sprintf("The load is imbalanced: ranks waited in MPI for a few slow ones on %s. %s", human.List(slowRanks), divide)
+		if mpi-least < fewRanksShare*(most-least) {
+			f.message = "A few ranks waited in MPI while the rest worked. That is normal for a rank that only hands out work. Otherwise the load is imbalanced. " + divide
+		}
 		f.evidence += fmt.Sprintf("; from %s on the slowest rank to %s", human.Percent(least), human.Percent(most))
-	case j.Profile.Kinds.MPI < waitPct:
+	case mpi < waitPct:
 		return nil
 	default:
 		f.message = j.evenWait()
@@ -96,9 +102,14 @@ func mpiWait(p *plan, j *job) *finding {
 	return f
 }
 
+// sampledNodes are those with enough samples to be compared.
+func (j *job) sampledNodes() []*node {
+	return slices.DeleteFunc(j.working(), func(n *node) bool { return n.Profile == nil || float64(n.Profile.Samples) < j.samplesNeeded()/2 })
+}
+
 // slowNodes names the nodes that waited far less than another, the slowest first.
 func (j *job) slowNodes() (names []string, gap string) {
-	nodes := slices.DeleteFunc(j.working(), func(n *node) bool { return n.Profile == nil || float64(n.Profile.Samples) < j.samplesNeeded()/2 })
+	nodes := j.sampledNodes()
 	if len(nodes) < 2 {
 		return nil, ""
 	}
@@ -117,18 +128,17 @@ func (j *job) slowNodes() (names []string, gap string) {
 	return names, fmt.Sprintf("%s on %s, and %s on %s", human.Percent(mpi(least)), least.Hostname, human.Percent(mpi(most)), most.Hostname)
 }
 
-// whereRanksDiffer names the nodes that have a rank which waited far less than the job's others.
-func (j *job) whereRanksDiffer() string {
-	var names []string
-	for _, n := range j.nodes {
-		if n.Profile != nil && n.Profile.RankMPIPctMin != nil && *j.Profile.RankMPIPctMax-*n.Profile.RankMPIPctMin >= unevenGapPct {
-			names = append(names, n.Hostname)
+// slowRanks names the nodes with a rank that waited far less than the job's others, and gives both shares.
+// It goes by each node's least share: the job's is a mean, in which one slow rank among many nodes is lost.
+func (j *job) slowRanks() (names []string, least, most float64) {
+	most = opt.Value(j.Profile.RankMPIPctMax)
+	least = most
+	for _, n := range j.sampledNodes() {
+		if own := opt.Or(n.Profile.RankMPIPctMin, most); most-own >= unevenGapPct {
+			names, least = append(names, n.Hostname), min(least, own)
 		}
 	}
-	if len(names) == 0 {
-		return ""
-	}
-	return " on " + human.List(names)
+	return names, least, most
 }
 
 func (j *job) evenWait() string {
