@@ -30,8 +30,11 @@ func reportOf(n *node) *report {
 		CPUCoreSeconds: s.CPUCoreSeconds, CPUPctSumPeak: s.CPUPctSumPeak, CPUEfficiencyPctAvg: s.CPUEfficiencyPctAvg,
 		MemPeakBytes: memoryPeak(s), MemWorkingPeakBytes: opt.Copy(s.MemWorkingPeakBytes), OOMKills: opt.Copy(s.OOMKills),
 		Tasks: s.TasksPerNode, NodeFigures: s.NodeFigures, ExitStatus: s.ExitStatus, Partial: s.Partial,
-		Profile: sharesOf(s.Profile), IOReadOpsTotal: s.IOReadOpsTotal, IOWriteOpsTotal: s.IOWriteOpsTotal,
+		IOReadOpsTotal: s.IOReadOpsTotal, IOWriteOpsTotal: s.IOWriteOpsTotal,
 		NodeEnergyJoules: opt.Copy(s.NodeEnergyJoules), NodeAccelEnergyJoules: opt.Copy(s.NodeAccelEnergyJoules), CPUEnergyJoules: opt.Copy(s.CPUEnergyJoules),
+	}
+	if s.Profile != nil {
+		r.line.Profile = new(s.Profile.ProfileShares)
 	}
 	if s.BookedMemIsPerNode && s.BookedMemBytes > 0 {
 		r.line.MemLimitBytes = new(s.BookedMemBytes)

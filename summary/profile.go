@@ -25,7 +25,7 @@ type profileShares struct {
 }
 
 func (p *profileShares) addWindow(w *schema.ProfileWindow, seconds cpukind.Seconds) {
-	p.seconds.Add(seconds, 1)
+	p.seconds.Add(seconds)
 	if p.samples += w.Samples; len(w.RankMPIPct) > 0 {
 		p.rankMin.add(new(slices.Min(w.RankMPIPct)), seconds.Total())
 		p.rankMax.add(new(slices.Max(w.RankMPIPct)), seconds.Total())
@@ -35,7 +35,7 @@ func (p *profileShares) addWindow(w *schema.ProfileWindow, seconds cpukind.Secon
 // join adds a node's shares, which may be nil.
 func (p *profileShares) join(node *schema.ProfileShares) {
 	if node != nil {
-		p.seconds.Add(cpukind.FromShares(node), 1)
+		p.seconds.Add(cpukind.FromShares(node))
 		p.samples += node.Samples
 		p.rankMin.add(node.RankMPIPctMin, node.CPUSec)
 		p.rankMax.add(node.RankMPIPctMax, node.CPUSec)
@@ -126,13 +126,6 @@ func (f *phaseFold) addProfile(w *schema.ProfileWindow, seconds cpukind.Seconds)
 		i--
 	}
 	f.all[i].profile.addWindow(w, seconds)
-}
-
-func sharesOf(p *schema.Profile) *schema.ProfileShares {
-	if p == nil {
-		return nil
-	}
-	return new(p.ProfileShares)
 }
 
 // cpuWorkPct is nil unless at least half of the job's CPU time was sampled. Nodes with no profile are taken to be like the others.

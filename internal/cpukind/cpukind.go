@@ -73,10 +73,10 @@ func (s Seconds) Waiting() float64 { return s[MPI] + s[ThreadWait] + s[GPUWait] 
 // Work returns the time that was not seen to be waiting.
 func (s Seconds) Work() float64 { return s.Total() - s.Waiting() }
 
-// Add adds more, multiplied by share.
-func (s *Seconds) Add(more Seconds, share float64) {
+// Add adds more to each kind.
+func (s *Seconds) Add(more Seconds) {
 	for kind := range s {
-		s[kind] += more[kind] * share
+		s[kind] += more[kind]
 	}
 }
 

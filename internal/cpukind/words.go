@@ -1,32 +1,9 @@
 package cpukind
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/jobmon/jobmon/internal/base/human"
-	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/schema"
 )
-
-// Describe lists up to most of the largest kinds, such as "62% MPI, 35% application". It is empty for nil.
-func Describe(p *schema.ProfileShares, most int) string {
-	if p == nil {
-		return ""
-	}
-	var kinds []Kind
-	for kind := range Count {
-		if *kind.In(&p.Kinds) >= 1 {
-			kinds = append(kinds, kind)
-		}
-	}
-	sorting.Stable(kinds, func(a, b Kind) int { return cmp.Compare(*b.In(&p.Kinds), *a.In(&p.Kinds)) })
-	var parts []string
-	for _, kind := range kinds[:min(len(kinds), most)] {
-		parts = append(parts, human.Percent(*kind.In(&p.Kinds))+" "+kind.Label())
-	}
-	return strings.Join(parts, ", ")
-}
 
 // DescribeWork gives cpu_work_pct in words, where waiting makes it differ from the share that was used.
 func DescribeWork(m *schema.Merged) string {

@@ -52,7 +52,7 @@ func (n *naming) name(s *step, jobDir string, notBefore, now time.Time) {
 			continue
 		}
 		if began := now.Add(-stat.Age()); s.readings == 1 && !notBefore.IsZero() && began.Before(s.began) {
-			s.began = latest(began, notBefore)
+			s.began = began.Add(max(notBefore.Sub(began), 0))
 		}
 		switch name := stat.Name(); {
 		case slices.Contains(n.traits.Helpers, name):
@@ -96,11 +96,4 @@ func somePIDs(dir string) []int {
 		return slices.Delete(pids, mostProcesses/2, len(pids)-mostProcesses/2)
 	}
 	return pids
-}
-
-func latest(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
 }

@@ -40,14 +40,6 @@ func (j *job) working() []*node {
 	return working
 }
 
-func (j *job) idleNodesMemory() (bytes float64) {
-	_, idle := j.splitNodes()
-	for _, n := range idle {
-		bytes += float64(n.peak())
-	}
-	return bytes
-}
-
 func idleNodeSize(j *job) float64 { return float64(len(j.working())) + cpuSize(j)/1e6 }
 
 // idleNode: some nodes did nothing while others worked.
@@ -57,8 +49,9 @@ func idleNode(p *plan, j *job) *finding {
 		return nil
 	}
 	var hosts []string
+	var moved float64 // the memory that each working node would take over
 	for _, n := range idle {
-		hosts = append(hosts, n.Hostname)
+		hosts, moved = append(hosts, n.Hostname), moved+float64(n.peak())/float64(len(working))
 	}
 	busy := func(n *node) float64 { return n.busy }
 	f := &finding{evidence: fmt.Sprintf("CPUs busy on average: %s on %s; %s on %s",
@@ -67,7 +60,6 @@ func idleNode(p *plan, j *job) *finding {
 	f.message = fmt.Sprintf("%d of %d nodes did no work. If the program can span nodes, start it with %s.", len(idle), j.booked.nodes, j.dialect.launcher)
 
 	why := p.whyNoSmaller(j)
-	moved := j.idleNodesMemory() / float64(len(working))
 	needed := memorySize(largest(p.jobs, memorySize)) + moved
 	if why == "" && j.booked.memBytes > 0 && needed > float64(max(j.booked.memBytes, p.next.memBytes)) {
 		why = "the other nodes have no room for the memory that these held"

@@ -51,7 +51,7 @@ func withHeadroom(bytes float64) float64 { return max(bytes*headroom, bytes+minH
 // differ, it takes the highest need per CPU and multiplies it by the mean number of CPUs.
 func (j *job) memoryRequest(need func(*node) float64) uint64 {
 	if !j.uneven || j.booked.cpus == 0 {
-		return roundMemory(need(highest(j.nodes, need)))
+		return RoundMemory(need(highest(j.nodes, need)))
 	}
 	perCPU := func(n *node) float64 { return need(n) / n.booked }
 	return roundUp(perCPU(highest(j.nodes, perCPU)), 64*mib) * uint64(j.booked.cpus)

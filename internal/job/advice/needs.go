@@ -91,9 +91,6 @@ func Directives(run *schema.Merged, rates *billing.Rates, scheduler string, r Re
 	return append(lines, limitLines...), how
 }
 
-// RoundMemory rounds up to a size that people write.
-func RoundMemory(bytes float64) uint64 { return roundMemory(bytes) }
-
 // RoundTime rounds up to a time limit that people write.
 func RoundTime(sec float64) uint64 { return max(roundTime(sec), minLimitSec) }
 

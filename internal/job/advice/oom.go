@@ -53,16 +53,7 @@ func oom(_ *plan, j *job) *finding {
 			evidence: "it ended on SIGKILL, and " + j.peakEvidence(n, n.peak()), change: change, urgent: true,
 		}
 	}
-	var hosts []string
-	for _, n := range j.nodes {
-		if opt.Value(n.OOMKills) > 0 {
-			hosts = append(hosts, n.Hostname)
-		}
-	}
-	evidence := human.Count(*j.OOMKills, "OOM kill")
-	if hosts != nil {
-		evidence += " on " + human.List(hosts)
-	}
+	evidence := human.Join(" on ", human.Count(*j.OOMKills, "OOM kill"), hostsOf(j.nodes, func(n *node) bool { return opt.Value(n.OOMKills) > 0 }))
 	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(opt.Value(n.OOMKills)) })); limit > 0 {
 		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
 	}

@@ -37,8 +37,8 @@ func (r request) with(change request) request {
 
 func roundUp(x, step float64) uint64 { return uint64(math.Ceil(min(x, 1<<62)/step) * step) }
 
-// roundMemory rounds up to a size that people write.
-func roundMemory(bytes float64) uint64 {
+// RoundMemory rounds up to a size that people write.
+func RoundMemory(bytes float64) uint64 {
 	if bytes > 2*gib {
 		return roundUp(bytes, gib)
 	}
@@ -75,6 +75,17 @@ func cpus(mean float64) string { return human.Number(math.Round(mean*100) / 100)
 // sentences joins those that are not empty.
 func sentences(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " ")
+}
+
+// hostsOf lists the nodes that pass a test; "" if none does.
+func hostsOf(nodes []*node, passes func(*node) bool) string {
+	var names []string
+	for _, n := range nodes {
+		if passes(n) {
+			names = append(names, n.Hostname)
+		}
+	}
+	return human.List(names)
 }
 
 // on names a node, in a job of several.

@@ -84,12 +84,12 @@ func mpiWait(p *plan, j *job) *finding {
 	switch mpi := j.Profile.Kinds.MPI; {
 	case p.found(codeOversubscribed, codeBinding) && mpi >= waitPct:
 		f.message = "Ranks spun in MPI while the ranks that they waited for had no CPU. Give each rank a CPU of its own."
-	case slowNodes != nil:
+	case slowNodes != "":
 		f.message = fmt.Sprintf("The load is imbalanced: the other ranks waited in MPI for those on %s. %s If the work is even, report the slow hardware to the site.",
-			human.List(slowNodes), divide)
+			slowNodes, divide)
 		f.evidence += "; " + gap
-	case slowRanks != nil:
-		f.message = fmt.Sprintf("The load is imbalanced: ranks waited in MPI for a few slow ones on %s. %s", human.List(slowRanks), divide)
+	case slowRanks != "":
+		f.message = fmt.Sprintf("The load is imbalanced: ranks waited in MPI for a few slow ones on %s. %s", slowRanks, divide)
 		if mpi-least < fewRanksShare*(most-least) {
 			f.message = "A few ranks waited in MPI while the rest worked. That is normal for a rank that only hands out work. Otherwise the load is imbalanced. " + divide
 		}
@@ -108,35 +108,29 @@ func (j *job) sampledNodes() []*node {
 }
 
 // slowNodes names the nodes that waited far less than another, the slowest first.
-func (j *job) slowNodes() (names []string, gap string) {
+func (j *job) slowNodes() (names, gap string) {
 	nodes := j.sampledNodes()
 	if len(nodes) < 2 {
-		return nil, ""
+		return "", ""
 	}
 	// The share is of the time that was sampled.
 	mpi := func(n *node) float64 { return 100 * n.Profile.Kinds.MPI / max(100-n.Profile.Kinds.Unknown, 1) }
 	slices.SortStableFunc(nodes, func(a, b *node) int { return cmp.Compare(mpi(a), mpi(b)) })
 	least, most := nodes[0], nodes[len(nodes)-1]
 	if mpi(most)-mpi(least) < unevenGapPct {
-		return nil, ""
+		return "", ""
 	}
-	for _, n := range nodes {
-		if mpi(n) < mpi(least)+(mpi(most)-mpi(least))/3 {
-			names = append(names, n.Hostname)
-		}
-	}
+	names = hostsOf(nodes, func(n *node) bool { return mpi(n) < mpi(least)+(mpi(most)-mpi(least))/3 })
 	return names, fmt.Sprintf("%s on %s, and %s on %s", human.Percent(mpi(least)), least.Hostname, human.Percent(mpi(most)), most.Hostname)
 }
 
 // slowRanks names the nodes with a rank that waited far less than the job's others, and gives both shares.
 // It goes by each node's least share: the job's is a mean, in which one slow rank among many nodes is lost.
-func (j *job) slowRanks() (names []string, least, most float64) {
-	most = opt.Value(j.Profile.RankMPIPctMax)
-	least = most
-	for _, n := range j.sampledNodes() {
-		if own := opt.Or(n.Profile.RankMPIPctMin, most); most-own >= unevenGapPct {
-			names, least = append(names, n.Hostname), min(least, own)
-		}
+func (j *job) slowRanks() (names string, least, most float64) {
+	nodes, most := j.sampledNodes(), opt.Value(j.Profile.RankMPIPctMax)
+	own := func(n *node) float64 { return opt.Or(n.Profile.RankMPIPctMin, most) }
+	if names = hostsOf(nodes, func(n *node) bool { return most-own(n) >= unevenGapPct }); names != "" {
+		least = own(highest(nodes, func(n *node) float64 { return -own(n) }))
 	}
 	return names, least, most
 }

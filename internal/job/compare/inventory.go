@@ -21,12 +21,6 @@ type InventoryChange struct {
 
 // inventoryChanges leaves out what either run did not record.
 func inventoryChanges(a, b *schema.Merged) (changes []InventoryChange) {
-	number := func(n int) string {
-		if n <= 0 {
-			return ""
-		}
-		return strconv.Itoa(n)
-	}
 	for _, item := range []struct {
 		key, label string
 		value      func(*schema.Inventory) string
@@ -43,6 +37,14 @@ func inventoryChanges(a, b *schema.Merged) (changes []InventoryChange) {
 		}
 	}
 	return changes
+}
+
+// number is empty for a count that is unknown.
+func number(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
 }
 
 func distinct(m *schema.Merged, value func(*schema.Inventory) string) (values []string) {

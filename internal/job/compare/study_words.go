@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
@@ -22,12 +21,6 @@ func (s Study) Table() (titles []string, rows [][]string) {
 			return ""
 		}
 		return as(*x)
-	}
-	count := func(n *int) string {
-		if opt.Value(n) <= 0 {
-			return ""
-		}
-		return strconv.Itoa(*n)
 	}
 	named := slices.ContainsFunc(s.Runs, func(r StudyRun) bool { return r.JobName != s.Runs[0].JobName })
 	usesMPI := slices.ContainsFunc(s.Runs, func(r StudyRun) bool { return opt.Value(r.MPIPct) > 0 })
@@ -47,7 +40,7 @@ func (s Study) Table() (titles []string, rows [][]string) {
 			end = outcome.Word(r.Outcome)
 		}
 		rows = append(rows, []string{
-			r.JobID, name, count(&r.Nodes), count(r.NCPUs), count(r.NGPUs), cell(r.DurationSec, asTime(longest)), cell(r.Speedup, Times),
+			r.JobID, name, number(r.Nodes), number(opt.Value(r.NCPUs)), number(opt.Value(r.NGPUs)), cell(r.DurationSec, asTime(longest)), cell(r.Speedup, Times),
 			cell(r.ParallelEfficiencyPct, Efficiency), mpi, cell(r.ReservedCoreHours, human.Number), cell(r.SU, billing.SU), end,
 		})
 	}

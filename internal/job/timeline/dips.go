@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
 )
@@ -11,7 +12,6 @@ import (
 // ShowStragglers makes each straggler's series keep its dip, however few columns it is drawn in.
 // A column's peak or mean would hide one that is narrower than the column.
 func (t *Timeline) ShowStragglers(warnings []schema.Warning) {
-	dips := map[*Series][]schema.Warning{}
 	for _, s := range t.dipped {
 		s.dips = nil
 	}
@@ -28,12 +28,9 @@ func (t *Timeline) ShowStragglers(warnings []schema.Warning) {
 			}
 		}
 		for _, s := range all {
-			dips[s] = append(dips[s], w)
-		}
-	}
-	for s, found := range dips {
-		if s != nil {
-			s.dips, t.dipped = &found, append(t.dipped, s)
+			if s != nil {
+				s.dips, t.dipped = new(append(opt.Value(s.dips), w)), append(t.dipped, s)
+			}
 		}
 	}
 }
@@ -45,10 +42,7 @@ func (g GPU) IsSubjectOf(w schema.Warning) bool {
 
 // lowerDips gives the column that holds a dip's middle the value that the series had then.
 func (s *Series) lowerDips(columns []Cell, from, to float64) {
-	if s.dips == nil {
-		return
-	}
-	for _, w := range *s.dips {
+	for _, w := range opt.Value(s.dips) {
 		middle := (w.Start + w.End) / 2
 		column := int(math.Floor((middle - from) / (to - from) * float64(len(columns))))
 		at := int64(middle*1000)/s.strip.width - s.strip.first

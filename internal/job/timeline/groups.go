@@ -86,38 +86,15 @@ func ByName(groups []Group) (sums []Group) {
 	return sums
 }
 
-// Longest returns the n groups that took longest, in their order.
-func Longest(groups []Group, n int) []Group {
-	longest := slices.SortedStableFunc(slices.Values(groups), func(a, b Group) int { return cmp.Compare(b.DurationSec, a.DurationSec) })
-	longest = longest[:min(len(longest), n)]
-	slices.SortStableFunc(longest, func(a, b Group) int { return cmp.Compare(a.Start, b.Start) })
-	return longest
-}
-
-// isWorthTelling reports whether seconds is enough of m's CPU time to be shown.
-func isWorthTelling(m *schema.Merged, seconds *float64) bool {
-	return opt.Value(seconds) >= max(0.02*m.CPUCoreSeconds, 0.1)
+// IsWorthTelling reports whether seconds is enough of m's CPU time to be shown.
+func IsWorthTelling(m *schema.Merged, seconds float64) bool {
+	return seconds >= max(0.02*m.CPUCoreSeconds, 0.1)
 }
 
 // UnseenSteps says what m's steps leave out, or returns "" if that is little.
 func UnseenSteps(m *schema.Merged) string {
-	if !isWorthTelling(m, m.UnseenStepsCPUSec) {
+	if !IsWorthTelling(m, opt.Value(m.UnseenStepsCPUSec)) {
 		return ""
 	}
 	return "Steps too short to be seen used " + human.CoreTime(*m.UnseenStepsCPUSec) + "."
-}
-
-// Unattributed says what the programs in shown leave out of m's CPU time, or returns "" if that is little.
-func Unattributed(m *schema.Merged, shown []schema.Program) string {
-	if m.UnattributedCPUSec == nil {
-		return ""
-	}
-	rest := m.CPUCoreSeconds
-	for _, p := range shown {
-		rest -= p.CPUSec
-	}
-	if !isWorthTelling(m, &rest) {
-		return ""
-	}
-	return "unattributed: " + human.CoreTime(rest) + ", of short-lived and other processes"
 }

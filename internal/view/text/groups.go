@@ -25,7 +25,7 @@ func (j *job) groupTables(p *Page) {
 func (j *job) groupTable(p *Page, title string, groups []timeline.Group) {
 	several := slices.ContainsFunc(groups, func(g timeline.Group) bool { return g.Count > 1 })
 	var rows [][]string
-	for _, g := range timeline.Longest(groups, maxPhases) {
+	for _, g := range longest(groups, func(g timeline.Group) float64 { return g.Start }, func(g timeline.Group) float64 { return g.DurationSec }) {
 		rows = append(rows, []string{
 			g.Name, when(several, fmt.Sprint(g.Count)), when(j.severalNodes(), fmt.Sprint(g.Nodes)), human.Seconds(g.DurationSec),
 			known("%s", g.Cores(), human.Number), known("%s", g.GPUBusyPct(), human.Percent), known("%s", g.MemoryBytes, human.Bytes),

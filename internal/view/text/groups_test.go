@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jobmon/jobmon/schema"
 	"github.com/jobmon/jobmon/tests/synth"
 )
 
@@ -22,6 +23,17 @@ func TestStagesAreListedInOrderAndStepsByName(t *testing.T) {
 	} {
 		if !strings.Contains(got, want) || strings.Contains(got, "\x1b") {
 			t.Errorf("%q is not in %q", want, got)
+		}
+	}
+}
+
+func TestOnlyWhatNoProgramHasIsUnattributed(t *testing.T) {
+	for seconds, want := range map[float64]string{1: "unattributed: 10 core-seconds", 9: "the rest: 10 core-seconds"} {
+		j := &job{}
+		j.CPUCoreSeconds, j.UnattributedCPUSec = 100, new(10-seconds)
+		j.Programs = []schema.Program{{Name: "a", CPUSec: 40}, {Name: "b", CPUSec: 30}, {Name: "c", CPUSec: 20}, {Name: "d", CPUSec: seconds}}
+		if lines := j.programs(); len(lines) != 4 || !strings.HasPrefix(lines[3], want) {
+			t.Errorf("the lines are %q, and the last should be %q", lines, want)
 		}
 	}
 }

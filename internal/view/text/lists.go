@@ -56,28 +56,34 @@ func (j *job) programs() (lines []string) {
 		return nil
 	}
 	largest := slices.MaxFunc(all, func(a, b schema.Program) int { return cmp.Compare(a.RSSPeakBytes, b.RSSPeakBytes) })
-	var shown []schema.Program
+	rest := j.CPUCoreSeconds
 	for i, p := range all {
 		if p == largest || i < maxPrograms && p.CPUSec > all[0].CPUSec/100 {
-			shown = append(shown, p)
+			rest -= p.CPUSec
 			lines = append(lines, fmt.Sprintf("%s: %s, %s resident, %s",
 				p.Label(), human.CoreTime(p.CPUSec), human.Bytes(p.RSSPeakBytes), human.Count(p.ThreadsPeak, "thread")))
 		}
 	}
-	return append(lines, timeline.Unattributed(&j.Merged, shown))
+	if j.UnattributedCPUSec == nil || !timeline.IsWorthTelling(&j.Merged, rest) {
+		return lines
+	}
+	// Programs that are listed but not shown are not unattributed.
+	name := cmp.Or(when(timeline.IsWorthTelling(&j.Merged, rest-*j.UnattributedCPUSec), "the rest"), "unattributed")
+	return append(lines, name+": "+human.CoreTime(rest)+", of short-lived and other processes")
 }
 
-// phaseTable keeps the longest where there are many, in their order.
+// longest keeps the longest phases or groups where there are many, in their order.
+func longest[T any](all []T, start, seconds func(T) float64) []T {
+	kept := slices.SortedStableFunc(slices.Values(all), func(a, b T) int { return cmp.Compare(seconds(b), seconds(a)) })
+	return slices.SortedStableFunc(slices.Values(kept[:min(len(kept), maxPhases)]), func(a, b T) int { return cmp.Compare(start(a), start(b)) })
+}
+
 func (j *job) phaseTable(p *Page) {
 	if len(j.Phases) == 0 {
 		return
 	}
-	shown := slices.Clone(j.Phases)
-	slices.SortStableFunc(shown, func(a, b schema.Phase) int { return cmp.Compare(b.DurationSec, a.DurationSec) })
-	shown = shown[:min(len(shown), maxPhases)]
-	slices.SortStableFunc(shown, func(a, b schema.Phase) int { return cmp.Compare(a.Start, b.Start) })
 	var rows [][]string
-	for _, phase := range shown {
+	for _, phase := range longest(j.Phases, func(p schema.Phase) float64 { return p.Start }, func(p schema.Phase) float64 { return p.DurationSec }) {
 		program := ""
 		if len(phase.Programs) > 0 {
 			program = phase.Programs[0].Label()

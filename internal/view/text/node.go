@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,13 +64,11 @@ func (j *job) cores(p *Page) {
 		return
 	}
 	var cells []timeline.Cell
+	least, most := math.Inf(1), math.Inf(-1)
 	for _, part := range parts {
 		whole := part.Series.Whole()
 		cells = append(cells, timeline.Cell{Known: whole.Known, Mean: whole.Mean, Peak: whole.Mean})
-	}
-	least, most := cells[0].Mean, cells[0].Mean
-	for _, cell := range cells {
-		least, most = min(least, cell.Mean), max(most, cell.Mean)
+		least, most = min(least, whole.Mean), max(most, whole.Mean)
 	}
 	scope := ""
 	if i := slices.IndexFunc(j.Sources, func(s schema.SourceCoverage) bool { return s.Name == schema.SourceCores }); i >= 0 {

@@ -1,6 +1,9 @@
 package text
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/schema"
@@ -25,9 +28,19 @@ func (j *job) profile() []string {
 	return []string{profileKinds(&j.Profile.ProfileShares), human.Join(", ", functions...), cpukind.GPUWaitNote(j.Profile)}
 }
 
+// profileKinds lists the largest kinds, such as "62% MPI, 35% application".
 func profileKinds(p *schema.ProfileShares) string {
 	if p == nil {
 		return ""
 	}
-	return cpukind.Describe(p, maxKinds) + " (" + human.Count(p.Samples, "sample") + ")"
+	var kinds []cpukind.Kind
+	for kind := range cpukind.Count {
+		kinds = append(kinds, kind)
+	}
+	slices.SortStableFunc(kinds, func(a, b cpukind.Kind) int { return cmp.Compare(*b.In(&p.Kinds), *a.In(&p.Kinds)) })
+	var parts []string
+	for _, kind := range kinds[:maxKinds] {
+		parts = append(parts, when(*kind.In(&p.Kinds) >= 1, human.Percent(*kind.In(&p.Kinds))+" "+kind.Label()))
+	}
+	return human.Join(", ", parts...) + " (" + human.Count(p.Samples, "sample") + ")"
 }
