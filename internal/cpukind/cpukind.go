@@ -8,6 +8,9 @@ import (
 	"github.com/jobmon/jobmon/schema"
 )
 
+// SampledThreads is the most of a node's threads that are sampled at once.
+const SampledThreads = 16
+
 // A Kind is a kind of code.
 type Kind uint8
 
@@ -69,6 +72,9 @@ func (s Seconds) Total() (total float64) {
 
 // Waiting returns the time in MPI, and in waiting for threads or a GPU.
 func (s Seconds) Waiting() float64 { return s[MPI] + s[ThreadWait] + s[GPUWait] }
+
+// IsNearlyAllWaiting is true where the threads may do nothing but spin.
+func (s Seconds) IsNearlyAllWaiting() bool { return s.Waiting() >= 0.9*s.Total() }
 
 // Work returns the time that was not seen to be waiting.
 func (s Seconds) Work() float64 { return s.Total() - s.Waiting() }

@@ -32,9 +32,9 @@ const (
 	idleWrite, writePerSample, writeBurst = 8 * kib, 8 * kib, mib
 	idleGrowth, growthBurst               = 128 * kib, 16 * mib
 	idleTraffic, trafficBurst             = mib, 32 * mib
-	// A node only spins if this share of its CPU time is waiting, and this many CPUs at most were seen to do something
+	// A node only spins if nearly all its CPU time is waiting, and this many CPUs at most were seen to do something
 	// else. The job's own code has next to no samples: a program that communicates much has some between its calls.
-	spinShare, otherCPUs              = 0.9, 0.5
+	otherCPUs                         = 0.5
 	ownCodeShare, ownCodeBurstSamples = 0.001, 0.9
 	// With fewer samples than this, that may be chance.
 	leastSpinSamples = 500
@@ -146,8 +146,7 @@ func busyGPUs(s *schema.Sample, start *schema.Start) (most float64) {
 }
 
 // onlySpins reports whether a profile shows nothing but waiting. It also returns the share that is waiting.
-func (m *activityMeter) onlySpins(w *schema.ProfileWindow) (only bool, share float64) {
-	kinds := cpukind.Split(w)
+func (m *activityMeter) onlySpins(w *schema.ProfileWindow, kinds cpukind.Seconds) (only bool, share float64) {
 	total, samples := kinds.Total(), float64(w.Samples)
 	if total <= idleCPUs*w.DtSec || samples == 0 {
 		return false, 0
@@ -157,7 +156,7 @@ func (m *activityMeter) onlySpins(w *schema.ProfileWindow) (only bool, share flo
 	}
 	own := (kinds[cpukind.Application] + kinds[cpukind.Math] + kinds[cpukind.Interpreter]) / total
 	works := m.ownCode.exceeds(own*samples, ownCodeShare*samples, ownCodeBurstSamples)
-	return !works && share >= spinShare && kinds.Work()-kinds[cpukind.Unknown] <= otherCPUs*w.DtSec, share
+	return !works && kinds.IsNearlyAllWaiting() && kinds.Work()-kinds[cpukind.Unknown] <= otherCPUs*w.DtSec, share
 }
 
 // areIdle reports whether no program used more than its background.

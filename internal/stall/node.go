@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -36,7 +37,7 @@ type Node struct {
 
 // profileState is what is kept from one profile window to the next.
 type profileState struct {
-	samples uint64 // in the windows that only spun
+	samples, threads uint64 // in the windows that only spun; each of those samples other threads, if there are more
 	// Of the last window that did more: the share that waited, its end, and how long before that it may have begun to spin.
 	share, end, leadSec float64
 }
@@ -160,7 +161,8 @@ func (n *Node) addPrograms(window *schema.Programs) {
 
 func (n *Node) addProfile(window *schema.ProfileWindow) {
 	e, from, before := &n.spinning, window.T-window.DtSec, n.profile
-	only, share := n.meter.onlySpins(window)
+	kinds := cpukind.Split(window)
+	only, share := n.meter.onlySpins(window, kinds)
 	if !only {
 		// If spinning begins within this window, the share that waits rises from its usual level.
 		lead := window.DtSec * max(share-before.share, 0) / max(1-before.share, 0.01)
@@ -172,13 +174,14 @@ func (n *Node) addProfile(window *schema.ProfileWindow) {
 		return
 	}
 	if from > e.until+1 {
-		if n.profile.samples = 0; from < before.end+1 {
+		if n.profile.samples, n.profile.threads = 0, 0; from < before.end+1 {
 			from -= before.leadSec
 		}
 	}
 	n.confirm(e, from, window.T, max(window.DtSec, 10*n.intervalSec))
-	n.profile.samples += window.Samples
-	e.lacksSamples = n.profile.samples < leastSpinSamples && !n.Skimmed
+	n.profile.samples, n.profile.threads = n.profile.samples+window.Samples, n.profile.threads+cpukind.SampledThreads
+	// Until every busy thread has had its turn, the rest may be waiting for one that works.
+	e.lacksSamples = (n.profile.samples < leastSpinSamples || float64(n.profile.threads)*window.DtSec < kinds.Total()) && !n.Skimmed
 }
 
 // confirm adds a window of evidence. The next one is expected within about everySec.

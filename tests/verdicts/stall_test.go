@@ -38,6 +38,19 @@ func profiled(ownSec ...float64) func(int, time.Duration) []any {
 	}
 }
 
+// onCPUs makes such a profile that of a larger node, which samples 16 of its threads each minute.
+func onCPUs(cpus float64, profile func(int, time.Duration) []any) func(int, time.Duration) []any {
+	return func(rank int, at time.Duration) []any {
+		events := profile(rank, at)
+		for _, event := range events {
+			for i, file := range event.(*schema.ProfileWindow).Files {
+				event.(*schema.ProfileWindow).Files[i].CPUSec = file.CPUSec * cpus / 8
+			}
+		}
+		return events
+	}
+}
+
 // Each job is judged twice, since the lists and the metrics read only the ends of its logs.
 func TestWhatIsAStall(t *testing.T) {
 	busyCPUs := func(_ int, l *synth.Load) { l.CPU = 1 }
@@ -86,6 +99,8 @@ func TestWhatIsAStall(t *testing.T) {
 		"srun, with none":           {synth.Job{WholeNode: true, Shape: quiet(5, 30, inSrun), Event: byProcessTree}, "", false},
 		"spinning":                  {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0)}, "10-30", true},
 		"spinning, with no profile": {synth.Job{Shape: quiet(10, 30, busyCPUs)}, "", false},
+		"128 ranks spin":            {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: onCPUs(128, profiled(0))}, "10-30", true},
+		"some ranks had no turn":    {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: onCPUs(384, profiled(0))}, "", false},
 		"99.5% in MPI":              {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(2.4)}, "", false},
 		"99.9% in MPI":              {synth.Job{Shape: quiet(10, 30, busyCPUs), Extra: profiled(0, 0, 2, 0, 0, 1)}, "", false},
 		"in MPI, moving data":       {synth.Job{Shape: quiet(10, 30, busyCPUs, func(_ int, l *synth.Load) { l.Net = 50e6 }), Extra: profiled(0)}, "", false},

@@ -12,11 +12,12 @@ import (
 	"time"
 
 	"github.com/jobmon/jobmon/internal/collect/kernelfile"
+	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/schema"
 )
 
 const (
-	maxThreads = 16
+	maxThreads = cpukind.SampledThreads
 	maxBusy    = 1024 // processes
 	// basePeriod is about 25 samples a second. It is not round, so that it does not keep step with a loop.
 	basePeriod = 40_370 * time.Microsecond
@@ -130,7 +131,6 @@ func (p *Profiler) review(r Reading) (ended *schema.ProfileWindow) {
 		return p.findMPI(now)
 	}
 	if r.WindowBytes > 0 {
-		p.rotate()
 		ended = p.endWindow(r)
 	}
 	if !r.Last {
@@ -155,12 +155,24 @@ func (p *Profiler) findProcesses(r Reading, missingSec float64) {
 	}
 }
 
+// endWindow also makes room, if other threads are waiting for their turn.
 func (p *Profiler) endWindow(r Reading) *schema.ProfileWindow {
+	othersWait := len(p.threads) >= p.slots && slices.ContainsFunc(p.processes.busy, p.hasUnwatchedWork)
 	for _, t := range p.threads {
 		p.window.add(t, p.isMajor(t))
 	}
 	event := p.window.event(r)
 	p.window = newWindow(r)
+	switch minor := slices.IndexFunc(p.threads, func(t *thread) bool { return !p.isMajor(t) }); {
+	case !othersWait:
+	case event != nil && cpukind.Split(event).IsNearlyAllWaiting():
+		// They may be waiting for a thread that works unwatched. It must be found before this counts as a stall.
+		for len(p.threads) > 0 {
+			p.drop(p.threads[0])
+		}
+	case minor >= 0: // the one that has been watched longest
+		p.drop(p.threads[minor])
+	}
 	return event
 }
 

@@ -312,6 +312,22 @@ func TestProcessesTakeTurns(t *testing.T) {
 	})
 }
 
+func TestAllTakeNewTurnsWhenThoseWatchedOnlySpin(t *testing.T) {
+	for file, want := range map[string]int{"solver": 1, "libmpi.so.40": 0} {
+		p := New(Reading{}, false)
+		p.slots, p.cores, p.processes.busy = 2, 3, []*process{{cores: 1}, {cores: 1}, {cores: 1}}
+		for _, rank := range p.processes.busy[:2] {
+			watched := &thread{process: rank, cores: 1, cpu: cpuTime{user: 10}}
+			watched.count(cpukind.Call{File: file}, false)
+			p.threads = append(p.threads, watched)
+		}
+		p.window.knownSec, p.window.busyThreads = 30, 3
+		if p.endWindow(Reading{CPUSec: 30, WindowBytes: 1000}); len(p.threads) != want {
+			t.Errorf("in %s, %d threads are still watched, want %d", file, len(p.threads), want)
+		}
+	}
+}
+
 func TestTheKernelGetsNoMoreThanTheJobsSystemTime(t *testing.T) {
 	w := newWindow(Reading{})
 	w.major.cpu = cpuTime{user: 5, system: 3}

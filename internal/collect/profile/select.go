@@ -23,21 +23,15 @@ func (p *Profiler) isMajor(t *thread) bool { return t.cores > p.cores/float64(p.
 
 // release stops watching a thread. What it did stays in the window.
 func (p *Profiler) release(t *thread) {
-	t.close()
 	p.window.add(t, p.isMajor(t))
+	p.drop(t)
+}
+
+func (p *Profiler) drop(t *thread) {
+	t.close()
 	p.threads = slices.DeleteFunc(p.threads, func(other *thread) bool { return other == t })
 	if !p.isWatched(t.process) {
 		t.process.space = nil
-	}
-}
-
-// rotate frees the slot of the minor thread that has been watched longest, if others are waiting for one.
-func (p *Profiler) rotate() {
-	if len(p.threads) < p.slots || !slices.ContainsFunc(p.processes.busy, p.hasUnwatchedWork) {
-		return
-	}
-	if i := slices.IndexFunc(p.threads, func(t *thread) bool { return !p.isMajor(t) }); i >= 0 {
-		p.release(p.threads[i])
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobmon/jobmon/internal/base/human"
 	"github.com/jobmon/jobmon/internal/base/opt"
+	"github.com/jobmon/jobmon/internal/cpukind"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -26,8 +27,6 @@ const (
 	fewRanksShare = 0.4
 	// A healthy GPU job has one CPU that spins for each GPU.
 	spinningCPUsPerGPU = 1.5
-	// The logger samples at most this many of a node's threads at once.
-	sampledThreads = 16
 )
 
 func waitSize(j *job) float64 {
@@ -146,7 +145,7 @@ func (j *job) evenWait() string {
 	if ranks, n := float64(j.program().ProcsPeak), highest(j.nodes, func(n *node) float64 { return n.busy }); n.busy < lowCPUShare*min(ranks, n.booked) {
 		message += " The ranks also ran for under half of the time, so first check that no other program shared their CPUs."
 	}
-	if j.program().ProcsPeak > sampledThreads {
+	if j.program().ProcsPeak > cpukind.SampledThreads {
 		message += " Not every rank was sampled, so one slow rank could also be the cause."
 	}
 	return message

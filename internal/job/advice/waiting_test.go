@@ -33,7 +33,9 @@ func TestWaiting(t *testing.T) {
 	check(t, "one slow node", "mpi_wait | waited in MPI for those on n002. | 5% on n002, and 60% on n004", four, spins(mpi, nil, 0.55, 0.05, 0.6))
 	check(t, "one slow rank", "mpi_wait | a few slow ones on n001 | from 2% on the slowest rank to 50%", spins(mpi, []float64{2, 50}, 0.25))
 	check(t, "one slow rank on four nodes", "mpi_wait | a few slow ones on n001. | from 3% on the slowest rank to 65%", four, spins(mpi, []float64{55, 65}, 0.6),
-		merged(func(m *schema.Merged) { m.PerNode[0].Profile.RankMPIPctMin, m.Profile.RankMPIPctMin = new(3.0), new(42.0) }))
+		merged(func(m *schema.Merged) {
+			m.PerNode[0].Profile.RankMPIPctMin, m.Profile.RankMPIPctMin = new(3.0), new(42.0)
+		}))
 	check(t, "a rank that hands out work", "mpi_wait | A few ranks waited in MPI while the rest worked.", spins(mpi, []float64{0, 0, 1, 100}, 0.25))
 	check(t, "uneven, but little", "", four, spins(mpi, nil, 0.4, 0.05))
 	check(t, "too few samples", "", spins(mpi, nil, 0.6), func(s *scene) {
