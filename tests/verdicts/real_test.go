@@ -90,7 +90,7 @@ func TestARealHangThatSlurmTimedOut(t *testing.T) {
 // A request from many runs must not raise the limit that a hang or a leak used up.
 func TestNoLargerRequestForAHangOrALeak(t *testing.T) {
 	for name, want := range map[string]string{"timeout": "1 CPU, 300 MiB, 2m00s", "spin": "2 CPUs, 4 GiB, 1m40s", "killed": "1 CPU, 300 MiB"} {
-		if kind := sizing.Advise([]*sizing.Run{sizing.RunOf(recorded(t, name), nil)})[0]; kind.Request.String() != want {
+		if kind := sizing.Advise([]*sizing.Run{sizing.RunOf(recorded(t, name), nil)})[0]; kind.String() != want {
 			t.Errorf("%s is told to ask for %s, want %s", name, kind.Request, want)
 		}
 	}
