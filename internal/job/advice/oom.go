@@ -44,7 +44,7 @@ func oom(_ *plan, j *job) *finding {
 	change, ask := j.moreMemory(oomFactor)
 	unknown := "Only a run that finishes can show how much it needs."
 	if j.killedByGrowth() {
-		change, ask, unknown = request{}, "", "Its memory was still growing, so find out why before you ask for more."
+		change, ask, unknown = request{}, "", "Its memory was still growing, so find out why before you ask for more: that helps a job that was reading its input, but not one that leaks."
 	}
 	if j.OOMKills == nil {
 		n, _ := j.fullest((*node).peak)
@@ -53,16 +53,7 @@ func oom(_ *plan, j *job) *finding {
 			evidence: "it ended on SIGKILL, and " + j.peakEvidence(n, n.peak()), change: change, urgent: true,
 		}
 	}
-	var hosts []string
-	for _, n := range j.nodes {
-		if opt.Value(n.OOMKills) > 0 {
-			hosts = append(hosts, n.Hostname)
-		}
-	}
-	evidence := human.Count(*j.OOMKills, "OOM kill")
-	if hosts != nil {
-		evidence += " on " + human.List(hosts)
-	}
+	evidence := human.Join(" on ", human.Count(*j.OOMKills, "OOM kill"), hostsOf(j.nodes, func(n *node) bool { return opt.Value(n.OOMKills) > 0 }))
 	if limit := j.limit(highest(j.nodes, func(n *node) float64 { return float64(opt.Value(n.OOMKills)) })); limit > 0 {
 		evidence += fmt.Sprintf(", with a limit of %s", human.Bytes(limit))
 	}
