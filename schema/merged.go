@@ -93,9 +93,9 @@ type Merged struct {
 	Warnings []Warning `json:"warnings,omitempty"`
 	// Warnings left out, past the limit of 1,000.
 	WarningsOmitted int `json:"warnings_omitted,omitempty"`
-	// The stall that the job ended in, or is in now. Only from the logs.
+	// The stall that the job ended in, or is in now. Of a job that release 0.1.0 logged, only from the logs.
 	Stall *Stall `json:"stall,omitempty"`
-	// A steady climb of memory. Only from the logs.
+	// A steady climb of memory. Of a job that release 0.1.0 logged, only from the logs.
 	MemoryGrowth *MemoryGrowth `json:"memory_growth,omitempty"`
 	// What to change next time. Only from jobsum.
 	Advice []Advice `json:"advice,omitempty"`

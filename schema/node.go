@@ -171,6 +171,10 @@ type NodeSummary struct {
 	GPUInventory
 	NodeFigures
 	Detail
+	// The stretch without work that this node is in or has ended in, if it lasts a minute. The job has stalled only if all its nodes have one.
+	Quiet *Stall `json:"quiet,omitempty"`
+	// A steady climb of memory.
+	MemoryGrowth *MemoryGrowth `json:"memory_growth,omitempty"`
 
 	Booked
 	MemOrigin

@@ -9,7 +9,6 @@ import (
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
-	"github.com/jobmon/jobmon/internal/stall"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -28,9 +27,7 @@ const (
 type detector struct {
 	episodes episodes
 	topClock map[string]float64 // by UUID
-	quiet    stall.Node
 	levels   levels
-	growth   growthFold
 	victim   victimFinder
 
 	// These belong to the segment.
@@ -51,8 +48,6 @@ func (d *detector) add(record *logfile.Record, interval float64) {
 	if step, end := math.Abs(record.ClockStepSec), record.Segment.Last; step != 0 {
 		d.episodes.hit(clockStepped, "", end-opt.Value(record.Window).DtSec, end, step)
 	}
-	d.quiet.Add(record)
-	d.growth.add(record)
 	switch r := record.Value.(type) {
 	case *schema.Sample:
 		d.addWindow(record.Window, &record.Segment.Start, interval)

@@ -12,19 +12,14 @@ type findings struct {
 	warnings   []schema.Warning
 	quiet      stall.Job
 	stragglers stragglerFinder
-	growth     *schema.MemoryGrowth
 }
 
 // add takes a node that has a log, before it is merged.
 func (f *findings) add(n *node) {
 	d, hostname := n.track.detector, n.hostname()
 	f.warnings = append(f.warnings, d.episodes.warnings(hostname)...)
-	f.quiet.Add(&d.quiet)
+	f.quiet.Add(&n.track.quiet)
 	f.stragglers.add(hostname, &d.levels)
-	if climb := d.growth.result(n.track.segment.Segment); climb != nil && n.current {
-		climb.Hostname = hostname
-		f.growth = moreUrgent(f.growth, climb)
-	}
 }
 
 func (f *findings) fill(job *schema.Merged, m *schema.Manifest, nodes []*node, peers *[unitKinds]peerLevels) {
@@ -36,7 +31,7 @@ func (f *findings) fill(job *schema.Merged, m *schema.Manifest, nodes []*node, p
 		f.warnings = append(f.warnings, stallWarning(job, s))
 	}
 	f.warnings = append(f.warnings, f.stragglers.warnings(peers, job.DurationSec, stalls)...)
-	job.Stall, job.MemoryGrowth = final, f.growth
+	job.Stall = final
 	job.Warnings, job.WarningsOmitted = chooseWarnings(f.warnings)
 }
 

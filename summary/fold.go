@@ -14,6 +14,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/logfile"
 	"github.com/jobmon/jobmon/internal/metric"
+	"github.com/jobmon/jobmon/internal/stall"
 	"github.com/jobmon/jobmon/schema"
 )
 
@@ -38,6 +39,8 @@ type Fold struct {
 	stages   stageFold
 	steps    stepFold
 	steady   steadyFold
+	quiet    stall.Node
+	growth   growthFold
 	detector *detector // nil unless warnings are wanted
 }
 
@@ -100,6 +103,8 @@ func (f *Fold) add(r *logfile.Record) {
 	case *schema.XID:
 		f.gpus.addXID(event)
 	}
+	f.quiet.Add(r)
+	f.growth.add(r)
 	if f.detector != nil {
 		f.detector.add(r, f.peaks.interval)
 	}

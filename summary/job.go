@@ -13,6 +13,7 @@ import (
 	"github.com/jobmon/jobmon/internal/base/parallel"
 	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/logfile"
+	"github.com/jobmon/jobmon/internal/stall"
 
 	"github.com/jobmon/jobmon/schema"
 )
@@ -45,10 +46,15 @@ type node struct {
 // cause, in problems. A file that does not exist is a missing node and no problem.
 func FromSummaries(fsys fs.FS, m schema.Manifest) (merged schema.Merged, problems []error) {
 	nodes, job := nodesOf(m), newMerger(m)
+	var quiet stall.Job
 	for n := range forEach(nodes, func(n *node) *node { n.readSummary(fsys); return n }) {
+		if n.summary != nil {
+			quiet.AddSaved(n.summary)
+		}
 		job.add(n)
 	}
 	merged = job.finish(nodes)
+	_, merged.Stall = quiet.Stalls(&m)
 	merged.MergedFrom = fromSummaries
 	return merged, problemsOf(nodes)
 }

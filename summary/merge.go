@@ -52,6 +52,10 @@ func (job *merger) add(n *node) {
 	for _, seen := range s.Attempts {
 		job.attempt(seen.Attempt).add(part{n.report, seen}, s)
 	}
+	if climb := opt.Copy(s.MemoryGrowth); climb != nil && n.current {
+		climb.Hostname = n.report.line.Hostname
+		job.MemoryGrowth = moreUrgent(job.MemoryGrowth, climb)
+	}
 	job.addUsage(s)
 	job.addDetail(&s.Detail, n.report.line.Hostname)
 

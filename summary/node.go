@@ -45,6 +45,9 @@ func (f *Fold) Summary() (schema.NodeSummary, bool) {
 	f.programs.fill(&n.Detail, n.Scopes, n.CPUCoreSeconds)
 	f.steps.fill(&n.Detail)
 	f.profile.fill(&n.Detail)
+	if n.Quiet, n.MemoryGrowth = f.quiet.Final(), f.growth.result(f.segment.Segment); n.MemoryGrowth != nil {
+		n.MemoryGrowth.Hostname = n.Hostname
+	}
 	n.App, n.AppNotes = f.app.result(n.Hostname)
 	if len(n.GPUs) > 0 && n.Sources == nil { // logger-rs may list GPUs that are not the job's
 		n.Sources = []schema.Source{{Name: schema.SourceGPU, Status: schema.StatusOK, Scope: schema.ScopeJob}}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/jobmon/jobmon/internal/base/opt"
 	"github.com/jobmon/jobmon/internal/base/sorting"
 	"github.com/jobmon/jobmon/internal/metric"
 	"github.com/jobmon/jobmon/schema"
@@ -35,19 +36,27 @@ func (j *Job) Add(n *Node) {
 	}
 	latest := n.attempt
 	latest.spans = n.spans()
-	final := &j.add(latest).final
-	if len(latest.spans) == 0 || n.waits == nil || n.waits.T < latest.spans[len(latest.spans)-1].Start {
-		return
+	j.add(latest).addWaits(n.final(latest.spans))
+}
+
+// AddSaved takes a node's summary in place of its log. That tells only of a stall at the job's end.
+func (j *Job) AddSaved(s *schema.NodeSummary) {
+	saved := &s.Attempts[len(s.Attempts)-1]
+	a := attempt{number: saved.Attempt, nodes: opt.Or(s.NumNodesAllocated, 1), last: saved.End}
+	if a.began = min(saved.Start, opt.Or(opt.Value(saved.Booking).JobStart, saved.Start)); s.Quiet != nil {
+		a.last, a.spans = s.Quiet.End, []Span{{s.Quiet.Start, s.Quiet.End, s.Quiet.Spinning}}
 	}
-	for _, w := range n.waits.Waits {
-		final.Waits = AddWait(final.Waits, w)
+	j.add(a).addWaits(opt.Value(s.Quiet))
+}
+
+func (a *jobAttempt) addWaits(node schema.Stall) {
+	for _, w := range node.Waits {
+		a.final.Waits = AddWait(a.final.Waits, w)
 	}
-	if n.stacks != nil {
-		for _, s := range n.stacks.Stacks {
-			final.Stacks = AddStack(final.Stacks, s)
-		}
-		final.StacksUnknown = cmp.Or(final.StacksUnknown, n.stacks.Reason)
+	for _, s := range node.Stacks {
+		a.final.Stacks = AddStack(a.final.Stacks, s)
 	}
+	a.final.StacksUnknown = cmp.Or(a.final.StacksUnknown, node.StacksUnknown)
 }
 
 func (j *Job) add(a attempt) *jobAttempt {

@@ -258,6 +258,28 @@ func (n *Node) spans() []Span {
 	return spans
 }
 
+// final returns the last of spans, with what the threads then waited in.
+func (n *Node) final(spans []Span) (s schema.Stall) {
+	if len(spans) == 0 {
+		return s
+	}
+	last := spans[len(spans)-1]
+	s = schema.Stall{Start: metric.Round(last.Start, 3), End: metric.Round(last.End, 3), Spinning: last.Spinning}
+	if n.waits != nil && n.waits.T >= last.Start {
+		stacks := opt.Value(n.stacks)
+		s.Waits, s.Stacks, s.StacksUnknown = n.waits.Waits, stacks.Stacks, stacks.Reason
+	}
+	return s
+}
+
+// Final returns the quiet stretch that the node is in or has ended in; nil if that is too short to be part of a stall.
+func (n *Node) Final() *schema.Stall {
+	if s := n.final(n.spans()); s.End >= metric.Round(n.attempt.last, 3) && s.End-s.Start >= shortSec {
+		return &s
+	}
+	return nil
+}
+
 // MayStall reports whether the node has been quiet for about half as long as a stall takes. Shorter pauses are common.
 func (n *Node) MayStall() bool {
 	return n.QuietSec() >= min(max(shortSec/2, (n.attempt.last-n.attempt.began)/3), longSec/2)

@@ -11,7 +11,9 @@ import (
 )
 
 func recorded(t *testing.T, name string) *schema.Merged {
-	return read(t, filepath.Join("testdata", "logs", name))
+	dir := filepath.Join("testdata", "logs", name)
+	wantSameFromSummaries(t, dir)
+	return read(t, dir)
 }
 
 func wantNone(t *testing.T, m *schema.Merged, codes ...string) {
@@ -90,8 +92,12 @@ func TestARealHangThatSlurmTimedOut(t *testing.T) {
 // A request from many runs must not raise the limit that a hang or a leak used up.
 func TestNoLargerRequestForAHangOrALeak(t *testing.T) {
 	for name, want := range map[string]string{"timeout": "1 CPU, 300 MiB, 2m00s", "spin": "2 CPUs, 4 GiB, 1m40s", "killed": "1 CPU, 300 MiB"} {
-		if kind := sizing.Advise([]*sizing.Run{sizing.RunOf(recorded(t, name), nil)})[0]; kind.String() != want {
+		kind := sizing.Advise([]*sizing.Run{sizing.RunOf(recorded(t, name), nil)})[0]
+		if kind.String() != want {
 			t.Errorf("%s is told to ask for %s, want %s", name, kind.Request, want)
+		}
+		if name != "spin" && kind.Backtest.WouldFail != 1 { // that was ended before its limit
+			t.Errorf("by the backtest, %s would not reach its limit again", name)
 		}
 	}
 }

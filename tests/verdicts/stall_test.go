@@ -113,6 +113,7 @@ func TestWhatIsAStall(t *testing.T) {
 			if got := warningsOf(m, schema.WarningStall); got != test.want {
 				t.Errorf("the stalls are %q, not %q", got, test.want)
 			}
+			wantSameFromSummaries(t, dir)
 			listed := live.Read(found.FS(), found.Manifest, synth.DefaultStart().Add(j.Duration)).Stalled
 			if advised := adviceOf(m, "stalled") != ""; advised != test.now || listed != test.now {
 				t.Errorf("advice says %v and the list %v, not %v", advised, listed, test.now)
@@ -132,7 +133,7 @@ func TestAJobThatStalledIsNotToldToBookMoreTime(t *testing.T) {
 	}
 	m := read(t, write(t, j))
 	// Half an hour of 16 CPUs, at 2 SU each.
-	wantIn(t, adviceOf(m, "stalled"), "at 2026-03-02 09:30:00, 30m00s after its start", "spent 30m00s and 16 SU", "would not have helped")
+	wantIn(t, adviceOf(m, "stalled"), "at 2026-03-02 09:30:00 +0000, 30m00s after its start", "spent 30m00s and 16 SU", "would not have helped")
 	if len(m.Advice) != 1 {
 		t.Errorf("the advice is %+v", m.Advice)
 	}

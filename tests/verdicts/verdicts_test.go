@@ -4,15 +4,21 @@ package verdicts
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/jobmon/jobmon/internal/base/atomicfile"
 	"github.com/jobmon/jobmon/internal/job/billing"
 	"github.com/jobmon/jobmon/internal/job/load"
 	"github.com/jobmon/jobmon/internal/job/locate"
 	"github.com/jobmon/jobmon/schema"
+	"github.com/jobmon/jobmon/summary"
 	"github.com/jobmon/jobmon/tests/rig"
 	"github.com/jobmon/jobmon/tests/synth"
 )
@@ -65,6 +71,23 @@ func wantIn(t *testing.T, text string, parts ...string) {
 		if !strings.Contains(text, part) {
 			t.Errorf("%q is not in %q", part, text)
 		}
+	}
+}
+
+// wantSameFromSummaries checks that jobmon's own merge, which advise and the lists read, finds the stall and the climb that the logs show.
+func wantSameFromSummaries(t *testing.T, dir string) {
+	t.Helper()
+	found, saved := find(t, dir), t.TempDir()
+	for _, node := range found.Manifest.Files {
+		if fold, err := summary.Replay(found.FS(), node.Log); err == nil {
+			s, _ := fold.Summary()
+			rig.Must(t, atomicfile.WriteJSON(filepath.Join(saved, node.Summary), s))
+		}
+	}
+	want, _ := summary.FromLogs(found.FS(), found.Manifest)
+	got, _ := summary.FromSummaries(os.DirFS(saved), found.Manifest)
+	if diff := cmp.Diff([]any{want.Stall, want.MemoryGrowth}, []any{got.Stall, got.MemoryGrowth}); diff != "" {
+		t.Errorf("(-from logs +from summaries):\n%s", diff)
 	}
 }
 

@@ -60,6 +60,9 @@ func interpreterOf(name string) (interpreter, bool) {
 // Script returns the base name of the script, or the name of the module, that the process pid runs. It
 // returns "" unless the program called name is an interpreter. Only then is its command line read.
 func (fs FS) Script(pid int, name string) string {
+	if name == "node-MainThread" || name == "MainThread" { // as Node.js names itself
+		name = "node"
+	}
 	if _, known := interpreterOf(name); !known {
 		return ""
 	}

@@ -3,6 +3,8 @@ package procfs
 import (
 	"strings"
 	"testing"
+
+	"github.com/jobmon/jobmon/tests/rig"
 )
 
 func TestOnlyAScriptOrModuleIsTakenFromTheArguments(t *testing.T) {
@@ -68,6 +70,14 @@ func TestOnlyAScriptOrModuleIsTakenFromTheArguments(t *testing.T) {
 	}
 	if got := scriptIn("python3", []string{"worker:", "SECRET"}); got != "" {
 		t.Errorf("a title of the process's own gave %q", got)
+	}
+}
+
+func TestNodeIsKnownByItsThreadsName(t *testing.T) {
+	root := t.TempDir()
+	rig.WriteFiles(t, root, map[string]string{"proc/1/cmdline": "/usr/bin/node\x00app.js\x00", "proc/2/cmdline": "firefox\x00SECRET\x00"})
+	if got := FS(root).Script(1, "node-MainThread") + " " + FS(root).Script(2, "MainThread"); got != "app.js " {
+		t.Errorf("got %q", got)
 	}
 }
 

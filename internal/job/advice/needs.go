@@ -26,6 +26,8 @@ type Need struct {
 	Keep string
 	// Exceeded is true if the run was killed at this limit, and needs more than Booked.
 	Exceeded bool
+	// Endless is true instead if a hang or a leak took it to this limit, and would take it to any.
+	Endless bool
 }
 
 // NeedsOf applies the same safety rules as [For]. rates may be nil.
@@ -57,10 +59,11 @@ func NeedsOf(run *schema.Merged, rates *billing.Rates) Needs {
 	}
 	// A hang or a leak uses up any limit, so reaching this one is no reason to raise it.
 	if j.Stall != nil && (j.killed() || j.failed()) {
-		needs.WalltimeSec.Exceeded, needs.WalltimeSec.Used = false, max(j.wholeTime()-stalledSize(j), 0)
+		limit := &needs.WalltimeSec
+		limit.Exceeded, limit.Endless, limit.Used = false, limit.Exceeded, max(j.wholeTime()-stalledSize(j), 0)
 	}
 	if memory := &needs.MemBytes; memory.Exceeded && j.killedByGrowth() {
-		*memory = Need{Booked: memory.Booked, Used: min(memory.Used, memory.Booked), Keep: "its memory grew steadily until it was killed, as in a leak"}
+		*memory = Need{Booked: memory.Booked, Used: min(memory.Used, memory.Booked), Endless: true, Keep: "its memory grew steadily until it was killed, as in a leak"}
 	}
 	return needs
 }

@@ -66,7 +66,7 @@ func (p *plan) costOf(j *job, seconds float64) (su float64, known bool) {
 // clockTime spells a time in the job's own zone.
 func (j *job) clockTime(unixSec float64) string {
 	end, _ := time.Parse(schema.TimeLayout, j.TEnd) // if it is unknown, the zone is UTC
-	return time.Unix(int64(unixSec), 0).In(end.Location()).Format(time.DateTime)
+	return time.Unix(int64(unixSec), 0).In(end.Location()).Format(time.DateTime + " -0700")
 }
 
 func whatToCheck(s *schema.Stall) string {

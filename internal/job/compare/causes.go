@@ -126,7 +126,7 @@ func slowest(slow, fast *schema.Merged) *Slowest {
 	var explained float64
 	for _, d := range delays() {
 		if a, b := d.sec(slow), d.sec(fast); a != nil && b != nil && *a-*b >= minCauseShare*lost {
-			add(d.kind, *a-*b, "%s: %s.", d.what, against(asTime, min(*a, slow.DurationSec), *b))
+			add(d.kind, *a-*b, "%s: %s.", d.what, against(AsTime, min(*a, slow.DurationSec), *b))
 			explained += *a - *b
 		}
 	}
@@ -140,17 +140,17 @@ func slowest(slow, fast *schema.Merged) *Slowest {
 		add("cpu_model", extra.work, "CPU model: %s, against %s.", human.List(a), human.List(b))
 	}
 	if extra.work >= minCauseShare*lost {
-		add("cpu_time", extra.work, "Computing: %s. It had more to do, or its CPUs were slower.", against(asTime, a.work, b.work))
+		add("cpu_time", extra.work, "Computing: %s. It had more to do, or its CPUs were slower.", against(AsTime, a.work, b.work))
 	}
 	if a, b := traffic(slow), traffic(fast); a >= 1.5*b && a-b >= minExtraBytesPerSec*lost*float64(slow.NumNodesReporting) {
 		add("io", extra.kernel+max(extra.idle, 0), "Read and written: %s.", against(formatOf(metric.Bytes), a, b))
 		extra = cpuUse{} // I/O is done in the kernel, and waited for
 	}
 	if extra.kernel >= minCauseShare*lost {
-		add("cpu_time", extra.kernel, "In the kernel, as for system calls and page faults: %s.", against(asTime, a.kernel, b.kernel))
+		add("cpu_time", extra.kernel, "In the kernel, as for system calls and page faults: %s.", against(AsTime, a.kernel, b.kernel))
 	}
 	if extra.idle >= lost/2 && len(slow.GPUs) == 0 {
-		add("waiting", extra.idle, "CPUs idle: %s. It slept, or waited for something that was not measured, such as a server or a lock.", against(asTime, a.idle, b.idle))
+		add("waiting", extra.idle, "CPUs idle: %s. It slept, or waited for something that was not measured, such as a server or a lock.", against(AsTime, a.idle, b.idle))
 	}
 	if message := otherNodes(slow, fast); message != "" {
 		add("nodes", 0, "%s", message)

@@ -101,5 +101,5 @@ func (p *Profile) FunctionChanges() (rows []Row) {
 }
 
 func timeRow(label string, c Change) Row {
-	return Row{Change: c, Label: label, Format: asTime(max(opt.Value(c.A), opt.Value(c.B)))}
+	return Row{Change: c, Label: label, Format: AsTime(max(opt.Value(c.A), opt.Value(c.B)))}
 }

@@ -40,7 +40,7 @@ func (s Study) Table() (titles []string, rows [][]string) {
 			end = outcome.Word(r.Outcome)
 		}
 		rows = append(rows, []string{
-			r.JobID, name, number(r.Nodes), number(opt.Value(r.NCPUs)), number(opt.Value(r.NGPUs)), cell(r.DurationSec, asTime(longest)), cell(r.Speedup, Times),
+			r.JobID, name, number(r.Nodes), number(opt.Value(r.NCPUs)), number(opt.Value(r.NGPUs)), cell(r.DurationSec, AsTime(longest)), cell(r.Speedup, Times),
 			cell(r.ParallelEfficiencyPct, Efficiency), mpi, cell(r.ReservedCoreHours, human.Number), cell(r.SU, billing.SU), end,
 		})
 	}

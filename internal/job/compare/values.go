@@ -40,8 +40,8 @@ func always(spell func(float64) string) format {
 	return func(float64) func(float64) string { return spell }
 }
 
-// asTime gives minutes beside hours as hours too, since 30m00s looks longer than 1h30m.
-func asTime(largest float64) func(float64) string {
+// AsTime gives minutes beside hours as hours too, since 30m00s looks longer than 1h30m.
+func AsTime(largest float64) func(float64) string {
 	return func(sec float64) string {
 		if minutes := int(math.Round(sec / 60)); math.Round(largest) >= 3600 && sec >= 60 {
 			return fmt.Sprintf("%dh%02dm", minutes/60, minutes%60)
@@ -75,7 +75,7 @@ func inUnits(from float64, units ...unit) format {
 
 // measures are in the order that they are shown.
 func measures() []measure {
-	all := []measure{{keyTime, "Time", asTime, false}}
+	all := []measure{{keyTime, "Time", AsTime, false}}
 	for _, m := range compared() {
 		if all = append(all, measure{m.Compare, m.Label, formatOf(m.Unit), m.Unit == metric.Percent}); m.ID == metric.CPUTime {
 			all = append(all, measure{keyBookingPct, "CPU booking used", always(human.Percent), true}, measure{keyEfficiency, "CPU efficiency", always(human.Percent), true},

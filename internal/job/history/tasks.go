@@ -16,7 +16,7 @@ import (
 )
 
 // mostTasksFromLogs is the size of the largest array whose every task is read from its logs. A larger one is
-// read from merged summaries. Only logs tell of a stall, a pause or a leak, so the tasks that advice examines are read again.
+// read from merged summaries. Those tell of no pause, and old ones of no stall or leak, so the tasks that advice examines are read again.
 const mostTasksFromLogs = 100
 
 // A TaskReader reads one array. It keeps little of each task.

@@ -40,7 +40,7 @@ func (s *Score) try(r *Run, request amounts) {
 	}
 	nodes := float64(r.nodes)
 	before, after := r.charge.With(0, 0), r.charge.With(nodes*request[cpus], nodes*request[memory])*r.longerWith(request[cpus])
-	if fails && !r.killedAtALimit() {
+	if fails && !r.killedAtALimit() && !r.need[memory].Endless && !r.need[walltime].Endless {
 		after += before
 	}
 	s.SUSaved = new(opt.Value(s.SUSaved) + before - after)

@@ -95,11 +95,11 @@ func (r *Run) longerWith(given float64) float64 {
 	return (1 + r.slower) * max(r.need[cpus].Used/given, 1)
 }
 
-// wouldFail is true if the run is known to need more memory or time than a request gives.
+// wouldFail is true if the run is known to take more memory or time than a request gives.
 func (r *Run) wouldFail(request amounts) bool {
 	exceeds := func(of resource, factor float64) bool {
 		n := r.need[of]
-		return request[of] > 0 && (n.Used*factor > request[of] || n.Exceeded && request[of] <= n.Booked)
+		return n.Endless || request[of] > 0 && (n.Used*factor > request[of] || n.Exceeded && request[of] <= n.Booked)
 	}
 	return exceeds(memory, 1) || exceeds(walltime, r.longerWith(request[cpus]))
 }

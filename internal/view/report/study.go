@@ -70,9 +70,10 @@ func costUnit(s compare.Study) unit {
 func studyCards(s compare.Study, best compare.Size) []card {
 	smallest := s.Sizes[0]
 	against := "on " + human.Count(smallest.Size, s.Unit())
+	asTime := compare.AsTime(max(best.DurationSec, smallest.DurationSec))
 	cards := []card{
 		{Title: "Recommended", Value: human.Count(best.Size, s.Unit()), Lines: []string{fmt.Sprintf("of %d sizes tried", len(s.Sizes))}},
-		{Title: "Time", Value: human.Seconds(best.DurationSec), Lines: []string{human.Seconds(smallest.DurationSec) + " " + against}},
+		{Title: "Time", Value: asTime(best.DurationSec), Lines: []string{asTime(smallest.DurationSec) + " " + against}},
 		{Title: "Parallel efficiency", Value: compare.Efficiency(best.EfficiencyPct), Colour: "memory", Meter: share(best.EfficiencyPct / 100),
 			Lines: []string{"a speed-up of " + compare.Times(best.Speedup)}},
 	}
