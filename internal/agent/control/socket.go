@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-// Sockets are plain files here. Package net would bring TCP and a DNS resolver, and add 350 KB to every logger's memory.
+// Sockets are plain files here. Package net would bring TCP and a DNS resolver, and add 300 KB to every logger's memory.
 
 // Listen claims an address. The error may match [ErrInUse].
 func Listen(a Address) (listener *os.File, err error) {

@@ -20,7 +20,7 @@ type echoer struct {
 }
 
 func startEchoer(t *testing.T, program string) echoer {
-	cmd := exec.Command(program, "-c", "while read -r line; do echo $line; done")
+	cmd := exec.Command(program, "-c", "while read -r line; do eval \"echo $line\"; done")
 	in, out := must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))
 	rig.Must(t, cmd.Start())
 	t.Cleanup(func() { _, _ = in.Close(), cmd.Wait() })
@@ -47,6 +47,24 @@ func TestAProcessAtRestIsNotReadAndMissesNothing(t *testing.T) {
 		scanner.Scan(pids, ScanOptions{})
 		return scanner.Scan(pids, ScanOptions{Full: true}).Totals[WriteCallBytes] == u.Totals[WriteCallBytes]+10
 	})
+}
+
+func TestAThoroughScanCountsWhatAProcessOpenedBeforeItCameToRest(t *testing.T) {
+	e, scanner := startEchoer(t, "sh"), NewScanner("")
+	defer scanner.Close()
+	scan := func(times int, thorough bool) (u Usage) {
+		for range times {
+			u = scanner.Scan([]int{e.pid}, ScanOptions{Full: true, Thorough: thorough})
+		}
+		return u
+	}
+	before := scan(descriptorScans+1, true).Descriptors
+	e.say("opening; exec 7<&0 8<&0")
+	e.say("")
+	scan(3, false) // these read it, and do not count
+	if got := scan(1, true).Descriptors; got != before+2 {
+		t.Errorf("it has %d descriptors, and had %d", got, before)
+	}
 }
 
 func TestARealProcessWithAnAwkwardName(t *testing.T) {
