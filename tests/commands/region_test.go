@@ -145,7 +145,7 @@ func TestNodeIgnoresUSRAndEndsOnTERM(t *testing.T) {
 }
 
 func TestSixtyFourNodesJoinAtOnce(t *testing.T) {
-	b := newBench(t)
+	b := newBenchAlone(t) // they all end within one timeout, and need both cores for that
 	b.run(`for n in $(seq 64); do mkdir -p root$n/proc/sys/kernel; echo node$n.example.org >root$n/proc/sys/kernel/hostname; done
 		for n in $(seq 64); do jobmon node --job-id 9 --sysroot root$n --dir out & pids+=($!); done
 		until [ "$(grep -ls job_log out/*.log | wc -l)" = 64 ]; do sleep 0.2; done

@@ -2,7 +2,6 @@ package logger
 
 import (
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/jobmon/jobmon/internal/agent/config"
@@ -44,7 +43,6 @@ func (r *recorder) end(request control.Request) []string {
 	if r.out == nil && !r.awaitOutput() {
 		return nil
 	}
-	debug.FreeOSMemory() // or the summary and the merge would add half a MiB to the logger's peak
 	r.probes.Finish(r.sampled)
 	r.probes.Fill(last, r.sampled)
 	r.add(last)
