@@ -155,6 +155,20 @@ func TestAThreadThatSwitchesOftenGetsNoTimer(t *testing.T) {
 	}
 }
 
+func TestWhichThreadsSleepTooOftenToBeSampled(t *testing.T) {
+	for name, c := range map[string]struct {
+		sleeps, ranSec float64 // in a second
+		want           bool
+	}{
+		"a pipe's ping-pong": {100_000, 0.5, true}, "a shell's loop": {900, 0.1, true},
+		"a rank that uses TCP": {900, 0.9, false}, "a thread that polls": {50, 0.001, false},
+	} {
+		if got := isTooOften(c.sleeps, 1, c.ranSec); got != c.want {
+			t.Errorf("%s: %v", name, got)
+		}
+	}
+}
+
 func TestWithoutPermissionOnlyTheMPILibraryIsFound(t *testing.T) {
 	t.Parallel()
 	j := startJob(t, false, exec.Command(compile(t, "host"), "load", compile(t, "libmpi.so.40", "-shared", "-fPIC")))

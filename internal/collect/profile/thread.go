@@ -2,6 +2,7 @@ package profile
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 	"time"
 
@@ -14,7 +15,11 @@ import (
 
 // maxSwitchRate is how often a thread may sleep in a second, and still be sampled. The kernel stops and starts
 // the timer each time, which takes a microsecond or two and would slow a pipe's ping-pong by a third.
-const maxSwitchRate = 1000
+// From a tenth of that rate, it must also run for minRunSec between sleeps, as a shell that starts programs does not.
+const (
+	maxSwitchRate = 1000
+	minRunSec     = 200e-6
+)
 
 // cpuTime is in seconds.
 type cpuTime struct{ user, system float64 }
@@ -66,11 +71,12 @@ type thread struct {
 	ring     *ring // nil while it switches too often
 	since    time.Time
 
-	switches   uint64 // voluntary ones
-	switchesAt time.Time
-	cores      float64 // its recent CPU use
-	drained    int     // samples at the last drain
-	pending    []sample
+	switches       uint64 // voluntary ones
+	switchesAt     time.Time
+	switchesCPUSec float64 // its CPU time when they were read
+	cores          float64 // its recent CPU use
+	drained        int     // samples at the last drain
+	pending        []sample
 
 	usage // in the current window
 }
@@ -117,15 +123,19 @@ func (t *thread) update(buffer *kernelfile.Buffer, elapsedSec, endedShare float6
 
 // switchesOften judges by the time since it was last asked, or by the thread's whole life.
 func (t *thread) switchesOften(buffer *kernelfile.Buffer, now time.Time) bool {
-	elapsedSec := now.Sub(t.switchesAt).Seconds()
+	elapsedSec, ranSec := now.Sub(t.switchesAt).Seconds(), t.stat.total()-t.switchesCPUSec
 	if t.switchesAt.IsZero() {
-		elapsedSec = max(t.stat.ageSec(), 2) // the start of a program, such as MPI_Init, is a burst of sleeps
+		elapsedSec, ranSec = max(t.stat.ageSec(), 2), math.Inf(1) // the start of a program, such as MPI_Init, is a burst of sleeps
 	}
 	text, _ := buffer.ReadPath(threadPath(t.process.pid, t.tid, "status")) // one that has ended is found out later
 	before := t.switches
 	t.switches, _ = kernelfile.Keyed(text, "voluntary_ctxt_switches:")
-	t.switchesAt = now
-	return float64(t.switches)-float64(before) > maxSwitchRate*elapsedSec
+	t.switchesAt, t.switchesCPUSec = now, t.stat.total()
+	return isTooOften(float64(t.switches)-float64(before), elapsedSec, ranSec)
+}
+
+func isTooOften(sleeps, elapsedSec, ranSec float64) bool {
+	return sleeps > maxSwitchRate*elapsedSec || sleeps > maxSwitchRate/10*elapsedSec && ranSec < minRunSec*sleeps
 }
 
 // drain takes the ring's samples, and reports whether they fell off sharply, as when the thread has ended.
