@@ -41,7 +41,7 @@ func saveFold(fold *summary.Fold, logPath string) string {
 		return ""
 	}
 	var packed bytes.Buffer
-	w := lzw.NewWriter(&packed, lzw.LSB, 8) // gzip's encoders would add 200 KB to jobmon
+	w := lzw.NewWriter(&packed, lzw.LSB, 8) // gzip's encoders would add 130 KB to jobmon
 	_, _ = w.Write(state)                   // to memory
 	_ = w.Close()
 	text := base64.StdEncoding.EncodeToString(packed.Bytes())

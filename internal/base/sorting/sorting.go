@@ -1,5 +1,5 @@
 // Package sorting sorts for the code that jobmon links. Package slices compiles its algorithms again for
-// each type of struct, at about 25 KB a type in every logger's memory; package sort has one copy.
+// each type of struct, which would add 230 KB to every logger's memory; package sort has one copy.
 package sorting
 
 import (

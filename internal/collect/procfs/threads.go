@@ -37,7 +37,7 @@ func (fs FS) ThreadWaits(m Member, most int, buffer *kernelfile.Buffer) (waits [
 // threadDirs end with a slash.
 func (fs FS) threadDirs(m Member, most int) []string {
 	own := fs.pidPath(m.PID, "")
-	if m.Threads == 1 { // listing its tasks would treble the cost
+	if m.Threads == 1 { // which saves listing its tasks
 		return []string{own}
 	}
 	tasks, err := os.Open(own + "task")

@@ -7,7 +7,6 @@
 package advice
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -104,7 +103,7 @@ func isSmaller(f *finding) bool { return f.smaller }
 
 func (p *plan) run() (advice []schema.Advice) {
 	for _, r := range rules {
-		j := largest(p.jobs, r.size)
+		j := highest(p.jobs, r.size)
 		if len(j.nodes) == 0 {
 			continue
 		}
@@ -123,17 +122,6 @@ func (p *plan) run() (advice []schema.Advice) {
 		advice = append(advice, p.conclude(f))
 	}
 	return advice
-}
-
-// largest returns the first of the jobs with the greatest size; nil if there are none.
-func largest(jobs []*job, size func(*job) float64) (found *job) {
-	var greatest float64
-	for _, j := range jobs {
-		if each := size(j); found == nil || cmp.Less(greatest, each) {
-			found, greatest = j, each
-		}
-	}
-	return found
 }
 
 func (p *plan) found(codes ...string) bool {

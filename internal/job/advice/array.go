@@ -17,7 +17,7 @@ const mostFailed = 10
 type Task struct {
 	index  int
 	booked request
-	bill   billing.Bill
+	charge billing.Charge
 	sizes  []float64 // by each measure that a rule takes the largest task by; only in an array
 
 	cutShort                                        string
@@ -37,7 +37,7 @@ func TaskOf(m *schema.Merged, rates *billing.Rates) Task {
 
 func (j *job) task(rates *billing.Rates) Task {
 	return Task{
-		index: opt.Value(j.ArrayIndex), booked: j.booked, bill: rates.Bill(j.Merged),
+		index: opt.Value(j.ArrayIndex), booked: j.booked, charge: rates.ChargeOf(j.Merged),
 		cutShort: j.cutShort(), hasMemory: j.MemScope != "", hasCPU: j.CPUScope != "", hasFailed: j.failed(),
 		unseen:    j.partlyMeasured() && j.elapsed >= briefSec || j.outside != nil, // a brief task is mostly its script's start
 		endedWell: !j.failed() && j.cutShort() == "" && !j.partlyMeasured(),

@@ -100,7 +100,7 @@ func idleCores(p *plan, j *job) *finding {
 		return nil
 	}
 	cores, _ := n.coresNeeded()
-	slower := largest(p.jobs, (*job).mostSlower).mostSlower()
+	slower := highest(p.jobs, (*job).mostSlower).mostSlower()
 	change := j.layOut(max(n.cpusFor(cores), p.floor.cpus, j.cpusPerGPU()*opt.Value(j.booked.with(p.next).gpus)), n)
 	change.slower = slower
 	// A GPU job's CPUs come with its GPUs, so idle ones are mentioned only if they cost something.
@@ -116,7 +116,7 @@ func idleCores(p *plan, j *job) *finding {
 		f.evidence += ", on the busiest node, " + n.Hostname
 	}
 	switch limit := float64(j.booked.walltimeSec); {
-	case limit > 0 && slower > 0 && largest(p.jobs, walltimeSize).wholeTime()*(1+slower) > nearLimitShare*limit:
+	case limit > 0 && slower > 0 && highest(p.jobs, walltimeSize).wholeTime()*(1+slower) > nearLimitShare*limit:
 		f.message += fmt.Sprintf(" It briefly used more, so with %s%s it would need a time limit up to %s longer.",
 			human.Count(change.cpus, "CPU"), j.onEachNode(), human.Percent(100*slower))
 	case j.wholeNodesOnly() && p.next.nodes == 0 && p.fitsOneNode(j, change):
@@ -142,12 +142,12 @@ func idleCores(p *plan, j *job) *finding {
 
 // othersMemory is the most that all of a job's nodes but one can have held.
 func (p *plan) othersMemory(j *job) float64 {
-	return memorySize(largest(p.jobs, memorySize)) * float64(j.booked.nodes-1)
+	return memorySize(highest(p.jobs, memorySize)) * float64(j.booked.nodes-1)
 }
 
 // fitsOneNode is true if one node has room for what change leaves on each.
 func (p *plan) fitsOneNode(j *job, change request) bool {
-	held := memorySize(largest(p.jobs, memorySize))
+	held := memorySize(highest(p.jobs, memorySize))
 	return !j.hasGPUs() && !j.uneven && change.slower == 0 && change.cpus*j.booked.nodes <= j.booked.cpus &&
 		held > 0 && withHeadroom(held+p.othersMemory(j)) <= float64(j.booked.memBytes)
 }

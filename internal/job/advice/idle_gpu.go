@@ -99,7 +99,7 @@ func idleGPU(p *plan, j *job) *finding {
 
 // fewerGPUs also gives up the CPUs that came with them, if the job can do without those.
 func (p *plan) fewerGPUs(j *job, f *finding, gpus int) {
-	change, tied, needed := request{gpus: &gpus}, j.cpusPerGPU()*gpus, largest(p.jobs, cpuSize).cpusAtPeak()
+	change, tied, needed := request{gpus: &gpus}, j.cpusPerGPU()*gpus, highest(p.jobs, cpuSize).cpusAtPeak()
 	switch {
 	case tied == 0 || tied >= j.booked.cpus:
 	case needed <= tied && j.gadi, needed <= tied && tied%j.booked.tasks == 0:

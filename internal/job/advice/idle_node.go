@@ -60,7 +60,7 @@ func idleNode(p *plan, j *job) *finding {
 	f.message = fmt.Sprintf("%d of %d nodes did no work. If the program can span nodes, start it with %s.", len(idle), j.booked.nodes, j.dialect.launcher)
 
 	why := p.whyNoSmaller(j)
-	needed := memorySize(largest(p.jobs, memorySize)) + moved
+	needed := memorySize(highest(p.jobs, memorySize)) + moved
 	if why == "" && j.booked.memBytes > 0 && needed > float64(max(j.booked.memBytes, p.next.memBytes)) {
 		why = "the other nodes have no room for the memory that these held"
 	}

@@ -182,6 +182,6 @@ func (j *job) threads() float64 {
 	return max(threads, 0)
 }
 
-func highest(nodes []*node, by func(*node) float64) *node {
-	return slices.MaxFunc(nodes, func(a, b *node) int { return cmp.Compare(by(a), by(b)) })
+func highest[T any](all []T, by func(T) float64) T {
+	return slices.MaxFunc(all, func(a, b T) int { return cmp.Compare(by(a), by(b)) })
 }

@@ -56,7 +56,7 @@ func lowCPU(p *plan, j *job) *finding {
 
 // noMoreCPUsThanThreads drops the CPUs that the job could not use even without its bottleneck.
 func (p *plan) noMoreCPUsThanThreads(j *job, n *node, f *finding) {
-	most := largest(p.jobs, (*job).threads)
+	most := highest(p.jobs, (*job).threads)
 	if j.threads() == 0 || j.waitedForCPU() >= boundWaiting || p.whyNoSmaller(j) != "" || p.next.cpus > 0 || j.hasGPUs() || j.uneven || j.wholeNodesOnly() {
 		return
 	}

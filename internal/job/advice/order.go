@@ -34,7 +34,7 @@ func (p *plan) worth(f *finding) float64 {
 // cost is what the jobs were charged. It is above 0 wherever something can be saved.
 func (p *plan) cost() (su float64) {
 	for _, t := range p.tasks {
-		su += t.bill.SU()
+		su += t.charge.With(0, 0)
 	}
 	return su
 }

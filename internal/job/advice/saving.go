@@ -56,7 +56,7 @@ func (p *plan) saved(change request) (su float64) {
 		if next.gpus != nil && (change.nodes > 0 || change.gpus != nil) {
 			most.GPUs = nodes * float64(*next.gpus)
 		}
-		su += t.bill.Saving(most, 1+change.slower)
+		su += t.charge.Saving(most, 1+change.slower)
 	}
 	return billing.Tidy(max(su, 0))
 }

@@ -2,6 +2,7 @@ package billing
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/jobmon/jobmon/schema"
@@ -13,13 +14,15 @@ type Charge []charge
 // ChargeOf returns nil if the job's cost is unknown.
 func (r *Rates) ChargeOf(m *schema.Merged) Charge {
 	charges, _ := r.charges(m)
-	if slices.ContainsFunc(charges, func(c charge) bool { return c.reported != nil }) {
-		return nil // the rates do not explain it, so they cannot price another
-	}
 	for i := range charges {
 		charges[i].attempt = nil
 	}
 	return charges
+}
+
+// IsReported is true if the rates do not explain the cost, and so cannot price another request.
+func (c Charge) IsReported() bool {
+	return slices.ContainsFunc(c, func(each charge) bool { return each.reported != nil })
 }
 
 // With returns the cost with these CPUs and memory over all nodes. Zero keeps what was booked.
@@ -30,4 +33,20 @@ func (c Charge) With(cpus, memBytes float64) (su float64) {
 		su += each.su(r)
 	}
 	return su
+}
+
+// Saving returns how much less the job would have cost if it had booked no more than most, and its run
+// time had been multiplied by longer. It is negative for a loss.
+func (c Charge) Saving(most Request, longer float64) (su float64) {
+	for _, each := range c {
+		was := each.booked
+		less := Request{min(was.CPUs, most.CPUs), min(was.MemBytes, most.MemBytes), min(was.GPUs, most.GPUs), min(was.Nodes, most.Nodes), was.shards, was.mps}
+		su += each.su(was) - each.su(less)*longer
+	}
+	return su
+}
+
+// Unlimited returns a request for which [Charge.Saving] is zero. The caller lowers the resources that are to change.
+func Unlimited() Request {
+	return Request{CPUs: math.Inf(1), MemBytes: math.Inf(1), GPUs: math.Inf(1), Nodes: math.Inf(1)}
 }

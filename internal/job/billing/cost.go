@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -120,7 +119,7 @@ func (r *Rates) cost(m *schema.Merged, explain bool) (*schema.Cost, error) {
 		return nil, errors.New("the booking's values are out of range")
 	}
 	cost.SU, cost.Arithmetic = Tidy(cost.SU), strings.Join(calculation, "; ")
-	if m.CPUScope != "" && !slices.ContainsFunc(charges, func(c charge) bool { return c.reported != nil }) {
+	if m.CPUScope != "" && !Charge(charges).IsReported() {
 		cost.IdleSU = new(Tidy(idle))
 	}
 	return cost, nil

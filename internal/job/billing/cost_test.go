@@ -272,7 +272,7 @@ func TestSlurmsOwnBillingComesFirst(t *testing.T) {
 		m := using(job("q", 4, c.gpus, 1, 1), 1, 1)
 		m.Attempts[0].Booking = &schema.Booking{Billing: &c.billing}
 		cost := costOf(t, rates, m)
-		if cost.SU != float64(2*c.billing) || cost.SetBy != c.setBy || rates.Bill(m).Saving(fewer, 1) != c.saving || (cost.IdleSU == nil) != (c.setBy == Reported) {
+		if cost.SU != float64(2*c.billing) || cost.SetBy != c.setBy || rates.ChargeOf(m).Saving(fewer, 1) != c.saving || (cost.IdleSU == nil) != (c.setBy == Reported) {
 			t.Errorf("billing=%d: got %+v", c.billing, cost)
 		}
 	}

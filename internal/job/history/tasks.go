@@ -93,7 +93,7 @@ func (r *TaskReader) Summarise(named locate.Named) (summary array.Summary, notes
 
 // readAgain prefers a task's logs, unless they have lost some of its samples.
 func (r *TaskReader) readAgain(task locate.Job, samples uint64) *schema.Merged {
-	m, _ := r.fromLogs(task, r.Work.Task(0)) // a note on its summary or its logs has been given
+	m, _ := r.fromLogs(task, r.Work.Task(0)) // the notes are of the first reading, whichever tasks are examined
 	if m.SamplesTotal < samples {
 		if saved, err := r.Read(*task.Entry); err == nil {
 			return saved.Merged

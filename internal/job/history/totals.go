@@ -39,7 +39,7 @@ func AmountsOf(m *schema.Merged) Amounts {
 	if m.Cost != nil {
 		a.SU, a.IdleSU = new(m.Cost.SU), m.Cost.IdleSU
 	}
-	// Side by side, they are added up in half the time.
+	// Side by side, they cost a page fewer misses of the CPU's cache.
 	var values [7]float64
 	for i, amount := range [...]**float64{&a.CPUCoreHours, &a.ReservedCoreHours, &a.MeasuredCoreHours, &a.IdleCoreHours, &a.GPUHours, &a.SU, &a.IdleSU} {
 		if *amount != nil {

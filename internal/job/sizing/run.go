@@ -57,8 +57,8 @@ func RunOf(m *schema.Merged, rates *billing.Rates) *Run {
 	if len(m.PerNode) > 0 {
 		r.nodeMemBytes = bookableShare * float64(opt.Value(m.PerNode[0].NodeMemTotalBytes))
 	}
-	if rates != nil {
-		r.charge = rates.ChargeOf(m)
+	if charge := rates.ChargeOf(m); !charge.IsReported() {
+		r.charge = charge
 	}
 	return r
 }
